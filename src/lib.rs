@@ -2,4 +2,7 @@
 //!
 //! `docs/architecture.md` describes the modules and the direction in which they depend on each other.
 
+pub mod canonical;
 pub mod checks;
+pub mod digest;
+pub mod identifier;

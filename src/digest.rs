@@ -1,0 +1,298 @@
+//! Digests, and the keys that come from a ledger's secret. `docs/formats.md` fixes every label.
+
+use std::fmt;
+use std::str::FromStr;
+
+use hmac::{Hmac, KeyInit, Mac};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use sha2::{Digest as _, Sha256};
+
+use crate::canonical::Value;
+
+const SESSION_ID_LABEL: &str = "dsh-verification-receipt/session/v1\n";
+const SESSION_KEY_LABEL: &str = "dsh-receipts/v1/session-key\n";
+const SIGNING_KEY_LABEL: &str = "dsh-receipts/v1/signing-key\n";
+
+/// How the values that the host shows us become digests.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Hashing {
+    /// HMAC-SHA-256 under the session's key.
+    #[default]
+    Keyed,
+    /// SHA-256, which anyone can test a guess against.
+    Plain,
+}
+
+/// A digest, written `sha256:<hex>` or `hmac-sha256:<hex>`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Digest {
+    keyed: bool,
+    bytes: [u8; 32],
+}
+
+impl Digest {
+    pub fn sha256(data: impl AsRef<[u8]>) -> Self {
+        Self::from_sha256(Sha256::digest(data).into())
+    }
+
+    pub fn from_sha256(bytes: [u8; 32]) -> Self {
+        Self {
+            keyed: false,
+            bytes,
+        }
+    }
+
+    /// The `sessionIdHash` of both files.
+    pub fn of_session_id(id: &str) -> Self {
+        Self::sha256([SESSION_ID_LABEL, id].concat())
+    }
+
+    pub fn hashing(&self) -> Hashing {
+        if self.keyed {
+            Hashing::Keyed
+        } else {
+            Hashing::Plain
+        }
+    }
+
+    pub fn bytes(&self) -> &[u8; 32] {
+        &self.bytes
+    }
+
+    /// Hands the written form to `use_text`, without allocating.
+    #[inline]
+    pub fn with_text<T>(&self, use_text: impl FnOnce(&str) -> T) -> T {
+        let mut text = [0; 76];
+        let (prefix, digits) = text.split_at_mut(12);
+        prefix.copy_from_slice(b"hmac-sha256:");
+        hex::encode_to_slice(self.bytes, digits).expect("32 bytes are 64 digits");
+        let text = str::from_utf8(&text).expect("hex digits are ASCII");
+        use_text(if self.keyed { text } else { &text[5..] })
+    }
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("expected sha256: or hmac-sha256: and 64 lower-case hex digits")]
+pub struct BadDigest;
+
+impl FromStr for Digest {
+    type Err = BadDigest;
+
+    fn from_str(text: &str) -> Result<Self, BadDigest> {
+        let unkeyed = text.strip_prefix("hmac-");
+        let digits = (unkeyed.unwrap_or(text).strip_prefix("sha256:")).ok_or(BadDigest)?;
+        let mut bytes = [0; 32];
+        hex::decode_to_slice(digits, &mut bytes).map_err(|_| BadDigest)?;
+        if digits.bytes().any(|digit| digit.is_ascii_uppercase()) {
+            return Err(BadDigest);
+        }
+        Ok(Self {
+            keyed: unkeyed.is_some(),
+            bytes,
+        })
+    }
+}
+
+impl fmt::Display for Digest {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.with_text(|text| formatter.write_str(text))
+    }
+}
+
+impl fmt::Debug for Digest {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}
+
+impl Serialize for Digest {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.with_text(|text| serializer.serialize_str(text))
+    }
+}
+
+impl<'de> Deserialize<'de> for Digest {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        (String::deserialize(deserializer)?.parse()).map_err(serde::de::Error::custom)
+    }
+}
+
+/// The kind of value under a keyed digest, so that equal values of different kinds look unrelated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Label {
+    EventData,
+    EventRun,
+    /// Both `callIdHash` and `rootCallIdHash`, so that one can be matched to the other.
+    CallId,
+    Arguments,
+    Outcome,
+    Invocation,
+}
+
+impl Label {
+    fn line(self) -> &'static str {
+        match self {
+            Self::EventData => "dsh-receipts/v1/event-data\n",
+            Self::EventRun => "dsh-receipts/v1/event-run\n",
+            Self::CallId => "dsh-receipts/v1/call-id\n",
+            Self::Arguments => "dsh-receipts/v1/arguments\n",
+            Self::Outcome => "dsh-receipts/v1/outcome\n",
+            Self::Invocation => "dsh-receipts/v1/invocation\n",
+        }
+    }
+}
+
+fn hmac(key: &[u8; 32]) -> Hmac<Sha256> {
+    Hmac::new_from_slice(key).expect("HMAC takes a key of any length")
+}
+
+/// The 32 random bytes from which all of a ledger's keys are derived.
+#[derive(Clone)]
+pub struct Secret(pub [u8; 32]);
+
+impl Secret {
+    /// The key of one session's digests, or of those made outside any session.
+    pub fn session_key(&self, session_id_hash: Option<&Digest>) -> SessionKey {
+        let session = session_id_hash.map(Digest::to_string).unwrap_or_default();
+        SessionKey(self.derive(SESSION_KEY_LABEL, &session))
+    }
+
+    /// The Ed25519 seed of the key that signs checkpoints.
+    pub fn signing_seed(&self) -> [u8; 32] {
+        self.derive(SIGNING_KEY_LABEL, "")
+    }
+
+    fn derive(&self, label: &str, context: &str) -> [u8; 32] {
+        let mac = hmac(&self.0).chain_update(label).chain_update(context);
+        mac.finalize().into_bytes().into()
+    }
+}
+
+/// One session's digest key, written as 64 hex digits. It opens no other session.
+#[derive(Clone, PartialEq, Eq)]
+pub struct SessionKey([u8; 32]);
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("a session key is 64 hex digits, as `dsh-receipts key --session` prints it")]
+pub struct BadSessionKey;
+
+impl FromStr for SessionKey {
+    type Err = BadSessionKey;
+
+    fn from_str(text: &str) -> Result<Self, BadSessionKey> {
+        let mut bytes = [0; 32];
+        hex::decode_to_slice(text.trim(), &mut bytes).map_err(|_| BadSessionKey)?;
+        Ok(Self(bytes))
+    }
+}
+
+impl fmt::Display for SessionKey {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&hex::encode(self.0))
+    }
+}
+
+/// Makes the content digests of one session.
+#[derive(Clone)]
+pub enum Digester {
+    Plain,
+    Keyed(SessionKey),
+}
+
+impl Digester {
+    /// Keyed under `secret` where there is one, plain otherwise.
+    pub fn for_session(secret: Option<&Secret>, session_id_hash: Option<&Digest>) -> Self {
+        secret.map_or(Self::Plain, |secret| {
+            Self::Keyed(secret.session_key(session_id_hash))
+        })
+    }
+
+    pub fn digest(&self, label: Label, value: Value<'_>) -> Digest {
+        if value.is_canonical() {
+            self.digest_canonical(label, value.source())
+        } else {
+            self.digest_canonical(label, &value.canonical())
+        }
+    }
+
+    /// The digest of a text that is canonical JSON already.
+    pub fn digest_canonical(&self, label: Label, canonical: &str) -> Digest {
+        let mut hasher = self.begin(label);
+        hasher.update(canonical);
+        hasher.finish()
+    }
+
+    fn begin(&self, label: Label) -> Hasher {
+        match self {
+            Self::Plain => Hasher::Plain(Sha256::new()),
+            Self::Keyed(key) => Hasher::Keyed(hmac(&key.0).chain_update(label.line())),
+        }
+    }
+}
+
+enum Hasher {
+    Plain(Sha256),
+    Keyed(Hmac<Sha256>),
+}
+
+impl Hasher {
+    fn update(&mut self, text: &str) {
+        match self {
+            Self::Plain(hasher) => hasher.update(text),
+            Self::Keyed(mac) => mac.update(text.as_bytes()),
+        }
+    }
+
+    fn finish(self) -> Digest {
+        match self {
+            Self::Plain(hasher) => Digest::from_sha256(hasher.finalize().into()),
+            Self::Keyed(mac) => Digest {
+                keyed: true,
+                bytes: mac.finalize().into_bytes().into(),
+            },
+        }
+    }
+}
+
+/// The `eventsHash` of a run of events: the digest of the array of their `{data, seq, time}`.
+pub struct RunDigest {
+    hasher: Hasher,
+    is_empty: bool,
+}
+
+impl RunDigest {
+    pub fn new(digester: &Digester) -> Self {
+        let mut hasher = digester.begin(Label::EventRun);
+        hasher.update("[");
+        Self {
+            hasher,
+            is_empty: true,
+        }
+    }
+
+    /// Adds the next event. `data` is canonical JSON.
+    pub fn push(&mut self, data: &str, seq: u64, time: i64) {
+        let opening = if self.is_empty { "{" } else { ",{" };
+        self.is_empty = false;
+        let (mut seq_digits, mut time_digits) = (itoa::Buffer::new(), itoa::Buffer::new());
+        let (seq, time) = (seq_digits.format(seq), time_digits.format(time));
+        for part in [
+            opening,
+            "\"data\":",
+            data,
+            ",\"seq\":",
+            seq,
+            ",\"time\":",
+            time,
+            "}",
+        ] {
+            self.hasher.update(part);
+        }
+    }
+
+    pub fn finish(mut self) -> Digest {
+        self.hasher.update("]");
+        self.hasher.finish()
+    }
+}
