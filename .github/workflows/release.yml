@@ -1,0 +1,88 @@
+# Builds the addon on every supported platform, loads it there, and packs all of them into one
+# tarball that needs no install script. The tarball is kept as the run's artifact.
+name: release
+
+on:
+  push:
+    tags: ['v*']
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  build:
+    name: build ${{ matrix.target }}
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 40
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { target: x86_64-unknown-linux-gnu, runner: ubuntu-24.04 }
+          - { target: aarch64-unknown-linux-gnu, runner: ubuntu-24.04-arm }
+          - { target: x86_64-unknown-linux-musl, runner: ubuntu-24.04 }
+          - { target: aarch64-unknown-linux-musl, runner: ubuntu-24.04-arm }
+          - { target: x86_64-apple-darwin, runner: macos-15-intel }
+          - { target: aarch64-apple-darwin, runner: macos-15 }
+          - { target: x86_64-pc-windows-msvc, runner: windows-2025 }
+    env:
+      BUILD_AND_LOAD: node scripts/build.js --target ${{ matrix.target }} && node scripts/load-test.js
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+          package-manager-cache: false
+
+      # AlmaLinux 8 has glibc 2.28, the oldest that Node 22 runs on. The runner's own Node and Rust work there.
+      - name: Build and load against glibc 2.28
+        if: endsWith(matrix.target, '-gnu')
+        run: |
+          docker run --rm --volume "$PWD:/source" --workdir /source \
+            --volume "$(rustc --print sysroot):/rust:ro" \
+            --volume "$(node -p 'path.resolve(process.execPath, "../..")'):/node:ro" \
+            --env PATH=/rust/bin:/node/bin:/usr/bin:/usr/sbin \
+            almalinux:8 sh -c "dnf install --assumeyes --quiet gcc && $BUILD_AND_LOAD"
+
+      - name: Build and load against musl
+        if: endsWith(matrix.target, '-musl')
+        run: |
+          docker run --rm --volume "$PWD:/source" --workdir /source \
+            rust:alpine sh -c "apk add --no-cache musl-dev nodejs && $BUILD_AND_LOAD"
+
+      - name: Build and load
+        if: runner.os != 'Linux'
+        shell: bash
+        run: sh -c "$BUILD_AND_LOAD"
+
+      - uses: actions/upload-artifact@v4
+        with:
+          name: addon-${{ matrix.target }}
+          path: native/*.node
+          if-no-files-found: error
+
+  pack:
+    needs: build
+    runs-on: ubuntu-24.04
+    timeout-minutes: 10
+    steps:
+      - uses: actions/checkout@v5
+      - uses: pnpm/action-setup@v4
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+      - uses: actions/download-artifact@v5
+        with:
+          pattern: addon-*
+          path: native
+          merge-multiple: true
+      - run: pnpm install --frozen-lockfile --ignore-scripts
+      - run: node --test __test__/package/tarball.test.js
+      # `prepare` would replace the glibc 2.28 addon with one that needs this runner's glibc.
+      - run: pnpm pack --config.ignore-scripts=true --pack-destination dist
+      - uses: actions/upload-artifact@v4
+        with:
+          name: tarball
+          path: dist/*.tgz
+          if-no-files-found: error

@@ -1,0 +1,3 @@
+- insert:
+    - id: dsh-receipts
+      name: dsh-receipts
