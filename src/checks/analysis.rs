@@ -1,0 +1,134 @@
+//! The public face of the shell analysis: what goes in and what comes out.
+
+use serde::Serialize;
+
+use super::{Category, Directory, Reason, Scope, Shell, Verdict};
+
+/// One check in a command line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Invocation {
+    pub category: Category,
+    /// A name from the built-in table, never the user's text.
+    pub runner: &'static str,
+    /// The check could fail while the whole line exits 0.
+    pub masked: bool,
+    pub scope: Scope,
+    pub directory: Directory,
+    /// Its words without pipes, redirections and verbosity flags, so that reruns match.
+    pub words: Vec<String>,
+    /// Its place among the line's checks and writes.
+    pub order: usize,
+}
+
+/// One recognised change to files.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Write {
+    /// The targets as written, rooted or relative to `directory`. Globs and variables that the
+    /// line does not set are left unexpanded. Empty when the command does not name its targets.
+    pub paths: Vec<String>,
+    pub directory: Directory,
+    /// Its place among the line's checks and writes.
+    pub order: usize,
+}
+
+/// Why a command was not fully analysed. No check of such a command is ever `succeeded`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unanalysed {
+    TooLong,
+    TooDeep,
+    TooComplex,
+    Syntax,
+}
+
+/// What a command line would do, read without running it.
+#[derive(Clone, Debug, Default)]
+pub struct Analysis {
+    pub checks: Vec<Invocation>,
+    pub writes: Vec<Write>,
+    /// Where the shell is left, which matters to a persistent shell's next command.
+    pub final_directory: Directory,
+    pub unanalysed: Option<Unanalysed>,
+}
+
+/// How the call that ran a command ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Exited(i32),
+    TimedOut,
+    Signalled,
+    Cancelled,
+    /// Refused before anything ran.
+    Rejected,
+    /// It ran, and the sandbox denied it something.
+    SandboxDenied,
+    Running,
+    /// It ended, with an exit code that the trace does not hold.
+    Unknown,
+}
+
+/// What a command printed. One merged text goes in `stdout`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Output<'a> {
+    pub stdout: &'a str,
+    pub stderr: &'a str,
+    /// Some of it is missing: the host kept only the end, or the trace holds none of it.
+    pub truncated: bool,
+}
+
+/// The verdicts on a command, in the order of [`Analysis::checks`] and [`Analysis::writes`].
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Judgement {
+    pub checks: Vec<Verdict>,
+    /// Whether each write may have happened.
+    pub writes: Vec<bool>,
+}
+
+/// A check as `analyzeCommand` and `explain` report it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Explained {
+    pub category: Category,
+    pub runner: &'static str,
+    pub masked: bool,
+}
+
+/// Analyses a command that runs in a fresh shell.
+pub fn analyze(_command: &str, _shell: Shell) -> Analysis {
+    Analysis {
+        unanalysed: Some(Unanalysed::Syntax),
+        ..Analysis::default()
+    }
+}
+
+/// Analyses a command that runs in a persistent shell, where an earlier call may have left
+/// `set -e` or `pipefail` on.
+pub fn analyze_persistent(command: &str, shell: Shell) -> Analysis {
+    analyze(command, shell)
+}
+
+/// The checks in a command.
+pub fn explain(command: &str, shell: Shell) -> Vec<Explained> {
+    let explained = |check: &Invocation| Explained {
+        category: check.category,
+        runner: check.runner,
+        masked: check.masked,
+    };
+    analyze(command, shell)
+        .checks
+        .iter()
+        .map(explained)
+        .collect()
+}
+
+impl Analysis {
+    /// Weighs how the command ended and what it printed.
+    pub fn judge(&self, ending: Ending, _output: Output<'_>) -> Judgement {
+        let verdict = match ending {
+            Ending::Rejected => Verdict::known(super::Status::NotRun, super::Basis::ToolResult),
+            _ => Verdict::inconclusive(Reason::Ambiguous),
+        };
+        Judgement {
+            checks: vec![verdict; self.checks.len()],
+            writes: vec![ending != Ending::Rejected; self.writes.len()],
+        }
+    }
+}
