@@ -2,6 +2,7 @@
 
 mod analysis;
 mod directory;
+pub mod output;
 mod verdict;
 
 pub use analysis::{

@@ -1,0 +1,87 @@
+//! Reads the closing summaries that test runners, compilers and linters print.
+//!
+//! Agents often hide a check's exit code (`| tail`, `|| true`), which leaves its output as the only
+//! witness. [`read`] finds what each tool said about its own run and [`overall`] weighs that.
+//! Silence is never a pass: tsc, ESLint and `go vet` print nothing when they succeed, and give no
+//! summary. `docs/runner-output.md` lists the formats and what output cannot show.
+
+mod fold;
+mod readers;
+mod rule;
+mod text;
+mod tool;
+
+pub use tool::{Kind, Streams, Tool};
+
+/// What a tool said about a run, or about one part of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Summary {
+    pub tool: Tool,
+    pub outcome: Outcome,
+    pub extent: Extent,
+}
+
+/// How a run, or a part of one, ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// Something was checked and nothing failed. It vouches only for the tool's own [`Kind`], and
+    /// any `Failed` of the same invocation outranks it, before or after, whichever tool printed it.
+    Passed,
+    /// A test, the build or a threshold failed, or the run was broken off.
+    Failed,
+    /// Nothing was checked: no test or file was found, or all were skipped or expected to fail.
+    NoTests,
+}
+
+/// How much of a run a [`Summary`] speaks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    /// The whole run. A tool prints one of these each time it is invoked.
+    Run,
+    /// One of any number of parts: a cargo test binary, a Go package, a Maven module, or a failure
+    /// whose closing summary is not in the text. If any part fails, the tool's output ends in a
+    /// failure, so passing parts make a pass when the end is visible. They do not when the run may
+    /// have been killed (`timeout 60 go test ./... | tail`): no line marks the last part.
+    Part,
+    /// A pass that earlier output could contradict without the end repeating it: a project in
+    /// `dotnet test`, or a pytest or Jest summary with nothing visible above it, where a missed
+    /// coverage threshold would stand. It counts only when no output was cut.
+    Fragment,
+}
+
+/// How much of an invocation's output was read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum View {
+    Whole,
+    /// The end is there, but the start may be missing (`tail`, or truncation by the host).
+    Tail,
+}
+
+/// Finds the summaries in a command's output, in order of appearance, in linear time.
+///
+/// Pass stdout and stderr together, interleaved or one after the other. Colour codes, CRLF and
+/// carriage-return progress are ignored. Lines that a task runner has prefixed are not read.
+pub fn read(text: &str) -> Vec<Summary> {
+    let plain = text::strip_escapes(text);
+    fold::summaries(rule::signs(&text::lines(&plain)))
+}
+
+/// Weighs the summaries of one invocation as a check of `kind`; `None` when they do not tell.
+///
+/// A failure of any tool counts, since a compiler or script runner can fail a test run. Before
+/// trusting a pass, the caller must know that the end of the tool's [`Streams`] was in the text.
+pub fn overall(summaries: &[Summary], kind: Kind, view: View) -> Option<Outcome> {
+    if summaries.iter().any(|s| s.outcome == Outcome::Failed) {
+        return Some(Outcome::Failed);
+    }
+    let own = || summaries.iter().filter(|s| s.tool.kind() == kind);
+    let whole = view == View::Whole;
+    if own().any(|s| s.outcome == Outcome::Passed) {
+        let settled = whole || own().all(|s| s.extent != Extent::Fragment);
+        return settled.then_some(Outcome::Passed);
+    }
+    // An empty part at the end, such as cargo's doc-tests, says nothing of the parts cut off above.
+    own()
+        .any(|s| whole || s.extent == Extent::Run)
+        .then_some(Outcome::NoTests)
+}

@@ -1,0 +1,155 @@
+//! The form of a reader's rules, and the one pass over the lines that applies them all.
+
+use std::sync::LazyLock;
+
+use regex::bytes::{RegexSet, RegexSetBuilder};
+
+use super::{Extent, Outcome, Tool, readers};
+
+/// What one line says about a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sign {
+    /// A run, or a part of one, ended.
+    Ends(Outcome, Extent),
+    /// The run under way has failed, whatever its summary goes on to say.
+    Fails,
+    /// The run that was just summed up has failed after all.
+    Overturns,
+    /// The run had nothing to check, though the tool words that as a pass, before or after.
+    Empty,
+    /// A part began. The earlier parts make no pass until it ends.
+    Begins,
+}
+
+impl Sign {
+    pub const PASSED: Self = Self::run(Outcome::Passed);
+    pub const FAILED: Self = Self::run(Outcome::Failed);
+    pub const NO_TESTS: Self = Self::run(Outcome::NoTests);
+
+    pub const fn run(outcome: Outcome) -> Self {
+        Self::Ends(outcome, Extent::Run)
+    }
+
+    pub const fn part(outcome: Outcome) -> Self {
+        Self::Ends(outcome, Extent::Part)
+    }
+
+    /// The end of a run whose pass holds only if what stands above it is in view.
+    pub fn run_if_seen(outcome: Outcome, seen: bool) -> Self {
+        if outcome == Outcome::Passed && !seen {
+            Self::Ends(outcome, Extent::Fragment)
+        } else {
+            Self::run(outcome)
+        }
+    }
+}
+
+/// The outcome of a run with these counts.
+pub fn tally(passed: u64, failed: u64) -> Outcome {
+    match (passed, failed) {
+        (_, 1..) => Outcome::Failed,
+        (1.., 0) => Outcome::Passed,
+        (0, 0) => Outcome::NoTests,
+    }
+}
+
+/// A line that matched a rule, with its surroundings. Blank lines are left out.
+///
+/// Both sides stop short of the neighbouring matches of the same rule, which keeps the whole pass
+/// linear however far a rule looks.
+pub struct Place<'a> {
+    pub above: &'a [&'a str],
+    pub line: &'a str,
+    pub below: &'a [&'a str],
+}
+
+impl<'a> Place<'a> {
+    pub fn previous(&self) -> Option<&'a str> {
+        self.above.last().copied()
+    }
+
+    pub fn next(&self) -> Option<&'a str> {
+        self.below.first().copied()
+    }
+}
+
+enum Meaning {
+    Fixed(Sign),
+    Judged(fn(&Place) -> Option<Sign>),
+}
+
+/// A pattern, matched from the start of a line with ASCII classes, and what a match means.
+pub struct Rule {
+    tool: Tool,
+    pattern: &'static str,
+    meaning: Meaning,
+}
+
+impl Rule {
+    pub const fn fixed(tool: Tool, pattern: &'static str, sign: Sign) -> Self {
+        let meaning = Meaning::Fixed(sign);
+        Self {
+            tool,
+            pattern,
+            meaning,
+        }
+    }
+
+    pub const fn judged(
+        tool: Tool,
+        pattern: &'static str,
+        judge: fn(&Place) -> Option<Sign>,
+    ) -> Self {
+        let meaning = Meaning::Judged(judge);
+        Self {
+            tool,
+            pattern,
+            meaning,
+        }
+    }
+}
+
+static RULES: LazyLock<Vec<&Rule>> =
+    LazyLock::new(|| readers::ALL.iter().copied().flatten().collect());
+
+static PATTERNS: LazyLock<RegexSet> = LazyLock::new(|| {
+    RegexSetBuilder::new(RULES.iter().map(|rule| format!("^(?:{})", rule.pattern)))
+        .unicode(false)
+        .build()
+        .expect("the patterns are valid")
+});
+
+/// What the lines say, in their order.
+pub fn signs(lines: &[&str]) -> Vec<(Tool, Sign)> {
+    let mut hits = vec![Vec::new(); RULES.len()];
+    for (index, line) in lines.iter().enumerate() {
+        if PATTERNS.is_match(line.as_bytes()) {
+            for rule in PATTERNS.matches(line.as_bytes()) {
+                hits[rule].push(index);
+            }
+        }
+    }
+
+    let mut signs = Vec::new();
+    for (rule, hits) in RULES.iter().zip(&hits) {
+        let mut start = 0;
+        for (nth, &index) in hits.iter().enumerate() {
+            let end = hits.get(nth + 1).copied().unwrap_or(lines.len());
+            let sign = match rule.meaning {
+                Meaning::Fixed(sign) => Some(sign),
+                Meaning::Judged(judge) => judge(&Place {
+                    above: &lines[start..index],
+                    line: lines[index],
+                    below: &lines[index + 1..end],
+                }),
+            };
+            signs.extend(sign.map(|sign| (index, rule.tool, sign)));
+            start = index + 1;
+        }
+    }
+    signs.sort_by_key(|&(index, ..)| index);
+    signs
+        .into_iter()
+        .map(|(_, tool, sign)| (tool, sign))
+        .collect()
+}

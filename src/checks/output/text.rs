@@ -1,0 +1,49 @@
+//! Turns terminal output into the lines that a person would see, and reads the counts in them.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+/// ECMA-48 control sequences, operating system commands (links, titles), short escapes and the BOM.
+static ESCAPES: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*\x07?|[ -/]*[0-~])|\x{feff}")
+        .expect("the pattern is valid")
+});
+
+pub fn strip_escapes(text: &str) -> Cow<'_, str> {
+    ESCAPES.replace_all(text, "")
+}
+
+/// The lines that are not blank, each as it stands after its last carriage return.
+pub fn lines(text: &str) -> Vec<&str> {
+    text.lines()
+        .filter_map(|line| line.trim_end().rsplit('\r').next())
+        .filter(|line| !line.is_empty())
+        .collect()
+}
+
+/// The sum of the numbers that stand before any of `labels`, as in `2 failed, 1 error`.
+pub fn count_before(line: &str, labels: &[&str]) -> u64 {
+    sum(word_pairs(line).filter_map(|(number, label)| labels.contains(&label).then_some(number)))
+}
+
+/// The sum of the numbers that stand after any of `labels`, as in `Failures: 2, Errors: 1`.
+pub fn count_after(line: &str, labels: &[&str]) -> u64 {
+    sum(word_pairs(line).filter_map(|(label, number)| labels.contains(&label).then_some(number)))
+}
+
+fn word_pairs(line: &str) -> impl Iterator<Item = (&str, &str)> {
+    let words = line
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| !word.is_empty());
+    words.clone().zip(words.skip(1))
+}
+
+/// Saturates, so that an absurd count of failures still counts as failures.
+fn sum<'a>(words: impl Iterator<Item = &'a str>) -> u64 {
+    words
+        .filter(|word| word.bytes().all(|byte| byte.is_ascii_digit()))
+        .map(|digits| digits.parse().unwrap_or(u64::MAX))
+        .fold(0, u64::saturating_add)
+}
