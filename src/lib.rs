@@ -6,3 +6,4 @@ pub mod canonical;
 pub mod checks;
 pub mod digest;
 pub mod identifier;
+pub mod store;

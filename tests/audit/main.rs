@@ -1,0 +1,3 @@
+//! Reading DSH's stored logs, and the commands that do: `audit` and `scan`.
+
+mod store;
