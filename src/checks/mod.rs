@@ -2,6 +2,7 @@
 
 mod analysis;
 mod directory;
+pub mod lexical;
 pub mod output;
 mod verdict;
 
