@@ -5,5 +5,7 @@
 pub mod canonical;
 pub mod checks;
 pub mod digest;
+pub mod event;
 pub mod identifier;
 pub mod store;
+pub mod turn;

@@ -1,0 +1,249 @@
+//! The result of a shell tool, from its structured value or else from the markers in its text.
+//!
+//! A command can print any marker itself. The host's own come last and have no newline after them,
+//! so only the very end is read: a command can then fake a failure, but cannot hide one.
+
+use std::borrow::Cow;
+
+use super::text::{Reading, last_line, long_marker, marker, spill_preview};
+use super::{Kept, Outcome, Output, is_true, string};
+use crate::canonical::Value;
+
+/// A spilled result keeps half of this from its end, which is room for every marker.
+const MIN_PREVIEW_BYTES: usize = 1024;
+
+/// How a command ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Exited(i32),
+    /// It exited with an error after the sandbox had denied it something.
+    Denied,
+    TimedOut,
+    Signalled,
+    /// The user or the agent stopped it.
+    Stopped,
+    /// An older persistent shell gave no marker: the command exited 0, or it waits for input.
+    Unmarked,
+    Unknown,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ShellResult {
+    Ended {
+        ending: Ending,
+        output: Output,
+        /// Whether a persistent shell lives on, in the directory where the command left it.
+        keeps_shell: bool,
+    },
+    /// It was started in the background, or moved there when its time ran out.
+    Job { id: String, output: Output },
+}
+
+impl ShellResult {
+    /// Reads a result that is no tool error. The two flags are those of the call's `ShellRequest`.
+    pub fn read(
+        outcome: &Outcome<'_>,
+        in_background: bool,
+        is_persistent: bool,
+        reading: Reading,
+    ) -> Self {
+        if let Some(value) = outcome.value {
+            if let Some(text) = reading.decode(value) {
+                return from_text(&text, in_background, true);
+            }
+            if let Some(result) = from_value(value, reading) {
+                return result;
+            }
+        }
+        from_text(&outcome.text(reading), in_background, is_persistent)
+    }
+}
+
+fn from_value(value: Value<'_>, reading: Reading) -> Option<ShellResult> {
+    let decode = |text: Option<Value<'_>>| match reading {
+        Reading::Status => String::new(),
+        Reading::StatusAndOutput => text
+            .and_then(Value::as_str)
+            .map(Cow::into_owned)
+            .unwrap_or_default(),
+    };
+    if let Some("background" | "promoted") = string(value, "kind").as_deref() {
+        return Some(ShellResult::Job {
+            id: string(value, "jobId")?.into_owned(),
+            output: Output::from_rendered(&decode(value.get("output")), Kept::All),
+        });
+    }
+    let has = |key| value.get(key).is_some_and(|member| !member.is_null());
+    let is_denied = value
+        .get("sandbox")
+        .is_some_and(|sandbox| is_true(sandbox, "denied"));
+    let code = value.get("exitCode")?.as_i64();
+    let ending = if is_true(value, "timedOut") {
+        Ending::TimedOut
+    } else if is_true(value, "aborted") || has("stopped") {
+        Ending::Stopped
+    } else if has("signal") {
+        Ending::Signalled
+    } else {
+        exit(code, is_denied)
+    };
+    let streams = [value.get("stdout"), value.get("stderr")];
+    let is_cut = streams
+        .iter()
+        .flatten()
+        .any(|stream| is_true(*stream, "truncated"));
+    let [stdout, stderr] =
+        streams.map(|stream| decode(stream.and_then(|stream| stream.get("text"))));
+    let kept = if is_cut { Kept::End } else { Kept::All };
+    Some(ShellResult::Ended {
+        ending,
+        output: Output {
+            stdout,
+            stderr,
+            kept,
+        },
+        keeps_shell: false,
+    })
+}
+
+pub(super) fn exit(code: Option<i64>, is_denied: bool) -> Ending {
+    // Windows reports its 32-bit status without a sign.
+    let narrow = |code: i64| {
+        i32::try_from(code)
+            .or(u32::try_from(code).map(u32::cast_signed))
+            .ok()
+    };
+    match code.and_then(narrow) {
+        None => Ending::Unknown,
+        Some(code) if code != 0 && is_denied => Ending::Denied,
+        Some(code) => Ending::Exited(code),
+    }
+}
+
+fn from_text(text: &str, in_background: bool, is_persistent: bool) -> ShellResult {
+    if let Some(id) = text
+        .strip_prefix("started background job ")
+        .filter(|_| in_background)
+    {
+        return ShellResult::Job {
+            id: id.to_owned(),
+            output: Output::default(),
+        };
+    }
+    // The middle that a spill omits may be where stdout ended.
+    let (text, kept) =
+        spill_preview(text).map_or((text, Kept::All), |preview| (preview, Kept::Part));
+    if kept == Kept::Part && text.len() < MIN_PREVIEW_BYTES {
+        return ShellResult::Ended {
+            ending: Ending::Unknown,
+            output: Output::from_rendered(text, kept),
+            keeps_shell: is_persistent,
+        };
+    }
+    (promoted(text, kept)
+        .or_else(|| shell_reset(text))
+        .or_else(|| finished(text, kept)))
+    .unwrap_or_else(|| marked(text, kept, is_persistent))
+}
+
+fn promoted(text: &str, kept: Kept) -> Option<ShellResult> {
+    let (rest, advice) = last_line(text);
+    advice.strip_prefix("The command keeps running in the background.")?;
+    let (body, line) = last_line(rest);
+    let (_, id) =
+        marker(line, "[still running after ")?.split_once("; moved to background job ")?;
+    Some(ShellResult::Job {
+        id: id.to_owned(),
+        // The marker's line begins after the output's own newline.
+        output: Output::from_rendered(&rest[..rest.len().min(body.len() + 1)], kept),
+    })
+}
+
+/// A persistent shell that timed out or died.
+fn shell_reset(text: &str) -> Option<ShellResult> {
+    let (rest, sentence) = last_line(text);
+    if !(sentence.starts_with("The persistent ") && sentence.contains(" shell was reset;")) {
+        return None;
+    }
+    let (body, line) = last_line(rest);
+    let (ending, body) = if text.starts_with("Your command timed out after ") {
+        (Ending::TimedOut, rest)
+    } else if let Some(code) = marker(line, "[shell exited: code ") {
+        (exit(code.parse().ok(), false), body)
+    } else if marker(line, "[shell killed by signal: ").is_some() {
+        (Ending::Signalled, body)
+    } else {
+        (Ending::Unknown, body)
+    };
+    Some(ShellResult::Ended {
+        ending,
+        output: terminal_output(body, Kept::All),
+        keeps_shell: false,
+    })
+}
+
+/// A newer persistent shell, which marks exit 0 too.
+fn finished(text: &str, kept: Kept) -> Option<ShellResult> {
+    let (body, line) = last_line(text);
+    let code = marker(line, "[Command finished with exit code ")?;
+    Some(ShellResult::Ended {
+        ending: exit(code.parse().ok(), false),
+        output: terminal_output(body, kept),
+        keeps_shell: true,
+    })
+}
+
+/// The one-shot shell and the older persistent one, which say nothing about exit 0.
+fn marked(text: &str, kept: Kept, is_persistent: bool) -> ShellResult {
+    let mut body = text;
+    let mut take = |opening: &str| {
+        let (rest, line) = last_line(body);
+        marker(line, opening).inspect(|_| body = rest)
+    };
+    let code = take("[exit code: ");
+    let is_signalled = code.is_none() && take("[killed by signal: ").is_some();
+    let stopped = long_marker(body, "[stopped: ").inspect(|(rest, _)| body = rest);
+    let (rest, line) = last_line(body);
+    let is_timed_out = marker(line, "[timed out after ").is_some();
+    let (body, is_denied) = without_sandbox_notes(if is_timed_out { rest } else { body });
+    let ending = match code {
+        _ if is_timed_out => Ending::TimedOut,
+        _ if stopped.is_some() => Ending::Stopped,
+        _ if is_signalled => Ending::Signalled,
+        // The host never writes this marker for 0, so the command did.
+        None | Some("0") if is_persistent => Ending::Unmarked,
+        None => Ending::Exited(0),
+        Some(code) => exit(code.parse().ok(), is_denied),
+    };
+    let read = if is_persistent {
+        terminal_output
+    } else {
+        Output::from_rendered
+    };
+    ShellResult::Ended {
+        ending,
+        output: read(body, kept),
+        keeps_shell: is_persistent,
+    }
+}
+
+/// The text before the sandbox's closing notes, and whether there were any.
+pub(super) fn without_sandbox_notes(text: &str) -> (&str, bool) {
+    let mut body = text;
+    while let (rest, line) = last_line(body)
+        && marker(line, "[sandbox: ").is_some()
+    {
+        body = rest;
+    }
+    (body, body.len() < text.len())
+}
+
+/// A persistent shell clips long output at the end, so any clipping may have taken the summary.
+fn terminal_output(body: &str, kept: Kept) -> Output {
+    let is_clipped = body.contains("<response clipped>");
+    Output {
+        stdout: body.to_owned(),
+        stderr: String::new(),
+        kept: if is_clipped { Kept::Part } else { kept },
+    }
+}

@@ -1,0 +1,216 @@
+//! Tool calls and their outcomes, on either feed.
+
+use std::borrow::Cow;
+
+use super::text::{self, Reading};
+use super::{is_true, string};
+use crate::canonical::{Parser, Value};
+
+/// A call as it was logged. The model chose its id, name and arguments.
+#[derive(Debug)]
+pub struct Call<'a> {
+    pub id: Cow<'a, str>,
+    pub name: Cow<'a, str>,
+    /// Made by a Code Mode program.
+    pub is_nested: bool,
+    /// An object, or JSON text that may be malformed.
+    pub arguments: Option<Value<'a>>,
+}
+
+impl<'a> Call<'a> {
+    pub(super) fn read(data: Value<'a>, id_key: &str, is_nested: bool) -> Option<Self> {
+        Some(Self {
+            id: string(data, id_key)?,
+            name: string(data, "name")?,
+            is_nested,
+            arguments: data.get("arguments"),
+        })
+    }
+
+    /// Hands the arguments to `read`, if they are an object or the JSON text of one.
+    pub fn with_arguments<T>(&self, read: impl FnOnce(Value<'_>) -> T) -> Option<T> {
+        let arguments = self.arguments?;
+        let Some(text) = arguments.as_str() else {
+            return arguments.is_object().then(|| read(arguments));
+        };
+        let mut parser = Parser::default();
+        let parsed = parser.parse(&text).ok()?;
+        parsed.is_object().then(|| read(parsed))
+    }
+}
+
+/// The language of a shell tool.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    Bash,
+    Pwsh,
+}
+
+/// What a call asks of one of DSH's own tools.
+#[derive(Debug)]
+pub enum Request<'a> {
+    Shell(ShellRequest<'a>),
+    Edit { path: Cow<'a, str> },
+    ReadJob { id: Cow<'a, str> },
+    KillJob { id: Cow<'a, str> },
+    Delegate,
+}
+
+#[derive(Debug)]
+pub struct ShellRequest<'a> {
+    pub dialect: Dialect,
+    pub command: Cow<'a, str>,
+    pub workdir: Option<Cow<'a, str>>,
+    pub in_background: bool,
+    /// The one-shot and the persistent shell share their names, and only the first requires a
+    /// `description`. A call without one was either refused or run by the second.
+    pub is_persistent: bool,
+}
+
+type Reader = for<'a> fn(Value<'a>) -> Option<Request<'a>>;
+
+impl Request<'_> {
+    /// The reader of a tool's arguments. Those of other tools need not be decoded at all.
+    pub fn reader(tool: &str) -> Option<Reader> {
+        Some(match tool {
+            "bash" => |arguments| shell(Dialect::Bash, arguments),
+            "pwsh" => |arguments| shell(Dialect::Pwsh, arguments),
+            "write" | "edit" => |arguments| edit(arguments, "file_path"),
+            "str_replace_editor" => |arguments| match &*string(arguments, "command")? {
+                "view" => None,
+                _ => edit(arguments, "path"),
+            },
+            "job_output" => {
+                |arguments| string(arguments, "job_id").map(|id| Request::ReadJob { id })
+            }
+            "job_kill" => |arguments| string(arguments, "job_id").map(|id| Request::KillJob { id }),
+            "subagent" | "subagent_fork" => |_| Some(Request::Delegate),
+            _ => return None,
+        })
+    }
+}
+
+fn shell(dialect: Dialect, arguments: Value<'_>) -> Option<Request<'_>> {
+    Some(Request::Shell(ShellRequest {
+        dialect,
+        command: string(arguments, "command")?,
+        workdir: string(arguments, "workdir"),
+        in_background: is_true(arguments, "run_in_background"),
+        is_persistent: arguments.get("description").is_none(),
+    }))
+}
+
+fn edit<'a>(arguments: Value<'a>, path_key: &str) -> Option<Request<'a>> {
+    string(arguments, path_key).map(|path| Request::Edit { path })
+}
+
+/// An item of the `tools/result` feed: `{name, callId, hasParent, arguments?, result}`.
+#[derive(Debug)]
+pub struct Observation<'a> {
+    pub call: Call<'a>,
+    pub outcome: Outcome<'a>,
+}
+
+impl<'a> Observation<'a> {
+    pub fn read(observation: Value<'a>) -> Option<Self> {
+        let result = observation.get("result")?;
+        Some(Self {
+            call: Call::read(observation, "callId", is_true(observation, "hasParent"))?,
+            outcome: Outcome {
+                value: result.get("value"),
+                ..Outcome::logged(result, result.path(&["error", "info"]))
+            },
+        })
+    }
+}
+
+/// How a call ended.
+#[derive(Clone, Copy, Debug)]
+pub struct Outcome<'a> {
+    is_error: bool,
+    error_code: Option<Value<'a>>,
+    pub(super) content: Option<Value<'a>>,
+    /// The tool's structured result, which only the `tools/result` feed carries.
+    pub(super) value: Option<Value<'a>>,
+}
+
+/// Why a tool gave an error in place of a result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Failure {
+    /// It never began: the tool is unknown, the arguments are bad or approval was not given.
+    Refused,
+    /// The turn was cancelled before it began.
+    Skipped,
+    /// The turn was cancelled while it ran.
+    Cancelled,
+    TimedOut,
+    /// The host died during the call, and wrote this result when the session was resumed.
+    Lost,
+    /// A hook's denial reads the same whether it came before or after the tool ran.
+    Other,
+}
+
+/// How the host's own refusals begin. Nested results and some refusals carry no error code.
+const REFUSALS: [&str; 15] = [
+    "unknown tool ",
+    "invalid arguments:",
+    "invalid command:",
+    "invalid description:",
+    "invalid timeoutMs:",
+    "invalid escalation:",
+    "invalid justification:",
+    "tool execution arguments must be ",
+    "sandbox escalation to ",
+    "sandbox mode ",
+    "approval for ",
+    "the user rejected ",
+    "run_in_background is disabled",
+    "background jobs unavailable",
+    "background job limit reached",
+];
+
+impl<'a> Outcome<'a> {
+    pub(super) fn logged(result: Value<'a>, error: Option<Value<'a>>) -> Self {
+        Self {
+            is_error: is_true(result, "isError") || error.is_some_and(Value::is_object),
+            error_code: error.and_then(|error| error.get("code")),
+            content: result.get("content"),
+            value: None,
+        }
+    }
+
+    pub fn failure(&self) -> Option<Failure> {
+        let code = || self.error_code.and_then(Value::as_str);
+        self.is_error.then(|| match code().as_deref() {
+            Some("UNKNOWN_TOOL" | "INVALID_ARGS" | "SANDBOX_UNAVAILABLE") => Failure::Refused,
+            Some("ABORTED_BEFORE_DISPATCH" | "TOOL_NOT_STARTED") => Failure::Skipped,
+            Some("ABORTED") => Failure::Cancelled,
+            Some("TOOL_TIMEOUT") => Failure::TimedOut,
+            Some("TOOL_OUTCOME_UNKNOWN") => Failure::Lost,
+            _ => self.failure_in_text(),
+        })
+    }
+
+    fn failure_in_text(&self) -> Failure {
+        let text = self.text(Reading::Status);
+        let is_refusal = |message: &str| {
+            REFUSALS.iter().any(|start| message.starts_with(start))
+                || message.starts_with("tool \"") && message.contains("\" requires approval")
+        };
+        match text.strip_prefix("Error: ") {
+            Some("tool call aborted") => Failure::Cancelled,
+            Some("tool call aborted before dispatch") => Failure::Skipped,
+            Some(message) if message.starts_with("tool call timed out") => Failure::TimedOut,
+            Some(message) if is_refusal(message) => Failure::Refused,
+            _ => Failure::Other,
+        }
+    }
+
+    /// The rendered text.
+    pub(super) fn text(&self, reading: Reading) -> Cow<'a, str> {
+        let blocks = self.content.into_iter().flat_map(text::blocks);
+        let blocks = blocks.filter_map(|block| reading.decode(block));
+        let join = |all: Cow<'a, str>, next: Cow<'a, str>| (all.into_owned() + "\n" + &next).into();
+        blocks.reduce(join).unwrap_or_default()
+    }
+}

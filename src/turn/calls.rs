@@ -1,0 +1,171 @@
+//! A turn's calls: which result belongs to which, and the lexical view of them that v1 reports.
+
+use std::collections::HashMap;
+
+use super::{CallStatus, Signal, SignalSource, ToolCounts};
+use crate::canonical::Value;
+use crate::checks::{Category, lexical};
+use crate::event::{Call, LoggedResult};
+
+/// What v1 keeps of a call.
+pub(super) struct Tally {
+    pub keyword: Option<(SignalSource, Category)>,
+    pub in_background: bool,
+    pub status: CallStatus,
+}
+
+impl Tally {
+    pub fn new(tool: &str) -> Self {
+        Self {
+            keyword: lexical::category(tool).map(|category| (SignalSource::ToolName, category)),
+            in_background: false,
+            status: CallStatus::Unresolved,
+        }
+    }
+
+    pub fn read_arguments(&mut self, tool: &str, arguments: Value<'_>) {
+        self.in_background =
+            arguments.get("run_in_background").and_then(Value::as_bool) == Some(true);
+        if self.keyword.is_none() && lexical::is_shell_tool(tool) {
+            let command = ["command", "cmd"]
+                .iter()
+                .find_map(|key| arguments.get(key)?.as_str());
+            let category = command.and_then(|command| lexical::category(&command));
+            self.keyword = category.map(|category| (SignalSource::Command, category));
+        }
+    }
+}
+
+struct Slot<T> {
+    seq: u64,
+    is_nested: bool,
+    tally: Tally,
+    /// Taken by the first result, on whichever feed.
+    pending: Option<T>,
+    is_logged: bool,
+}
+
+/// The calls that share an id, oldest first, and how far each feed has got through them.
+#[derive(Default)]
+struct Namesakes {
+    slots: Vec<usize>,
+    observed: usize,
+    logged: usize,
+}
+
+/// `T` is what the caller needs back when a call's result comes.
+pub(super) struct Calls<T> {
+    /// In the order of their seqs.
+    slots: Vec<Slot<T>>,
+    /// Top-level calls, then nested ones.
+    by_id: [HashMap<String, Namesakes>; 2],
+}
+
+impl<T> Calls<T> {
+    pub fn new() -> Self {
+        Self {
+            slots: Vec::new(),
+            by_id: Default::default(),
+        }
+    }
+
+    pub fn begin(&mut self, call: &Call<'_>, seq: u64, tally: Tally, pending: T) {
+        let namesakes = self.by_id[usize::from(call.is_nested)].entry(call.id.to_string());
+        namesakes.or_default().slots.push(self.slots.len());
+        self.slots.push(Slot {
+            seq,
+            is_nested: call.is_nested,
+            tally,
+            pending: Some(pending),
+            is_logged: false,
+        });
+    }
+
+    /// The oldest open call with this id, if `fits` agrees. The host delivers results in call order.
+    pub fn observed(
+        &mut self,
+        call: &Call<'_>,
+        fits: impl Fn(&T) -> bool,
+    ) -> Option<(&mut Tally, T)> {
+        let namesakes = self.by_id[usize::from(call.is_nested)].get_mut(&*call.id)?;
+        while self.slots[*namesakes.slots.get(namesakes.observed)?]
+            .pending
+            .is_none()
+        {
+            namesakes.observed += 1;
+        }
+        let slot = &mut self.slots[namesakes.slots[namesakes.observed]];
+        Some((
+            &mut slot.tally,
+            slot.pending.take_if(|pending| fits(pending))?,
+        ))
+    }
+
+    /// The call of a logged result, unless the other feed has settled it already.
+    pub fn logged(&mut self, result: &LoggedResult<'_>) -> Option<(&mut Tally, T)> {
+        let index = if let Some(seq) = result.call_seq {
+            self.slots
+                .binary_search_by_key(&seq, |slot| slot.seq)
+                .ok()?
+        } else {
+            let namesakes = self.by_id[usize::from(result.is_nested)].get_mut(&*result.call_id)?;
+            while self.slots[*namesakes.slots.get(namesakes.logged)?].is_logged {
+                namesakes.logged += 1;
+            }
+            namesakes.slots[namesakes.logged]
+        };
+        let slot = &mut self.slots[index];
+        slot.is_logged = true;
+        Some((&mut slot.tally, slot.pending.take()?))
+    }
+
+    /// After a loss, the next result with an open call's id may be another call's.
+    pub fn forget_ids(&mut self) {
+        self.by_id = Default::default();
+    }
+
+    pub fn take_open(&mut self) -> impl Iterator<Item = T> {
+        self.slots.iter_mut().filter_map(|slot| slot.pending.take())
+    }
+
+    pub fn counts(&self) -> ToolCounts {
+        let mut counts = ToolCounts::default();
+        for slot in &self.slots {
+            counts.calls += 1;
+            counts.nested += u64::from(slot.is_nested);
+            counts.top_level += u64::from(!slot.is_nested);
+            match slot.tally.status {
+                CallStatus::Succeeded => counts.succeeded += 1,
+                CallStatus::Failed => counts.failed += 1,
+                CallStatus::Unresolved => counts.unresolved += 1,
+            }
+        }
+        counts
+    }
+
+    /// Top-level calls first, then nested ones.
+    pub fn signals(&self) -> Vec<Signal> {
+        let at_depth = |is_nested| {
+            self.slots
+                .iter()
+                .filter(move |slot| slot.is_nested == is_nested)
+        };
+        let signal = |Slot { tally, .. }: &Slot<T>| {
+            let (source, category) = tally.keyword?;
+            let status = if tally.in_background {
+                CallStatus::Unresolved
+            } else {
+                tally.status
+            };
+            Some(Signal {
+                source,
+                category,
+                status,
+            })
+        };
+        at_depth(false)
+            .chain(at_depth(true))
+            .filter_map(signal)
+            .collect()
+    }
+}

@@ -1,0 +1,121 @@
+//! The end of a turn: its receipt, its summary, and what a subagent hands up to its ancestors.
+
+use std::mem;
+
+use super::findings::{Findings, Viewpoint};
+use super::open_turn::OpenTurn;
+use super::receipt::TurnEnd;
+use super::session::{Options, Session};
+use super::{Claim, Detail, Flag, Receipt, SessionRef, TurnSummary, flags};
+use crate::identifier::Identifier;
+
+/// What a turn leaves behind.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Ended {
+    /// `None` for a turn that was cut off or lost observations.
+    pub receipt: Option<Receipt>,
+    pub summary: TurnSummary,
+    /// Only from a fold made [`with_detail`](super::Fold::with_detail).
+    pub detail: Option<Detail>,
+}
+
+pub(super) enum Closing {
+    Seen(TurnEnd),
+    CutOff { time: i64 },
+}
+
+pub(super) struct Closed {
+    /// `None` only for a turn that was both joined midway and cut off before it gave its number.
+    pub ended: Option<Ended>,
+    /// The turn's own work. Each ancestor hears of it directly, as a parent may never run again.
+    pub handed_up: Findings,
+    pub ancestors: Vec<SessionRef>,
+}
+
+impl Session {
+    pub(super) fn close(&mut self, closing: &Closing, options: &Options) -> Option<Closed> {
+        self.in_turn(options, |turn, around| {
+            turn.give_up_waiting(&around.setting)
+        });
+        let activity = self.activity.as_mut()?;
+        let mut turn = activity.turn.take()?;
+        let mut findings = mem::take(&mut turn.findings);
+        findings.attempts.extend(activity.jobs.take_news());
+
+        // A subagent that runs in another process, or that ended before we came, shows no events.
+        let subagents = self.subagents();
+        findings.open_subagents = turn
+            .delegations
+            .saturating_sub(mem::take(&mut subagents.begun));
+        let mut handed_up = if turn.ancestors.is_empty() {
+            Findings::default()
+        } else {
+            findings.clone()
+        };
+        handed_up.open_subagents += u64::from(matches!(closing, Closing::CutOff { .. }));
+        findings.merge(mem::take(&mut subagents.findings));
+        findings.open_subagents += subagents.running;
+
+        self.last_edit = self.last_edit.max(findings.last_edit);
+        self.tidy();
+        Some(Closed {
+            ended: self.sum_up(&turn, findings, closing, options),
+            handed_up,
+            ancestors: turn.ancestors,
+        })
+    }
+
+    fn sum_up(
+        &self,
+        turn: &OpenTurn,
+        mut findings: Findings,
+        closing: &Closing,
+        options: &Options,
+    ) -> Option<Ended> {
+        let tools = turn.calls.counts();
+        let (number, turn_end_seq, ended_at, outcome) = match closing {
+            Closing::Seen(end) => (end.turn, Some(end.seq), end.time, end.outcome.clone()),
+            Closing::CutOff { time } => (turn.number?, None, *time, Identifier::new("cut-off")),
+        };
+        let receipt = match closing {
+            Closing::Seen(end) if !findings.is_incomplete => {
+                Some(Receipt::new(self.id_hash, end, tools, turn.calls.signals()))
+            }
+            _ => None,
+        };
+        let mut checks = findings.checks(&Viewpoint {
+            session_id_hash: self.id_hash,
+            digester: options.keys.digester(&self.id_hash),
+            last_edit: self.last_edit,
+        });
+        let mut flags = flags::of_work(&checks, findings.edits, findings.open_subagents);
+        // `interrupted` is what the host writes for a cut-off turn when the session is resumed.
+        if turn_end_seq.is_none() || outcome.as_str() == "interrupted" {
+            flags.push(Flag::CutOff);
+        }
+        findings.cap(&mut checks);
+        let mut summary = TurnSummary {
+            session_id_hash: self.id_hash,
+            turn: number,
+            turn_end_seq,
+            ended_at,
+            outcome,
+            receipt_hash: receipt.as_ref().map(|receipt| receipt.receipt_hash),
+            tools,
+            edits: findings.edits,
+            checks,
+            omitted_checks: findings.omitted,
+            open_subagents: findings.open_subagents,
+            flags,
+            claim: Claim::ExecutionTraceOnly,
+        };
+        if findings.is_incomplete {
+            summary.mark_incomplete();
+        }
+        Some(Ended {
+            receipt,
+            summary,
+            detail: options.keeps_text.then(|| findings.into_detail()),
+        })
+    }
+}

@@ -1,0 +1,207 @@
+//! One shell command: the checks and writes that it holds, and what its result says about them.
+
+use std::sync::Arc;
+
+use serde_json::json;
+
+use super::findings::{Attempt, Findings, Source};
+use super::{CheckText, edits};
+use crate::checks::{self, Analysis, Basis, Directory, Invocation, Reason, Shell, Status, Verdict};
+use crate::digest::{Digest, Digester, Label};
+use crate::event::{Dialect, Ending, Failure, Kept, Output, ShellRequest};
+
+const RUNNING: Verdict = Verdict {
+    status: Status::Unresolved,
+    basis: None,
+    reason: Some(Reason::Running),
+};
+
+/// What a session lends to the calls made in it.
+pub(super) struct Setting<'a> {
+    pub workspace: &'a Directory,
+    /// Where the persistent shell stands.
+    pub shell_directory: &'a Directory,
+    /// Called only for a command that holds a check.
+    pub digester: &'a dyn Fn() -> Digester,
+    pub keeps_text: bool,
+}
+
+pub(super) struct Command {
+    analysis: Analysis,
+    source: Source,
+    directory: Directory,
+    /// One for each check of the analysis, unresolved until it is judged.
+    pub attempts: Vec<Attempt>,
+}
+
+impl Command {
+    pub fn new(request: &ShellRequest<'_>, source: Source, setting: &Setting<'_>) -> Self {
+        let shell = match request.dialect {
+            Dialect::Bash => Shell::Bash,
+            Dialect::Pwsh => Shell::Pwsh,
+        };
+        let (analysis, start) = if request.is_persistent {
+            (
+                checks::analyze_persistent(&request.command, shell),
+                setting.shell_directory,
+            )
+        } else {
+            (checks::analyze(&request.command, shell), setting.workspace)
+        };
+        let mut command = Self {
+            analysis,
+            source,
+            directory: start.join(request.workdir.as_deref().unwrap_or_default()),
+            attempts: Vec::new(),
+        };
+        if command.has_checks() {
+            let line = Line {
+                digest: Digest::sha256(&*request.command),
+                text: setting.keeps_text.then(|| Arc::from(&*request.command)),
+                digester: (setting.digester)(),
+            };
+            let attempts = command
+                .analysis
+                .checks
+                .iter()
+                .map(|check| command.attempt(check, &line));
+            command.attempts = attempts.collect();
+        }
+        command
+    }
+
+    pub fn has_checks(&self) -> bool {
+        !self.analysis.checks.is_empty()
+    }
+
+    pub fn final_directory(&self) -> Directory {
+        self.resolve(&self.analysis.final_directory)
+    }
+
+    /// Gives each check its verdict, and says for each write whether it may have happened.
+    pub fn judge(&mut self, ending: checks::Ending, output: &Output) -> Vec<bool> {
+        if !self.has_checks() && self.analysis.writes.is_empty() {
+            return Vec::new();
+        }
+        let printed = checks::Output {
+            stdout: &output.stdout,
+            stderr: &output.stderr,
+            truncated: output.kept != Kept::All,
+        };
+        let judgement = self.analysis.judge(ending, printed);
+        for (attempt, verdict) in self.attempts.iter_mut().zip(judgement.checks) {
+            // Output that lacks its end can show a failure, but never that there was none.
+            let is_unfounded = output.kept == Kept::Part
+                && (verdict.status, verdict.basis) == (Status::Succeeded, Some(Basis::Output));
+            attempt.verdict = match ending {
+                checks::Ending::Running => RUNNING,
+                _ if is_unfounded => Verdict {
+                    status: Status::Inconclusive,
+                    basis: None,
+                    reason: Some(Reason::Ambiguous),
+                },
+                _ => verdict,
+            };
+        }
+        judgement.writes
+    }
+
+    pub fn record_writes(&self, happened: &[bool], setting: &Setting<'_>, findings: &mut Findings) {
+        for (write, _) in self
+            .analysis
+            .writes
+            .iter()
+            .zip(happened)
+            .filter(|(_, may)| **may)
+        {
+            let directory = self.resolve(&write.directory);
+            let counted = |target: &str| edits::counted_path(target, &directory, setting.workspace);
+            let paths: Vec<String> = write
+                .paths
+                .iter()
+                .filter_map(|target| counted(target))
+                .collect();
+            if !paths.is_empty() || write.paths.is_empty() && counted(".").is_some() {
+                findings.add_edit(
+                    self.source.at(write.order),
+                    setting.keeps_text.then_some(paths),
+                );
+            }
+        }
+    }
+
+    fn resolve(&self, directory: &Directory) -> Directory {
+        match directory {
+            Directory::Known(path) => self.directory.join(path),
+            Directory::Unknown => Directory::Unknown,
+        }
+    }
+
+    fn attempt(&self, check: &Invocation, line: &Line) -> Attempt {
+        let directory = match self.resolve(&check.directory) {
+            Directory::Known(path) => Some(path),
+            Directory::Unknown => None,
+        };
+        // For these keys and for valid strings, serde_json writes canonical JSON.
+        let invocation = json!({ "directory": directory, "words": check.words }).to_string();
+        let rerun = match directory {
+            Some(_) => Digest::sha256(&invocation),
+            // Two unknown directories are the same only at the same place in the same line.
+            None => Digest::sha256(json!([line.digest, check.order]).to_string()),
+        };
+        let suite = |path| Digest::sha256(json!([path, check.runner, check.category]).to_string());
+        Attempt {
+            source: self.source.at(check.order),
+            category: check.category,
+            runner: check.runner,
+            scope: check.scope,
+            invocation_hash: line
+                .digester
+                .digest_canonical(Label::Invocation, &invocation),
+            rerun,
+            suite: directory.as_ref().map(suite),
+            verdict: RUNNING,
+            text: line.text.clone().map(|command| {
+                let words = check.words.clone();
+                Box::new(CheckText {
+                    command,
+                    words,
+                    directory,
+                })
+            }),
+        }
+    }
+}
+
+/// What the checks of one command line share.
+struct Line {
+    digest: Digest,
+    text: Option<Arc<str>>,
+    digester: Digester,
+}
+
+impl From<Ending> for checks::Ending {
+    fn from(ending: Ending) -> Self {
+        match ending {
+            Ending::Exited(code) => Self::Exited(code),
+            Ending::Denied => Self::SandboxDenied,
+            Ending::TimedOut => Self::TimedOut,
+            Ending::Signalled => Self::Signalled,
+            Ending::Stopped => Self::Cancelled,
+            Ending::Unmarked | Ending::Unknown => Self::Unknown,
+        }
+    }
+}
+
+impl From<Failure> for checks::Ending {
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::Refused | Failure::Skipped => Self::Rejected,
+            Failure::Cancelled => Self::Cancelled,
+            Failure::TimedOut => Self::TimedOut,
+            // No result ever came, just as for a call that a cut-off turn left open.
+            Failure::Lost => Self::Running,
+            Failure::Other => Self::Unknown,
+        }
+    }
+}

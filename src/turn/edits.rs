@@ -1,0 +1,167 @@
+//! Which changed files can make a check stale. The path alone decides, and in doubt a file counts.
+
+use crate::checks::Directory;
+
+const PROSE_AND_LOGS: [&str; 7] = ["md", "markdown", "rst", "adoc", "txt", "log", "out"];
+const PROSE_NAMES: [&str; 6] = [
+    "readme",
+    "license",
+    "changelog",
+    "notice",
+    "authors",
+    "copying",
+];
+/// Text files that builds and tests read, by the start of their name or of a folder's.
+const TEXT_INPUTS: [&str; 8] = [
+    "requirements",
+    "constraints",
+    "cmakelists",
+    "conanfile",
+    "testdata",
+    "fixture",
+    "golden",
+    "snapshot",
+];
+const CACHES: [&str; 5] = [
+    ".git",
+    "__pycache__",
+    ".pytest_cache",
+    ".mypy_cache",
+    ".ruff_cache",
+];
+const TEMPORARY_ROOTS: [&str; 6] = [
+    "/tmp/",
+    "/var/tmp/",
+    "/var/folders/",
+    "/private/tmp/",
+    "/private/var/",
+    "/dev/",
+];
+const WINDOWS_TEMPORARY: [&str; 2] = ["/appdata/local/temp/", ":/windows/temp/"];
+const TEMPORARY_VARIABLES: [&str; 8] = [
+    "$tmpdir",
+    "${tmpdir",
+    "$tmp",
+    "$temp",
+    "$env:temp",
+    "$env:tmp",
+    "$(mktemp",
+    "$null",
+];
+
+/// The target's full path as far as it is known, if a change to it counts as an edit.
+pub(super) fn counted_path(
+    target: &str,
+    directory: &Directory,
+    workspace: &Directory,
+) -> Option<String> {
+    if names_temporary_variable(&target.to_ascii_lowercase()) {
+        return None;
+    }
+    let path = match directory.join(target) {
+        Directory::Known(path) => path,
+        Directory::Unknown => target.replace('\\', "/"),
+    };
+    let lowered = path.to_ascii_lowercase();
+    let inside = match workspace {
+        Directory::Known(root) if !root.is_empty() => within(&lowered, &root.to_ascii_lowercase()),
+        _ => None,
+    };
+    let is_scratch = inside.is_none() && is_temporary(&lowered);
+    (!is_scratch && !is_inert(inside.unwrap_or(&lowered))).then_some(path)
+}
+
+fn within<'a>(path: &'a str, root: &str) -> Option<&'a str> {
+    let rest = path.strip_prefix(root.trim_end_matches('/'))?;
+    (rest.is_empty() || rest.starts_with('/')).then_some(rest)
+}
+
+fn names_temporary_variable(target: &str) -> bool {
+    let ends_name =
+        |rest: &str| !rest.starts_with(|next: char| next.is_alphanumeric() || next == '_');
+    TEMPORARY_VARIABLES
+        .iter()
+        .any(|name| target.strip_prefix(name).is_some_and(ends_name))
+}
+
+fn is_temporary(path: &str) -> bool {
+    TEMPORARY_ROOTS
+        .iter()
+        .any(|root| within(path, root).is_some())
+        || WINDOWS_TEMPORARY.iter().any(|folder| path.contains(folder))
+}
+
+fn is_inert(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    let is_input = |part: &str| TEXT_INPUTS.iter().any(|word| part.starts_with(word));
+    let is_prose = match name.rsplit_once('.') {
+        Some((stem, "txt" | "out"))
+            if stem.ends_with("requirements") || path.split('/').any(is_input) =>
+        {
+            false
+        }
+        Some((_, extension)) => PROSE_AND_LOGS.contains(&extension),
+        None => PROSE_NAMES.contains(&name),
+    };
+    is_prose || path.split('/').any(|part| CACHES.contains(&part))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn counts(target: &str, workspace: &str) -> bool {
+        let workspace = Directory::default().join(workspace);
+        counted_path(target, &workspace, &workspace).is_some()
+    }
+
+    #[test]
+    fn source_and_build_inputs_count() {
+        for target in [
+            "src/a.rs",
+            "src",
+            ".",
+            "Makefile",
+            "CMakeLists.txt",
+            "dev-requirements.txt",
+            "requirements/base.txt",
+            "tests/fixtures/input.txt",
+            "src/logs/index.ts",
+            "tmp/a.py",
+            "../sibling/a.py",
+            "/tmpfiles/a.py",
+            "$template/a.py",
+            "src/*.ts",
+        ] {
+            assert!(counts(target, "/home/me/app"), "{target}");
+        }
+    }
+
+    #[test]
+    fn prose_logs_caches_and_scratch_files_do_not() {
+        for target in [
+            "README.md",
+            "docs/Guide.RST",
+            "LICENSE",
+            "results.txt",
+            "build.log",
+            "pkg/__pycache__",
+            "/tmp/repro.py",
+            "../../../tmp/repro.py",
+            "/dev/null",
+            "$TMPDIR/a.py",
+            "${TMPDIR:-/tmp}/a.py",
+            "$env:TEMP\\a.ps1",
+            "C:\\Users\\me\\AppData\\Local\\Temp\\a.ps1",
+        ] {
+            assert!(!counts(target, "/home/me/app"), "{target}");
+        }
+    }
+
+    #[test]
+    fn a_workspace_may_itself_be_temporary() {
+        assert!(counts("a.py", "/tmp/app") && counts("/tmp/app/a.py", "/tmp/app"));
+        assert!(!counts("/tmp/app2/a.py", "/tmp/app"));
+        assert!(counts("a.py", "C:\\Users\\me\\AppData\\Local\\Temp\\app"));
+    }
+}

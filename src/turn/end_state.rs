@@ -1,0 +1,159 @@
+//! Where a session stands after all of its turns.
+
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
+
+use serde::Serialize;
+
+use super::{Check, Flag, TurnSummary, flags};
+use crate::checks::Status;
+use crate::digest::Digest;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct EndState {
+    pub session_id_hash: Digest,
+    pub last_turn: u64,
+    pub ended_at: i64,
+    pub edits: u64,
+    /// Each invocation's last result, and its last failure too if no success has replaced that.
+    pub checks: Vec<LastResult>,
+    pub flags: Vec<Flag>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct LastResult {
+    /// The turn whose summary holds the result.
+    pub turn: u64,
+    /// Its `stale` takes the edits of later turns into account.
+    #[serde(flatten)]
+    pub check: Check,
+    /// A later full run succeeded, so this result raises no flag.
+    pub replaced: bool,
+}
+
+/// One summary for each session and turn, at the place of its first: the last one, except that a
+/// cut-off summary never replaces one that saw the end. Two plugin instances can overlap.
+pub fn latest_summaries<'a>(
+    summaries: impl IntoIterator<Item = &'a TurnSummary>,
+) -> Vec<&'a TurnSummary> {
+    let mut latest = Vec::new();
+    let mut places = HashMap::new();
+    for summary in summaries {
+        match places.entry((summary.session_id_hash, summary.turn)) {
+            Entry::Vacant(place) => {
+                place.insert(latest.len());
+                latest.push(summary);
+            }
+            Entry::Occupied(place) => {
+                let earlier = &mut latest[*place.get()];
+                if summary.turn_end_seq.is_some() || earlier.turn_end_seq.is_none() {
+                    *earlier = summary;
+                }
+            }
+        }
+    }
+    latest
+}
+
+impl EndState {
+    /// Folds the summaries of one session, given in the order in which they were written.
+    pub fn of<'a>(summaries: impl IntoIterator<Item = &'a TurnSummary>) -> Option<Self> {
+        let mut turns = latest_summaries(summaries);
+        turns.sort_by_key(|summary| summary.turn);
+        let last = *turns.last()?;
+        let edits = turns
+            .iter()
+            .fold(0, |sum, summary| summary.edits.saturating_add(sum));
+        let (numbers, checks): (Vec<u64>, Vec<Check>) = history(&turns).into_iter().unzip();
+
+        let mut flags = flags::of_work(&checks, edits, last.open_subagents);
+        if last.flags.contains(&Flag::CutOff) {
+            flags.push(Flag::CutOff);
+        }
+        if turns
+            .iter()
+            .any(|turn| turn.flags.contains(&Flag::Incomplete) || turn.omitted_checks > 0)
+        {
+            flags.push(Flag::Incomplete);
+        }
+        Some(Self {
+            session_id_hash: last.session_id_hash,
+            last_turn: last.turn,
+            ended_at: last.ended_at,
+            edits,
+            checks: last_results(numbers, checks),
+            flags,
+        })
+    }
+}
+
+/// Every check with its turn, in the order in which they began. A job is reported when it starts
+/// and again when it ends, and the second report takes the place of the first.
+fn history(turns: &[&TurnSummary]) -> Vec<(u64, Check)> {
+    let last_editing_turn = turns
+        .iter()
+        .rfind(|turn| turn.edits > 0)
+        .map(|turn| turn.turn);
+    let mut history: Vec<(i64, (u64, Check))> = Vec::new();
+    let mut places = HashMap::new();
+    let mut clock = i64::MIN;
+    for summary in turns {
+        // One command line may hold the same invocation twice.
+        let mut repeats = HashMap::new();
+        for check in &summary.checks {
+            let call = (
+                check.session_id_hash,
+                check.call_seq,
+                check.started_at,
+                check.invocation_hash,
+            );
+            let repeat = *repeats
+                .entry(call)
+                .and_modify(|count| *count += 1)
+                .or_insert(0_usize);
+            let stale = check.stale || last_editing_turn > Some(summary.turn);
+            let result = (
+                summary.turn,
+                Check {
+                    stale,
+                    ..check.clone()
+                },
+            );
+            let place = *places.entry((call, repeat)).or_insert(history.len());
+            if let Some((_, earlier)) = history.get_mut(place) {
+                *earlier = result;
+            } else if check.session_id_hash.is_some() {
+                history.push((check.started_at, result));
+            } else {
+                // The session's own checks keep their order even if the clock was set back.
+                clock = clock.max(check.started_at);
+                history.push((clock, result));
+            }
+        }
+    }
+    history.sort_by_key(|(time, _)| *time);
+    history.into_iter().map(|(_, result)| result).collect()
+}
+
+fn last_results(turns: Vec<u64>, checks: Vec<Check>) -> Vec<LastResult> {
+    let replaced = flags::replaced(&checks);
+    let (mut seen, mut ran, mut failed) = (HashSet::new(), HashSet::new(), HashSet::new());
+    let mut results = Vec::new();
+    for ((turn, check), replaced) in turns.into_iter().zip(checks).zip(replaced).rev() {
+        let key = check.rerun_key();
+        let is_last = seen.insert(key);
+        // A later attempt that never ran, or that can't be read, takes nothing back.
+        let is_last_run = check.status != Status::NotRun && ran.insert(key);
+        let is_last_failure = check.status == Status::Failed && !replaced && failed.insert(key);
+        if is_last || is_last_run || is_last_failure {
+            results.push(LastResult {
+                turn,
+                check,
+                replaced,
+            });
+        }
+    }
+    results.reverse();
+    results
+}

@@ -1,0 +1,322 @@
+//! The fold over all the sessions of one plugin instance, or of one scan.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use super::close::Closing;
+use super::findings::{Moment, Source};
+use super::open_turn::OpenTurn;
+use super::receipt::TurnEnd;
+use super::session::{Keys, Options, Session};
+use super::{Ended, Receipt, TurnSummary};
+use crate::canonical::Value;
+use crate::checks::Directory;
+use crate::digest::{Digest, Secret, SessionKey};
+use crate::event::{Call, Event, Fact, Header, JobReport, Observation};
+
+/// How far up a subagent's work is counted. DSH allows three levels by default.
+const MAX_ANCESTORS: usize = 32;
+
+/// A session of one [`Fold`]. It means nothing to another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SessionRef(u32);
+
+pub struct Fold {
+    options: Options,
+    /// Boxed, so that the list's spare room costs a pointer for each session and not a session.
+    #[expect(clippy::vec_box)]
+    sessions: Vec<Box<Session>>,
+    by_id: HashMap<Digest, SessionRef>,
+    tick: u64,
+}
+
+impl Fold {
+    /// Digests are keyed under `secret`, or plain without one.
+    pub fn new(secret: Option<Secret>) -> Self {
+        Self::with_keys(secret.map_or(Keys::Plain, Keys::Secret))
+    }
+
+    /// Digests are keyed for this session and plain for every other.
+    pub fn for_session(session_id_hash: Digest, key: SessionKey) -> Self {
+        Self::with_keys(Keys::Session(session_id_hash, key))
+    }
+
+    /// Also keeps commands and paths, for [`Ended::detail`].
+    #[must_use]
+    pub fn with_detail(mut self) -> Self {
+        self.options.keeps_text = true;
+        self
+    }
+
+    /// The handle of a session. Only the first header with an id is read.
+    pub fn meet(&mut self, header: &Header) -> SessionRef {
+        let handle = self.find_or_add(header.id_hash);
+        if !self.session(handle).is_met {
+            let parent = header.parent_id_hash.filter(|_| header.is_subagent);
+            let parent = parent.map(|parent| self.find_or_add(parent));
+            let session = self.session(handle);
+            session.is_met = true;
+            session.parent = parent;
+            session.workspace =
+                Directory::default().join(header.cwd.as_deref().unwrap_or_default());
+            session.next_seq = header.seed_length.unwrap_or(0);
+        }
+        handle
+    }
+
+    /// Folds the session's next event. Chunks may be left out, and a repeated event is ignored.
+    pub fn event(&mut self, handle: SessionRef, event: &Event<'_>) -> Option<Ended> {
+        let fact = event.fact()?;
+        let began = self.admit(handle, event)?;
+        let session = &mut *self.sessions[handle.0 as usize];
+        match fact {
+            Fact::TurnStart { turn } => return self.start_turn(handle, turn, event.time),
+            Fact::TurnEnd { turn, outcome } => {
+                let (seq, time) = (event.seq, event.time);
+                return self.end_turn(
+                    handle,
+                    TurnEnd {
+                        turn,
+                        seq,
+                        time,
+                        outcome,
+                    },
+                );
+            }
+            Fact::Call { turn, call } => return self.call(handle, turn, &call, event.seq, began),
+            Fact::Result(result) => {
+                session.in_turn(&self.options, |turn, around| turn.logged(&result, around))
+            }
+            Fact::Messages(messages) => {
+                let jobs = &mut session.activity.as_mut()?.jobs;
+                JobReport::notices(messages).for_each(|(id, report)| jobs.update(&id, &report));
+            }
+            Fact::Resumed => {
+                let activity = session.activity.as_mut()?;
+                activity.jobs.abandon();
+                activity.shell_directory = None;
+                session.tidy();
+            }
+        }
+        None
+    }
+
+    /// Folds an item of the `tools/result` feed: `{name, callId, hasParent, arguments?, result}`.
+    /// It comes before the logged result of the same call, and settles the call in its place.
+    pub fn tool_result(&mut self, handle: SessionRef, observation: Value<'_>) {
+        if let Some(observation) = Observation::read(observation) {
+            let session = &mut self.sessions[handle.0 as usize];
+            session.in_turn(&self.options, |turn, around| {
+                turn.observed(&observation, around)
+            });
+        }
+    }
+
+    /// Some of the session's observations were dropped at this point.
+    pub fn lost(&mut self, handle: SessionRef) {
+        let session = self.session(handle);
+        if let Some(activity) = &mut session.activity {
+            activity.jobs.lose_output();
+        }
+        if let Some(turn) = session.turn() {
+            turn.findings.is_incomplete = true;
+            turn.calls.forget_ids();
+            return;
+        }
+        // A subagent's whole turn may be gone. One that only lost its start shows that itself.
+        for ancestor in self.ancestors(handle) {
+            self.session(ancestor).subagents().findings.is_incomplete = true;
+        }
+    }
+
+    /// Closes every open turn, subagents before their parents.
+    pub fn cut_off(&mut self, now_ms: i64) -> Vec<TurnSummary> {
+        let open = (0..)
+            .zip(&mut self.sessions)
+            .filter_map(|(index, session)| Some((Reverse(session.turn()?.ancestors.len()), index)));
+        let mut open: Vec<(Reverse<usize>, u32)> = open.collect();
+        open.sort();
+        let ended = open
+            .into_iter()
+            .filter_map(|(_, index)| self.cut_off_session(SessionRef(index), now_ms));
+        ended.map(|ended| ended.summary).collect()
+    }
+
+    /// Closes the turn that a stored log leaves open. To read as the plugin did, call it once the
+    /// logs of the whole family have ended, for subagents before their parents.
+    pub fn cut_off_session(&mut self, handle: SessionRef, time_ms: i64) -> Option<Ended> {
+        self.close(handle, &Closing::CutOff { time: time_ms })
+    }
+
+    fn with_keys(keys: Keys) -> Self {
+        Self {
+            options: Options {
+                keys,
+                keeps_text: false,
+            },
+            sessions: Vec::new(),
+            by_id: HashMap::new(),
+            tick: 0,
+        }
+    }
+
+    fn session(&mut self, handle: SessionRef) -> &mut Session {
+        &mut self.sessions[handle.0 as usize]
+    }
+
+    fn find_or_add(&mut self, id_hash: Digest) -> SessionRef {
+        *self.by_id.entry(id_hash).or_insert_with(|| {
+            let handle = SessionRef(self.sessions.len() as u32);
+            self.sessions.push(Box::new(Session::new(id_hash)));
+            handle
+        })
+    }
+
+    /// Nearest first. Stored headers may name each other in a circle.
+    fn ancestors(&self, handle: SessionRef) -> Vec<SessionRef> {
+        let mut ancestors = Vec::new();
+        let mut child = handle;
+        while let Some(parent) = self.sessions[child.0 as usize].parent
+            && parent != handle
+            && !ancestors.contains(&parent)
+            && ancestors.len() < MAX_ANCESTORS
+        {
+            ancestors.push(parent);
+            child = parent;
+        }
+        ancestors
+    }
+
+    /// Gives a new event its moment.
+    fn admit(&mut self, handle: SessionRef, event: &Event<'_>) -> Option<Moment> {
+        self.tick += 1;
+        let tick = self.tick;
+        let session = self.session(handle);
+        // A session that is loaded again reuses the seqs of events that never reached the disk.
+        let is_reloaded =
+            event.kind == "turn/start" && session.clock.is_some_and(|clock| event.time > clock);
+        if event.seq < session.next_seq && !is_reloaded {
+            return None;
+        }
+        session.next_seq = event.seq + 1;
+        session.clock = session.clock.max(Some(event.time));
+        Some(Moment {
+            time: session.clock?,
+            tick,
+            order: 0,
+        })
+    }
+
+    fn start_turn(&mut self, handle: SessionRef, number: u64, time: i64) -> Option<Ended> {
+        let abandoned = self.abandon(handle, time);
+        self.open(handle, Some(number));
+        abandoned
+    }
+
+    fn end_turn(&mut self, handle: SessionRef, end: TurnEnd) -> Option<Ended> {
+        // If two boundaries were lost, the earlier turn's work is reported here and not dropped.
+        let turn = self.join(handle);
+        turn.findings.is_incomplete |= turn.number != Some(end.turn);
+        self.close(handle, &Closing::Seen(end))
+    }
+
+    fn call(
+        &mut self,
+        handle: SessionRef,
+        number: Option<u64>,
+        call: &Call<'_>,
+        seq: u64,
+        began: Moment,
+    ) -> Option<Ended> {
+        let open = self.session(handle).turn().and_then(|turn| turn.number);
+        let is_other_turn = open
+            .zip(number)
+            .is_some_and(|(open, number)| open != number);
+        let abandoned = is_other_turn
+            .then(|| self.abandon(handle, began.time))
+            .flatten();
+        let turn = self.join(handle);
+        turn.number = turn.number.or(number);
+        let session = &mut self.sessions[handle.0 as usize];
+        let source = Source {
+            session_id_hash: session.id_hash,
+            seq,
+            is_nested: call.is_nested,
+            began,
+        };
+        session.in_turn(&self.options, |turn, around| {
+            turn.call(call, source, &around.setting)
+        });
+        abandoned
+    }
+
+    fn open(&mut self, handle: SessionRef, number: Option<u64>) -> &mut OpenTurn {
+        let ancestors = self.ancestors(handle);
+        for (distance, ancestor) in ancestors.iter().enumerate() {
+            let subagents = self.session(*ancestor).subagents();
+            subagents.running += 1;
+            subagents.begun += u64::from(distance == 0);
+        }
+        let activity = self.session(handle).activity.get_or_insert_default();
+        activity
+            .turn
+            .insert(Box::new(OpenTurn::new(number, ancestors)))
+    }
+
+    /// The open turn, which is incomplete if its start was not seen.
+    fn join(&mut self, handle: SessionRef) -> &mut OpenTurn {
+        if self.session(handle).turn().is_none() {
+            self.open(handle, None).findings.is_incomplete = true;
+        }
+        self.session(handle).turn().expect("a turn was just opened")
+    }
+
+    /// Closes a turn whose end was missed.
+    fn abandon(&mut self, handle: SessionRef, time: i64) -> Option<Ended> {
+        self.session(handle).turn()?.findings.is_incomplete = true;
+        self.cut_off_session(handle, time)
+    }
+
+    fn close(&mut self, handle: SessionRef, closing: &Closing) -> Option<Ended> {
+        let closed = self.sessions[handle.0 as usize].close(closing, &self.options)?;
+        for ancestor in closed.ancestors {
+            let ancestor = self.session(ancestor);
+            let id_hash = ancestor.id_hash;
+            let subagents = ancestor.subagents();
+            subagents.running -= 1;
+            subagents.findings.merge(closed.handed_up.clone());
+            subagents.findings.limit(id_hash);
+            ancestor.tidy();
+        }
+        closed.ended
+    }
+}
+
+/// The v1 receipt of the turn that `end` closes, from a session's events in order. `None` when
+/// `end` is no `turn/end`. The events may hold other turns, and `end` itself.
+pub fn receipt_of(session_id: &str, events: &[Event<'_>], end: &Event<'_>) -> Option<Receipt> {
+    let Fact::TurnEnd { turn: number, .. } = end.fact()? else {
+        return None;
+    };
+    let earlier = &events[..events
+        .iter()
+        .take_while(|event| event.seq < end.seq)
+        .count()];
+    let is_boundary = |event: &Event<'_>| matches!(&*event.kind, "turn/start" | "turn/end");
+    let start = earlier
+        .iter()
+        .rposition(is_boundary)
+        .map_or(0, |boundary| boundary + 1);
+    let of_other_turn = |event: &Event<'_>| matches!(event.fact(), Some(Fact::Call { turn: Some(turn), .. }) if turn != number);
+
+    let mut fold = Fold::new(None);
+    let session = fold.find_or_add(Digest::of_session_id(session_id));
+    fold.open(session, Some(number));
+    for event in earlier[start..]
+        .iter()
+        .filter(|event| !of_other_turn(event))
+    {
+        fold.event(session, event);
+    }
+    fold.event(session, end)?.receipt
+}

@@ -1,0 +1,146 @@
+//! A session's background jobs that hold checks. They outlive the turn that started them.
+
+use super::command::Command;
+use super::findings::Attempt;
+use crate::checks::{Basis, Status};
+use crate::event::{Ending, JobReport, Kept, Output};
+
+/// The most jobs that are followed in one session. DSH runs at most 10 at a time by default.
+pub const MAX_JOBS: usize = 64;
+
+/// As much of each stream as the host keeps of a foreground command.
+const OUTPUT_BYTES: usize = 64_000;
+
+struct Job {
+    id: String,
+    command: Command,
+    output: Output,
+    ending: Option<Ending>,
+    /// Its output has been read to the end, so there is nothing more to learn.
+    is_drained: bool,
+    /// Its verdicts are new, and belong in the next summary.
+    has_news: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Jobs {
+    /// Oldest first.
+    jobs: Vec<Job>,
+    /// The news of jobs that are no longer followed.
+    news: Vec<Attempt>,
+}
+
+impl Jobs {
+    pub fn is_empty(&self) -> bool {
+        self.jobs.is_empty() && self.news.is_empty()
+    }
+
+    pub fn follows(&self, id: &str) -> bool {
+        self.jobs.iter().any(|job| job.id == id)
+    }
+
+    pub fn start(&mut self, id: String, command: Command, output: &Output) {
+        // A restarted host counts from 1 again. The old job stays unresolved.
+        self.drop_where(|job| job.id == id);
+        if !command.has_checks() {
+            return;
+        }
+        if self.jobs.len() == MAX_JOBS {
+            let oldest = self
+                .jobs
+                .iter()
+                .find(|job| job.ending.is_some())
+                .unwrap_or(&self.jobs[0]);
+            let oldest = oldest.id.clone();
+            self.drop_where(|job| job.id == oldest);
+        }
+        let mut job = Job {
+            id,
+            command,
+            output: Output::default(),
+            ending: None,
+            is_drained: false,
+            has_news: true,
+        };
+        job.output.append(output, OUTPUT_BYTES);
+        self.jobs.push(job);
+    }
+
+    pub fn update(&mut self, id: &str, report: &JobReport) {
+        let Some(job) = self.jobs.iter_mut().find(|job| job.id == id) else {
+            return;
+        };
+        if let Some(output) = &report.output {
+            job.output.append(output, OUTPUT_BYTES);
+            job.is_drained = report.ending.is_some();
+        }
+        // A job that was told to stop stays stopped, whatever code it then exits with.
+        if job.ending != Some(Ending::Stopped) {
+            job.ending = report.ending.or(job.ending);
+        }
+        job.judge();
+        self.drop_where(|job| job.is_drained);
+    }
+
+    /// Some reads may have been missed, and each read consumes what it shows.
+    pub fn lose_output(&mut self) {
+        self.jobs
+            .iter_mut()
+            .for_each(|job| job.output.kept = Kept::Part);
+    }
+
+    /// The host's process is gone, and its jobs with it.
+    pub fn abandon(&mut self) {
+        self.drop_where(|_| true);
+    }
+
+    /// The verdicts for a turn that ends. An ended job is kept only if its output could still help.
+    pub fn take_news(&mut self) -> Vec<Attempt> {
+        let is_unclear = |attempt: &Attempt| attempt.verdict.status == Status::Inconclusive;
+        self.drop_where(|job| match job.ending {
+            Some(Ending::Exited(_)) => !job.command.attempts.iter().any(is_unclear),
+            ending => ending.is_some(),
+        });
+        for job in &mut self.jobs {
+            if std::mem::take(&mut job.has_news) {
+                self.news.extend_from_slice(&job.command.attempts);
+            }
+        }
+        std::mem::take(&mut self.news)
+    }
+
+    fn drop_where(&mut self, is_done: impl Fn(&Job) -> bool) {
+        let dropped = self.jobs.extract_if(.., |job| is_done(job));
+        self.news.extend(
+            dropped
+                .filter(|job| job.has_news)
+                .flat_map(|job| job.command.attempts),
+        );
+    }
+}
+
+impl Job {
+    fn judge(&mut self) {
+        let Some(ending) = self.ending else {
+            return;
+        };
+        let before: Vec<_> = self
+            .command
+            .attempts
+            .iter()
+            .map(|attempt| attempt.verdict)
+            .collect();
+        let kept = self.output.kept;
+        if !self.is_drained {
+            self.output.kept = Kept::Part;
+        }
+        self.command.judge(ending.into(), &self.output);
+        self.output.kept = kept;
+        for (attempt, before) in self.command.attempts.iter_mut().zip(before) {
+            if attempt.verdict.basis == Some(Basis::ExitCode) {
+                attempt.verdict.basis = Some(Basis::Job);
+            }
+            self.has_news |= attempt.verdict != before;
+        }
+    }
+}

@@ -1,0 +1,26 @@
+//! Folds a session's events into one v1 receipt and one summary per turn. `docs/turns.md` has the
+//! rules. Nothing here does I/O or reads a clock, so live sessions and stored logs share it.
+
+mod calls;
+mod close;
+mod command;
+mod detail;
+mod edits;
+mod end_state;
+mod findings;
+mod flags;
+mod fold;
+mod jobs;
+mod open_turn;
+mod receipt;
+mod session;
+mod summary;
+
+pub use close::Ended;
+pub use detail::{Action, CheckText, Detail, Step};
+pub use end_state::{EndState, LastResult, latest_summaries};
+pub use flags::{Flag, MAX_CHECKS};
+pub use fold::{Fold, SessionRef, receipt_of};
+pub use jobs::MAX_JOBS;
+pub use receipt::{CallStatus, Claim, Receipt, RowError, Signal, SignalSource, ToolCounts};
+pub use summary::{Check, Origin, TurnSummary};

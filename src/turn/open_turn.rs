@@ -1,0 +1,273 @@
+//! A turn in progress: what each call is expected to do, and what its result then shows.
+
+use super::calls::{Calls, Tally};
+use super::command::{Command, Setting};
+use super::findings::{Findings, Source};
+use super::jobs::Jobs;
+use super::{CallStatus, SessionRef, edits};
+use crate::checks::{self, Directory, lexical};
+use crate::event::{
+    Call, Ending, Failure, JobReport, LoggedResult, Observation, Outcome, Output, Reading, Request,
+    ShellResult,
+};
+
+pub(super) struct OpenTurn {
+    /// Unknown only when the turn was joined midway, at a nested call.
+    pub number: Option<u64>,
+    pub calls: Calls<Pending>,
+    pub findings: Findings,
+    /// The calls that started a subagent.
+    pub delegations: u64,
+    /// The sessions that count this turn as a running subagent, nearest first.
+    pub ancestors: Vec<SessionRef>,
+}
+
+/// A call that has no result yet.
+pub(super) struct Pending {
+    tool: Box<str>,
+    source: Source,
+    plan: Plan,
+}
+
+enum Plan {
+    Shell {
+        command: Box<Command>,
+        is_persistent: bool,
+    },
+    Edit {
+        path: String,
+    },
+    ReadJob {
+        id: String,
+    },
+    KillJob {
+        id: String,
+    },
+    Delegate,
+    /// Its arguments could not be read.
+    Unreadable,
+    Nothing,
+}
+
+/// What a result can change beyond its turn.
+pub(super) struct Surroundings<'a> {
+    pub setting: Setting<'a>,
+    pub jobs: &'a mut Jobs,
+    /// Where the persistent shell stands now, if the result moved or reset it.
+    pub moved_to: Option<Directory>,
+}
+
+impl OpenTurn {
+    pub fn new(number: Option<u64>, ancestors: Vec<SessionRef>) -> Self {
+        Self {
+            number,
+            calls: Calls::new(),
+            findings: Findings::default(),
+            delegations: 0,
+            ancestors,
+        }
+    }
+
+    pub fn call(&mut self, call: &Call<'_>, source: Source, setting: &Setting<'_>) {
+        let mut tally = Tally::new(&call.name);
+        let pending = Pending {
+            tool: (*call.name).into(),
+            source,
+            plan: plan(call, source, &mut tally, setting),
+        };
+        self.calls.begin(call, source.seq, tally, pending);
+    }
+
+    pub fn observed(&mut self, observation: &Observation<'_>, around: &mut Surroundings<'_>) {
+        let Observation { call, outcome } = observation;
+        let Some((tally, mut pending)) = self.calls.observed(call, |open| *open.tool == *call.name)
+        else {
+            return;
+        };
+        // The host accepts a repeated key, which our parser refuses. Here it has parsed them for us.
+        if matches!(pending.plan, Plan::Unreadable) {
+            pending.plan = plan(call, pending.source, tally, &around.setting);
+        }
+        self.delegations += pending.settle(outcome, tally, &mut self.findings, around);
+    }
+
+    pub fn logged(&mut self, result: &LoggedResult<'_>, around: &mut Surroundings<'_>) {
+        if let Some((tally, pending)) = self.calls.logged(result) {
+            self.delegations += pending.settle(&result.outcome, tally, &mut self.findings, around);
+        }
+    }
+
+    /// Reports the commands that have no result. Their writes may have happened.
+    pub fn give_up_waiting(&mut self, setting: &Setting<'_>) {
+        for pending in self.calls.take_open() {
+            if let Plan::Shell { command, .. } = pending.plan {
+                conclude(
+                    *command,
+                    checks::Ending::Running,
+                    &Output::default(),
+                    setting,
+                    &mut self.findings,
+                );
+            }
+        }
+    }
+}
+
+fn plan(call: &Call<'_>, source: Source, tally: &mut Tally, setting: &Setting<'_>) -> Plan {
+    let reader = Request::reader(&call.name);
+    if reader.is_none() && tally.keyword.is_none() && !lexical::is_shell_tool(&call.name) {
+        return Plan::Nothing;
+    }
+    let plan = call.with_arguments(|arguments| {
+        tally.read_arguments(&call.name, arguments);
+        match reader.and_then(|read| read(arguments)) {
+            Some(Request::Shell(request)) => Plan::Shell {
+                command: Box::new(Command::new(&request, source, setting)),
+                is_persistent: request.is_persistent,
+            },
+            Some(Request::Edit { path }) => Plan::Edit { path: path.into() },
+            Some(Request::ReadJob { id }) => Plan::ReadJob { id: id.into() },
+            Some(Request::KillJob { id }) => Plan::KillJob { id: id.into() },
+            Some(Request::Delegate) => Plan::Delegate,
+            None => Plan::Nothing,
+        }
+    });
+    plan.unwrap_or(Plan::Unreadable)
+}
+
+impl Pending {
+    /// Applies a result, and returns how many subagents it says were started.
+    fn settle(
+        self,
+        outcome: &Outcome<'_>,
+        tally: &mut Tally,
+        findings: &mut Findings,
+        around: &mut Surroundings<'_>,
+    ) -> u64 {
+        let failure = outcome.failure();
+        tally.status = if failure.is_some() {
+            CallStatus::Failed
+        } else {
+            CallStatus::Succeeded
+        };
+        let setting = &around.setting;
+        match (self.plan, failure) {
+            (
+                Plan::Shell {
+                    command,
+                    is_persistent,
+                },
+                Some(failure),
+            ) => {
+                if is_persistent && failure == Failure::Cancelled {
+                    around.moved_to = Some(setting.workspace.clone());
+                }
+                conclude(
+                    *command,
+                    failure.into(),
+                    &Output::default(),
+                    setting,
+                    findings,
+                );
+            }
+            (_, Some(_)) => {}
+            (
+                Plan::Shell {
+                    command,
+                    is_persistent,
+                },
+                None,
+            ) => {
+                let reading = if command.has_checks() {
+                    Reading::StatusAndOutput
+                } else {
+                    Reading::Status
+                };
+                let result = read_shell(outcome, tally, is_persistent, reading);
+                settle_command(*command, result, findings, around);
+            }
+            (Plan::Edit { path }, None) => {
+                if let Some(path) = edits::counted_path(&path, setting.workspace, setting.workspace)
+                {
+                    findings.add_edit(self.source, setting.keeps_text.then(|| vec![path]));
+                }
+            }
+            (Plan::ReadJob { id }, None) if around.jobs.follows(&id) => {
+                match JobReport::from_read(outcome) {
+                    Some(report) => around.jobs.update(&id, &report),
+                    None => around.jobs.lose_output(),
+                }
+            }
+            (Plan::KillJob { id }, None) => {
+                if let Some(report) = JobReport::from_kill(outcome) {
+                    around.jobs.update(&id, &report);
+                }
+            }
+            (Plan::Delegate, None) => return 1,
+            _ if lexical::is_shell_tool(&self.tool) => {
+                drop(read_shell(outcome, tally, false, Reading::Status))
+            }
+            _ => {}
+        }
+        0
+    }
+}
+
+/// Reads a shell tool's result and tells v1 about it.
+fn read_shell(
+    outcome: &Outcome<'_>,
+    tally: &mut Tally,
+    is_persistent: bool,
+    reading: Reading,
+) -> ShellResult {
+    let result = ShellResult::read(outcome, tally.in_background, is_persistent, reading);
+    match result {
+        ShellResult::Job { .. } => tally.in_background = true,
+        ShellResult::Ended {
+            ending: Ending::Exited(0) | Ending::Unmarked,
+            ..
+        } => {}
+        ShellResult::Ended { .. } => tally.status = CallStatus::Failed,
+    }
+    result
+}
+
+fn settle_command(
+    mut command: Command,
+    result: ShellResult,
+    findings: &mut Findings,
+    around: &mut Surroundings<'_>,
+) {
+    let setting = &around.setting;
+    match result {
+        ShellResult::Ended {
+            ending,
+            output,
+            keeps_shell,
+        } => {
+            around.moved_to = Some(if keeps_shell {
+                command.final_directory()
+            } else {
+                setting.workspace.clone()
+            });
+            conclude(command, ending.into(), &output, setting, findings);
+        }
+        ShellResult::Job { id, output } => {
+            let happened = command.judge(checks::Ending::Running, &Output::default());
+            command.record_writes(&happened, setting, findings);
+            around.jobs.start(id, command, &output);
+        }
+    }
+}
+
+fn conclude(
+    mut command: Command,
+    ending: checks::Ending,
+    output: &Output,
+    setting: &Setting<'_>,
+    findings: &mut Findings,
+) {
+    let happened = command.judge(ending, output);
+    command.record_writes(&happened, setting, findings);
+    findings.attempts.append(&mut command.attempts);
+}

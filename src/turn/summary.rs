@@ -1,0 +1,117 @@
+//! The `turn-summary` record. It holds digests, numbers and fixed words, and never free text.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Claim, Flag, ToolCounts, flags};
+use crate::checks::{Basis, Category, Reason, Scope, Status};
+use crate::digest::Digest;
+use crate::identifier::Identifier;
+
+/// The accurate reading of one turn.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TurnSummary {
+    pub session_id_hash: Digest,
+    pub turn: u64,
+    /// `None` for a turn whose end was not seen.
+    pub turn_end_seq: Option<u64>,
+    pub ended_at: i64,
+    pub outcome: Identifier,
+    /// `None` when the turn has no v1 row.
+    pub receipt_hash: Option<Digest>,
+    pub tools: ToolCounts,
+    pub edits: u64,
+    /// In the order in which they began.
+    pub checks: Vec<Check>,
+    /// How many checks went over [`MAX_CHECKS`](super::MAX_CHECKS). The flags take them into account.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub omitted_checks: u64,
+    /// Subagents that were still running, or whose sessions were never seen.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub open_subagents: u64,
+    pub flags: Vec<Flag>,
+    pub claim: Claim,
+}
+
+/// One invocation of a test runner, type checker, linter, build or other check.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Check {
+    pub category: Category,
+    pub runner: Identifier,
+    /// Its directory and words, under the key of the session that ran it.
+    pub invocation_hash: Digest,
+    pub scope: Scope,
+    pub status: Status,
+    pub basis: Option<Basis>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<Reason>,
+    /// Files were edited after it began.
+    pub stale: bool,
+    pub origin: Origin,
+    pub call_seq: u64,
+    /// The subagent's session, in which `call_seq` counts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub session_id_hash: Option<Digest>,
+    /// The time of the call, which places a subagent's check among those of earlier turns.
+    #[serde(default)]
+    pub started_at: i64,
+    /// Equal for reruns, whichever agent made them. It is under the key of the summary's session.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rerun_hash: Option<Digest>,
+    /// Equal for the checks that one `full` run covers, under the same key. `None` when the
+    /// directory is not known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub suite_hash: Option<Digest>,
+}
+
+/// Who made the call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Origin {
+    #[serde(rename = "self")]
+    Own,
+    /// A Code Mode program.
+    Nested,
+    Subagent,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
+}
+
+impl Check {
+    pub(super) fn rerun_key(&self) -> Digest {
+        self.rerun_hash.unwrap_or(self.invocation_hash)
+    }
+}
+
+impl TurnSummary {
+    /// For each check, whether a later success in this turn replaced it.
+    pub fn replaced(&self) -> Vec<bool> {
+        flags::replaced(&self.checks)
+    }
+
+    /// Records that some of the turn's observations were lost. What is left proves no success.
+    pub fn mark_incomplete(&mut self) {
+        for check in self
+            .checks
+            .iter_mut()
+            .filter(|check| check.status == Status::Succeeded)
+        {
+            check.status = Status::Inconclusive;
+            check.basis = None;
+            check.reason = Some(Reason::Ambiguous);
+        }
+        self.receipt_hash = None;
+        self.flags.retain(|flag| *flag != Flag::Stale);
+        self.flags.extend(flags::of_work(
+            &self.checks,
+            self.edits,
+            self.open_subagents,
+        ));
+        self.flags.push(Flag::Incomplete);
+        self.flags.sort();
+        self.flags.dedup();
+    }
+}
