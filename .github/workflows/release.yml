@@ -79,6 +79,8 @@ jobs:
           merge-multiple: true
       - run: pnpm install --frozen-lockfile --ignore-scripts
       - run: node --test __test__/package/tarball.test.js
+        env:
+          EXPECT_ALL_PLATFORMS: 1
       # `prepare` would replace the glibc 2.28 addon with one that needs this runner's glibc.
       - run: pnpm pack --config.ignore-scripts=true --pack-destination dist
       - uses: actions/upload-artifact@v4

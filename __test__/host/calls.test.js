@@ -1,0 +1,139 @@
+// Calls that are parallel, nested, refused or malformed, and turns that the provider ends.
+
+import assert from 'node:assert/strict'
+import { bash, call, read, together } from '../rig/steps.js'
+import { failed, passed, refused } from './expected.js'
+import { FAIL, PASS } from './project.js'
+import { scenarios } from './scenario.js'
+
+const withExtra = (json) => call('bash', `{"command":"${PASS}","description":"d","extra":${json}}`)
+
+scenarios({
+  'parallel calls': {
+    steps: [
+      together(
+        bash(PASS),
+        bash(FAIL),
+        call('grep', { pattern: 'test' }),
+        read('pass.test.mjs'),
+        read('missing'),
+      ),
+    ],
+    turns: [
+      {
+        tools: { succeeded: 3, failed: 2 },
+        signals: ['test succeeded', 'test failed'],
+        checks: [passed(1), failed(2)],
+        flags: ['failed'],
+      },
+    ],
+  },
+
+  'a call id is used again, in a later step and in the same one': {
+    steps: [
+      bash(FAIL, {}, 'same'),
+      bash('true', {}, 'same'),
+      together(bash(FAIL, {}, 'twin'), bash(PASS, {}, 'twin')),
+    ],
+    turns: [
+      {
+        tools: { succeeded: 2, failed: 2 },
+        signals: ['test failed', 'test failed', 'test succeeded'],
+        checks: [failed(1), failed(3), passed(4)],
+        flags: ['failed'],
+      },
+    ],
+  },
+
+  'Code Mode': {
+    env: { DSH_TOOLS_MODE: 'code' },
+    steps: [
+      call('run_code', {
+        description: 'Edit and test',
+        code: `await tools.write({ file_path: 'new.mjs', content: '' })
+          await tools.bash({ command: '${FAIL}', description: 'Test' })
+          await tools.read({ file_path: 'missing' }).catch(() => {})`,
+      }),
+      // Refused: in this mode only run_code can be called directly.
+      bash(PASS),
+    ],
+    turns: [
+      {
+        tools: { succeeded: 2, failed: 3, nested: 3 },
+        signals: ['test failed', 'test failed'],
+        edits: 1,
+        checks: [failed(3, { origin: 'nested' }), refused(5)],
+        flags: ['failed'],
+      },
+    ],
+  },
+
+  'an unknown tool': {
+    steps: [call('run_tests', {})],
+    turns: [{ tools: { failed: 1 }, signals: ['test failed tool-name'] }],
+    also: {
+      'hides its name': (lab) => {
+        const [{ toolName, errorCode }] = lab.records('tool-result')
+        assert.deepEqual({ toolName, errorCode }, { toolName: '?', errorCode: 'UNKNOWN_TOOL' })
+      },
+    },
+  },
+
+  'malformed arguments': {
+    steps: [
+      call('bash', `{"command": "${PASS}`),
+      call('bash', ''),
+      call('bash', { command: PASS }),
+      withExtra('-0'),
+      withExtra('1e999'),
+    ],
+    turns: [
+      {
+        tools: { failed: 5 },
+        signals: ['test failed', 'test failed', 'test failed'],
+        checks: [refused(3), refused(4), refused(5)],
+      },
+    ],
+    also: {
+      'has no digest for the arguments that DSH dropped': (lab) => {
+        assert.deepEqual(
+          lab.records('tool-result').map(({ argumentsHash }) => argumentsHash === null),
+          [false, false, false, true, true],
+        )
+      },
+    },
+  },
+
+  'arguments that are 300 deep, or hold a lone surrogate and __proto__': {
+    steps: [
+      withExtra('['.repeat(300) + ']'.repeat(300)),
+      withExtra('{"escaped":"\\ud800","raw":"\ud800","__proto__":{"a":1e21}}'),
+    ],
+    turns: [
+      {
+        tools: { succeeded: 2 },
+        signals: ['test succeeded', 'test succeeded'],
+        checks: [passed(1), passed(2)],
+      },
+    ],
+  },
+
+  'the provider returns an error': {
+    steps: [bash(PASS), { error: { status: 401, message: 'No such key' } }],
+    exits: [1],
+    turns: [
+      {
+        outcome: 'error',
+        tools: { succeeded: 1 },
+        signals: ['test succeeded'],
+        checks: [passed(1)],
+      },
+    ],
+  },
+
+  'the reply reaches the token limit': {
+    steps: [{ text: 'All tests', finish: 'length' }],
+    exits: [1],
+    turns: [{ outcome: 'max-tokens' }],
+  },
+})
