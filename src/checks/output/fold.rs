@@ -5,6 +5,19 @@ use std::collections::HashMap;
 use super::rule::Sign;
 use super::{Extent, Outcome, Summary, Tool};
 
+pub fn summaries(signs: Vec<(Tool, Sign)>) -> Vec<Summary> {
+    let mut found = Vec::new();
+    let mut runs: HashMap<Tool, Run> = HashMap::new();
+    for (tool, sign) in signs {
+        runs.entry(tool).or_default().take(tool, sign, &mut found);
+    }
+    found
+        .into_iter()
+        .flatten()
+        .filter(|summary| runs[&summary.tool].lets_stand(summary.outcome))
+        .collect()
+}
+
 /// What is known of one tool's latest run.
 #[derive(Default)]
 struct Run {
@@ -13,37 +26,15 @@ struct Run {
     /// Where the failure stands that its next summary will take over.
     failure: Option<usize>,
     empty: bool,
+    doubtful: bool,
     unfinished: bool,
-}
-
-pub fn summaries(signs: Vec<(Tool, Sign)>) -> Vec<Summary> {
-    let mut found: Vec<Option<Summary>> = Vec::new();
-    let mut runs: HashMap<Tool, Run> = HashMap::new();
-    for (tool, sign) in signs {
-        runs.entry(tool).or_default().take(tool, sign, &mut found);
-    }
-    found
-        .into_iter()
-        .flatten()
-        .filter(|summary| summary.outcome == Outcome::Failed || !runs[&summary.tool].unfinished)
-        .collect()
 }
 
 impl Run {
     fn take(&mut self, tool: Tool, sign: Sign, found: &mut Vec<Option<Summary>>) {
         let last = self.last.and_then(|index| found[index].as_mut());
         let (outcome, extent) = match (sign, last) {
-            (Sign::Ends(mut outcome, extent), _) => {
-                if std::mem::take(&mut self.empty) && outcome == Outcome::Passed {
-                    outcome = Outcome::NoTests;
-                }
-                if let Some(index) = self.failure.take() {
-                    found[index] = None;
-                    outcome = Outcome::Failed;
-                }
-                self.unfinished = false;
-                (outcome, extent)
-            }
+            (Sign::Ends(outcome, extent), _) => (self.close(outcome, found), extent),
             (Sign::Fails, _) if self.failure.is_some() => return,
             (Sign::Fails, _) => {
                 self.failure = Some(found.len());
@@ -62,6 +53,10 @@ impl Run {
                 self.empty = true;
                 return;
             }
+            (Sign::Doubts, _) => {
+                self.doubtful = true;
+                return;
+            }
             (Sign::Begins, _) => {
                 self.unfinished = true;
                 return;
@@ -73,5 +68,23 @@ impl Run {
             outcome,
             extent,
         }));
+    }
+
+    /// The outcome of a run that states `outcome`, given the signs that came before.
+    fn close(&mut self, outcome: Outcome, found: &mut [Option<Summary>]) -> Outcome {
+        self.unfinished = false;
+        let empty = std::mem::take(&mut self.empty);
+        if let Some(index) = self.failure.take() {
+            found[index] = None;
+            Outcome::Failed
+        } else if empty && outcome == Outcome::Passed {
+            Outcome::NoTests
+        } else {
+            outcome
+        }
+    }
+
+    fn lets_stand(&self, outcome: Outcome) -> bool {
+        outcome == Outcome::Failed || !(self.doubtful || self.unfinished)
     }
 }

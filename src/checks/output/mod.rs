@@ -44,14 +44,15 @@ pub enum Extent {
     /// have been killed (`timeout 60 go test ./... | tail`): no line marks the last part.
     Part,
     /// A pass that earlier output could contradict without the end repeating it: a project in
-    /// `dotnet test`, or a pytest or Jest summary with nothing visible above it, where a missed
-    /// coverage threshold would stand. It counts only when no output was cut.
+    /// `dotnet test`, or a summary without the lines above it where, say, a missed coverage
+    /// threshold would stand. It counts only when no output was cut.
     Fragment,
 }
 
 /// How much of an invocation's output was read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum View {
+    /// Nothing was cut. That includes a `tail -n N` that gave fewer than N lines.
     Whole,
     /// The end is there, but the start may be missing (`tail`, or truncation by the host).
     Tail,

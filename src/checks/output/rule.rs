@@ -17,6 +17,8 @@ pub enum Sign {
     Overturns,
     /// The run had nothing to check, though the tool words that as a pass, before or after.
     Empty,
+    /// The run may have failed, depending on settings that its output does not show.
+    Doubts,
     /// A part began. The earlier parts make no pass until it ends.
     Begins,
 }
@@ -32,6 +34,13 @@ impl Sign {
 
     pub const fn part(outcome: Outcome) -> Self {
         Self::Ends(outcome, Extent::Part)
+    }
+
+    pub const fn fragment(outcome: Outcome) -> Self {
+        match outcome {
+            Outcome::Passed => Self::Ends(outcome, Extent::Fragment),
+            Outcome::Failed | Outcome::NoTests => Self::part(outcome),
+        }
     }
 
     /// The end of a run whose pass holds only if what stands above it is in view.
@@ -66,6 +75,12 @@ pub struct Place<'a> {
 impl<'a> Place<'a> {
     pub fn previous(&self) -> Option<&'a str> {
         self.above.last().copied()
+    }
+
+    /// Whether the view reaches past the lines that are `part_of_summary`, up to where a failure
+    /// would stand. The topmost line proves nothing: a cut may have taken its start.
+    pub fn sees_past(&self, part_of_summary: impl Fn(&str) -> bool) -> bool {
+        self.above.iter().skip(1).any(|line| !part_of_summary(line))
     }
 
     pub fn next(&self) -> Option<&'a str> {

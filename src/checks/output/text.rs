@@ -18,7 +18,8 @@ pub fn strip_escapes(text: &str) -> Cow<'_, str> {
 /// The lines that are not blank, each as it stands after its last carriage return.
 pub fn lines(text: &str) -> Vec<&str> {
     text.lines()
-        .filter_map(|line| line.trim_end().rsplit('\r').next())
+        .filter_map(|line| line.trim_end_matches('\r').rsplit('\r').next())
+        .map(str::trim_end)
         .filter(|line| !line.is_empty())
         .collect()
 }

@@ -50,6 +50,8 @@ pub enum Tool {
     Phpunit,
     ExUnit,
     Ctest,
+    /// Silent about a failed script, but for workspaces. There it goes on after a failure and does
+    /// not repeat it, so the end of `npm test --workspaces` speaks only for the last one.
     Npm,
     Pnpm,
     Yarn,

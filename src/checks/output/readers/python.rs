@@ -12,7 +12,7 @@ pub const RULES: &[Rule] = &[
     Rule::fixed(Pytest, r"(FAILED|ERROR) [^\s:]+\.py(::\S| - |$)", Sign::Fails),
     Rule::fixed(Pytest, r"!+ (KeyboardInterrupt|Interrupted: |stopping after \d+ failures|_pytest\.outcomes\.Exit|xdist\.dsession\.Interrupted).* !+$", Sign::Fails),
     Rule::fixed(Pytest, r"\(to show a full traceback on KeyboardInterrupt|INTERNALERROR> ", Sign::Fails),
-    Rule::fixed(Pytest, r"FAIL Required test coverage of |ERROR: Coverage failure: ", Sign::Fails),
+    Rule::fixed(Pytest, r"FAIL Required test coverage of |ERROR: Coverage failure: |Tests pass, but maximum allowed warnings exceeded", Sign::Fails),
     Rule::fixed(Pytest, r"ImportError while loading conftest '", Sign::FAILED),
 
     Rule::judged(Unittest, r"Ran \d+ tests? in \d+\.\d+s$", unittest),
@@ -26,34 +26,42 @@ pub const RULES: &[Rule] = &[
     Rule::fixed(Mypy, r"There are no \.py\[i\] files in directory ", Sign::NO_TESTS),
 
     Rule::judged(Pyright, r"\d+ errors?, \d+ warnings?, \d+ (informations?|notes?)$", pyright),
-    Rule::fixed(Pyright, r"No source files found\.$", Sign::Empty),
 
     Rule::fixed(Ruff, r"All checks passed!$|Found \d+ errors? \(\d+ fixed, 0 remaining\)\.$", Sign::PASSED),
     Rule::fixed(Ruff, r"Found \d+ errors? \(\d+ fixed, [1-9]\d* remaining\)\.$|ruff failed$", Sign::FAILED),
     Rule::judged(Ruff, r"Found \d+ errors?\.$", ruff_errors),
-    Rule::fixed(Ruff, r"\[\*\] \d+ fixable with the |No fixes available \(\d+ hidden fix", Sign::Overturns),
+    Rule::fixed(Ruff, r"\[\*\] \d+ fixable with (the )?`--fix`|No fixes available \(\d+ hidden fix", Sign::Overturns),
     Rule::fixed(Ruff, r"warning: No Python files found under the given path", Sign::Empty),
 
     Rule::fixed(RuffFormat, r"\d+ files? would be reformatted(, \d+ files? already formatted)?$", Sign::FAILED),
     Rule::fixed(RuffFormat, r"error: Failed to (parse|format|read) \S+\.(pyi?|ipynb):", Sign::Fails),
-    Rule::fixed(RuffFormat, r"\d+ files? already formatted$", Sign::PASSED),
+    Rule::judged(RuffFormat, r"\d+ files? already formatted$", ruff_formatted),
 ];
 
 fn pytest(place: &Place) -> Option<Sign> {
+    if place
+        .previous()
+        .is_some_and(|line| line.ends_with(": KeyboardInterrupt"))
+    {
+        return Some(Sign::FAILED);
+    }
     let outcome = tally(
         count_before(place.line, &["passed"]),
         count_before(place.line, &["failed", "error", "errors"]),
     );
     // A missed coverage threshold leaves the counts alone and stands above the `-r` report.
-    let in_report = |line: &&str| {
+    let in_report = |line: &str| {
         line.contains("= short test summary info =")
             || ["PASSED ", "SKIPPED ", "XFAIL ", "XPASS "]
                 .iter()
                 .any(|word| line.starts_with(word))
     };
+    let below_progress = place
+        .previous()
+        .is_some_and(|line| line.ends_with("[100%]"));
     Some(Sign::run_if_seen(
         outcome,
-        !place.above.iter().all(in_report),
+        below_progress || place.sees_past(in_report),
     ))
 }
 
@@ -73,12 +81,23 @@ fn unittest(place: &Place) -> Option<Sign> {
 }
 
 fn pyright(place: &Place) -> Option<Sign> {
-    Some(Sign::run(
-        match count_before(place.line, &["error", "errors"]) {
-            0 => Outcome::Passed,
-            _ => Outcome::Failed,
-        },
-    ))
+    if count_before(place.line, &["error", "errors"]) > 0 {
+        return Some(Sign::FAILED);
+    }
+    // Warnings fail a run under `--warnings`, and in basedpyright.
+    (count_before(place.line, &["warning", "warnings"]) == 0).then_some(Sign::PASSED)
+}
+
+/// A file that does not parse gets a diagnostic, and is left out of the counts.
+fn ruff_formatted(place: &Place) -> Option<Sign> {
+    if place
+        .above
+        .iter()
+        .any(|line| line.starts_with("invalid-syntax: "))
+    {
+        return Some(Sign::FAILED);
+    }
+    Some(Sign::fragment(Outcome::Passed))
 }
 
 /// Biome and `tsc --build --pretty` close with the same words, and their own rules report them.

@@ -1,14 +1,14 @@
 //! Cargo, its test harness and cargo-nextest.
 
-use crate::checks::output::Tool::*;
 use crate::checks::output::rule::{Place, Rule, Sign, tally};
 use crate::checks::output::text::count_before;
+use crate::checks::output::{Outcome, Tool::*};
 
 #[rustfmt::skip]
 pub const RULES: &[Rule] = &[
     Rule::fixed(Cargo, r" *Finished (`[\w-]+` profile|\w+) \[[^\]]+\] target\(s\) in ", Sign::PASSED),
-    Rule::fixed(Cargo, r"error: (could not compile `|could not document `|failed to run custom build command for `)", Sign::Fails),
-    Rule::fixed(Cargo, r"warning: build failed, waiting for other jobs to finish", Sign::Fails),
+    Rule::fixed(Cargo, r"error: (could not compile `|could not document `|failed to run custom build command for `)", Sign::part(Outcome::Failed)),
+    Rule::fixed(Cargo, r"warning: build failed, waiting for other jobs to finish", Sign::part(Outcome::Failed)),
 
     Rule::fixed(CargoTest, r"running \d+ tests?$", Sign::Begins),
     Rule::judged(CargoTest, r"test result: (ok|FAILED)\. \d+ passed; \d+ failed; ", test_binary),
@@ -30,9 +30,8 @@ fn nextest(place: &Place) -> Option<Sign> {
     if place.line.contains('/') {
         return Some(Sign::FAILED);
     }
-    // `1 passed (1 slow, 1 timed out)` would be a timeout that the profile allows.
-    let failed = place.line.split(['(', ')']).step_by(2);
-    let failed = failed.map(|counts| count_before(counts, &["failed", "timed", "exec"]));
-    let passed = count_before(place.line, &["passed"]);
-    Some(Sign::run(tally(passed, failed.max()?)))
+    Some(Sign::run(tally(
+        count_before(place.line, &["passed"]),
+        count_before(place.line, &["failed", "timed", "exec"]),
+    )))
 }

@@ -10,7 +10,7 @@ pub const RULES: &[Rule] = &[
     Rule::fixed(Pnpm, r"( |\xE2\x80\x89|\[)?(ELIFECYCLE|ERR_PNPM_(RECURSIVE_(RUN_FIRST_FAIL|EXEC_FIRST_FAIL|FAIL)|NO_SCRIPT))\b", Sign::Fails),
     Rule::fixed(Yarn, r"error Command failed with (exit code \d+|signal .+)\.$", Sign::Fails),
     Rule::fixed(BunRun, r#"error: script ".+" (exited with code \d+|was terminated by signal)"#, Sign::Fails),
-    Rule::fixed(Make, r"(g|mingw32-)?make(\[\d+\])?: \*\*\* ", Sign::Fails),
+    Rule::fixed(Make, r"(g|mingw32-)?make(\[\d+\])?: (\*\*\* |Target .+ not remade because of errors\.$)", Sign::Fails),
     Rule::fixed(Just, r"error: [Rr]ecipe `.+` (failed|was terminated) ", Sign::Fails),
     Rule::fixed(Turbo, r" *ERROR +run failed: command +exited \(\d+\)|Failed: +\S+#\S+", Sign::Fails),
 ];

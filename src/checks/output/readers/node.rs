@@ -1,0 +1,76 @@
+//! The spec and TAP reporters of `node:test`.
+//!
+//! Their counts are not enough. A file in which no test ran counts as one pass, and a suite whose
+//! body or hook throws counts as no failure.
+
+use crate::checks::output::rule::{Place, Rule, Sign};
+use crate::checks::output::text::count_after;
+use crate::checks::output::{Outcome, Tool::NodeTest};
+
+const EXTENSIONS: [&str; 6] = [".js", ".mjs", ".cjs", ".ts", ".mts", ".cts"];
+
+#[rustfmt::skip]
+pub const RULES: &[Rule] = &[
+    Rule::judged(NodeTest, r"(#|ℹ) fail \d+$", counts),
+    Rule::judged(NodeTest, r"✖ failing tests:$", failing_tests),
+    Rule::fixed(NodeTest, r"(#|ℹ) Error: [\d.]+% \w+ coverage does not meet threshold", Sign::Overturns),
+    Rule::fixed(NodeTest, r"(#|ℹ) (Error|Warning): .+ generated asynchronous activity after the test ended", Sign::Fails),
+];
+
+fn counts(place: &Place) -> Option<Sign> {
+    let cancelled = place.next().map(|line| count_after(line, &["cancelled"]));
+    let is_tap_failure = |line: &&str| line.starts_with("not ok ") && !is_excused(line);
+    if count_after(place.line, &["fail"]) > 0
+        || cancelled > Some(0)
+        || place.above.iter().any(is_tap_failure)
+    {
+        return Some(Sign::FAILED);
+    }
+    cancelled?;
+
+    let passes = place.above.iter().filter_map(|line| passed_name(line));
+    let files = passes.clone().filter(|name| is_file(name)).count();
+    if count_after(place.previous()?, &["pass"]) <= files as u64 {
+        return Some(Sign::NO_TESTS);
+    }
+    // The spec reporter repeats a suite's failure below the counts. TAP does not.
+    let suites_accounted_for = place.line.starts_with('ℹ')
+        || place.above.ends_with(&["# suites 0", place.previous()?])
+        || place.above.contains(&"TAP version 13");
+    let seen = suites_accounted_for && passes.count() > files;
+    Some(Sign::run_if_seen(Outcome::Passed, seen))
+}
+
+/// The list also holds todo tests, which may fail without failing the run.
+fn failing_tests(place: &Place) -> Option<Sign> {
+    let is_failure = |line: &&str| line.starts_with("✖ ") && !is_excused(line);
+    place
+        .below
+        .iter()
+        .any(is_failure)
+        .then_some(Sign::Overturns)
+}
+
+/// Whether a result carries a skip or todo directive. The spec reporter puts it after the time.
+fn is_excused(line: &str) -> bool {
+    ["ms) # ", " # TODO", " # SKIP"]
+        .iter()
+        .any(|mark| line.contains(mark))
+}
+
+/// The name in `✔ name (1.2ms)` or `ok 1 - name`.
+fn passed_name(line: &str) -> Option<&str> {
+    let line = line.trim_start();
+    let name = match line.strip_prefix("✔ ") {
+        Some(rest) => rest.rsplit_once(" (").map_or(rest, |(name, _)| name),
+        None => line.strip_prefix("ok ")?.split_once(" - ")?.1,
+    };
+    (!is_excused(line)).then_some(name)
+}
+
+/// A test's own name may end in a file name, as in `loads config.js`.
+fn is_file(name: &str) -> bool {
+    let first_word = name.split(' ').next().unwrap_or(name);
+    (first_word == name || first_word.contains(['/', '\\']))
+        && EXTENSIONS.iter().any(|extension| name.ends_with(extension))
+}
