@@ -1,6 +1,7 @@
 //! Digests, and the keys that come from a ledger's secret. `docs/formats.md` fixes every label.
 
 use std::fmt;
+use std::io::{self, BufRead};
 use std::str::FromStr;
 
 use hmac::{Hmac, KeyInit, Mac};
@@ -34,6 +35,19 @@ pub struct Digest {
 impl Digest {
     pub fn sha256(data: impl AsRef<[u8]>) -> Self {
         Self::from_sha256(Sha256::digest(data).into())
+    }
+
+    /// The length and SHA-256 of all that `reader` gives.
+    pub fn of_reader(reader: impl io::Read) -> io::Result<(u64, Self)> {
+        let mut reader = io::BufReader::with_capacity(1 << 16, reader);
+        let (mut length, mut hasher) = (0, Sha256::new());
+        while let block @ [_, ..] = reader.fill_buf()? {
+            hasher.update(block);
+            let taken = block.len();
+            reader.consume(taken);
+            length += taken as u64;
+        }
+        Ok((length, Self::from_sha256(hasher.finalize().into())))
     }
 
     pub fn from_sha256(bytes: [u8; 32]) -> Self {

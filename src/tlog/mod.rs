@@ -1,0 +1,40 @@
+//! Transparency-log formats: the RFC 6962 tree, and C2SP's signed notes, checkpoints and proofs.
+
+mod checkpoint;
+mod note;
+mod proof;
+mod tree;
+
+pub use checkpoint::{Checkpoint, SignedCheckpoint};
+pub use note::{Signer, Verifier};
+pub use proof::Proof;
+pub use tree::{Frontier, Hash, InclusionProver, check_inclusion, leaf_hash};
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    #[error("not a verifier key (name+id+key, as `dsh-receipts key` prints it): {0}")]
+    MalformedKey(&'static str),
+    #[error("not a signed checkpoint: {0}")]
+    MalformedCheckpoint(&'static str),
+    #[error("not a tlog-proof: {0}")]
+    MalformedProof(&'static str),
+    #[error("the proof is in a format that this version does not know")]
+    NewerProof,
+    #[error("it is not signed by the key {0}")]
+    NotSigned(String),
+    #[error("its signature does not match its text")]
+    BadSignature,
+    #[error("the record is not in the tree that the checkpoint signs")]
+    NotIncluded,
+}
+
+/// The lines of a text without what editors add: a BOM, carriage returns and outer white space.
+fn tidy_lines(text: &str) -> impl Iterator<Item = &str> {
+    let lines = text.trim_start_matches('\u{feff}').lines();
+    lines.map(str::trim).filter(|line| !line.is_empty())
+}
+
+/// A decimal number without a sign or leading zeros.
+fn decimal(text: &str) -> Option<u64> {
+    (text.parse().ok()).filter(|number: &u64| number.to_string() == text)
+}
