@@ -1,0 +1,309 @@
+//! One line of the chain: how it is sealed, and how it is checked. No I/O.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest as _, Sha256};
+
+use super::Cause;
+use super::lines::as_text;
+use super::record::{LogId, Record, Segment};
+use crate::canonical::{Parser, Value};
+use crate::digest::Digest;
+use crate::tlog::{self, Frontier, Hash, Verifier};
+
+pub(super) const SCHEMA_VERSION: u64 = 1;
+
+/// A record that has passed the chain's checks.
+#[derive(Clone, Copy, Debug)]
+pub struct Line<'a> {
+    pub sequence: u64,
+    pub collected_at: i64,
+    /// Its leaf in the tree.
+    pub leaf: &'a Hash,
+    /// Whether a checkpoint covers it.
+    pub signed: bool,
+    pub(super) bytes: &'a [u8],
+    pub(super) link: &'a Link,
+}
+
+impl<'a> Line<'a> {
+    /// The record's canonical JSON.
+    pub fn text(&self) -> &'a str {
+        utf8(self.bytes)
+    }
+
+    /// Its bytes in the file, with a line feed.
+    pub fn length(&self) -> usize {
+        self.bytes.len() + 1
+    }
+
+    pub fn kind(&self) -> &'a str {
+        utf8(&self.bytes[self.link.kind.clone()])
+    }
+
+    /// The random id of the writer.
+    pub fn instance(&self) -> &'a str {
+        utf8(&self.bytes[self.link.instance.clone()])
+    }
+
+    /// `None` for a kind or shape that this version does not know.
+    pub fn record(&self) -> Option<Record> {
+        serde_json::from_slice(self.bytes).ok()
+    }
+}
+
+fn utf8(checked: &[u8]) -> &str {
+    str::from_utf8(checked).unwrap_or_default()
+}
+
+/// What one line says about its place in the chain. Its own hash is known to be right.
+#[derive(Clone, Debug)]
+pub(super) struct Link {
+    pub sequence: u64,
+    pub collected_at: i64,
+    pub previous: Option<Digest>,
+    pub hash: Digest,
+    pub leaf: Hash,
+    pub is_segment: bool,
+    kind: Range<usize>,
+    instance: Range<usize>,
+}
+
+impl Link {
+    pub fn check(parser: &mut Parser, content: &[u8]) -> Result<Self, Cause> {
+        let text = as_text(content)?;
+        let record = parser.parse(text).map_err(Cause::NotJson)?;
+        let [mut collected_at, mut instance, mut kind] = [None; 3];
+        let [mut previous, mut version, mut sequence] = [None; 3];
+        let mut own_hash = None;
+        for (key, value) in record.members() {
+            match key.source() {
+                r#""collectedAt""# => collected_at = Some(value),
+                r#""instance""# => instance = Some(value),
+                r#""kind""# => kind = Some(value),
+                r#""previousRecordHash""# => previous = Some(value),
+                r#""recordHash""# => own_hash = Some((key, value)),
+                r#""schemaVersion""# => version = Some(value),
+                r#""sequence""# => sequence = Some(value),
+                _ => {}
+            }
+        }
+        match version.and_then(Value::as_u64) {
+            Some(SCHEMA_VERSION) => {}
+            Some(newer @ 1..) => return Err(Cause::NewerFormat(newer)),
+            _ => return Err(Cause::BadField("schemaVersion")),
+        }
+        if !record.is_canonical() || record.source().len() != text.len() {
+            return Err(Cause::NotCanonical);
+        }
+        let (key, value) = own_hash.ok_or(Cause::BadField("recordHash"))?;
+        // The line is canonical, so it stays so with this member and its comma cut out.
+        let rest = Sha256::new()
+            .chain_update(&content[..key.span().start])
+            .chain_update(&content[value.span().end + 1..]);
+        let hash = Digest::from_sha256(rest.finalize().into());
+        if digest(value) != Some(hash) {
+            return Err(Cause::WrongHash);
+        }
+        let link = Self {
+            sequence: field(sequence, "sequence", Value::as_u64)?,
+            collected_at: field(collected_at, "collectedAt", Value::as_i64)?,
+            previous: field(previous, "previousRecordHash", |value| {
+                match value.is_null() {
+                    true => Some(None),
+                    false => digest(value).map(Some),
+                }
+            })?,
+            hash,
+            leaf: tlog::leaf_hash(content),
+            is_segment: kind.is_some_and(|kind| kind.source() == r#""segment""#),
+            kind: field(kind, "kind", string_body)?,
+            instance: field(instance, "instance", string_body)?,
+        };
+        Ok(link)
+    }
+}
+
+fn field<'a, T>(
+    value: Option<Value<'a>>,
+    name: &'static str,
+    read: impl FnOnce(Value<'a>) -> Option<T>,
+) -> Result<T, Cause> {
+    value.and_then(read).ok_or(Cause::BadField(name))
+}
+
+fn digest(value: Value<'_>) -> Option<Digest> {
+    value.as_str()?.parse().ok()
+}
+
+fn string_body(value: Value<'_>) -> Option<Range<usize>> {
+    let span = value.span();
+    (value.source().starts_with('"')).then(|| span.start + 1..span.end - 1)
+}
+
+/// What every segment of one chain says alike.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Identity {
+    pub log_id: LogId,
+    pub key: Verifier,
+    pub restarted_from: Option<Vec<LogId>>,
+}
+
+impl Identity {
+    pub fn replaces(&self, log_id: &LogId) -> bool {
+        self.restarted_from
+            .iter()
+            .flatten()
+            .any(|old| old == log_id)
+    }
+}
+
+/// A chain up to some record.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Chain {
+    pub identity: Identity,
+    pub tree: Frontier,
+    last_hash: Option<Digest>,
+}
+
+impl Chain {
+    pub fn empty(identity: Identity) -> Self {
+        Self {
+            identity,
+            tree: Frontier::default(),
+            last_hash: None,
+        }
+    }
+
+    /// The chain as a `segment` record says that it was just before that record.
+    pub fn before_segment(link: &Link, content: &[u8]) -> Result<Self, Cause> {
+        if !link.is_segment {
+            return Err(Cause::NoSegmentRecord);
+        }
+        let segment = Segment::deserialize(&mut serde_json::Deserializer::from_slice(content))
+            .map_err(|_| Cause::BadField("logId, publicKey or frontier"))?;
+        let key = (segment.public_key.parse::<Verifier>().ok())
+            .filter(|key| key.name() == segment.log_id.origin())
+            .ok_or(Cause::BadField("publicKey"))?;
+        if link.previous.is_none() != (link.sequence == 0) {
+            return Err(Cause::BadField("previousRecordHash"));
+        }
+        let subtrees = segment.frontier.iter().map(|root| *root.bytes()).collect();
+        Ok(Self {
+            identity: Identity {
+                log_id: segment.log_id,
+                key,
+                restarted_from: segment.restarted_from,
+            },
+            tree: Frontier::resume(link.sequence, subtrees).ok_or(Cause::BadField("frontier"))?,
+            last_hash: link.previous,
+        })
+    }
+
+    /// The record with which a new file continues this chain.
+    pub fn segment_record(&self) -> Record {
+        let subtrees = self.tree.subtrees().iter().copied();
+        Record::Segment(Segment {
+            log_id: self.identity.log_id.clone(),
+            public_key: self.identity.key.to_string(),
+            frontier: subtrees.map(Digest::from_sha256).collect(),
+            restarted_from: self.identity.restarted_from.clone(),
+        })
+    }
+
+    pub fn size(&self) -> u64 {
+        self.tree.size()
+    }
+
+    /// Adds a line that was read, if it is the next one.
+    pub fn extend(&mut self, link: &Link, content: &[u8], opens_file: bool) -> Result<(), Cause> {
+        if link.sequence != self.size() {
+            return Err(Cause::WrongSequence {
+                expected: self.size(),
+                found: link.sequence,
+            });
+        }
+        if link.previous != self.last_hash {
+            return Err(Cause::BrokenLink);
+        }
+        if (opens_file && Self::before_segment(link, content)? != *self)
+            || (!opens_file && link.is_segment)
+        {
+            return Err(Cause::WrongSegment);
+        }
+        self.push(link.hash, link.leaf);
+        Ok(())
+    }
+
+    fn push(&mut self, hash: Digest, leaf: Hash) {
+        self.last_hash = Some(hash);
+        self.tree.push(leaf);
+    }
+}
+
+/// Turns records into the next lines of a chain.
+#[derive(Debug)]
+pub(super) struct Sealer {
+    instance: String,
+    parser: Parser,
+    json: Vec<u8>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Unhashed<'a> {
+    collected_at: i64,
+    instance: &'a str,
+    #[serde(flatten)]
+    record: &'a Record,
+    previous_record_hash: Option<Digest>,
+    schema_version: u64,
+    sequence: u64,
+}
+
+impl Sealer {
+    pub fn new() -> Self {
+        Self {
+            instance: hex::encode(super::record::random::<4>()),
+            parser: Parser::default(),
+            json: Vec::new(),
+        }
+    }
+
+    /// Appends the line to `out`, and returns its leaf.
+    pub fn seal(&mut self, chain: &mut Chain, record: &Record, at: i64, out: &mut String) -> Hash {
+        let unhashed = Unhashed {
+            collected_at: at,
+            instance: &self.instance,
+            record,
+            previous_record_hash: chain.last_hash,
+            schema_version: SCHEMA_VERSION,
+            sequence: chain.size(),
+        };
+        self.json.clear();
+        serde_json::to_writer(&mut self.json, &unhashed).expect("a record is a JSON object");
+        let fields = (self.parser.parse(utf8(&self.json))).expect("serde_json writes JSON");
+        let start = out.len();
+        let mut hash_at = start;
+        let mut separator = '{';
+        for (key, value) in fields.members() {
+            out.push(separator);
+            separator = ',';
+            out.push_str(key.source());
+            out.push(':');
+            value.write_canonical(out);
+            if key.source() < r#""recordHash""# {
+                hash_at = out.len();
+            }
+        }
+        out.push('}');
+        let hash = Digest::sha256(&out[start..]);
+        let member = hash.with_text(|text| [r#","recordHash":""#, text, "\""].concat());
+        out.insert_str(hash_at, &member);
+        let leaf = tlog::leaf_hash(&out.as_bytes()[start..]);
+        out.push('\n');
+        chain.push(hash, leaf);
+        leaf
+    }
+}

@@ -1,0 +1,52 @@
+//! Text from outside, made safe to show in a terminal or to paste into a shell.
+
+use std::fmt::{self, Display, Write as _};
+use std::path::Path;
+
+/// Shows a value on one line, with an escape for each character that a terminal would act on.
+pub struct Safe<T>(pub T);
+
+impl<T: Display> Display for Safe<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut shown = String::new();
+        for character in self.0.to_string().chars() {
+            if is_active(character) {
+                write!(shown, "{}", character.escape_default())?;
+            } else {
+                shown.push(character);
+            }
+        }
+        formatter.pad(&shown)
+    }
+}
+
+/// Control characters, line separators and the marks that reorder text.
+pub fn is_active(character: char) -> bool {
+    character.is_control()
+        || matches!(
+            character,
+            '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}'
+        )
+}
+
+/// `1 record`, `2 records`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A path as one word for this platform's shell: PowerShell on Windows, else a POSIX shell.
+pub fn shell_word(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    let is_plain =
+        |character: char| character.is_ascii_alphanumeric() || "/._-@:".contains(character);
+    if text.chars().all(is_plain) {
+        return text.into_owned();
+    }
+    let quote = if cfg!(windows) { "''" } else { r"'\''" };
+    format!("'{}'", text.replace('\'', quote))
+}
+
+/// Writes a path into JSON even if it is not Unicode.
+pub fn serialize_path<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(&path.display())
+}
