@@ -4,8 +4,17 @@
 
 pub mod canonical;
 pub mod checks;
+pub mod cli;
+pub mod config;
 pub mod digest;
+pub mod disk;
 pub mod event;
+pub mod home;
 pub mod identifier;
+pub mod ledger;
+pub mod receipts;
 pub mod store;
+pub mod text;
+pub mod tlog;
 pub mod turn;
+pub mod verification;

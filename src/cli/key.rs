@@ -1,0 +1,76 @@
+//! `key`: the ledger's public key, or the digest key of one session.
+
+use serde_json::json;
+
+use super::places::Pins;
+use super::{Context, Exit, Failure, Outcome, terminal, values};
+use crate::digest::Digest;
+use crate::ledger::{self, Follower, KeySource, Line, Record, Source};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print this session's digest key instead. Whoever has it can test guesses about that session
+    #[arg(long, value_name = "ID", value_parser = values::session)]
+    session: Option<Digest>,
+}
+
+pub fn run(args: Args, context: &mut Context) -> Outcome {
+    let source = context.places.source(Pins::default())?;
+    let (key, document) = match args.session {
+        Some(session) => {
+            let key = session_key(&source, session, context)?;
+            (
+                key.clone(),
+                json!({ "sessionIdHash": session, "sessionKey": key }),
+            )
+        }
+        None => {
+            let key = public_key(&source)?;
+            (key.clone(), json!({ "key": key }))
+        }
+    };
+    if context.json {
+        context.out.json(&document);
+    } else {
+        writeln!(context.out, "{key}");
+    }
+    Ok(Exit::Clean)
+}
+
+fn public_key(source: &Source) -> Result<String, Failure> {
+    let (report, ()) = Follower::of_recent(source).read_on(|| (), |(), _| {});
+    if let Some(fault) = report.fault {
+        return Err(fault.into());
+    }
+    let trusted = report
+        .trusted_key
+        .expect("a ledger without a fault has a key");
+    if trusted.source == KeySource::Ledger {
+        terminal::warn("no secret was found, so this is only the key that the ledger names");
+    }
+    Ok(trusted.key)
+}
+
+/// Any text derives some key, so the session must be in the ledger: a typo would go unnoticed.
+fn session_key(source: &Source, session: Digest, context: &Context) -> Result<String, Failure> {
+    let Some((secret, _)) = &source.trust.secret else {
+        let path = context.places.secret();
+        let cause = format!(
+            "a session's key needs the secret, and {} is missing",
+            path.display()
+        );
+        return Err(Failure::cannot_tell(cause));
+    };
+    let introduces = |line: &Line<'_>| {
+        line.kind() == "session"
+            && matches!(line.record(), Some(Record::Session(it)) if it.session_id_hash == session)
+    };
+    let (report, is_known) = ledger::read(source, || false, |seen, line| *seen |= introduces(line));
+    match report.fault {
+        Some(fault) => Err(fault.into()),
+        None if is_known => Ok(secret.session_key(Some(&session)).to_string()),
+        None => Err(Failure::cannot_tell(
+            "the ledger has no record of that session",
+        )),
+    }
+}

@@ -1,0 +1,114 @@
+//! The command line. Each command is one file with an `Args` and a `run`.
+
+mod checkpoint;
+mod key;
+mod outcome;
+mod places;
+mod prove;
+mod prune;
+mod repair;
+mod status;
+mod terminal;
+mod values;
+mod verify;
+mod verify_proof;
+
+use std::ffi::OsString;
+use std::iter;
+
+use clap::{Parser, Subcommand};
+
+use self::outcome::{Exit, Failure, Outcome};
+use self::places::{PlaceOptions, Places};
+use self::terminal::Terminal;
+
+const NAME: &str = "dsh-receipts";
+
+/// What a DeepSeek Harness agent really checked in each turn, and whether its record was changed.
+#[derive(Parser)]
+#[command(name = NAME, version, max_term_width = 100)]
+#[command(after_help = "Exit status: 0 nothing found, 1 a finding, 2 bad usage or cannot tell.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    places: PlaceOptions,
+    /// Print JSON
+    #[arg(long, global = true, help_heading = "Common options")]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Check the ledger's chain, segments and checkpoint, or a v1 receipts file
+    Verify(verify::Args),
+    /// Show paths, sizes, the last record and checkpoint, and what is wrong
+    Status(status::Args),
+    /// Print the latest signed checkpoint, to keep somewhere else
+    Checkpoint(checkpoint::Args),
+    /// Print the ledger's public key, or one session's digest key
+    Key(key::Args),
+    /// Print a proof that one record is in the ledger
+    Prove(prove::Args),
+    /// Check a proof, with no ledger
+    VerifyProof(verify_proof::Args),
+    /// Set a damaged ledger aside and start a new chain that names it
+    Repair(repair::Args),
+    /// Delete old segments, and record that
+    Prune(prune::Args),
+}
+
+/// What every command is given.
+struct Context {
+    places: Places,
+    out: Terminal,
+    json: bool,
+}
+
+impl Command {
+    fn run(self, context: &mut Context) -> Outcome {
+        match self {
+            Self::Verify(args) => verify::run(args, context),
+            Self::Status(args) => status::run(args, context),
+            Self::Checkpoint(args) => checkpoint::run(args, context),
+            Self::Key(args) => key::run(args, context),
+            Self::Prove(args) => prove::run(args, context),
+            Self::VerifyProof(args) => verify_proof::run(args, context),
+            Self::Repair(args) => repair::run(args, context),
+            Self::Prune(args) => prune::run(args, context),
+        }
+    }
+}
+
+/// Runs the program with the arguments after its name, and returns the exit status.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let cli = match Cli::try_parse_from(iter::once(NAME.into()).chain(arguments)) {
+        Ok(cli) => cli,
+        Err(usage) => {
+            // Nobody is left to tell if this fails.
+            let _ = usage.print();
+            return if usage.use_stderr() {
+                Exit::CannotTell
+            } else {
+                Exit::Clean
+            } as u8;
+        }
+    };
+    execute(cli).unwrap_or_else(|failure| {
+        terminal::warn(&failure.message);
+        failure.exit
+    }) as u8
+}
+
+fn execute(cli: Cli) -> Outcome {
+    let mut context = Context {
+        places: cli.places.resolve()?,
+        out: Terminal::new(),
+        json: cli.json,
+    };
+    let outcome = cli.command.run(&mut context);
+    let written = context.out.finish();
+    let exit = outcome?;
+    written.map_err(|error| Failure::cannot_tell(format!("cannot write the output: {error}")))?;
+    Ok(exit)
+}
