@@ -70,6 +70,8 @@ pub struct Event<'a> {
     pub time: i64,
     pub data: Value<'a>,
     pub ignorable: bool,
+    /// The whole event as JSON text.
+    pub source: &'a str,
     surface_op: Option<Value<'a>>,
     source_seqs: Option<Value<'a>>,
 }
@@ -130,6 +132,7 @@ impl<'a> Event<'a> {
             time: time?,
             data: data?,
             ignorable,
+            source: event.source(),
             surface_op,
             source_seqs,
         })

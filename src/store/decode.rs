@@ -1,32 +1,9 @@
 //! From a line of a stored log to the events that it stands for.
 
-use std::borrow::Cow;
-
 use super::Problem;
 use super::packed::{Delta, PackedRow};
 use crate::canonical::{Parser, Value};
-
-#[derive(Debug)]
-pub struct StoredEvent<'a> {
-    pub event_type: Cow<'a, str>,
-    pub seq: u64,
-    pub time: i64,
-    pub data: Value<'a>,
-    /// The whole event.
-    pub envelope: Value<'a>,
-}
-
-impl<'a> StoredEvent<'a> {
-    fn read(envelope: Value<'a>) -> Option<Self> {
-        Some(Self {
-            event_type: envelope.get("type")?.as_str()?,
-            seq: envelope.get("seq")?.as_u64()?,
-            time: envelope.get("time")?.as_i64()?,
-            data: envelope.get("data")?,
-            envelope,
-        })
-    }
-}
+use crate::event::Event;
 
 #[derive(Default)]
 pub(super) struct Decoder {
@@ -59,11 +36,11 @@ impl Decoder {
         !self.rebuilder.row.is_empty()
     }
 
-    pub fn next_of_row(&mut self) -> Result<StoredEvent<'_>, Problem> {
+    pub fn next_of_row(&mut self) -> Result<Event<'_>, Problem> {
         self.rebuilder.next_of_row()
     }
 
-    pub fn first_of_line<'a>(&'a mut self, line: &'a str) -> Result<StoredEvent<'a>, Problem> {
+    pub fn first_of_line<'a>(&'a mut self, line: &'a str) -> Result<Event<'a>, Problem> {
         let line = self.line_parser.parse(line)?;
         let row_type = line.get("type").and_then(Value::as_str);
         let delta = Delta::of_row_type(&row_type.ok_or(Problem::NotAnEvent)?);
@@ -77,7 +54,7 @@ impl Decoder {
         } else if delta.is_some() {
             (seq.and_then(Value::as_u64)).zip(time.and_then(Value::as_i64))
         } else {
-            return StoredEvent::read(line).ok_or(Problem::NotAnEvent);
+            return Event::read(line).ok_or(Problem::NotAnEvent);
         };
         let ((seq, time), data) = place.zip(line.get("data")).ok_or(Problem::NotAnEvent)?;
         if let Some(delta) = delta {
@@ -91,14 +68,14 @@ impl Decoder {
 }
 
 impl Rebuilder {
-    fn next_of_row(&mut self) -> Result<StoredEvent<'_>, Problem> {
+    fn next_of_row(&mut self) -> Result<Event<'_>, Problem> {
         self.text.clear();
         self.row.write_next(&mut self.text);
         self.event()
     }
 
-    fn event(&mut self) -> Result<StoredEvent<'_>, Problem> {
+    fn event(&mut self) -> Result<Event<'_>, Problem> {
         self.events_made += 1;
-        StoredEvent::read(self.parser.parse(&self.text)?).ok_or(Problem::NotAnEvent)
+        Event::read(self.parser.parse(&self.text)?).ok_or(Problem::NotAnEvent)
     }
 }

@@ -8,25 +8,40 @@ use std::sync::LazyLock;
 use regex::Regex;
 use walkdir::WalkDir;
 
-use super::{Fault, LogHeader, LogReader, Problem};
+use super::{Fault, LogReader, Problem, Progress};
 use crate::digest::Digest;
+use crate::event::Header;
 
 /// One file whose header could be read.
 #[derive(Clone, Debug)]
 pub struct StoredLog {
     pub path: PathBuf,
-    pub header: LogHeader,
-    pub session_id_hash: Digest,
+    pub header: Header,
+    pub format: u64,
 }
 
 impl StoredLog {
-    pub fn open(&self) -> Result<LogReader, Fault> {
-        LogReader::open(&self.path)
+    pub fn open(&self, progress: &Progress) -> Result<LogReader, Fault> {
+        LogReader::open(&self.path, progress)
     }
 
     /// How many events at its start were copied from another session. May read the whole log.
     pub fn inherited_events(&self) -> u64 {
-        self.header.inherited_events(&self.path)
+        if self.header.seed_length.is_some() || !self.header.is_seeded {
+            return self.header.seed_length.unwrap_or(0);
+        }
+        // A fork of a fork holds several marks, and the last one is its own.
+        let mut mark = 0;
+        if let Ok(mut reader) = self.open(&Progress::default()) {
+            while let Some(event) = reader.next_event() {
+                if let Ok(event) = event
+                    && event.ends_inherited_seed()
+                {
+                    mark = event.seq;
+                }
+            }
+        }
+        mark
     }
 }
 
@@ -91,9 +106,9 @@ impl Store {
     }
 
     fn add(&mut self, path: PathBuf, is_expected: bool) {
-        match LogReader::open(&path) {
+        match LogReader::open(&path, &Progress::default()) {
             Ok(reader) => self.logs.push(StoredLog {
-                session_id_hash: Digest::of_session_id(&reader.header().id),
+                format: reader.format(),
                 header: reader.header().clone(),
                 path,
             }),
@@ -113,9 +128,9 @@ impl Store {
                 true => log.path.parent(),
                 false => Some(log.path.as_path()),
             };
-            let index = *(places.entry((place, log.session_id_hash))).or_insert(current.len());
+            let index = *(places.entry((place, log.header.id_hash))).or_insert(current.len());
             match current.get_mut(index) {
-                Some(kept) if kept.header.format < log.header.format => *kept = log,
+                Some(kept) if kept.format < log.format => *kept = log,
                 Some(_) => {}
                 None => current.push(log),
             }

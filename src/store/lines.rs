@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
-use super::Problem;
+use super::{Problem, Progress};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -16,8 +16,8 @@ pub(super) struct Lines {
 }
 
 impl Lines {
-    pub fn open(path: &Path) -> Result<Self, Problem> {
-        let file = File::open(path).map_err(Problem::Io)?;
+    pub fn open(path: &Path, progress: &Progress) -> Result<Self, Problem> {
+        let file = progress.watch(File::open(path).map_err(Problem::Io)?);
         let source: Box<dyn BufRead> = if is_compressed(path) {
             // The decoder goes on from frame to frame, and DSH writes one frame for each batch.
             let frames = zstd::Decoder::new(file).map_err(Problem::Io)?;

@@ -6,15 +6,16 @@ mod decode;
 mod discover;
 mod lines;
 mod packed;
+mod progress;
 mod reader;
 
 use std::fmt;
 use std::io;
 use std::path::PathBuf;
 
-pub use decode::StoredEvent;
 pub use discover::{Store, StoredLog};
-pub use reader::{LogHeader, LogReader};
+pub use progress::Progress;
+pub use reader::LogReader;
 
 use crate::canonical::ParseError;
 
@@ -52,6 +53,8 @@ pub enum Problem {
     NotAnEvent,
     #[error("malformed packed row: {0}")]
     BadRow(&'static str),
+    #[error("seq {found} stands where seq {expected} should")]
+    OutOfSequence { expected: u64, found: u64 },
 }
 
 /// A problem, and where it is.
@@ -61,6 +64,13 @@ pub struct Fault {
     /// Counted from 1, after decompression.
     pub line: Option<u64>,
     pub problem: Problem,
+}
+
+impl Fault {
+    /// A torn end is no damage: DSH drops it when it next loads the session.
+    pub fn is_damage(&self) -> bool {
+        !matches!(self.problem, Problem::Torn)
+    }
 }
 
 impl fmt::Display for Fault {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use dsh_receipts::canonical::canonicalize;
 use dsh_receipts::digest::Digest;
-use dsh_receipts::store::{LogReader, MAX_LINE_BYTES, Problem, Store};
+use dsh_receipts::store::{LogReader, MAX_LINE_BYTES, Problem, Progress, Store};
 use tempfile::{TempDir, tempdir};
 
 const HEADER: &str = r#"{"type":"session","version":0,"id":"s","createdAt":7,"delegationDepth":0}"#;
@@ -30,11 +30,15 @@ fn put(folder: &TempDir, name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
 
 /// Each event in canonical form, or its fault as `line: problem`.
 fn read_path(path: &Path) -> Vec<String> {
-    let mut reader = LogReader::open(path).unwrap();
+    let mut reader = LogReader::open(path, &Progress::default()).unwrap();
     let mut seen = Vec::new();
     while let Some(event) = reader.next_event() {
         seen.push(match event {
-            Ok(event) => event.envelope.canonical(),
+            Ok(event) => {
+                let (data, seq, time) = (event.data.canonical(), event.seq, event.time);
+                let kind = event.kind;
+                format!(r#"{{"data":{data},"seq":{seq},"time":{time},"type":"{kind}"}}"#)
+            }
             Err(fault) => format!("{}: {}", fault.line.unwrap(), fault.problem),
         });
     }
@@ -172,7 +176,7 @@ fn discovery_names_what_it_cannot_read_and_goes_on() {
     let store = Store::in_home(home.path());
     assert_eq!((store.logs.len(), store.other_files.len()), (3, 1));
     let current = store.current();
-    assert_eq!((current.len(), current[0].header.format), (1, 4));
+    assert_eq!((current.len(), current[0].format), (1, 4));
     let problems: Vec<_> = (store.unreadable.iter().map(|fault| &fault.problem)).collect();
     assert!(matches!(
         problems[..],
