@@ -9,6 +9,7 @@ pub mod config;
 pub mod digest;
 pub mod disk;
 pub mod event;
+pub mod history;
 pub mod home;
 pub mod identifier;
 pub mod ledger;

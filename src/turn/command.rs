@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 
+use super::detail::invocation_json;
 use super::findings::{Attempt, Findings, Source};
 use super::{CheckText, edits};
 use crate::checks::{self, Analysis, Basis, Directory, Invocation, Reason, Shell, Status, Verdict};
@@ -142,8 +143,7 @@ impl Command {
             Directory::Known(path) => Some(path),
             Directory::Unknown => None,
         };
-        // For these keys and for valid strings, serde_json writes canonical JSON.
-        let invocation = json!({ "directory": directory, "words": check.words }).to_string();
+        let invocation = invocation_json(directory.as_deref(), &check.words);
         let rerun = match directory {
             Some(_) => Digest::sha256(&invocation),
             // Two unknown directories are the same only at the same place in the same line.

@@ -3,7 +3,9 @@
 
 use std::sync::Arc;
 
-use crate::digest::Digest;
+use serde_json::json;
+
+use crate::digest::{Digest, Digester, Label};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Detail {
@@ -20,6 +22,18 @@ pub struct CheckText {
     /// With `directory`, what `invocationHash` is the digest of.
     pub words: Vec<String>,
     pub directory: Option<String>,
+}
+
+impl CheckText {
+    pub fn invocation_hash(&self, digester: &Digester) -> Digest {
+        let invocation = invocation_json(self.directory.as_deref(), &self.words);
+        digester.digest_canonical(Label::Invocation, &invocation)
+    }
+}
+
+/// For these keys and for valid strings, serde_json writes canonical JSON.
+pub(super) fn invocation_json(directory: Option<&str>, words: &[String]) -> String {
+    json!({ "directory": directory, "words": words }).to_string()
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,0 +1,51 @@
+//! The ledger's digests of tool calls. A check's `invocationHash` covers only its own words, so it
+//! takes the digest of the call to vouch for the pipes and other commands around them.
+
+use std::collections::HashMap;
+
+use crate::digest::Digest;
+use crate::ledger::{Line, Record};
+
+const CALL_TYPES: [&str; 3] = [
+    r#""eventType":"tool/call""#,
+    r#""eventType":"tool/code-dispatch-start""#,
+    r#""eventType":"tool/ptc-dispatch-start""#,
+];
+
+/// Where a call stands in its session. After a crash DSH gives a seq out again, at a later time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Place {
+    pub seq: u64,
+    pub time: i64,
+}
+
+#[derive(Debug, Default)]
+pub struct CallDigests(HashMap<Digest, HashMap<Place, Digest>>);
+
+impl CallDigests {
+    /// Takes each line of the ledger, in the pass that gathers its summaries.
+    pub fn observe(&mut self, line: &Line<'_>) {
+        // Most lines are of no interest, and this spares parsing them.
+        let may_be_call = line.kind() == "session-event"
+            && CALL_TYPES.iter().any(|member| line.text().contains(member));
+        if may_be_call && let Some(Record::SessionEvent(call)) = line.record() {
+            let place = Place {
+                seq: call.event_seq,
+                time: call.event_time,
+            };
+            let calls = self.0.entry(call.session_id_hash).or_default();
+            calls.insert(place, call.event_data_hash);
+        }
+    }
+
+    /// Adds what a later reading of the same ledger gathered.
+    pub fn append(&mut self, later: Self) {
+        for (session, calls) in later.0 {
+            self.0.entry(session).or_default().extend(calls);
+        }
+    }
+
+    pub(super) fn get(&self, session: &Digest, place: Place) -> Option<Digest> {
+        self.0.get(session)?.get(&place).copied()
+    }
+}
