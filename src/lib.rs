@@ -2,6 +2,7 @@
 //!
 //! `docs/architecture.md` describes the modules and the direction in which they depend on each other.
 
+pub mod audit;
 pub mod canonical;
 pub mod checks;
 pub mod cli;

@@ -1,11 +1,13 @@
 //! The command line. Each command is one file with an `Args` and a `run`.
 
+mod audit;
 mod checkpoint;
 mod key;
 mod outcome;
 mod places;
 mod prove;
 mod prune;
+mod reading;
 mod repair;
 mod status;
 mod terminal;
@@ -42,6 +44,8 @@ struct Cli {
 enum Command {
     /// Check the ledger's chain, segments and checkpoint, or a v1 receipts file
     Verify(verify::Args),
+    /// Compare DSH's stored sessions with the ledger
+    Audit(audit::Args),
     /// Show paths, sizes, the last record and checkpoint, and what is wrong
     Status(status::Args),
     /// Print the latest signed checkpoint, to keep somewhere else
@@ -69,6 +73,7 @@ impl Command {
     fn run(self, context: &mut Context) -> Outcome {
         match self {
             Self::Verify(args) => verify::run(args, context),
+            Self::Audit(args) => audit::run(args, context),
             Self::Status(args) => status::run(args, context),
             Self::Checkpoint(args) => checkpoint::run(args, context),
             Self::Key(args) => key::run(args, context),
