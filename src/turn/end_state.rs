@@ -1,16 +1,15 @@
 //! Where a session stands after all of its turns.
 
-use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
-use super::{Check, Flag, TurnSummary, flags};
+use super::{Check, Flag, TurnSummary, flags, latest_summaries};
 use crate::checks::Status;
 use crate::digest::Digest;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(tag = "kind", rename = "end-state", rename_all = "camelCase")]
 pub struct EndState {
     pub session_id_hash: Digest,
     pub last_turn: u64,
@@ -18,6 +17,8 @@ pub struct EndState {
     pub edits: u64,
     /// Each invocation's last result, and its last failure too if no success has replaced that.
     pub checks: Vec<LastResult>,
+    /// Subagents that were still running when the last turn ended.
+    pub open_subagents: u64,
     pub flags: Vec<Flag>,
 }
 
@@ -30,30 +31,6 @@ pub struct LastResult {
     pub check: Check,
     /// A later full run succeeded, so this result raises no flag.
     pub replaced: bool,
-}
-
-/// One summary for each session and turn, at the place of its first: the last one, except that a
-/// cut-off summary never replaces one that saw the end. Two plugin instances can overlap.
-pub fn latest_summaries<'a>(
-    summaries: impl IntoIterator<Item = &'a TurnSummary>,
-) -> Vec<&'a TurnSummary> {
-    let mut latest = Vec::new();
-    let mut places = HashMap::new();
-    for summary in summaries {
-        match places.entry((summary.session_id_hash, summary.turn)) {
-            Entry::Vacant(place) => {
-                place.insert(latest.len());
-                latest.push(summary);
-            }
-            Entry::Occupied(place) => {
-                let earlier = &mut latest[*place.get()];
-                if summary.turn_end_seq.is_some() || earlier.turn_end_seq.is_none() {
-                    *earlier = summary;
-                }
-            }
-        }
-    }
-    latest
 }
 
 impl EndState {
@@ -83,6 +60,7 @@ impl EndState {
             ended_at: last.ended_at,
             edits,
             checks: last_results(numbers, checks),
+            open_subagents: last.open_subagents,
             flags,
         })
     }
@@ -91,14 +69,11 @@ impl EndState {
 /// Every check with its turn, in the order in which they began. A job is reported when it starts
 /// and again when it ends, and the second report takes the place of the first.
 fn history(turns: &[&TurnSummary]) -> Vec<(u64, Check)> {
-    let last_editing_turn = turns
-        .iter()
-        .rfind(|turn| turn.edits > 0)
-        .map(|turn| turn.turn);
+    let last_editing_turn = turns.iter().rposition(|turn| turn.edits > 0);
     let mut history: Vec<(i64, (u64, Check))> = Vec::new();
     let mut places = HashMap::new();
     let mut clock = i64::MIN;
-    for summary in turns {
+    for (position, summary) in turns.iter().enumerate() {
         // One command line may hold the same invocation twice.
         let mut repeats = HashMap::new();
         for check in &summary.checks {
@@ -112,7 +87,7 @@ fn history(turns: &[&TurnSummary]) -> Vec<(u64, Check)> {
                 .entry(call)
                 .and_modify(|count| *count += 1)
                 .or_insert(0_usize);
-            let stale = check.stale || last_editing_turn > Some(summary.turn);
+            let stale = check.stale || last_editing_turn > Some(position);
             let result = (
                 summary.turn,
                 Check {

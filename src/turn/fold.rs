@@ -15,7 +15,7 @@ use crate::digest::{Digest, Secret, SessionKey};
 use crate::event::{Call, Event, Fact, Header, JobReport, Observation};
 
 /// How far up a subagent's work is counted. DSH allows three levels by default.
-const MAX_ANCESTORS: usize = 32;
+pub const MAX_ANCESTORS: usize = 32;
 
 /// A session of one [`Fold`]. It means nothing to another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,0 +1,132 @@
+//! The options, output and exit status that `log` and `scan` share.
+
+use std::{env, io};
+
+use super::terminal;
+use super::turn_block::Blocks;
+use super::{Context, Exit, Failure, Outcome, values};
+use crate::checks::Category;
+use crate::turn::Flag;
+use crate::view::{Filter, Gate, Labels, ProjectPattern, Ruling, Selection, SessionPattern};
+
+/// Which sessions and turns a command is about.
+#[derive(clap::Args)]
+pub struct Scope {
+    /// One session and its subagents: its id, its sessionIdHash, or the digits that are shown
+    #[arg(long, value_name = "ID")]
+    session: Option<SessionPattern>,
+    /// Sessions in a folder of this name, or at or below this path
+    #[arg(long, value_name = "NAME|PATH", value_parser = project)]
+    project: Option<ProjectPattern>,
+    /// Turns that ended since a date (2026-03-01), a time (2026-03-01T14:00) or an age (12h, 30d)
+    #[arg(long, value_name = "WHEN", value_parser = values::moment)]
+    since: Option<i64>,
+}
+
+#[derive(clap::Args)]
+pub struct Options {
+    #[command(flatten)]
+    scope: Scope,
+    /// Show only what has a flag
+    #[arg(long)]
+    flagged: bool,
+    /// Only the last N turns, or with --final the last N sessions
+    #[arg(short = 'n', value_name = "N")]
+    limit: Option<usize>,
+    /// Show where each session ended: every check's last result, and whether it is stale
+    #[arg(long = "final")]
+    is_final: bool,
+    /// Exit 1 on any of these: failed, inconclusive, unresolved, stale, unchecked-edits, cut-off,
+    /// incomplete, or any
+    #[arg(long, value_name = "FLAGS", value_delimiter = ',', value_parser = flags)]
+    fail_on: Vec<&'static [Flag]>,
+    /// Exit 1 unless each session ends on a success of each of these that still holds: test,
+    /// typecheck, lint, build, check
+    #[arg(long, value_name = "CATEGORY", value_delimiter = ',')]
+    require: Vec<Category>,
+}
+
+fn project(text: &str) -> io::Result<ProjectPattern> {
+    Ok(ProjectPattern::new(
+        text,
+        &env::current_dir()?.to_string_lossy(),
+    ))
+}
+
+fn flags(text: &str) -> Result<&'static [Flag], String> {
+    if text == "any" {
+        return Ok(Flag::ALL);
+    }
+    let named = Flag::ALL.iter().find(|flag| flag.to_string() == text);
+    named.map(std::slice::from_ref).ok_or_else(|| {
+        let names: Vec<_> = Flag::ALL.iter().map(Flag::to_string).collect();
+        format!("expected {} or any", names.join(", "))
+    })
+}
+
+impl Scope {
+    pub fn filter(&self) -> Filter {
+        Filter {
+            session: self.session.clone(),
+            project: self.project.clone(),
+            since: self.since,
+            ..Filter::default()
+        }
+    }
+}
+
+impl Options {
+    pub fn filter(&self) -> Filter {
+        Filter {
+            only_flagged: self.flagged,
+            limit: self.limit,
+            is_final: self.is_final,
+            ..self.scope.filter()
+        }
+    }
+
+    /// Shows what was selected, and applies `--fail-on` and `--require` to it.
+    pub fn finish(
+        &self,
+        selection: &Selection<'_>,
+        labels: &Labels,
+        context: &mut Context,
+    ) -> Outcome {
+        let shown = show(selection, labels, context);
+        context.out.flush();
+        let gate = Gate {
+            fail_on: self.fail_on.concat(),
+            require: self.require.clone(),
+        };
+        match gate.judge(selection) {
+            Ruling::CannotTell(why) => return Err(Failure::cannot_tell(why)),
+            Ruling::Found(findings) => {
+                findings.iter().for_each(terminal::warn);
+                return Ok(Exit::Finding);
+            }
+            Ruling::NothingFound if shown > 0 || context.json => {}
+            Ruling::NothingFound if selection.items.is_empty() => terminal::warn("no turn matched"),
+            Ruling::NothingFound => terminal::warn("nothing is flagged"),
+        }
+        Ok(Exit::Clean)
+    }
+}
+
+/// Prints blocks or JSON Lines, and returns how many.
+pub fn show(selection: &Selection<'_>, labels: &Labels, context: &mut Context) -> usize {
+    let out = &mut context.out;
+    if context.json {
+        (selection.shown_end_states()).for_each(|state| out.json(state));
+        for item in selection.shown_items() {
+            match &item.record {
+                Some(record) => out.json_text(record),
+                None => out.json(&item.summary()),
+            }
+        }
+    } else {
+        let mut blocks = Blocks { out, labels };
+        (selection.shown_end_states()).for_each(|state| blocks.end_state(state));
+        selection.shown_items().for_each(|item| blocks.item(item));
+    }
+    selection.shown_end_states().count() + selection.shown_items().count()
+}

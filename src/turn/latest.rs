@@ -1,0 +1,59 @@
+//! Which summary counts when a turn has several. A reload of the plugin cuts a turn off and then
+//! sees it end, and two instances can overlap.
+
+use std::collections::HashMap;
+
+use super::{Flag, TurnSummary};
+
+/// The summaries that count, in the order in which they were written.
+pub fn latest_summaries<'a>(
+    summaries: impl IntoIterator<Item = &'a TurnSummary>,
+) -> Vec<&'a TurnSummary> {
+    let mut summaries: Vec<_> = summaries.into_iter().collect();
+    let standing = standing(&summaries);
+    super::flags::retain(&mut summaries, &standing);
+    summaries
+}
+
+/// For each summary, whether it counts.
+pub fn standing(summaries: &[&TurnSummary]) -> Vec<bool> {
+    let mut standing = vec![true; summaries.len()];
+    let mut places = HashMap::new();
+    for (place, later) in summaries.iter().enumerate() {
+        let key = (later.session_id_hash, later.turn);
+        let Some(earlier) = places.insert(key, place) else {
+            continue;
+        };
+        match choose(summaries[earlier], later) {
+            Keep::Later => standing[earlier] = false,
+            Keep::Earlier => {
+                standing[place] = false;
+                places.insert(key, earlier);
+            }
+            Keep::Both => {}
+        }
+    }
+    standing
+}
+
+enum Keep {
+    Earlier,
+    Later,
+    Both,
+}
+
+fn choose(earlier: &TurnSummary, later: &TurnSummary) -> Keep {
+    let is_whole = |summary: &TurnSummary| !summary.flags.contains(&Flag::Incomplete);
+    let began_afterwards = |summary: &TurnSummary| {
+        (summary.checks.iter()).any(|check| check.started_at > earlier.ended_at)
+    };
+    match (earlier.turn_end_seq, later.turn_end_seq) {
+        (None, _) => Keep::Later,
+        // The host uses a turn's number again if it died before it had stored that turn.
+        (Some(_), Some(_)) if earlier.ended_at != later.ended_at => Keep::Both,
+        (Some(_), None) if began_afterwards(later) => Keep::Both,
+        (Some(_), Some(_)) if is_whole(later) && !is_whole(earlier) => Keep::Later,
+        // An instance that came later had only the stored text of the turn's first results.
+        (Some(_), _) => Keep::Earlier,
+    }
+}

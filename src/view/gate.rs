@@ -1,0 +1,106 @@
+//! `--fail-on` and `--require`. They raise alarms, and certify nothing.
+
+use super::{Selection, short_hash};
+use crate::checks::{Category, Status};
+use crate::text::counted;
+use crate::turn::{EndState, Flag};
+
+#[derive(Clone, Debug, Default)]
+pub struct Gate {
+    pub fail_on: Vec<Flag>,
+    pub require: Vec<Category>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Ruling {
+    NothingFound,
+    /// One sentence for each finding.
+    Found(Vec<String>),
+    CannotTell(&'static str),
+}
+
+impl Gate {
+    pub fn is_set(&self) -> bool {
+        !(self.fail_on.is_empty() && self.require.is_empty())
+    }
+
+    pub fn judge(&self, selection: &Selection<'_>) -> Ruling {
+        if !self.is_set() {
+            return Ruling::NothingFound;
+        }
+        if selection.end_states.is_empty() {
+            return Ruling::CannotTell("no turn matched, so there is nothing to judge");
+        }
+        let findings: Vec<String> = (self.raised_flags(selection))
+            .chain(self.unmet_requirements(selection))
+            .chain(self.gaps(selection))
+            .collect();
+        if !findings.is_empty() {
+            Ruling::Found(findings)
+        } else if selection.items.iter().any(|item| item.is_unsigned) {
+            Ruling::CannotTell("nothing was found, but no checkpoint covers the last turn yet")
+        } else {
+            Ruling::NothingFound
+        }
+    }
+
+    fn raised_flags(&self, selection: &Selection<'_>) -> impl Iterator<Item = String> {
+        let (noun, flags): (_, Vec<_>) = if selection.is_final {
+            let states = selection.end_states.iter();
+            ("session", states.map(|state| &state.flags).collect())
+        } else {
+            let summaries = selection.items.iter().filter_map(|item| item.summary());
+            ("turn", summaries.map(|summary| &summary.flags).collect())
+        };
+        let watched = Flag::ALL.iter().filter(|flag| self.fail_on.contains(flag));
+        watched.filter_map(move |flag| {
+            let count = flags.iter().filter(|flags| flags.contains(flag)).count();
+            (count > 0).then(|| format!("{} flagged {flag}", counted(count as u64, noun)))
+        })
+    }
+
+    fn unmet_requirements(&self, selection: &Selection<'_>) -> impl Iterator<Item = String> {
+        selection.end_states.iter().flat_map(|state| {
+            self.require.iter().filter_map(|&category| {
+                let (session, why) = (&state.session_id_hash, shortfall(state, category)?);
+                let session = short_hash(session);
+                Some(format!("session {session}: {category} is required, but {why}"))
+            })
+        })
+    }
+
+    /// A gap can hide a whole turn, and with it a failure or an edit.
+    fn gaps(&self, selection: &Selection<'_>) -> Option<String> {
+        let minds = self.fail_on.contains(&Flag::Incomplete) || !self.require.is_empty();
+        let count = selection.items.iter().filter_map(|item| item.gap()).count();
+        (minds && count > 0).then(|| format!("the record has {}", counted(count as u64, "gap")))
+    }
+}
+
+/// Why a session did not end on a success of this category that still holds.
+fn shortfall(state: &EndState, category: Category) -> Option<&'static str> {
+    let results = || (state.checks.iter()).filter(|result| result.check.category == category);
+    let stands = |status| results().any(|it| it.check.status == status && !it.replaced);
+    let Some(last) = results().rfind(|result| result.check.status != Status::NotRun) else {
+        return Some("none ran");
+    };
+    let reasons = [
+        (stands(Status::Failed), "one failed"),
+        (stands(Status::Unresolved), "one has no result"),
+        (
+            last.check.status != Status::Succeeded,
+            "the last one is inconclusive",
+        ),
+        (last.check.stale, "files were edited after the last one"),
+        (state.open_subagents > 0, "a subagent was still at work"),
+        (
+            state.flags.contains(&Flag::CutOff),
+            "the last turn was cut off",
+        ),
+        (
+            state.flags.contains(&Flag::Incomplete),
+            "observations were lost",
+        ),
+    ];
+    (reasons.into_iter()).find_map(|(applies, reason)| applies.then_some(reason))
+}

@@ -1,0 +1,83 @@
+//! What `log`, `scan` and `report` share: which turns to show, what to call things, and when to
+//! raise an alarm. Nothing here does I/O.
+
+mod gate;
+mod labels;
+mod pattern;
+mod select;
+mod sessions;
+pub mod words;
+
+pub use gate::{Gate, Ruling};
+pub use labels::{Labels, SessionLabel, short_hash};
+pub use pattern::{ProjectPattern, SessionPattern};
+pub use select::{Filter, Selection};
+
+use crate::ledger::record::Gap;
+use crate::turn::{self, TurnSummary};
+
+/// One entry of a listing. Lists of them are oldest first.
+#[derive(Clone, Debug)]
+pub struct Item {
+    pub subject: Subject,
+    /// It comes from a ledger, and no checkpoint covers it.
+    pub is_unsigned: bool,
+    /// The ledger's own line, where that is wanted.
+    pub record: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Subject {
+    Turn(Box<TurnSummary>),
+    Gap { collected_at: i64, gap: Gap },
+}
+
+impl From<TurnSummary> for Item {
+    fn from(summary: TurnSummary) -> Self {
+        Self {
+            subject: Subject::Turn(Box::new(summary)),
+            is_unsigned: false,
+            record: None,
+        }
+    }
+}
+
+impl Item {
+    pub fn summary(&self) -> Option<&TurnSummary> {
+        match &self.subject {
+            Subject::Turn(summary) => Some(summary),
+            Subject::Gap { .. } => None,
+        }
+    }
+
+    pub fn gap(&self) -> Option<&Gap> {
+        match &self.subject {
+            Subject::Turn(_) => None,
+            Subject::Gap { gap, .. } => Some(gap),
+        }
+    }
+
+    pub fn time(&self) -> i64 {
+        match &self.subject {
+            Subject::Turn(summary) => summary.ended_at,
+            Subject::Gap { collected_at, .. } => *collected_at,
+        }
+    }
+
+    /// A gap always is.
+    pub fn is_flagged(&self) -> bool {
+        (self.summary()).is_none_or(|summary| !summary.flags.is_empty())
+    }
+}
+
+/// The items from place `start` on, less the summaries that another of the same turn replaces.
+fn current(items: &[Item], start: usize) -> Vec<&Item> {
+    let summaries: Vec<_> = items.iter().filter_map(Item::summary).collect();
+    let mut standing = turn::standing(&summaries).into_iter();
+    let counts = |item: &Item| item.summary().is_none() || standing.next() == Some(true);
+    let counts: Vec<bool> = items.iter().map(counts).collect();
+    let items = items.iter().zip(counts).skip(start);
+    items
+        .filter_map(|(item, counts)| counts.then_some(item))
+        .collect()
+}

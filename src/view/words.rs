@@ -1,0 +1,74 @@
+//! Flags, checks and gaps in plain words, the same in a terminal and on a page.
+
+use crate::checks::{Basis, Reason, Status};
+use crate::ledger::record::Gap;
+use crate::text::counted;
+use crate::turn::{Check, Flag, Origin, TurnSummary};
+
+pub const UNSIGNED: &str = "no checkpoint covers this record yet";
+
+pub fn flag(flag: Flag) -> &'static str {
+    match flag {
+        Flag::Failed => "a check failed, and no later run of it succeeded",
+        Flag::Inconclusive => "a check ended, but the trace does not show how",
+        Flag::Unresolved => "a check or a subagent had not finished",
+        Flag::Stale => "files were edited after the last success",
+        Flag::UncheckedEdits => "files were edited, and no check ran afterwards",
+        Flag::CutOff => "DSH or the plugin stopped before the turn ended",
+        Flag::Incomplete => "observations were lost, so something may be missing",
+    }
+}
+
+/// What there is to say about a check beside its status.
+pub fn notes(check: &Check, is_replaced: bool) -> Vec<&'static str> {
+    let is_success = check.status == Status::Succeeded;
+    let basis = match check.basis {
+        Some(Basis::Output) => Some("by its output"),
+        Some(Basis::Job) => Some("background job"),
+        Some(Basis::ExitCode | Basis::ToolResult) | None => None,
+    };
+    [
+        (is_success && check.stale).then_some("stale"),
+        (!is_success && is_replaced).then_some("passed later"),
+        basis,
+        check.reason.map(reason),
+        (check.origin == Origin::Subagent).then_some("subagent"),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
+}
+
+fn reason(reason: Reason) -> &'static str {
+    match reason {
+        Reason::Masked => "exit code masked",
+        Reason::NoTests => "no tests ran",
+        Reason::Timeout => "timed out",
+        Reason::Signal => "killed by a signal",
+        Reason::Cancelled => "cancelled",
+        Reason::Ambiguous => "ambiguous",
+        Reason::Rejected => "refused",
+        Reason::Running => "still running",
+    }
+}
+
+/// How much a turn did, and how it ended unless that was in the usual way.
+pub fn activity(summary: &TurnSummary) -> String {
+    let has_no_checks = summary.checks.is_empty();
+    let (omitted, open) = (summary.omitted_checks, summary.open_subagents);
+    let outcome = &summary.outcome;
+    let parts = [
+        Some(counted(summary.tools.calls, "tool call")),
+        Some(counted(summary.edits, "edit")),
+        has_no_checks.then(|| "no checks".to_owned()),
+        (omitted > 0).then(|| format!("{} not listed", counted(omitted, "check"))),
+        (open > 0).then(|| format!("{} still out", counted(open, "subagent"))),
+        (!matches!(outcome.as_str(), "completed" | "cut-off")).then(|| format!("ended: {outcome}")),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+pub fn gap(gap: &Gap) -> String {
+    let lost = counted(gap.count, "observation");
+    format!("{lost} lost {}", gap.reason.in_words())
+}
