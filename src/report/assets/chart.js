@@ -1,0 +1,124 @@
+// The totals, and the stacked bars of outcomes by day with the same figures as a table.
+
+import { counted, element } from './dom.js'
+
+/** @import { Outcome, Turn } from './types.js' */
+
+/** @type {[Outcome, string][]} */
+const OUTCOMES = [
+  ['failed', 'A check failed'],
+  ['doubtful', 'Other flags'],
+  ['succeeded', 'Checks succeeded'],
+  ['quiet', 'Nothing checked, no flag'],
+]
+const DAY_MS = 86_400_000
+/** A longer run of days without a turn is drawn no wider than this. */
+const MAX_EMPTY_DAYS = 7
+
+/**
+ * @param {Turn} turn
+ * @returns {string}
+ */
+export const dayOf = (turn) => turn.time.slice(0, 10)
+
+/**
+ * @param {Turn[]} turns
+ * @param {Outcome} outcome
+ * @returns {number}
+ */
+const countOf = (turns, outcome) => turns.filter((turn) => turn.outcome === outcome).length
+
+/**
+ * The chart's legend too.
+ * @param {Turn[]} turns
+ * @returns {HTMLElement[]}
+ */
+export function totals(turns) {
+  return OUTCOMES.map(([outcome, label]) =>
+    element(
+      'div',
+      { className: outcome },
+      element('dt', {}, label),
+      element('dd', {}, countOf(turns, outcome).toLocaleString('en')),
+    ),
+  )
+}
+
+/**
+ * @param {Turn[]} turns
+ * @param {string} pickedDay
+ * @param {(day: string) => void} pick
+ * @returns {HTMLElement[]}
+ */
+export function chart(turns, pickedDay, pick) {
+  const days = [...Map.groupBy(turns, dayOf)].sort(([one], [other]) => one.localeCompare(other))
+  if (days.length === 0) return []
+  const most = days.reduce((max, [, ofDay]) => Math.max(max, ofDay.length), 0)
+  const [first, last] = [days[0][0], days[days.length - 1][0]]
+  const bars = element('div', {
+    className: 'bars',
+    role: 'img',
+    ariaLabel: `Turns by outcome from ${first} to ${last}. The table below has the figures.`,
+  })
+  let previous = first
+  for (const [day, ofDay] of days) {
+    const column = bar(day, ofDay, most)
+    column.classList.toggle('faded', pickedDay !== '' && pickedDay !== day)
+    column.onclick = () => pick(day === pickedDay ? '' : day)
+    bars.append(...emptyDays(previous, day), column)
+    previous = day
+  }
+  const axis = [first, `at most ${counted(most, 'turn')} a day`, last]
+  return [
+    bars,
+    element('p', { className: 'axis muted' }, ...axis.map((text) => element('span', {}, text))),
+    element('details', {}, element('summary', {}, 'As a table'), dayTable(days)),
+  ]
+}
+
+/**
+ * @param {string} day
+ * @param {Turn[]} turns
+ * @param {number} most
+ * @returns {HTMLElement}
+ */
+function bar(day, turns, most) {
+  const column = element('div', { className: 'bar', title: day })
+  for (const [outcome, label] of OUTCOMES) {
+    const count = countOf(turns, outcome)
+    if (count === 0) continue
+    const part = element('span', { className: outcome })
+    part.style.height = `${(100 * count) / most}%`
+    column.append(part)
+    column.title += `\n${label}: ${count}`
+  }
+  return column
+}
+
+/**
+ * @param {string} from
+ * @param {string} to
+ * @returns {HTMLElement[]}
+ */
+function emptyDays(from, to) {
+  const between = (Date.parse(to) - Date.parse(from)) / DAY_MS - 1
+  return Array.from({ length: Math.min(between, MAX_EMPTY_DAYS) }, () => element('div', {}))
+}
+
+/**
+ * @param {[string, Turn[]][]} days
+ * @returns {HTMLElement}
+ */
+function dayTable(days) {
+  const headings = ['Day', ...OUTCOMES.map(([, label]) => label)]
+  const head = element('tr', {}, ...headings.map((text) => element('th', { scope: 'col' }, text)))
+  const rows = days.map(([day, turns]) =>
+    element(
+      'tr',
+      {},
+      element('th', { scope: 'row' }, day),
+      ...OUTCOMES.map(([outcome]) => element('td', {}, String(countOf(turns, outcome)))),
+    ),
+  )
+  return element('table', {}, element('thead', {}, head), element('tbody', {}, ...rows))
+}
