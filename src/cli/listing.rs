@@ -123,6 +123,9 @@ pub fn show(selection: &Selection<'_>, labels: &Labels, context: &mut Context) -
                 None => out.json(&item.summary()),
             }
         }
+        if selection.shown_items().any(|item| item.is_unsigned) {
+            terminal::warn("no checkpoint covers the last of these records yet");
+        }
     } else {
         let mut blocks = Blocks { out, labels };
         (selection.shown_end_states()).for_each(|state| blocks.end_state(state));

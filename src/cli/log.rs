@@ -1,14 +1,14 @@
 //! `log`: what was checked in each turn.
 
-use std::thread;
 use std::time::Duration;
+use std::{mem, thread};
 
 use super::listing::{self, Options};
 use super::places::Pins;
-use super::recorded::Reader;
+use super::recorded::{Recorded, Wanted};
 use super::{Context, Exit, Failure, Outcome, terminal};
 use crate::ledger::{Cause, Fault, Report, Status};
-use crate::view::{Filter, Labels, words};
+use crate::view::Filter;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
@@ -25,43 +25,45 @@ pub struct Args {
 
 pub fn run(args: Args, context: &mut Context) -> Outcome {
     let source = context.places.source(args.pins)?;
-    let mut reader = Reader::new(&source, context.json);
+    let home = context.places.home.clone();
+    let wanted = if context.json {
+        Wanted::Records
+    } else {
+        Wanted::Text
+    };
+    let mut recorded = Recorded::new(&source, &home, wanted);
     let filter = args.options.filter();
     if args.follow {
-        return follow(reader, filter, context);
+        return follow(recorded, filter, context);
     }
-    let mut labels = Labels::default();
-    let (report, items) = reader.read_on(&mut labels);
-    warn_about(&report, context);
+    let report = recorded.read_on();
+    warn_of_restart(&report);
     if let Some(fault) = report.fault {
         return Err(refusal(fault));
     }
-    let selection = filter.select(&items, &labels);
-    args.options.finish(&selection, &labels, context)
+    let (selection, labels) = recorded.select(&filter);
+    args.options.finish(&selection, labels, context)
 }
 
 /// Ends when the ledger is found damaged, or when nobody reads the output any more.
-fn follow(mut reader: Reader<'_>, mut filter: Filter, context: &mut Context) -> Outcome {
-    let (mut items, mut labels) = (Vec::new(), Labels::default());
+fn follow(mut recorded: Recorded<'_>, mut filter: Filter, context: &mut Context) -> Outcome {
     let mut chain = None;
     let mut is_waiting = false;
     while context.out.is_open() {
-        let (report, news) = reader.read_on(&mut labels);
-        if chain != report.log_id {
-            chain.clone_from(&report.log_id);
-            warn_about(&report, context);
+        let report = recorded.read_on();
+        if mem::replace(&mut chain, report.log_id.clone()) != chain {
+            warn_of_restart(&report);
         }
         match report.fault {
             Some(fault) if !matches!(fault.cause, Cause::NoLedger) => return Err(refusal(fault)),
-            Some(fault) if !std::mem::replace(&mut is_waiting, true) => {
+            Some(fault) if !mem::replace(&mut is_waiting, true) => {
                 terminal::warn(format!("{fault} yet; waiting for one"));
             }
             _ => {}
         }
-        if !news.is_empty() {
-            let shown = items.len();
-            items.extend(news);
-            listing::show(&filter.select_from(shown, &items, &labels), &labels, context);
+        if recorded.has_news() {
+            let (selection, labels) = recorded.select(&filter);
+            listing::show(&selection, labels, context);
             context.out.flush();
         }
         filter.limit = None;
@@ -73,20 +75,14 @@ fn follow(mut reader: Reader<'_>, mut filter: Filter, context: &mut Context) -> 
 fn refusal(fault: Fault) -> Failure {
     let mut failure = Failure::from(fault);
     if failure.exit == Exit::Finding {
-        failure.message = format!(
-            "the ledger is damaged, so its turns are not shown: {}",
-            failure.message
-        );
+        let preface = "the ledger is damaged, so its turns are not shown: ";
+        failure.message.insert_str(0, preface);
     }
     failure
 }
 
-fn warn_about(report: &Report, context: &Context) {
+fn warn_of_restart(report: &Report) {
     if report.status == Status::Restarted {
         terminal::warn("a repair set an earlier chain aside; its turns are not shown");
-    }
-    // A block says this for itself.
-    if report.unsigned > 0 && context.json {
-        terminal::warn(words::UNSIGNED);
     }
 }

@@ -1,70 +1,151 @@
-//! A ledger's turns and gaps, read while it is verified.
+//! A ledger's turns and gaps, read while it is verified, and their text in DSH's own logs.
 
 use std::collections::HashMap;
+use std::mem;
 
-use super::terminal;
+use super::{reading, terminal};
 use crate::digest::Digest;
+use crate::history::{self, CallDigests};
+use crate::home::Home;
 use crate::ledger::{Cause, Follower, Line, Record, Report, Source};
-use crate::view::{Item, Labels, Subject};
+use crate::store::Store;
+use crate::turn::TurnSummary;
+use crate::view::{Filter, Item, Labels, Selection, Subject};
 
 /// The bar reads the clock at each step, which would cost more than checking a record.
 const PROGRESS_STEP_BYTES: u64 = 1 << 20;
 
-/// What one reading found.
-#[derive(Default)]
-struct Recorded {
+/// What a command needs beside the summaries.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Wanted {
+    Nothing,
+    /// The ledger's own lines.
+    Records,
+    /// Projects, titles and commands.
+    Text,
+}
+
+pub struct Recorded<'a> {
+    source: &'a Source,
+    follower: Follower<'a>,
+    home: &'a Home,
+    wanted: Wanted,
+    /// Only from readings that found no fault.
     items: Vec<Item>,
+    /// How many of the items an earlier selection has covered.
+    covered: usize,
+    calls: CallDigests,
+    labels: Labels,
+}
+
+/// What one reading found. Nothing vouches for it until the reading has ended without a fault.
+#[derive(Default)]
+struct Reading {
+    items: Vec<Item>,
+    calls: CallDigests,
     /// The session that delegated to each subagent.
     parents: HashMap<Digest, Digest>,
-    /// The first summary or gap in a shape that this version does not know.
+    /// The first record that we need and whose shape this version does not know.
     unreadable: Option<u64>,
 }
 
-pub struct Reader<'a> {
-    source: &'a Source,
-    follower: Follower<'a>,
-    keeps_records: bool,
-    is_first_reading: bool,
-}
-
-impl<'a> Reader<'a> {
-    pub fn new(source: &'a Source, keeps_records: bool) -> Self {
+impl<'a> Recorded<'a> {
+    pub fn new(source: &'a Source, home: &'a Home, wanted: Wanted) -> Self {
         Self {
             source,
             follower: Follower::new(source),
-            keeps_records,
-            is_first_reading: true,
+            home,
+            wanted,
+            items: Vec::new(),
+            covered: 0,
+            calls: CallDigests::default(),
+            labels: Labels::default(),
         }
     }
 
-    /// The items that are new since the last reading. If the report has a fault there are none.
-    pub fn read_on(&mut self, labels: &mut Labels) -> (Report, Vec<Item>) {
-        let bar = (std::mem::take(&mut self.is_first_reading))
-            .then(|| terminal::progress("verifying", self.source.layout.bytes()));
+    /// Verifies and takes in what is new in the ledger. After a fault nothing is taken in.
+    pub fn read_on(&mut self) -> Report {
+        let bar = terminal::progress("verifying", self.source.layout.bytes());
         let mut unshown = 0;
-        let (mut report, recorded) = self.follower.read_on(Recorded::default, |recorded, line| {
-            recorded.take(line, self.keeps_records);
+        let (report, reading) = self.follower.read_on(Reading::default, |reading, line| {
+            reading.take(line, self.wanted);
             unshown += line.length() as u64;
-            if let Some(bar) = bar.as_ref().filter(|_| unshown >= PROGRESS_STEP_BYTES) {
-                bar.inc(std::mem::take(&mut unshown));
+            if unshown >= PROGRESS_STEP_BYTES {
+                bar.inc(mem::take(&mut unshown));
             }
         });
-        if let (None, Some(sequence)) = (&report.fault, recorded.unreadable) {
-            let cause = format!("record {sequence} has a shape that this version does not know");
-            report = Report::of_error(Cause::Unreadable(cause).in_file(self.source.layout.active()));
-        }
         if report.fault.is_some() {
-            return (report, Vec::new());
+            return report;
         }
-        for (subagent, parent) in recorded.parents {
-            labels.session_mut(subagent).parent = Some(parent);
+        if let Some(sequence) = reading.unreadable {
+            let cause = format!("record {sequence} has a shape that this version does not know");
+            return Report::of_error(Cause::Unreadable(cause).in_file(self.source.layout.active()));
         }
-        (report, recorded.items)
+        self.items.extend(reading.items);
+        self.calls.append(reading.calls);
+        for (subagent, parent) in reading.parents {
+            self.labels.session_mut(subagent).parent = Some(parent);
+        }
+        report
+    }
+
+    pub fn has_news(&self) -> bool {
+        self.covered < self.items.len()
+    }
+
+    /// Selects among the items that are new since the last selection.
+    pub fn select(&mut self, filter: &Filter) -> (Selection<'_>, &Labels) {
+        let needs_store = self.wanted == Wanted::Text || filter.project.is_some();
+        let store = if needs_store {
+            Store::in_home(self.home.path())
+        } else {
+            Store::default()
+        };
+        // Who delegated to whom bears on the gates, so only the ledger may say that.
+        for header in store.logs.iter().map(|log| &log.header) {
+            let label = self.labels.session_mut(header.id_hash);
+            label.id = Some(header.id.clone());
+            label.project.clone_from(&header.cwd);
+        }
+        let start = mem::replace(&mut self.covered, self.items.len());
+        let selection = filter.select_from(start, &self.items, &self.labels);
+        if self.wanted == Wanted::Text {
+            let summaries = selection.shown_summaries();
+            look_up(&summaries, &store, self.source, &self.calls, &mut self.labels);
+        }
+        (selection, &self.labels)
     }
 }
 
-impl Recorded {
-    fn take(&mut self, line: &Line<'_>, keeps_record: bool) {
+fn look_up(
+    summaries: &[&TurnSummary],
+    store: &Store,
+    source: &Source,
+    calls: &CallDigests,
+    labels: &mut Labels,
+) {
+    let secret = source.trust.secret.as_ref().map(|(secret, _)| secret);
+    let bar = terminal::progress("reading sessions", 0);
+    let progress = reading::shown_on(&bar);
+    let found = history::look_up(store, secret, calls, summaries.iter().copied(), &progress);
+    bar.finish_and_clear();
+    found.faults.iter().for_each(terminal::warn);
+    for summary in summaries {
+        let session = &summary.session_id_hash;
+        labels.session_mut(*session).title = found.session(session).and_then(|it| it.title.clone());
+        for check in &summary.checks {
+            if let Some(text) = found.check(session, check) {
+                labels.add_check(session, check, text);
+            }
+        }
+    }
+}
+
+impl Reading {
+    fn take(&mut self, line: &Line<'_>, wanted: Wanted) {
+        if wanted == Wanted::Text {
+            self.calls.observe(line);
+        }
         if !matches!(line.kind(), "turn-summary" | "gap" | "session") {
             return;
         }
@@ -87,7 +168,7 @@ impl Recorded {
         self.items.push(Item {
             subject,
             is_unsigned: !line.signed,
-            record: keeps_record.then(|| line.text().to_owned()),
+            record: (wanted == Wanted::Records).then(|| line.text().to_owned()),
         });
     }
 }

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::listing::Scope;
 use super::places::{Pins, full_path};
-use super::recorded::Recorded;
+use super::recorded::{Recorded, Wanted};
 use super::{Context, Failure, Outcome, terminal, values};
 use crate::disk::{self, During};
 use crate::ledger::record::now_ms;
@@ -35,8 +35,12 @@ pub struct Args {
 pub fn run(args: Args, context: &mut Context) -> Outcome {
     check_target(&args.out)?;
     let source = context.places.source(args.pins)?;
-    let mut recorded = Recorded::new(&source, &context.places.home);
-    recorded.wants_text = args.reveal;
+    let wanted = if args.reveal {
+        Wanted::Text
+    } else {
+        Wanted::Nothing
+    };
+    let mut recorded = Recorded::new(&source, &context.places.home, wanted);
     let report = recorded.read_on();
     let (status, integrity) = (report.status, Integrity::new(&report, args.reveal));
     match report.fault {

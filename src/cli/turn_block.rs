@@ -38,7 +38,7 @@ impl Blocks<'_> {
             Subject::Gap { collected_at, gap } => self.gap(*collected_at, gap),
         }
         if item.is_unsigned {
-            self.alarm(DOUBTFUL, "unsigned", words::UNSIGNED);
+            self.alarm(DOUBTFUL, "unsigned", "no checkpoint covers this record yet");
         }
         writeln!(self.out);
     }

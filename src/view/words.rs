@@ -5,8 +5,6 @@ use crate::ledger::record::Gap;
 use crate::text::counted;
 use crate::turn::{Check, Flag, Origin, TurnSummary};
 
-pub const UNSIGNED: &str = "no checkpoint covers this record yet";
-
 pub fn flag(flag: Flag) -> &'static str {
     match flag {
         Flag::Failed => "a check failed, and no later run of it succeeded",
