@@ -3,14 +3,19 @@
 mod audit;
 mod checkpoint;
 mod key;
+mod listing;
+mod log;
 mod outcome;
 mod places;
 mod prove;
 mod prune;
 mod reading;
+mod recorded;
 mod repair;
+mod report;
 mod status;
 mod terminal;
+mod turn_block;
 mod values;
 mod verify;
 mod verify_proof;
@@ -42,6 +47,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Show what was checked in each turn
+    Log(log::Args),
+    /// Write one HTML page about the recorded turns
+    Report(report::Args),
     /// Check the ledger's chain, segments and checkpoint, or a v1 receipts file
     Verify(verify::Args),
     /// Compare DSH's stored sessions with the ledger
@@ -72,6 +81,8 @@ struct Context {
 impl Command {
     fn run(self, context: &mut Context) -> Outcome {
         match self {
+            Self::Log(args) => log::run(args, context),
+            Self::Report(args) => report::run(args, context),
             Self::Verify(args) => verify::run(args, context),
             Self::Audit(args) => audit::run(args, context),
             Self::Status(args) => status::run(args, context),

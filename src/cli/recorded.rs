@@ -111,7 +111,13 @@ impl<'a> Recorded<'a> {
         let selection = filter.select_from(start, &self.items, &self.labels);
         if self.wanted == Wanted::Text {
             let summaries = selection.shown_summaries();
-            look_up(&summaries, &store, self.source, &self.calls, &mut self.labels);
+            look_up(
+                &summaries,
+                &store,
+                self.source,
+                &self.calls,
+                &mut self.labels,
+            );
         }
         (selection, &self.labels)
     }

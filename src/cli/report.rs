@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use jiff::Zoned;
+use jiff::ZonedDateTime;
 use serde_json::json;
 
 use super::listing::Scope;
@@ -54,7 +54,7 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
         is_revealed: args.reveal,
         now: now_ms(),
         local_time: values::local_time,
-        zone: Zoned::now().strftime("%:z").to_string(),
+        zone: ZonedDateTime::now().strftime("%:z").to_string(),
     };
     let page = Page::new(integrity, &selection, &setting);
     write_privately(&args.out, &page.to_html())?;

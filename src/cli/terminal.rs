@@ -65,6 +65,11 @@ impl Terminal {
         }
     }
 
+    /// False once a write has failed, as when the reader has gone.
+    pub fn is_open(&self) -> bool {
+        self.failure.is_none()
+    }
+
     /// A closed pipe is no error.
     pub fn finish(mut self) -> io::Result<()> {
         self.flush();

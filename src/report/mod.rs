@@ -46,8 +46,16 @@ impl Page {
         // The data goes in last, so that it is never searched for a placeholder.
         TEMPLATE
             .replacen("default-src 'self'", &policy, 1)
-            .replacen(r#"<link rel="stylesheet" href="page.css">"#, &format!("<style>{STYLE}</style>"), 1)
-            .replacen(r#"<script type="module" src="page.js"></script>"#, &scripts, 1)
+            .replacen(
+                r#"<link rel="stylesheet" href="page.css">"#,
+                &format!("<style>{STYLE}</style>"),
+                1,
+            )
+            .replacen(
+                r#"<script type="module" src="page.js"></script>"#,
+                &scripts,
+                1,
+            )
     }
 }
 

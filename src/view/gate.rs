@@ -64,7 +64,9 @@ impl Gate {
             self.require.iter().filter_map(|&category| {
                 let (session, why) = (&state.session_id_hash, shortfall(state, category)?);
                 let session = short_hash(session);
-                Some(format!("session {session}: {category} is required, but {why}"))
+                Some(format!(
+                    "session {session}: {category} is required, but {why}"
+                ))
             })
         })
     }

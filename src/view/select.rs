@@ -36,10 +36,13 @@ pub struct Selection<'a> {
 impl<'a> Selection<'a> {
     /// The turns and gaps to show. Beside end states these are the gaps alone.
     pub fn shown_items(&self) -> impl Iterator<Item = &'a Item> {
-        self.items.iter().copied().filter(|item| match item.subject {
-            Subject::Turn(_) => !self.is_final && (item.is_flagged() || !self.only_flagged),
-            Subject::Gap { .. } => true,
-        })
+        self.items
+            .iter()
+            .copied()
+            .filter(|item| match item.subject {
+                Subject::Turn(_) => !self.is_final && (item.is_flagged() || !self.only_flagged),
+                Subject::Gap { .. } => true,
+            })
     }
 
     pub fn shown_end_states(&self) -> impl Iterator<Item = &EndState> {
@@ -152,7 +155,9 @@ impl Filter {
 
     /// Where the last `limit` entries that are shown begin.
     fn start_of_last<T>(&self, entries: &[T], is_shown: impl Fn(&T) -> bool) -> usize {
-        let mut shown = (0..entries.len()).rev().filter(|&at| is_shown(&entries[at]));
+        let mut shown = (0..entries.len())
+            .rev()
+            .filter(|&at| is_shown(&entries[at]));
         match self.limit {
             None => 0,
             Some(0) => entries.len(),

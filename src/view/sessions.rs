@@ -22,7 +22,12 @@ pub(super) fn end_states(items: &[&Item], labels: &Labels) -> Vec<EndState> {
     let gaps = items.iter().filter_map(|item| item.gap());
     let with_gaps: HashSet<Digest> = (gaps.flat_map(|gap| &gap.ranges))
         .map(|range| range.session_id_hash)
-        .flat_map(|session| labels.ancestors(&session).chain([session]).collect::<Vec<_>>())
+        .flat_map(|session| {
+            labels
+                .ancestors(&session)
+                .chain([session])
+                .collect::<Vec<_>>()
+        })
         .collect();
 
     let is_counted = |session: &Digest, turns: &Turns<'_>| {
