@@ -2,12 +2,43 @@
 
 import { addonPath, currentPlatform } from './platform.js'
 
-/** @type {any} */
+/**
+ * The exports of `src/node/`. Each `text` and `strings` is a value as `encode.js` gives it.
+ * @typedef {object} Addon
+ * @property {new (config: string, host: import('./host.js').Host) => Recorder} Recorder
+ * @property {(text: string, strings: string[]) => string} canonicalJson
+ * @property {(text: string, strings: string[]) => `sha256:${string}`} hashJson
+ * @property {(sessionId: string, text: string, strings: string[]) => string} createReceipt
+ * @property {(command: string, isPwsh: boolean) => string} analyzeCommand
+ * @property {(path: string, options: string, home?: string) => Promise<string>} verifyLedger
+ * @property {(args: string[]) => number} runCli
+ */
+
+/**
+ * @typedef {object} Recorder
+ * @property {() => boolean} hasStarted
+ * @property {() => void} stopAwaitingStart
+ * @property {(header: string) => number} meet
+ * @property {(session: number, seq: number, isBoundary: boolean, text: string,
+ *   strings?: string[]) => void} event
+ * @property {(session: number, seq: number, time: number, turn: number, step: number,
+ *   index: number, isReasoning: boolean, text: string, callId?: string,
+ *   callName?: string) => void} delta
+ * @property {(session: number, text: string, strings?: string[]) => void} pastEvent
+ * @property {(session: number | undefined, text: string, strings: string[]) => void} toolResult
+ * @property {(session?: number, seq?: number) => void} reject
+ * @property {() => void} close
+ * @property {() => boolean} isDoneDraining
+ * @property {() => void} waitUntilDrained
+ * @property {() => number | null} unwritten
+ */
+
+/** @type {Addon | undefined} */
 let addon
 
 /**
  * The native module, loaded on first use.
- * @returns {any}
+ * @returns {Addon}
  * @throws {Error} with the system loader's own message when the addon is missing or unloadable
  */
 export function loadAddon() {
@@ -17,7 +48,7 @@ export function loadAddon() {
 
 /**
  * @param {string} platform
- * @returns {object}
+ * @returns {Addon}
  */
 function open(platform) {
   const module = { exports: {} }
@@ -33,5 +64,5 @@ function open(platform) {
       { cause },
     )
   }
-  return module.exports
+  return /** @type {Addon} */ (module.exports)
 }

@@ -19,7 +19,12 @@ const FILES = [
   'index.d.ts',
   'index.js',
   'lib/addon.js',
+  'lib/encode.js',
+  'lib/feeds.js',
+  'lib/host.js',
+  'lib/library.js',
   'lib/platform.js',
+  'lib/plugin.js',
   'package.json',
 ]
 

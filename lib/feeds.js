@@ -1,0 +1,185 @@
+// The two listeners. They run on the host's thread for every token, so they only copy what they
+// are shown to the recorder, and they never throw.
+
+import { encode } from './encode.js'
+import { service } from './host.js'
+
+/** @import { Context, Session, SessionEvent, ToolExecution, ToolResult } from './host.js' */
+/** @import { Recorder } from './addon.js' */
+
+export class Feeds {
+  #recorder
+  #ctx
+  /** @type {Map<string, number>} */
+  #handles = new Map()
+
+  /**
+   * @param {Recorder} recorder
+   * @param {Context} ctx
+   */
+  constructor(recorder, ctx) {
+    this.#recorder = recorder
+    this.#ctx = ctx
+  }
+
+  /**
+   * @param {Session} session
+   * @param {SessionEvent} event
+   */
+  sessionEvent(session, event) {
+    let handle, seq
+    try {
+      seq = isCount(event.seq) ? event.seq : undefined
+      handle = this.#handles.get(session.id) ?? this.#meet(session, event)
+      if (seq === undefined) throw new TypeError('the event has no seq')
+      const { type } = event
+      const isTrusted = Object.isFrozen(event) && Object.isFrozen(event.data)
+      if (isTrusted && type === 'assistant/chunk' && this.#delta(handle, event)) return
+      const { text, strings } = encodeEvent(event, isTrusted)
+      this.#recorder.event(handle, seq, isBoundary(type), text, strings)
+    } catch {
+      this.#recorder.reject(handle, seq)
+    }
+  }
+
+  /**
+   * @param {ToolExecution} exec
+   * @param {ToolResult} result
+   */
+  toolResult(exec, result) {
+    let handle
+    try {
+      const session = exec.agent?.session
+      handle = session && (this.#handles.get(session.id) ?? this.#meet(session))
+      const { text, strings } = encode({
+        name: exec.name,
+        isKnown: this.#isKnownTool(exec, result),
+        callId: exec.callId,
+        rootCallId: exec.rootCallId ?? exec.callId,
+        hasParent: exec.parent !== undefined,
+        ...(exec.arguments === undefined ? {} : { arguments: exec.arguments }),
+        result,
+      })
+      this.#recorder.toolResult(handle, text, strings)
+    } catch {
+      this.#recorder.reject(handle)
+    }
+  }
+
+  /**
+   * A call can fail before the host has looked its name up, so the error alone does not tell.
+   * @param {ToolExecution} exec
+   * @param {ToolResult} result
+   * @returns {boolean}
+   */
+  #isKnownTool(exec, result) {
+    const failed = Object.getOwnPropertyDescriptor(result, 'isError')?.value !== false
+    const tools = failed ? service(this.#ctx, 'tools') : undefined
+    return !tools || tools.get(exec.name, exec.agent) !== undefined
+  }
+
+  /**
+   * Introduces a session, with the past of its open turn if it is met in the middle of one.
+   * @param {Session} session
+   * @param {SessionEvent} [current]
+   * @returns {number}
+   */
+  #meet(session, current) {
+    const { id, header } = session
+    if (typeof id !== 'string') throw new TypeError('the session has no id')
+    const { version, cwd, parentSession, origin, seedLength, isSeeded } = header ?? {}
+    const fields = { id, version, cwd, parentSession, origin, seedLength, isSeeded }
+    const handle = this.#recorder.meet(JSON.stringify(fields))
+    this.#handles.set(id, handle)
+    if (current?.type === 'turn/start') return handle
+    try {
+      for (const event of openTurn(session, current?.seq ?? Infinity)) {
+        const { text, strings } = encodeEvent(event, Object.isFrozen(event))
+        this.#recorder.pastEvent(handle, text, strings)
+      }
+    } catch {
+      this.#recorder.reject(handle)
+    }
+    return handle
+  }
+
+  /**
+   * Hands over a streamed token as its few fields, which is several times cheaper than its JSON.
+   * @param {number} handle
+   * @param {SessionEvent} event
+   * @returns {boolean} false for a chunk of any other shape
+   */
+  #delta(handle, { seq, time, data, ignorable }) {
+    const chunk = data?.chunk
+    if (!chunk || ignorable !== undefined || countKeys(data) !== 3) return false
+    const { turn, step } = data
+    const { type, index } = chunk
+    if (!isCount(time) || !isSmall(turn) || !isSmall(step) || !isSmall(index)) return false
+    const isReasoning = type === 'reasoning-delta'
+    if (isReasoning || type === 'text-delta') {
+      if (typeof chunk.text !== 'string' || countKeys(chunk) !== 3) return false
+      this.#recorder.delta(handle, seq, time, turn, step, index, isReasoning, chunk.text)
+      return true
+    }
+    const { id, name, argumentsDelta: text } = chunk
+    if (type !== 'tool-call-delta' || typeof id !== 'string' || typeof text !== 'string')
+      return false
+    const keys = typeof name === 'string' ? 5 : 4
+    if (countKeys(chunk) !== keys) return false
+    this.#recorder.delta(handle, seq, time, turn, step, index, false, text, id, name)
+    return true
+  }
+}
+
+/**
+ * @param {SessionEvent} event
+ * @param {boolean} isTrusted whether the host has validated and frozen it
+ * @returns {import('./encode.js').Encoded}
+ */
+function encodeEvent(event, isTrusted) {
+  // A result is mostly one long string, which the walk does not have to escape.
+  if (!isTrusted || event.type === 'tool/result') return encode(event)
+  try {
+    return { text: JSON.stringify(event) }
+  } catch {
+    // The host admits more levels of nesting than JSON.stringify has stack for.
+    return encode(event)
+  }
+}
+
+/**
+ * The events of the session's open turn before `seq`, without the model's traffic. A host that
+ * offers no history gives none, and the fold then flags the turn as incomplete.
+ * @param {Session} session
+ * @param {number} seq
+ * @returns {SessionEvent[]}
+ */
+function openTurn(session, seq) {
+  const history = session.events ?? session.snapshotEvents?.() ?? []
+  const start = history.findLastIndex(
+    (event) => event.seq < seq && (isBoundary(event.type) || event.type === 'session/end-seed'),
+  )
+  if (history[start]?.type !== 'turn/start') return []
+  return history
+    .slice(start)
+    .filter((event) => event.seq < seq && !/^(assistant|request)\//.test(event.type))
+}
+
+/** @type {(type: string) => boolean} */
+const isBoundary = (type) => type === 'turn/start' || type === 'turn/end'
+
+/** @type {(value: number) => boolean} */
+const isCount = (value) => Number.isSafeInteger(value) && value >= 0
+
+/** @type {(value: unknown) => boolean} */
+const isSmall = (value) => typeof value === 'number' && value >>> 0 === value
+
+/**
+ * @param {object} object
+ * @returns {number}
+ */
+function countKeys(object) {
+  let count = 0
+  for (const _ in object) count++
+  return count
+}

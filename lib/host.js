@@ -1,0 +1,81 @@
+// The parts of DSH that the plugin uses, and what it asks the host at start-up.
+
+import { fileURLToPath } from 'node:url'
+
+/**
+ * @typedef {import('../index.js').SessionEvent & { data: any }} SessionEvent
+ *
+ * @typedef {object} Session
+ * @property {string} id
+ * @property {Record<string, unknown>} [header]
+ * @property {readonly SessionEvent[]} [events] up to DSH 0.1.1; each read may copy the whole list
+ * @property {() => readonly SessionEvent[]} [snapshotEvents] from DSH 0.1.2
+ *
+ * @typedef {object} ToolExecution
+ * @property {string} name
+ * @property {string} callId
+ * @property {string} [rootCallId]
+ * @property {unknown} arguments
+ * @property {symbol} [parent]
+ * @property {{ session?: Session }} [agent]
+ *
+ * @typedef {{ isError: boolean }} ToolResult
+ *
+ * @typedef {object} Services
+ * @property {() => string} dshHomePath
+ * @property {{ entries(): Iterable<LoaderEntry> }} loader
+ * @property {{ get(name: string, agent?: object): unknown }} tools
+ *
+ * @typedef {import('../index.js').Context} Context
+ *
+ * @typedef {object} LoaderEntry
+ * @property {boolean} disabled
+ * @property {{ name?: unknown, config?: { outputPath?: unknown } }} options
+ *
+ * @typedef {object} Host
+ * @property {string | undefined} home
+ * @property {boolean} isReload
+ * @property {string[]} cli
+ * @property {{ name: string, outputPath: string | undefined }[]} plugins
+ */
+
+/** The hosts in which the plugin has started. A module outlives its reloads. */
+const served = new WeakSet()
+
+/**
+ * A service if the host has it. An `inject` would make the plugin wait for it, or fail the boot.
+ * @template {keyof Services} Name
+ * @param {Context} ctx
+ * @param {Name} name
+ * @returns {Services[Name] | undefined}
+ */
+export function service(ctx, name) {
+  return /** @type {Services[Name] | undefined} */ (ctx.get?.(name))
+}
+
+/**
+ * @param {Context} ctx
+ * @returns {Host}
+ */
+export function describeHost(ctx) {
+  const entries = [...(service(ctx, 'loader')?.entries() ?? [])]
+  return {
+    home: service(ctx, 'dshHomePath')?.() ?? process.env.DSH_HOME,
+    isReload: served.has(ctx.root ?? ctx),
+    cli: [process.execPath, fileURLToPath(new URL('../bin/dsh-receipts.js', import.meta.url))],
+    plugins: entries
+      .filter((entry) => !entry.disabled)
+      .map(({ options: { name, config } }) => ({
+        name: String(name),
+        outputPath: typeof config?.outputPath === 'string' ? config.outputPath : undefined,
+      })),
+  }
+}
+
+/**
+ * Makes every later load in this host a reload.
+ * @param {Context} ctx
+ */
+export function markServed(ctx) {
+  served.add(ctx.root ?? ctx)
+}
