@@ -85,6 +85,18 @@ impl Options {
         }
     }
 
+    /// False when each turn can be shown as soon as it is known.
+    pub fn needs_every_turn(&self) -> bool {
+        self.limit.is_some() || self.is_final || self.gate().is_set()
+    }
+
+    fn gate(&self) -> Gate {
+        Gate {
+            fail_on: self.fail_on.concat(),
+            require: self.require.clone(),
+        }
+    }
+
     /// Shows what was selected, and applies `--fail-on` and `--require` to it.
     pub fn finish(
         &self,
@@ -93,12 +105,13 @@ impl Options {
         context: &mut Context,
     ) -> Outcome {
         let shown = show(selection, labels, context);
+        self.judge(selection, shown, context)
+    }
+
+    /// The second half of [`Self::finish`], after `shown` entries were printed.
+    pub fn judge(&self, selection: &Selection<'_>, shown: usize, context: &mut Context) -> Outcome {
         context.out.flush();
-        let gate = Gate {
-            fail_on: self.fail_on.concat(),
-            require: self.require.clone(),
-        };
-        match gate.judge(selection) {
+        match self.gate().judge(selection) {
             Ruling::CannotTell(why) => return Err(Failure::cannot_tell(why)),
             Ruling::Found(findings) => {
                 findings.iter().for_each(terminal::warn);

@@ -13,6 +13,7 @@ mod reading;
 mod recorded;
 mod repair;
 mod report;
+mod scan;
 mod status;
 mod terminal;
 mod turn_block;
@@ -49,6 +50,8 @@ struct Cli {
 enum Command {
     /// Show what was checked in each turn
     Log(log::Args),
+    /// Show the same for DSH's stored sessions, with no ledger
+    Scan(scan::Args),
     /// Write one HTML page about the recorded turns
     Report(report::Args),
     /// Check the ledger's chain, segments and checkpoint, or a v1 receipts file
@@ -82,6 +85,7 @@ impl Command {
     fn run(self, context: &mut Context) -> Outcome {
         match self {
             Self::Log(args) => log::run(args, context),
+            Self::Scan(args) => scan::run(args, context),
             Self::Report(args) => report::run(args, context),
             Self::Verify(args) => verify::run(args, context),
             Self::Audit(args) => audit::run(args, context),

@@ -30,8 +30,6 @@ pub enum Scanned {
     Turn(Box<ScannedTurn>),
     /// The first damage in a log. The turns that it touches are flagged `incomplete`.
     Fault(Fault),
-    /// The sessions of the turns so far have no more.
-    EndOfFamily,
 }
 
 /// Folds each family that has a wanted member, oldest first. Its turns come as they ended.
@@ -103,7 +101,6 @@ impl<'a> Replay<'a> {
         }
         self.stop_host();
         self.hand_over();
-        (self.visit)(Scanned::EndOfFamily);
     }
 
     fn play_upcoming(&mut self, index: usize) {
