@@ -6,8 +6,20 @@ use serde::Deserialize;
 
 use crate::digest::Hashing;
 use crate::home::Home;
+use crate::text::Safe;
 
 pub const DEFAULT_SEGMENT_BYTES: u64 = 32 << 20;
+
+const RECEIPT_PLUGIN: &str = "dsh-verification-receipt";
+const AUDIT_PLUGIN: &str = "qiushi-dsh-evidence-audit";
+
+/// Another plugin that the host loads.
+#[derive(Debug)]
+pub struct Plugin {
+    pub name: String,
+    /// The `outputPath` of its config.
+    pub output_path: Option<PathBuf>,
+}
 
 /// A file is `None` when it is switched off.
 #[derive(Clone, Debug)]
@@ -123,6 +135,29 @@ impl Config {
                 segment_bytes: (evidence.segment_bytes).map_or(DEFAULT_SEGMENT_BYTES, |n| n.0),
             }),
         })
+    }
+
+    /// Switches off each file that a community plugin in the same host writes too, and returns a
+    /// line for the user about each.
+    pub fn yield_to(&mut self, plugins: &[Plugin], home: &Home) -> Vec<String> {
+        let writes = |name: &str, default: PathBuf, ours: &Path| {
+            let mut theirs = plugins.iter().filter(|plugin| plugin.name == name);
+            theirs.any(|plugin| plugin.output_path.as_ref().unwrap_or(&default) == ours)
+        };
+        let advice = |name: &str, file: &Path| {
+            format!(
+                "{name} writes {} too, so dsh-receipts leaves that file alone. \
+                 Run: dsh plugin --profile PROFILE remove {name}",
+                Safe(file.display())
+            )
+        };
+        let receipts = (self.receipts)
+            .take_if(|path| writes(RECEIPT_PLUGIN, home.receipts(), path))
+            .map(|path| advice(RECEIPT_PLUGIN, &path));
+        let evidence = (self.evidence)
+            .take_if(|evidence| writes(AUDIT_PLUGIN, home.ledger(), &evidence.ledger))
+            .map(|evidence| advice(AUDIT_PLUGIN, &evidence.ledger));
+        receipts.into_iter().chain(evidence).collect()
     }
 
     /// Refuses one file under two keys, however the two paths are spelled. This reads the disk.

@@ -8,7 +8,7 @@ mod string;
 mod value;
 
 pub use parse::{MAX_TEXT_BYTES, ParseError, Parser, Problem};
-pub use string::write_string;
+pub use string::{write_string, write_text};
 pub use value::Value;
 
 /// The canonical form of a JSON text.

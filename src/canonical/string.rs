@@ -1,5 +1,6 @@
 //! JSON strings as JavaScript sees them: sequences of UTF-16 code units, lone surrogates included.
 
+use std::cell::RefCell;
 use std::cmp::Ordering;
 
 /// One backslash escape. A surrogate pair written as two escapes counts as one.
@@ -151,14 +152,49 @@ pub(super) fn rewrite(body: &str, out: &mut String) {
 pub fn write_string(units: &[u16], out: &mut String) {
     out.reserve(units.len() + 2);
     out.push('"');
-    for decoded in char::decode_utf16(units.iter().copied()) {
-        match decoded {
-            Ok(plain @ (' '..='!' | '#'..='[' | ']'..)) => out.push(plain),
-            Ok(special) => write_code_point(special.into(), out),
-            Err(lone) => write_code_point(lone.unpaired_surrogate().into(), out),
+    let mut rest = units;
+    while !rest.is_empty() {
+        // Transcoding in bulk is far faster than by character, but would replace a lone surrogate.
+        let (well_formed, after) = rest.split_at(encoding_rs::mem::utf16_valid_up_to(rest));
+        transcode(well_formed, |text| write_escaped(text, out));
+        rest = after;
+        if let Some(&lone) = rest.split_off_first() {
+            write_code_point(lone.into(), out);
         }
     }
     out.push('"');
+}
+
+/// Appends well-formed UTF-16, such as the result of `JSON.stringify`.
+pub fn write_text(units: &[u16], out: &mut String) {
+    out.reserve(units.len());
+    transcode(units, |text| out.push_str(text));
+}
+
+/// Hands `units` to `write` as UTF-8, in pieces.
+#[inline]
+fn transcode(mut units: &[u16], mut write: impl FnMut(&str)) {
+    thread_local!(static BUFFER: RefCell<String> = RefCell::new(" ".repeat(4096)));
+    BUFFER.with_borrow_mut(|buffer| {
+        while !units.is_empty() {
+            let (read, written) = encoding_rs::mem::convert_utf16_to_str_partial(units, buffer);
+            write(&buffer[..written]);
+            units = &units[read..];
+        }
+    });
+}
+
+#[inline]
+fn write_escaped(mut text: &str, out: &mut String) {
+    loop {
+        let (plain, rest) = text.split_at(plain_prefix(text.as_bytes()));
+        out.push_str(plain);
+        let Some(&special) = rest.as_bytes().first() else {
+            return;
+        };
+        write_code_point(special.into(), out);
+        text = &rest[1..];
+    }
 }
 
 fn write_code_point(code_point: u32, out: &mut String) {

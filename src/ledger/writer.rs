@@ -53,7 +53,7 @@ pub struct Writer {
     pub(super) secret: Secret,
     secret_is_stored: bool,
     pub(super) sealer: Sealer,
-    /// Checked at the first look at the ledger.
+    /// Checked at the next look at the ledger.
     anchors: Vec<Anchor>,
     position: Option<Position>,
     greeted: Option<LogId>,
@@ -104,6 +104,11 @@ impl Writer {
 
     pub fn secret(&self) -> &Secret {
         &self.secret
+    }
+
+    /// Has the next batch check the whole active file again, against these anchors.
+    pub fn hold_against(&mut self, anchors: Vec<Anchor>) {
+        self.anchors = anchors;
     }
 
     /// The latest checkpoint that this writer has made or checked.
@@ -166,10 +171,12 @@ impl Writer {
             snapshot: &Snapshot::take(&options.layout)?,
             trust: &Trust::of_writer(&self.secret, &options.secret_path, self.anchors.clone()),
         };
-        let walked = match &self.position {
-            Some(known) => Some(walk.since(known, &mut |_| {})?),
-            None => walk.from(Start::ActiveFile, &mut |_| {})?,
-        };
+        let mut walked = (self.position.as_ref())
+            .map(|known| walk.since(known, &mut |_| {}))
+            .transpose()?;
+        if walked.is_none() || !self.anchors.is_empty() {
+            walked = walk.from(Start::ActiveFile, &mut |_| {})?;
+        }
         self.anchors.clear();
         match walked {
             Some(walked) => Ok(walked),

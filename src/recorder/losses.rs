@@ -1,0 +1,102 @@
+//! A tally of observations that were not recorded, in space that does not grow with their number.
+
+use std::collections::BTreeMap;
+
+use crate::digest::Digest;
+use crate::ledger::record::{Gap, GapRange, GapReason};
+
+/// How many sessions one `gap` record lists.
+const MAX_RANGES: usize = 256;
+
+/// The first and last seq of lost events.
+pub type Seqs = (u64, u64);
+
+/// Losses by reason, and in each by session.
+#[derive(Debug)]
+pub struct Losses<Session>(BTreeMap<GapReason, Tally<Session>>);
+
+#[derive(Debug)]
+struct Tally<Session> {
+    count: u64,
+    sessions: BTreeMap<Session, Option<Seqs>>,
+    truncated: bool,
+}
+
+impl<Session> Default for Losses<Session> {
+    fn default() -> Self {
+        Self(BTreeMap::new())
+    }
+}
+
+impl<Session: Copy + Ord> Losses<Session> {
+    pub fn add(
+        &mut self,
+        reason: GapReason,
+        count: u64,
+        session: Option<Session>,
+        seqs: Option<Seqs>,
+    ) {
+        let tally = self.tally(reason);
+        tally.count += count;
+        if let Some(session) = session {
+            let known = tally.sessions.entry(session).or_default();
+            let span = |a: Seqs, b: Seqs| (a.0.min(b.0), a.1.max(b.1));
+            *known = known.iter().copied().chain(seqs).reduce(span);
+        }
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn count(&self) -> u64 {
+        self.0.values().map(|tally| tally.count).sum()
+    }
+
+    pub fn sessions(&self) -> impl Iterator<Item = Session> {
+        (self.0.values()).flat_map(|tally| tally.sessions.keys().copied())
+    }
+
+    /// One record for each reason. `name` gives a session's hash.
+    pub fn into_gaps(self, name: impl Fn(Session) -> Option<Digest>) -> impl Iterator<Item = Gap> {
+        let tallies = self.0.into_iter().filter(|(_, tally)| tally.count > 0);
+        tallies.map(move |(reason, tally)| {
+            let range = |(&session, seqs): (&Session, &Option<Seqs>)| {
+                Some(GapRange {
+                    session_id_hash: name(session)?,
+                    first_event_seq: seqs.map(|(first, _)| first),
+                    last_event_seq: seqs.map(|(_, last)| last),
+                })
+            };
+            let listed = tally.sessions.iter().take(MAX_RANGES);
+            Gap {
+                count: tally.count,
+                reason,
+                ranges: listed.filter_map(range).collect(),
+                truncated: tally.truncated || tally.sessions.len() > MAX_RANGES,
+            }
+        })
+    }
+
+    fn tally(&mut self, reason: GapReason) -> &mut Tally<Session> {
+        self.0.entry(reason).or_insert_with(|| Tally {
+            count: 0,
+            sessions: BTreeMap::new(),
+            truncated: false,
+        })
+    }
+}
+
+impl Losses<Digest> {
+    /// Takes back a record that could not be written.
+    pub fn add_gap(&mut self, gap: &Gap) {
+        let tally = self.tally(gap.reason);
+        tally.count += gap.count;
+        tally.truncated |= gap.truncated;
+        for range in &gap.ranges {
+            let seqs = range.first_event_seq.zip(range.last_event_seq);
+            self.add(gap.reason, 0, Some(range.session_id_hash), seqs);
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! Takes observations from the host's thread and writes both files on a thread of its own.
+//!
+//! Nothing that the host's thread calls here touches the disk, or waits for a thread that does,
+//! except [`Recorder::wait_until_drained`].
+
+mod anchoring;
+mod item;
+mod ledger_sink;
+mod losses;
+mod observer;
+mod queue;
+mod receipts_sink;
+mod runs;
+mod start;
+mod warnings;
+mod worker;
+
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+use std::{io, thread};
+
+pub use item::{Delta, DeltaKind, Item, Json, SessionHandle};
+pub use queue::QUEUE_BYTES;
+pub use start::Setup;
+
+use self::queue::Queue;
+use self::warnings::Warnings;
+
+/// The host allows 5 s for all of its plugins, and we promise to take at most 3.
+const DRAIN_PATIENCE: Duration = Duration::from_millis(2800);
+/// The shell parsers recurse, up to their limits. Only the pages that are used cost memory.
+const STACK_BYTES: usize = 64 << 20;
+
+/// What the two threads share.
+#[derive(Default)]
+struct Shared {
+    queue: Queue,
+    /// An error is a line for the user.
+    started: OnceLock<Result<(), String>>,
+}
+
+pub struct Recorder {
+    shared: Arc<Shared>,
+    drain_deadline: OnceLock<Instant>,
+}
+
+impl Recorder {
+    /// Starts the writer thread. Observations are taken at once, while it checks the ledger.
+    /// `warn` is called on other threads, with one line for the user each time.
+    pub fn start(setup: Setup, warn: impl Fn(&str) + Send + Sync + 'static) -> io::Result<Self> {
+        let shared = Arc::<Shared>::default();
+        let (theirs, warnings) = (Arc::clone(&shared), Warnings::new(warn));
+        (thread::Builder::new().name("dsh-receipts".into()))
+            .stack_size(STACK_BYTES)
+            .spawn(move || worker::run(setup, &theirs, &warnings))?;
+        Ok(Self {
+            shared,
+            drain_deadline: OnceLock::new(),
+        })
+    }
+
+    /// How the start-up ended, or `None` while it runs. After an error nothing is recorded.
+    pub fn started(&self) -> Option<&Result<(), String>> {
+        self.shared.started.get()
+    }
+
+    /// Nobody will ask how the start-up ends, so a refusal is to be a warning.
+    pub fn stop_awaiting_start(&self) {
+        self.shared.started.get_or_init(|| Ok(()));
+    }
+
+    /// Introduces a session by its header, an object with at least a string `id`.
+    pub fn meet(&self, header: Json) -> SessionHandle {
+        self.shared.queue.meet(header)
+    }
+
+    /// Queues an item, or counts it as lost if the queue is full.
+    #[inline]
+    pub fn observe(&self, item: Item) {
+        self.shared.queue.push(item);
+    }
+
+    /// Counts an observation that could not be turned into JSON. A tool result has no `seq`.
+    pub fn reject(&self, session: Option<SessionHandle>, seq: Option<u64>) {
+        self.shared.queue.reject(session, seq);
+    }
+
+    /// Takes nothing more. The writer closes open turns, drains the queue and ends.
+    pub fn close(&self) {
+        self.close_by();
+    }
+
+    /// Closes, and tells whether waiting is over: the writer has ended, or the time for it is up.
+    pub fn is_done_draining(&self) -> bool {
+        Instant::now() >= self.close_by() || self.unwritten().is_none()
+    }
+
+    /// Closes, and blocks until [`is_done_draining`](Self::is_done_draining).
+    pub fn wait_until_drained(&self) {
+        self.shared.queue.wait_for_writer(self.close_by());
+    }
+
+    /// How many observations the writer still has before it, or `None` once it has ended.
+    pub fn unwritten(&self) -> Option<u64> {
+        self.shared.queue.unwritten()
+    }
+
+    fn close_by(&self) -> Instant {
+        *self.drain_deadline.get_or_init(|| {
+            self.shared.queue.close();
+            Instant::now() + DRAIN_PATIENCE
+        })
+    }
+}
+
+impl Drop for Recorder {
+    fn drop(&mut self) {
+        self.close();
+    }
+}

@@ -1,0 +1,291 @@
+//! The bounded queue between the host's thread and the writer's. Neither holds its lock for longer
+//! than it takes to move a few words.
+
+use std::collections::VecDeque;
+use std::mem;
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::item::{Item, Json, SessionHandle, Stub};
+use super::losses::Losses;
+use crate::ledger::record::{GapReason, now_ms};
+
+/// The most that waits, the block that is being written included.
+pub const QUEUE_BYTES: usize = 64 << 20;
+/// The part of that which only turn boundaries may use.
+const RESERVE_BYTES: usize = 1 << 20;
+/// The writer takes this much at a time.
+const BLOCK_BYTES: usize = 512 << 10;
+/// How long the writer lets a block fill, so that the host wakes it once and not for each token.
+const LINGER: Duration = Duration::from_millis(20);
+/// What one session's entry in a tally of losses may take.
+const LOSS_BYTES: usize = 1024;
+
+pub enum Message {
+    /// The header of the next session.
+    Meet(Json),
+    Observed {
+        item: Item,
+        collected_at: i64,
+    },
+    Lost(Losses<SessionHandle>),
+}
+
+#[derive(Default)]
+pub struct Block {
+    pub messages: Vec<Message>,
+    charge: Charge,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Charge {
+    bytes: usize,
+    reserved_bytes: usize,
+    observations: u64,
+}
+
+impl Charge {
+    fn add(&mut self, other: Self) {
+        self.bytes += other.bytes;
+        self.reserved_bytes += other.reserved_bytes;
+        self.observations += other.observations;
+    }
+
+    fn subtract(&mut self, other: Self) {
+        self.bytes -= other.bytes;
+        self.reserved_bytes -= other.reserved_bytes;
+        self.observations -= other.observations;
+    }
+}
+
+pub enum Taken {
+    Block(Block),
+    TimedOut,
+    /// The queue is closed and empty.
+    End,
+}
+
+#[derive(Default)]
+pub struct Queue {
+    state: Mutex<State>,
+    wake_writer: Condvar,
+    writer_ended: Condvar,
+}
+
+#[derive(Default)]
+struct State {
+    blocks: VecDeque<Block>,
+    /// Of `blocks` and `in_hand`.
+    charge: Charge,
+    /// The block that the writer took last.
+    in_hand: Charge,
+    /// Everything in here came after everything in `blocks`.
+    losses: Losses<SessionHandle>,
+    sessions: SessionHandle,
+    is_closed: bool,
+    has_writer_ended: bool,
+}
+
+impl State {
+    fn is_idle(&self) -> bool {
+        self.blocks.is_empty() && self.losses.is_empty()
+    }
+
+    fn has_full_block(&self) -> bool {
+        (self.blocks.front()).is_some_and(|block| block.charge.bytes >= BLOCK_BYTES)
+    }
+
+    /// What an item would be charged, or `None` if there is no room for it.
+    #[inline]
+    fn room_for(&self, item: &Item) -> Option<Charge> {
+        let bytes = size_of::<Message>() + item.heap_bytes();
+        let mut charge = Charge {
+            observations: item.stub().count,
+            ..Charge::default()
+        };
+        let is_nearly_empty = self.charge.bytes < BLOCK_BYTES;
+        if self.charge.bytes + bytes <= QUEUE_BYTES - RESERVE_BYTES || is_nearly_empty {
+            charge.bytes = bytes;
+        } else if item.is_boundary() && self.charge.reserved_bytes + bytes <= RESERVE_BYTES {
+            charge.reserved_bytes = bytes;
+        } else {
+            return None;
+        }
+        Some(charge)
+    }
+
+    #[inline]
+    fn append(&mut self, message: Message, charge: Charge) {
+        let has_room = |block: &&mut Block| block.charge.bytes < BLOCK_BYTES;
+        match self.blocks.back_mut().filter(has_room) {
+            Some(block) => {
+                block.messages.push(message);
+                block.charge.add(charge);
+            }
+            None => self.blocks.push_back(Block {
+                messages: vec![message],
+                charge,
+            }),
+        }
+        self.charge.add(charge);
+    }
+
+    /// Puts the tally in its place among the messages, so that the fold knows which turn it hit.
+    #[inline]
+    fn append_losses(&mut self) {
+        if self.losses.is_empty() {
+            return;
+        }
+        let losses = mem::take(&mut self.losses);
+        let bytes = LOSS_BYTES * (1 + losses.sessions().count());
+        let is_full = self.charge.bytes + bytes > QUEUE_BYTES - RESERVE_BYTES;
+        let charge = Charge {
+            bytes: if is_full { 0 } else { bytes },
+            reserved_bytes: if is_full { bytes } else { 0 },
+            observations: losses.count(),
+        };
+        self.append(Message::Lost(losses), charge);
+    }
+
+    fn lose(&mut self, reason: GapReason, stub: Stub) {
+        let seqs = stub.seq.map(|seq| (seq, seq));
+        self.losses.add(reason, stub.count, stub.session, seqs);
+    }
+}
+
+impl Queue {
+    /// A header is never dropped: it is small, and a `gap` needs it to name the session.
+    pub fn meet(&self, header: Json) -> SessionHandle {
+        let mut handle = SessionHandle::MAX;
+        self.change(|state| {
+            handle = state.sessions;
+            state.sessions += 1;
+            let charge = Charge {
+                bytes: size_of::<Message>() + header.heap_bytes(),
+                ..Charge::default()
+            };
+            state.append(Message::Meet(header), charge);
+        });
+        handle
+    }
+
+    #[inline]
+    pub fn push(&self, item: Item) {
+        let collected_at = now_ms();
+        self.change(|state| match state.room_for(&item) {
+            Some(charge) => {
+                state.append_losses();
+                state.append(Message::Observed { item, collected_at }, charge);
+            }
+            None => state.lose(GapReason::QueueFull, item.stub()),
+        });
+    }
+
+    pub fn reject(&self, session: Option<SessionHandle>, seq: Option<u64>) {
+        let stub = Stub {
+            session,
+            seq,
+            count: 1,
+        };
+        self.change(|state| state.lose(GapReason::InvalidObservation, stub));
+    }
+
+    pub fn close(&self) {
+        self.lock().is_closed = true;
+        self.wake_writer.notify_one();
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.lock().is_closed
+    }
+
+    /// Whether [`take`](Self::take) would return at once.
+    pub fn has_backlog(&self) -> bool {
+        let state = self.lock();
+        state.has_full_block() || state.is_closed
+    }
+
+    /// The oldest block. The one that was taken before no longer counts against the bound.
+    pub fn take(&self, deadline: Option<Instant>) -> Taken {
+        let mut state = self.lock();
+        let finished = mem::take(&mut state.in_hand);
+        state.charge.subtract(finished);
+        let patience = deadline.map_or(Duration::MAX, until);
+        state = wait(&self.wake_writer, state, patience, |state| {
+            state.is_idle() && !state.is_closed
+        });
+        if state.is_idle() {
+            return if state.is_closed {
+                Taken::End
+            } else {
+                Taken::TimedOut
+            };
+        }
+        state = wait(&self.wake_writer, state, LINGER, |state| {
+            !state.has_full_block() && !state.is_closed
+        });
+        if state.blocks.len() <= 1 {
+            state.append_losses();
+        }
+        let block = state.blocks.pop_front().unwrap_or_default();
+        state.in_hand = block.charge;
+        Taken::Block(block)
+    }
+
+    /// The writer's last call. What it has left behind is freed.
+    pub fn end(&self) {
+        let mut state = self.lock();
+        (state.is_closed, state.has_writer_ended) = (true, true);
+        let left = mem::take(&mut state.blocks);
+        drop(state);
+        self.writer_ended.notify_all();
+        drop(left);
+    }
+
+    pub fn wait_for_writer(&self, deadline: Instant) {
+        let is_running = |state: &mut State| !state.has_writer_ended;
+        let (state, patience) = (self.lock(), until(deadline));
+        drop(wait(&self.writer_ended, state, patience, is_running));
+    }
+
+    pub fn unwritten(&self) -> Option<u64> {
+        let state = self.lock();
+        (!state.has_writer_ended).then(|| state.charge.observations + state.losses.count())
+    }
+
+    /// Runs `change` unless the queue is closed. The writer is woken only if it may be waiting for
+    /// just this, since waking it is a system call.
+    #[inline]
+    fn change(&self, change: impl FnOnce(&mut State)) {
+        let mut state = self.lock();
+        if state.is_closed {
+            return;
+        }
+        let before = (state.is_idle(), state.has_full_block());
+        change(&mut state);
+        let is_news = before != (state.is_idle(), state.has_full_block());
+        drop(state);
+        if is_news {
+            self.wake_writer.notify_one();
+        }
+    }
+
+    #[inline]
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn until(deadline: Instant) -> Duration {
+    deadline.saturating_duration_since(Instant::now())
+}
+
+fn wait<'a>(
+    signal: &Condvar,
+    state: MutexGuard<'a, State>,
+    patience: Duration,
+    condition: impl FnMut(&mut State) -> bool,
+) -> MutexGuard<'a, State> {
+    let waited = signal.wait_timeout_while(state, patience, condition);
+    waited.unwrap_or_else(PoisonError::into_inner).0
+}

@@ -1,0 +1,131 @@
+//! Opens both files, and decides which faults refuse the load and which only degrade it.
+
+use std::path::PathBuf;
+
+use super::anchoring::Anchoring;
+use super::ledger_sink::LedgerSink;
+use super::observer::Observer;
+use super::receipts_sink::ReceiptsSink;
+use super::warnings::Warnings;
+use crate::config::{Config, Evidence};
+use crate::digest::{Hashing, Secret};
+use crate::ledger::record::Open;
+use crate::ledger::{Durability, Error, Layout, Record, Writer, WriterOptions};
+use crate::text::shell_word;
+
+pub struct Setup {
+    pub config: Config,
+    /// A damaged ledger refuses only the first load: in a reload the host would roll back to the
+    /// same fault, and then go on without the plugin in silence.
+    pub is_reload: bool,
+    /// The program and arguments that run the CLI on this machine.
+    pub cli: Vec<PathBuf>,
+}
+
+pub struct Opened {
+    pub observer: Observer,
+    pub ledger: Option<LedgerSink>,
+    pub receipts: Option<ReceiptsSink>,
+}
+
+/// The `repair` command for one ledger, ready to be pasted.
+#[derive(Clone)]
+pub struct RepairHint(String);
+
+impl RepairHint {
+    fn new(cli: &[PathBuf], evidence: &Evidence) -> Self {
+        // PowerShell would read a quoted program as a string.
+        let mut words: Vec<String> = cfg!(windows).then(|| "&".into()).into_iter().collect();
+        words.extend(cli.iter().map(|word| shell_word(word)));
+        words.push("repair".into());
+        for (flag, path) in [
+            ("--ledger", Some(&evidence.ledger)),
+            ("--secret", Some(&evidence.secret)),
+            ("--anchor-dir", evidence.anchor_dir.as_ref()),
+        ] {
+            words.extend(path.map(|path| format!("{flag} {}", shell_word(path))));
+        }
+        Self(words.join(" "))
+    }
+
+    /// The error, and the command if that is the way out.
+    pub fn explain(&self, error: &Error) -> String {
+        match error {
+            Error::Fault(fault) if fault.cause.needs_repair() => format!(
+                "{fault}. To set the files aside and start a new chain, run: {}",
+                self.0
+            ),
+            _ => error.to_string(),
+        }
+    }
+}
+
+/// An error is the line that refuses the load.
+pub fn open(setup: &Setup, warnings: &Warnings) -> Result<Opened, String> {
+    let config = &setup.config;
+    (config.check_distinct_files()).map_err(|error| error.to_string())?;
+    // The receipts first: a refusal after the ledger's `open` record would read as a crash.
+    let receipts = (config.receipts.clone())
+        .map(|path| ReceiptsSink::open(path, warnings.clone()))
+        .transpose()
+        .map_err(|error| format!("config.receipts.outputPath: {error}"))?;
+    let mut opened = Opened {
+        observer: Observer::new(None, None),
+        ledger: None,
+        receipts,
+    };
+    if let Some(evidence) = &config.evidence
+        && let Some((sink, secret)) = open_ledger(setup, evidence, warnings)?
+    {
+        let secret = (evidence.hashing == Hashing::Keyed).then_some(secret);
+        opened.observer = Observer::new(secret, Some(evidence.chunks));
+        opened.ledger = Some(sink);
+    }
+    Ok(opened)
+}
+
+/// `None` if the load goes on without a ledger, for want of its secret.
+fn open_ledger(
+    setup: &Setup,
+    evidence: &Evidence,
+    warnings: &Warnings,
+) -> Result<Option<(LedgerSink, Secret)>, String> {
+    let hint = RepairHint::new(&setup.cli, evidence);
+    let refuses_load = |error: &Error| match error {
+        Error::Disk(error) => error.is_unusable_path(),
+        Error::Fault(_) => !setup.is_reload,
+    };
+    let layout = Layout::new(&evidence.ledger);
+    let (anchoring, anchors) = (evidence.anchor_dir.clone())
+        .map(|folder| Anchoring::start(folder, layout.clone(), warnings))
+        .unzip();
+    let options = WriterOptions {
+        layout,
+        secret_path: evidence.secret.clone(),
+        segment_bytes: evidence.segment_bytes,
+        greeting: Some(Record::Open(Open {
+            version: env!("CARGO_PKG_VERSION").into(),
+            hashing: evidence.hashing,
+        })),
+    };
+    let mut writer = match Writer::new(options, anchors.unwrap_or_default()) {
+        Ok(writer) => writer,
+        Err(error) if refuses_load(&error) => return Err(hint.explain(&error)),
+        Err(error) => {
+            let explanation = hint.explain(&error);
+            warnings.once(format!(
+                "the ledger is off until DSH restarts: {explanation}"
+            ));
+            return Ok(None);
+        }
+    };
+    let failure = writer.append(&[], Durability::Written).err();
+    let secret = writer.secret().clone();
+    let mut sink = LedgerSink::new(writer, anchoring, hint.clone(), warnings.clone());
+    match failure.map(|failure| failure.error) {
+        Some(error) if refuses_load(&error) => return Err(hint.explain(&error)),
+        Some(error) => sink.suffer(&error),
+        None => {}
+    }
+    Ok(Some((sink, secret)))
+}

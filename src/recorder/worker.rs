@@ -1,0 +1,164 @@
+//! The writer thread's loop: when to write, when to sync and when to give up.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::{Duration, Instant};
+
+use super::Shared;
+use super::ledger_sink::LedgerSink;
+use super::queue::{Queue, Taken};
+use super::receipts_sink::ReceiptsSink;
+use super::start::{self, Opened, Setup};
+use super::warnings::{Topic, Warnings};
+use crate::ledger::record::now_ms;
+use crate::ledger::{Durability, Entry, Record};
+use crate::text::{Safe, counted};
+
+/// Under a burst, the turns that end within this time share one sync.
+const SYNC_INTERVAL: Duration = Duration::from_millis(60);
+/// How often an otherwise idle writer retries a failed write and looks for silent runs.
+const TICK: Duration = Duration::from_millis(500);
+/// After disposal the host no longer waits, but a lock is still worth this many tries.
+const LAST_TRIES: u32 = 30;
+
+pub fn run(setup: Setup, shared: &Shared, warnings: &Warnings) {
+    let give_up = |reason: &str| {
+        if shared.started.set(Err(Safe(reason).to_string())).is_err() {
+            warnings.once(format!("nothing is recorded: {reason}"));
+        }
+    };
+    let work = AssertUnwindSafe(|| match start::open(&setup, warnings) {
+        Ok(opened) => {
+            shared.started.get_or_init(|| Ok(()));
+            let worker = Worker {
+                opened,
+                queue: &shared.queue,
+                warnings,
+                unsynced_since: None,
+                tries_left: LAST_TRIES,
+            };
+            worker.run();
+        }
+        Err(refusal) => give_up(&refusal),
+    });
+    if catch_unwind(work).is_err() {
+        give_up("dsh-receipts has met a fault of its own; please report it");
+    }
+    shared.queue.end();
+}
+
+struct Worker<'a> {
+    opened: Opened,
+    queue: &'a Queue,
+    warnings: &'a Warnings,
+    /// When the first turn ended that no sync has followed.
+    unsynced_since: Option<Instant>,
+    tries_left: u32,
+}
+
+impl Worker<'_> {
+    fn run(mut self) {
+        loop {
+            let observer = match self.queue.take(self.next_tick()) {
+                Taken::Block(block) => {
+                    let observer = &mut self.opened.observer;
+                    (block.messages.into_iter()).for_each(|message| observer.take(message));
+                    observer
+                }
+                Taken::TimedOut => &mut self.opened.observer,
+                Taken::End => return self.finish(),
+            };
+            if !self.queue.has_backlog() {
+                observer.end_silent_runs(now_ms());
+            }
+            let is_due = self.is_sync_due();
+            self.write(is_due);
+            self.retry_while(LedgerSink::is_backed_up);
+        }
+    }
+
+    /// `None` lets an idle writer sleep until the host wakes it.
+    fn next_tick(&self) -> Option<Instant> {
+        let Opened {
+            observer,
+            ledger,
+            receipts,
+        } = &self.opened;
+        let has_chores = observer.has_open_runs()
+            || ledger.as_ref().is_some_and(LedgerSink::wants_retry)
+            || (receipts.as_ref()).is_some_and(ReceiptsSink::has_waiting_rows);
+        has_chores.then(|| Instant::now() + TICK)
+    }
+
+    fn is_sync_due(&mut self) -> bool {
+        let is_turn_end = |entry: &Entry| matches!(entry.record, Record::TurnSummary(_));
+        if self
+            .opened
+            .observer
+            .output()
+            .entries
+            .iter()
+            .any(is_turn_end)
+        {
+            self.unsynced_since.get_or_insert_with(Instant::now);
+        }
+        let is_due =
+            |since: &mut Instant| since.elapsed() >= SYNC_INTERVAL || !self.queue.has_backlog();
+        self.unsynced_since.take_if(is_due).is_some()
+    }
+
+    fn write(&mut self, sync: bool) {
+        let Opened {
+            observer,
+            ledger,
+            receipts,
+        } = &mut self.opened;
+        let output = observer.output();
+        announce_gaps(&output.entries, self.warnings);
+        let durability = if sync {
+            Durability::Signed
+        } else {
+            Durability::Written
+        };
+        let dropped = (ledger.as_mut()).map(|ledger| ledger.write(&mut output.entries, durability));
+        let dropped = dropped.unwrap_or_default();
+        output.entries.clear();
+        let rows = output.rows.drain(..);
+        let whole = rows.filter(|row| !dropped.receipt_hashes.contains(&row.receipt_hash));
+        match receipts {
+            Some(receipts) => receipts.add(whole),
+            None => drop(whole),
+        }
+        if let (Some(receipts), None) = (receipts, self.unsynced_since) {
+            receipts.flush();
+        }
+        (dropped.sessions.iter()).for_each(|session| observer.mark_lost(session));
+    }
+
+    /// Each try waits for the ledger's lock.
+    fn retry_while(&mut self, condition: fn(&LedgerSink) -> bool) {
+        while self.opened.ledger.as_ref().is_some_and(condition) && self.tries_left > 0 {
+            self.tries_left -= u32::from(self.queue.is_closed());
+            self.write(false);
+        }
+    }
+
+    fn finish(mut self) {
+        self.unsynced_since = None;
+        let observer = &mut self.opened.observer;
+        observer.finish(now_ms());
+        observer.output().entries.push(Entry::now(Record::Close));
+        self.write(true);
+        self.retry_while(LedgerSink::is_busy);
+        (self.opened.receipts.into_iter()).for_each(ReceiptsSink::finish);
+        (self.opened.ledger.into_iter()).for_each(LedgerSink::finish);
+    }
+}
+
+fn announce_gaps(entries: &[Entry], warnings: &Warnings) {
+    for entry in entries {
+        if let Record::Gap(gap) = &entry.record {
+            let (lost, why) = (counted(gap.count, "observation"), gap.reason.in_words());
+            warnings.about(Topic::Loss(gap.reason), format!("lost {lost} {why}"));
+        }
+    }
+}
