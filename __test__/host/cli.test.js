@@ -5,13 +5,11 @@ import { writeFileSync } from 'node:fs'
 import { test } from 'node:test'
 import { zstdCompressSync } from 'node:zlib'
 import { parseLines } from '../rig/files.js'
-import { Lab } from '../rig/lab.js'
 import { bash } from '../rig/steps.js'
-import { FAIL, PASS, PROJECT } from './project.js'
+import { FAIL, openLab, PASS } from './project.js'
 
 test('the installed CLI', async (t) => {
-  const lab = await Lab.open({ files: PROJECT })
-  t.after(() => lab.close())
+  const lab = await openLab(t)
   await lab.install('headless')
   await lab.headless([bash(PASS)]).output()
 

@@ -5,19 +5,12 @@ import { appendFileSync, cpSync, existsSync, readFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { test } from 'node:test'
 import { pathToFileURL } from 'node:url'
-import { Lab } from '../rig/lab.js'
 import { bash } from '../rig/steps.js'
 import { CHECKOUT } from '../rig/tarball.js'
-import { FAIL, PASS, PROJECT } from './project.js'
+import { FAIL, openLab, PASS } from './project.js'
 
 const ROW = /- id: dsh-receipts\n\s+name: dsh-receipts\n/
 const BUILD_TIMEOUT_MS = 30 * 60_000
-
-async function openLab(t) {
-  const lab = await Lab.open({ files: PROJECT })
-  t.after(() => lab.close())
-  return lab
-}
 
 const plugin = (lab, ...args) => lab.run('dsh', ['plugin', '--profile', 'web', ...args])
 const dumpConfig = (lab) => lab.run('dsh', ['--profile', 'web', '--dump-config']).output()

@@ -5,9 +5,8 @@ import { readFileSync } from 'node:fs'
 import { dirname, join, relative } from 'node:path'
 import { test } from 'node:test'
 import { filesUnder } from '../rig/files.js'
-import { Lab } from '../rig/lab.js'
 import { bash, call, read, write } from '../rig/steps.js'
-import { PROJECT } from './project.js'
+import { openLab } from './project.js'
 
 // Each is a short identifier, the one kind of text that the ledger may keep readable.
 const PLACES = [
@@ -50,8 +49,7 @@ async function plantCanaries(lab) {
 
 for (const evidence of [{}, { hashing: 'plain', chunks: 'each', segmentBytes: 65_536 }]) {
   test(`no canary reaches a file of the plugin, with ${JSON.stringify(evidence)}`, async (t) => {
-    const lab = await Lab.open({ workspace: canary.cwd, files: { 'secret.txt': canary.output } })
-    t.after(() => lab.close())
+    const lab = await openLab(t, { workspace: canary.cwd, files: { 'secret.txt': canary.output } })
     await lab.install('web')
     const anchorDir = join(lab.root, 'anchors')
     const config = { evidence: { ...evidence, anchorDir } }
@@ -76,8 +74,7 @@ for (const evidence of [{}, { hashing: 'plain', chunks: 'each', segmentBytes: 65
 
 /** One turn, and all that it left behind, with what differs between any two runs blanked. */
 async function trace(t, { enabled }) {
-  const lab = await Lab.open({ files: PROJECT })
-  t.after(() => lab.close())
+  const lab = await openLab(t)
   await lab.install('headless')
   lab.patch([{ id: 'dsh-receipts', disabled: !enabled }])
   const steps = [

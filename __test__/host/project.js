@@ -2,6 +2,7 @@
 
 import { existsSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { Lab } from '../rig/lab.js'
 import { until } from '../rig/wait.js'
 
 export const PASS = 'node --test pass.test.mjs'
@@ -41,6 +42,13 @@ export const PROJECT = {
   await new Promise((resolve) => setTimeout(resolve))
 })
 `,
+}
+
+/** A lab with the project in its workspace, which is closed after the test. */
+export async function openLab(t, options) {
+  const lab = await Lab.open({ files: PROJECT, ...options })
+  t.after(() => lab.close())
+  return lab
 }
 
 /** Waits until `HELD` is running. */

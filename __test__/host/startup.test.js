@@ -5,15 +5,8 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { writeFiles } from '../rig/files.js'
-import { Lab } from '../rig/lab.js'
 import { bash } from '../rig/steps.js'
-import { PASS, PROJECT } from './project.js'
-
-async function openLab(t) {
-  const lab = await Lab.open({ files: PROJECT })
-  t.after(() => lab.close())
-  return lab
-}
+import { openLab, PASS } from './project.js'
 
 /** The plugin's own lines, without the stack trace in which DSH repeats the error. */
 const ownLines = (stderr) => stderr.split('\n').filter((line) => line.startsWith('dsh-receipts:'))

@@ -11,6 +11,7 @@ import { json } from 'node:stream/consumers'
  * @property {string} [id]
  *
  * @typedef {object} Reply
+ * @property {string} [reasoning]
  * @property {string} [text]
  * @property {Call[]} [calls]
  * @property {'length' | 'never'} [finish] stop at the token limit, or leave the stream open
@@ -108,13 +109,14 @@ export class ScriptedModel {
    * @param {import('node:http').ServerResponse} response
    * @param {Reply} reply
    */
-  #stream(response, { text = '', calls = [], finish }) {
+  #stream(response, { reasoning = '', text = '', calls = [], finish }) {
     /** @type {(choice: object, rest?: object) => void} */
     const send = (choice, rest) => {
       const chunk = { choices: [{ index: 0, finish_reason: null, ...choice }], ...rest }
       response.write(`data: ${JSON.stringify(chunk)}\n\n`)
     }
     response.writeHead(200, { 'content-type': 'text/event-stream' })
+    for (const token of tokens(reasoning)) send({ delta: { reasoning_content: token } })
     for (const content of tokens(text)) send({ delta: { content } })
     calls.forEach(({ name, args, id = `call_${++this.#callCount}` }, index) => {
       const opening = { index, id, type: 'function', function: { name, arguments: '' } }
