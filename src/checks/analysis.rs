@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::{Category, Directory, Reason, Scope, Shell, Verdict};
+use super::plan::{self, Lifetime, Plan};
+use super::{Category, Directory, Scope, Shell, Verdict, judge};
 
 /// One check in a command line.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,6 +49,7 @@ pub struct Analysis {
     /// Where the shell is left, which matters to a persistent shell's next command.
     pub final_directory: Directory,
     pub unanalysed: Option<Unanalysed>,
+    pub(super) plan: Plan,
 }
 
 /// How the call that ran a command ended.
@@ -92,17 +94,14 @@ pub struct Explained {
 }
 
 /// Analyses a command that runs in a fresh shell.
-pub fn analyze(_command: &str, _shell: Shell) -> Analysis {
-    Analysis {
-        unanalysed: Some(Unanalysed::Syntax),
-        ..Analysis::default()
-    }
+pub fn analyze(command: &str, shell: Shell) -> Analysis {
+    plan::analyze(command, shell, Lifetime::Fresh)
 }
 
 /// Analyses a command that runs in a persistent shell, where an earlier call may have left
 /// `set -e` or `pipefail` on.
 pub fn analyze_persistent(command: &str, shell: Shell) -> Analysis {
-    analyze(command, shell)
+    plan::analyze(command, shell, Lifetime::Persistent)
 }
 
 /// The checks in a command.
@@ -121,14 +120,7 @@ pub fn explain(command: &str, shell: Shell) -> Vec<Explained> {
 
 impl Analysis {
     /// Weighs how the command ended and what it printed.
-    pub fn judge(&self, ending: Ending, _output: Output<'_>) -> Judgement {
-        let verdict = match ending {
-            Ending::Rejected => Verdict::known(super::Status::NotRun, super::Basis::ToolResult),
-            _ => Verdict::inconclusive(Reason::Ambiguous),
-        };
-        Judgement {
-            checks: vec![verdict; self.checks.len()],
-            writes: vec![ending != Ending::Rejected; self.writes.len()],
-        }
+    pub fn judge(&self, ending: Ending, output: Output<'_>) -> Judgement {
+        judge::judge(self, ending, output)
     }
 }

@@ -2,8 +2,17 @@
 
 mod analysis;
 mod directory;
+mod flow;
+mod judge;
 pub mod lexical;
+mod limits;
 pub mod output;
+mod plan;
+mod programs;
+mod route;
+mod step;
+mod syntax;
+mod testimony;
 mod verdict;
 
 pub use analysis::{

@@ -130,6 +130,13 @@ impl Verdict {
         }
     }
 
+    pub(super) const fn because(self, reason: Reason) -> Self {
+        Self {
+            reason: Some(reason),
+            ..self
+        }
+    }
+
     pub(super) const fn inconclusive(reason: Reason) -> Self {
         Self {
             status: Status::Inconclusive,

@@ -5,12 +5,14 @@
 //! Silence is never a pass: tsc, ESLint and `go vet` print nothing when they succeed, and give no
 //! summary. `docs/runner-output.md` lists the formats and what output cannot show.
 
+mod aftermath;
 mod fold;
 mod readers;
 mod rule;
 mod text;
 mod tool;
 
+pub(super) use aftermath::{Aftermath, aftermath};
 pub use tool::{Kind, Streams, Tool};
 
 /// What a tool said about a run, or about one part of it.

@@ -168,3 +168,8 @@ pub fn signs(lines: &[&str]) -> Vec<(Tool, Sign)> {
         .map(|(_, tool, sign)| (tool, sign))
         .collect()
 }
+
+/// Whether some rule looks at this line.
+pub fn is_sign(line: &str) -> bool {
+    PATTERNS.is_match(line.as_bytes())
+}

@@ -1,0 +1,484 @@
+//! Follows the exit status through a command line.
+//!
+//! Every path through the line is walked at once. Paths that leave the shell in the same state are
+//! merged, and each state remembers what may have become of every check on the way there. The
+//! states whose status agrees with the real exit code then say what that code proves.
+
+use std::collections::BTreeMap;
+
+use super::limits::MAX_FLOW_STEPS;
+use super::step::{Bits, Facts, Fates, Leave, Setting, StatusSource, Step, Trap, VariableId, bit};
+use super::syntax::Connector;
+
+/// The state of the shell on one path.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct State {
+    failing: bool,
+    errexit: bool,
+    pipefail: bool,
+    /// The variable that last saved a status, and whether that was a failure.
+    saved: Option<(VariableId, bool)>,
+    /// Whether the first stage failed, directly after a pipeline.
+    first_stage: Option<bool>,
+    trap: Option<Trap>,
+    /// How many of [`Facts::witness`] the path has passed through.
+    witnessed: u32,
+    leaving: Option<Leave>,
+}
+
+impl State {
+    fn with_status(self, failing: bool) -> Self {
+        Self {
+            failing,
+            first_stage: None,
+            ..self
+        }
+    }
+
+    fn leave(self, leave: Leave) -> Self {
+        Self {
+            leaving: Some(leave),
+            ..self
+        }
+    }
+
+    /// Whether the status in `source` is a failure, if that is known.
+    fn read(self, source: StatusSource) -> Option<bool> {
+        match source {
+            StatusSource::Success => Some(false),
+            StatusSource::Failure => Some(true),
+            StatusSource::Last => Some(self.failing),
+            StatusSource::FirstStage => self.first_stage,
+            StatusSource::Variable(id) => self
+                .saved
+                .filter(|saved| saved.0 == id)
+                .map(|saved| saved.1),
+            StatusSource::Unknown => None,
+        }
+    }
+}
+
+/// A known value, or both.
+fn cases(known: Option<bool>) -> impl Iterator<Item = bool> {
+    [false, true]
+        .into_iter()
+        .filter(move |case| known.is_none_or(|known| known == *case))
+}
+
+#[derive(Clone, Default, PartialEq)]
+struct Paths(BTreeMap<State, Fates>);
+
+impl Paths {
+    fn one(state: State, fates: Fates) -> Self {
+        Self(BTreeMap::from([(state, fates)]))
+    }
+
+    fn add(&mut self, state: State, fates: Fates) {
+        self.0.entry(state).or_default().merge(fates);
+    }
+
+    fn merge(&mut self, other: Self) {
+        other
+            .0
+            .into_iter()
+            .for_each(|(state, fates)| self.add(state, fates));
+    }
+
+    /// Removes and returns the paths whose state matches.
+    fn take(&mut self, matches: impl Fn(&State) -> bool) -> Self {
+        let (taken, kept) = std::mem::take(&mut self.0)
+            .into_iter()
+            .partition(|(state, _)| matches(state));
+        self.0 = kept;
+        Self(taken)
+    }
+
+    fn branch(self, mut each: impl FnMut(State, Fates, &mut Self)) -> Self {
+        let mut next = Self::default();
+        self.0
+            .into_iter()
+            .for_each(|(state, fates)| each(state, fates, &mut next));
+        next
+    }
+
+    fn map(self, change: impl Fn(State) -> State) -> Self {
+        self.branch(|state, fates, next| next.add(change(state), fates))
+    }
+}
+
+/// Whether `set -e` acts on a failure here. Bash ignores it in conditions; under `!` that depends
+/// on when it was set.
+#[derive(Clone, Copy, PartialEq)]
+enum Errexit {
+    Acts,
+    Ignored,
+    Either,
+}
+
+/// The fates that agree with the facts and with the line's status, when that is known. `None` if
+/// no path agrees. Past the step limit nothing is ruled out.
+pub fn fates(line: &Step, facts: &Facts<'_>, failing: Option<bool>) -> Option<Fates> {
+    let mut flow = Flow {
+        facts,
+        steps_left: MAX_FLOW_STEPS,
+    };
+    let start = Paths::one(
+        State::default(),
+        Fates {
+            skipped: Bits::MAX,
+            ..Fates::default()
+        },
+    );
+    let ends = flow.subshell(line, start, Errexit::Acts);
+    if flow.steps_left == 0 {
+        return Some(Fates::ANY);
+    }
+    let mut fates: Option<Fates> = None;
+    for (state, found) in ends.0 {
+        if failing.is_none_or(|failing| failing == state.failing)
+            && state.witnessed == facts.witness.count_ones()
+        {
+            fates.get_or_insert_default().merge(found);
+        }
+    }
+    fates
+}
+
+struct Flow<'a> {
+    facts: &'a Facts<'a>,
+    steps_left: usize,
+}
+
+impl Flow<'_> {
+    fn run(&mut self, step: &Step, mut paths: Paths, errexit: Errexit) -> Paths {
+        let live = paths.take(|state| state.leaving.is_none());
+        self.steps_left = self.steps_left.saturating_sub(live.0.len().max(1));
+        if self.steps_left > 0 && !live.0.is_empty() {
+            paths.merge(self.run_live(step, live, errexit));
+        }
+        paths
+    }
+
+    fn run_live(&mut self, step: &Step, mut paths: Paths, errexit: Errexit) -> Paths {
+        match step {
+            Step::Sequence(steps) => steps
+                .iter()
+                .fold(paths, |paths, step| self.run(step, paths, errexit)),
+            Step::Command(inner) => {
+                let ended = self.run(inner, paths, errexit);
+                exit_on_error(ended, errexit)
+            }
+            Step::Chain(first, rest) => {
+                paths = self.run(first, paths, Errexit::Ignored);
+                for (index, (connector, step)) in rest.iter().enumerate() {
+                    let going = paths.take(|state| state.failing == (*connector == Connector::Or));
+                    paths.merge(self.run(
+                        step,
+                        going,
+                        if index + 1 == rest.len() {
+                            errexit
+                        } else {
+                            Errexit::Ignored
+                        },
+                    ));
+                }
+                paths
+            }
+            Step::Opening(files, inner) => {
+                let mut done = Paths::default();
+                for file in files {
+                    let mut tried = self.run(file, paths.clone(), errexit);
+                    done.merge(exit_on_error(tried.take(|state| state.failing), errexit));
+                    if tried.0.is_empty() {
+                        return done;
+                    }
+                }
+                done.merge(self.run(inner, paths, errexit));
+                done
+            }
+            Step::Not(inner) => {
+                let errexit = if errexit == Errexit::Ignored {
+                    errexit
+                } else {
+                    Errexit::Either
+                };
+                let ended = self.run(inner, paths, errexit);
+                ended.branch(|state, fates, next| {
+                    // Bash may also invert the status of a `break` or `return` on its way out.
+                    let inverted = state.leaving.is_none().then_some(true);
+                    cases(inverted).for_each(|inverted| {
+                        next.add(state.with_status(state.failing != inverted), fates)
+                    });
+                })
+            }
+            Step::If(branches, otherwise) => {
+                let mut done = Paths::default();
+                for (condition, body) in branches {
+                    paths = self.run(condition, paths, Errexit::Ignored);
+                    let holding = paths.take(|state| !state.failing);
+                    done.merge(self.run(body, holding, errexit));
+                }
+                done.merge(self.run(otherwise, paths, errexit));
+                done
+            }
+            Step::Loop {
+                condition,
+                body,
+                at_least_once,
+            } => self.repeat(condition, body, *at_least_once, paths, errexit),
+            Step::Uncertain(inner) => self.uncertain(inner, paths, errexit),
+            Step::Call(body) => self.run(body, paths, errexit).map(|state| State {
+                leaving: state.leaving.filter(|leave| *leave != Leave::Function),
+                first_stage: None,
+                ..state
+            }),
+            Step::Subshell(inner) => self.subshell(inner, paths, errexit),
+            Step::NewShell(inner) => self.subshell(inner, paths, Errexit::Acts),
+            Step::Background(inner) => {
+                // The line may end at any point of the job, so its checks stay undecided.
+                let job = self.subshell(inner, paths.clone(), Errexit::Either);
+                let mut reached = Fates::default();
+                job.0.values().for_each(|fates| reached.merge(*fates));
+                let witnessed = job
+                    .0
+                    .keys()
+                    .map(|state| state.witnessed)
+                    .max()
+                    .unwrap_or_default();
+                paths.branch(|state, mut fates, next| {
+                    fates.merge(reached);
+                    next.add(
+                        State {
+                            witnessed,
+                            ..state.with_status(false)
+                        },
+                        fates,
+                    );
+                })
+            }
+            Step::Pipeline(stages) => paths.branch(|state, fates, next| {
+                next.merge(self.pipeline(stages, state, fates, errexit))
+            }),
+            leaf => paths.branch(|state, fates, next| self.leaf(leaf, state, fates, next)),
+        }
+    }
+
+    fn leaf(&self, step: &Step, state: State, fates: Fates, next: &mut Paths) {
+        match *step {
+            Step::Checks(checks) => self.checks(checks, state, fates, next),
+            Step::Write(bit) => next.add(
+                state,
+                Fates {
+                    written: fates.written | bit,
+                    ..fates
+                },
+            ),
+            Step::Status(source) => cases(state.read(source))
+                .for_each(|failing| next.add(state.with_status(failing), fates)),
+            Step::Utility(id) => cases(self.facts.utility_failed.get(id).copied().flatten())
+                .for_each(|failing| next.add(state.with_status(failing), fates)),
+            Step::Save(id, source) => next.add(
+                State {
+                    saved: state.read(source).map(|failing| (id, failing)),
+                    ..state
+                },
+                fates,
+            ),
+            Step::Forget(id) => next.add(
+                State {
+                    saved: state
+                        .saved
+                        .filter(|saved| id.is_some_and(|id| saved.0 != id)),
+                    ..state
+                },
+                fates,
+            ),
+            Step::Set(Setting::Errexit, on) => {
+                cases(on).for_each(|errexit| next.add(State { errexit, ..state }, fates))
+            }
+            Step::Set(Setting::Pipefail, on) => {
+                cases(on).for_each(|pipefail| next.add(State { pipefail, ..state }, fates))
+            }
+            Step::Trap(trap) => next.add(
+                State {
+                    trap: state.trap.max(Some(trap)),
+                    ..state
+                },
+                fates,
+            ),
+            Step::Leave(leave) => next.add(state.leave(leave), fates),
+            _ => unreachable!("compound steps are handled by run_live"),
+        }
+    }
+
+    /// One process that runs the given checks: `make lint test` has two.
+    fn checks(&self, checks: Bits, state: State, fates: Fates, next: &mut Paths) {
+        let facts = self.facts;
+        let any = |set: Bits| set & checks != 0;
+        let earlier = bit(checks.trailing_zeros() as usize).wrapping_sub(1);
+        if state.witnessed < (facts.witness & earlier).count_ones() {
+            return;
+        }
+        let state = State {
+            witnessed: state.witnessed + (facts.witness & checks).count_ones(),
+            ..state
+        };
+        if !any(facts.failed) {
+            next.add(state.with_status(false), fates.after_pass(checks));
+            if facts.stderr_fails {
+                next.add(state.with_status(true), fates.after_pass(checks));
+            }
+        }
+        if facts.passed & checks != checks {
+            let mut after = fates.after_failure(checks);
+            if checks.count_ones() > 1 || any(facts.interruptible) {
+                after.merge(fates);
+                after.merge(fates.after_pass(checks));
+            }
+            next.add(state.with_status(true), after);
+            if any(facts.lenient) {
+                next.add(state.with_status(false), after);
+            }
+        }
+    }
+
+    /// Runs `step` in a copy of the shell, of which only the status comes back.
+    fn subshell(&mut self, step: &Step, paths: Paths, errexit: Errexit) -> Paths {
+        paths.branch(|outer, fates, next| {
+            for (inner, fates) in self
+                .run(
+                    step,
+                    Paths::one(
+                        State {
+                            trap: None,
+                            ..outer
+                        },
+                        fates,
+                    ),
+                    errexit,
+                )
+                .0
+            {
+                let status = match inner.trap {
+                    Some(Trap::MayExit) => None,
+                    Some(Trap::Cleanup) if inner.errexit && !inner.failing => None,
+                    _ => Some(inner.failing),
+                };
+                cases(status).for_each(|failing| {
+                    next.add(
+                        State {
+                            witnessed: inner.witnessed,
+                            ..outer.with_status(failing)
+                        },
+                        fates,
+                    )
+                });
+            }
+        })
+    }
+
+    fn pipeline(&mut self, stages: &[Step], outer: State, fates: Fates, errexit: Errexit) -> Paths {
+        let mut paths = Paths::one(outer.with_status(false), fates);
+        for stage in stages {
+            paths = paths.branch(|so_far, fates, next| {
+                let start = Paths::one(
+                    State {
+                        witnessed: so_far.witnessed,
+                        ..outer
+                    },
+                    fates,
+                );
+                for (ended, fates) in self.subshell(stage, start, errexit).0 {
+                    let failing = ended.failing || (outer.pipefail && so_far.failing);
+                    next.add(
+                        State {
+                            failing,
+                            first_stage: so_far.first_stage.or(Some(ended.failing)),
+                            ..ended
+                        },
+                        fates,
+                    );
+                }
+            });
+        }
+        paths
+    }
+
+    fn repeat(
+        &mut self,
+        condition: &Step,
+        body: &Step,
+        at_least_once: bool,
+        paths: Paths,
+        errexit: Errexit,
+    ) -> Paths {
+        let mut done = Paths::default();
+        let mut entering = paths.map(|state| state.with_status(false));
+        let mut first = true;
+        loop {
+            // A loop's status is that of its last body, not of the condition that ends it.
+            let mut ended = entering.clone().branch(|before, fates, next| {
+                let mut tested = self.run(condition, Paths::one(before, fates), Errexit::Ignored);
+                let over = tested.take(|state| state.failing && state.leaving.is_none());
+                if !(first && at_least_once) {
+                    done.merge(over.map(|state| state.with_status(before.failing)));
+                }
+                next.merge(tested);
+            });
+            ended = self.run(body, ended, errexit);
+            let again = ended.take(|state| matches!(state.leaving, None | Some(Leave::Iteration)));
+            done.merge(ended.map(|state| State {
+                leaving: state.leaving.filter(|leave| *leave != Leave::Loop),
+                ..state
+            }));
+            let mut grown = if first {
+                Paths::default()
+            } else {
+                entering.clone()
+            };
+            grown.merge(again.map(|state| State {
+                leaving: None,
+                ..state
+            }));
+            if !first && grown == entering {
+                return done;
+            }
+            (entering, first) = (grown, false);
+        }
+    }
+
+    /// Runs `step` any number of times. An exit from it may be caught.
+    fn uncertain(&mut self, step: &Step, mut paths: Paths, errexit: Errexit) -> Paths {
+        loop {
+            let before = paths.clone();
+            paths.merge(self.run(step, before.clone(), errexit));
+            paths = paths.branch(|state, fates, next| {
+                next.add(state, fates);
+                cases(None).for_each(|failing| {
+                    next.add(
+                        State {
+                            leaving: None,
+                            ..state.with_status(failing)
+                        },
+                        fates,
+                    )
+                });
+            });
+            if paths == before {
+                return paths;
+            }
+        }
+    }
+}
+
+fn exit_on_error(paths: Paths, errexit: Errexit) -> Paths {
+    paths.branch(|state, fates, next| {
+        let triggered = state.failing && state.errexit && state.leaving.is_none();
+        if triggered && errexit != Errexit::Ignored {
+            next.add(state.leave(Leave::Shell), fates);
+        }
+        if !triggered || errexit != Errexit::Acts {
+            next.add(state, fates);
+        }
+    })
+}

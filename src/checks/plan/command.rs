@@ -1,0 +1,280 @@
+//! Simple commands: through functions and wrappers to the program that does the work.
+
+use std::rc::Rc;
+
+use super::builtins::shell_options;
+use super::{Context, Input, Pending, Planner, new_shell};
+use crate::checks::limits::MAX_CHECKS;
+use crate::checks::programs::wrappers::{self, Effect, Inner, Unwrapped};
+use crate::checks::programs::{self, Work, args, filters, writers};
+use crate::checks::step::{Leave, Step, bit};
+use crate::checks::syntax::{Node, Word};
+use crate::checks::{Invocation, Scope, Shell, Unanalysed};
+
+impl Planner {
+    pub(super) fn simple(
+        &mut self,
+        assignments: &[(String, Word)],
+        words: &[Word],
+        context: Context,
+    ) -> Step {
+        let mut steps = Vec::new();
+        let words = self.expand_all(words, context, &mut steps);
+        if words.is_empty() {
+            return Step::Sequence(steps).then(self.assignments(assignments, context));
+        }
+        let launch_before = self.launch.len();
+        for (name, value) in assignments {
+            let value = self.expand(value, context, &mut steps);
+            self.launch.push(format!("{name}={value}"));
+        }
+        // Whether `$?` is now that of a substitution depends on where in the command it stands.
+        if !steps.is_empty() {
+            steps.push(Step::UNKNOWN);
+        }
+        steps.push(self.command(&words, context));
+        self.launch.truncate(launch_before);
+        Step::Sequence(steps)
+    }
+
+    /// The status is that of the last substitution, if there is one.
+    fn assignments(&mut self, assignments: &[(String, Word)], context: Context) -> Step {
+        let mut steps = Vec::new();
+        for (name, value) in assignments {
+            let value = self.expand(value, context, &mut steps);
+            steps.push(self.assign(name, value, context));
+        }
+        if steps.len() == assignments.len() {
+            steps.push(Step::SUCCESS);
+        }
+        Step::Sequence(steps)
+    }
+
+    fn command(&mut self, words: &[String], context: Context) -> Step {
+        let (name, arguments) = (&words[0], &words[1..]);
+        let name = if context.shell == Shell::Pwsh {
+            name.to_ascii_lowercase()
+        } else {
+            name.clone()
+        };
+        if let Some(body) = self.functions.get(&name).map(Rc::clone) {
+            return self.call(&body, arguments, context);
+        }
+        match (name.as_str(), arguments.first()) {
+            ("exec", None) => {
+                self.sinks.divert_host();
+                Step::SUCCESS
+            }
+            ("exec", Some(_)) => self
+                .program(arguments, context)
+                .then(Step::Leave(Leave::Shell)),
+            ("builtin" | "command", Some(inner)) if !inner.starts_with('-') => self
+                .builtin(inner, &arguments[1..], context)
+                .unwrap_or_else(|| self.program(arguments, context)),
+            _ => self.builtin(&name, arguments, context).unwrap_or_else(|| {
+                self.natives += usize::from(!programs::is_cmdlet(&name));
+                self.program(words, context)
+            }),
+        }
+    }
+
+    fn call(&mut self, body: &Node, arguments: &[String], context: Context) -> Step {
+        let outer = std::mem::replace(&mut self.variables.positional, arguments.to_vec());
+        let mark = self.variables.mark();
+        let step = self.node(
+            body,
+            Context {
+                in_function: true,
+                in_loop: false,
+                ..context
+            },
+        );
+        // Any of them may have been local.
+        let locals = self
+            .variables
+            .names_since(mark)
+            .into_iter()
+            .map(|id| Step::Forget(Some(id)));
+        let forget = Step::Sequence(locals.collect());
+        self.variables.blur(mark);
+        self.variables.positional = outer;
+        Step::Call(Box::new(step)).then(forget)
+    }
+
+    fn program(&mut self, words: &[String], context: Context) -> Step {
+        let Some(context) = self.descend(context) else {
+            return Step::UNKNOWN;
+        };
+        let (name, arguments) = (args::program_name(&words[0]), &words[1..]);
+        let work = if let Some(work) = programs::runner(&name, arguments) {
+            work
+        } else if let Some(unwrapped) = wrappers::unwrap(&name, arguments) {
+            return self.wrapped(&words[0], &unwrapped, context);
+        } else {
+            programs::other(&words[0], &name, arguments)
+        };
+        if work.checks.is_empty() {
+            self.ordinary(&name, arguments, work, context)
+        } else {
+            self.run(words, work, context)
+        }
+    }
+
+    /// A program that runs no check.
+    fn ordinary(
+        &mut self,
+        name: &str,
+        arguments: &[String],
+        mut work: Work,
+        context: Context,
+    ) -> Step {
+        self.has_bystander |= work.delegates;
+        let reading = filters::reading(name, arguments);
+        if matches!(
+            context.input,
+            Input::Pipe {
+                from_check: true,
+                ..
+            }
+        ) && reading.is_some()
+        {
+            // `tee` saves a log.
+            work.rewrites = None;
+        }
+        let write = self.rewrite(&mut work, context);
+        match &reading {
+            Some(reading) => self.read_through(reading, context),
+            None if name == "rm" => {}
+            None => self.expose_files(arguments, context),
+        }
+        let reads_pipe =
+            reading.is_some_and(|reading| reading.files.is_empty() && reading.never_fails);
+        let status = if reads_pipe {
+            Step::SUCCESS
+        } else if writers::complains(name, arguments) && !context.piped {
+            self.utility(format!("{name}:"), None, context)
+        } else {
+            Step::UNKNOWN
+        };
+        write.then(status)
+    }
+
+    fn rewrite(&mut self, work: &mut Work, context: Context) -> Step {
+        let Some(paths) = work.rewrites.take() else {
+            return Step::Write(0);
+        };
+        let directory = self.resolve(work.directory.as_deref().unwrap_or_default());
+        self.write(paths, directory, context)
+    }
+
+    /// One process that runs checks. A fixer's changes come first, since it checks their result.
+    fn run(&mut self, words: &[String], mut work: Work, context: Context) -> Step {
+        if self.checks.len() + work.checks.len() > MAX_CHECKS {
+            return self.give_up(Unanalysed::TooComplex);
+        }
+        let write = self.rewrite(&mut work, context);
+        let directory = self.resolve(work.directory.as_deref().unwrap_or_default());
+        let narrowed = programs::narrows(&self.launch);
+        let mut set = 0;
+        for found in &work.checks {
+            let is_sibling = |word: &String| {
+                work.checks
+                    .iter()
+                    .any(|other| other.task.as_ref() == Some(word))
+            };
+            let own = words
+                .iter()
+                .filter(|word| found.task.as_ref() == Some(word) || !is_sibling(word));
+            let words = programs::identity(self.launch.iter().chain(own));
+            if !self.spend(words.iter().map(String::len).sum()) {
+                break;
+            }
+            set |= bit(self.checks.len());
+            self.pending.push(Pending {
+                voice: found.voice,
+                lenient: found.lenient,
+                context,
+            });
+            self.checks.push(Invocation {
+                category: found.category,
+                runner: found.runner,
+                masked: true,
+                scope: if narrowed {
+                    Scope::Targeted
+                } else {
+                    found.scope
+                },
+                directory: directory.clone(),
+                words,
+                order: self.order(),
+            });
+        }
+        write.then(if set == 0 {
+            Step::UNKNOWN
+        } else {
+            Step::Checks(set)
+        })
+    }
+
+    fn wrapped(&mut self, program: &str, wrapper: &Unwrapped<'_>, mut context: Context) -> Step {
+        let launch_before = self.launch.len();
+        if !matches!(wrapper.effect, Effect::Transparent | Effect::TimeLimit) {
+            self.launch.push(program.to_owned());
+            self.launch.extend_from_slice(wrapper.options);
+        }
+        match wrapper.effect {
+            Effect::TimeLimit => context.timing.killable = true,
+            Effect::Elsewhere => context.elsewhere = true,
+            Effect::Each | Effect::Swallows => context = context.repeated().forked(),
+            Effect::Detaches => context = context.detached(),
+            Effect::Transparent | Effect::Launches => {}
+        }
+        let step = self.isolated(|planner| {
+            planner.directory = planner.resolve(wrapper.directory.unwrap_or_default());
+            planner.inner(wrapper, context)
+        });
+        self.launch.truncate(launch_before);
+        match wrapper.effect {
+            Effect::Transparent | Effect::TimeLimit | Effect::Launches => step,
+            Effect::Elsewhere => step.provided(Step::UNKNOWN, Step::FAILURE),
+            Effect::Each => step.provided(Step::UNKNOWN, Step::UNKNOWN),
+            Effect::Swallows => Step::Uncertain(Box::new(step)),
+            Effect::Detaches => Step::Background(Box::new(step)).then(Step::UNKNOWN),
+        }
+    }
+
+    fn inner(&mut self, wrapper: &Unwrapped<'_>, context: Context) -> Step {
+        let (words, work) = match &wrapper.inner {
+            Inner::Command(words) => return self.program(words, context),
+            Inner::Code(shell, code) => {
+                let context = Context {
+                    shell: *shell,
+                    in_function: false,
+                    ..context.forked()
+                };
+                let options = if wrapper.takes_shell_options {
+                    wrapper.options
+                } else {
+                    &[]
+                };
+                return new_shell(
+                    *shell,
+                    shell_options(options).then(self.script(code, context)),
+                );
+            }
+            Inner::ScriptFile(words) if wrappers::is_tool(&args::program_name(&words[0])) => {
+                return self.program(words, context);
+            }
+            Inner::ScriptFile(words) => (words, programs::script(&words[0], &words[1..])),
+            Inner::Module(words) => (
+                words,
+                programs::script(&format!("{}.py", words[0].replace('.', "/")), &words[1..]),
+            ),
+        };
+        if work.checks.is_empty() {
+            self.ordinary("", &words[1..], work, context)
+        } else {
+            self.run(words, work, context)
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! The variables that a line sets itself, and the expansion of words with them.
+
+use std::collections::HashMap;
+
+use super::{Context, Planner};
+use crate::checks::Shell;
+use crate::checks::programs::args::is_dynamic;
+use crate::checks::route::SinkId;
+use crate::checks::step::{Setting, StatusSource, Step, VariableId};
+use crate::checks::syntax::{Node, Part, Word};
+
+#[derive(Default)]
+pub struct Variables {
+    values: HashMap<String, String>,
+    /// Each change with the value before it, so that leaving a scope costs only what it changed.
+    changes: Vec<(String, Option<String>)>,
+    ids: HashMap<String, VariableId>,
+    /// The arguments of the function being called.
+    pub positional: Vec<String>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Mark(usize);
+
+impl Variables {
+    pub fn id(&mut self, name: &str) -> VariableId {
+        let next = self.ids.len();
+        *self.ids.entry(name.to_owned()).or_insert(next)
+    }
+
+    fn get(&self, name: &str) -> Option<&String> {
+        match name.parse::<usize>() {
+            Ok(position) => self.positional.get(position.checked_sub(1)?),
+            Err(_) => self.values.get(name),
+        }
+    }
+
+    pub fn set(&mut self, name: &str, value: Option<String>) {
+        let before = self.put(name, value);
+        self.changes.push((name.to_owned(), before));
+    }
+
+    fn put(&mut self, name: &str, value: Option<String>) -> Option<String> {
+        match value {
+            Some(value) => self.values.insert(name.to_owned(), value),
+            None => self.values.remove(name),
+        }
+    }
+
+    pub fn mark(&self) -> Mark {
+        Mark(self.changes.len())
+    }
+
+    pub fn restore(&mut self, mark: Mark) {
+        for (name, before) in self.changes.split_off(mark.0).into_iter().rev() {
+            self.put(&name, before);
+        }
+    }
+
+    pub fn names_since(&self, mark: Mark) -> Vec<VariableId> {
+        self.changes[mark.0..]
+            .iter()
+            .filter_map(|(name, _)| self.ids.get(name).copied())
+            .collect()
+    }
+
+    /// Forgets the values that were set since `mark`.
+    pub fn blur(&mut self, mark: Mark) {
+        for (name, _) in &self.changes[mark.0..] {
+            self.values.remove(name);
+        }
+    }
+
+    /// The exit status that an expanded word stands for.
+    pub fn status(&mut self, word: &str) -> StatusSource {
+        match (word, word.parse::<u8>(), word.strip_prefix('$')) {
+            ("$?", ..) => StatusSource::Last,
+            ("${PIPESTATUS[0]}" | "$PIPESTATUS", ..) => StatusSource::FirstStage,
+            (_, Ok(0), _) => StatusSource::Success,
+            (_, Ok(_), _) => StatusSource::Failure,
+            (_, _, Some(name)) if is_name(name) => StatusSource::Variable(self.id(name)),
+            _ => StatusSource::Unknown,
+        }
+    }
+}
+
+fn is_name(text: &str) -> bool {
+    text.chars()
+        .all(|character| character.is_alphanumeric() || "_:?".contains(character))
+}
+
+impl Planner {
+    /// Expands words as far as the line tells. Their substitutions are added to `steps`.
+    pub(super) fn expand_all(
+        &mut self,
+        words: &[Word],
+        context: Context,
+        steps: &mut Vec<Step>,
+    ) -> Vec<String> {
+        let mut expanded = Vec::new();
+        for word in words {
+            match word.0.as_slice() {
+                [Part::Variable { name, .. }]
+                    if context.in_function && ["@", "*", "args"].contains(&name.as_str()) =>
+                {
+                    if self.spend(
+                        self.variables
+                            .positional
+                            .iter()
+                            .map(|word| word.len() + 1)
+                            .sum(),
+                    ) {
+                        expanded.extend_from_slice(&self.variables.positional);
+                    }
+                }
+                [Part::Variable { splits: true, .. }] => match self.expand(word, context, steps) {
+                    value if is_dynamic(&value) => expanded.push(value),
+                    value => expanded.extend(value.split_whitespace().map(str::to_owned)),
+                },
+                _ => expanded.push(self.expand(word, context, steps)),
+            }
+        }
+        expanded
+    }
+
+    pub(super) fn expand(
+        &mut self,
+        word: &Word,
+        context: Context,
+        steps: &mut Vec<Step>,
+    ) -> String {
+        let mut expanded = String::new();
+        for part in &word.0 {
+            let text = match part {
+                Part::Text(text) => text.clone(),
+                Part::Variable { name, .. } => match self.variables.get(name) {
+                    Some(value) => value.clone(),
+                    None if is_name(name) => format!("${name}"),
+                    None => format!("${{{name}}}"),
+                },
+                Part::Substitution(node, source) => self.substitute(node, source, context, steps),
+            };
+            if !self.spend(text.len() + 1) {
+                break;
+            }
+            expanded.push_str(&text);
+        }
+        expanded
+    }
+
+    fn substitute(
+        &mut self,
+        node: &Node,
+        source: &str,
+        context: Context,
+        steps: &mut Vec<Step>,
+    ) -> String {
+        let found_before = self.order();
+        let step = *self.fork(
+            node,
+            Context {
+                stdout: SinkId::CAPTURED,
+                ..context
+            },
+        );
+        steps.push(match context.shell {
+            // Whether `set -e` holds in there depends on an option.
+            Shell::Bash => Step::Subshell(Box::new(Step::Set(Setting::Errexit, None).then(step))),
+            Shell::Pwsh => step,
+        });
+        match source.trim() {
+            "pwd" => "$PWD".to_owned(),
+            // `eval` and `sh -c` read the word again, and must not find its checks twice.
+            _ if self.order() > found_before => "$(:)".to_owned(),
+            _ => format!("$({source})"),
+        }
+    }
+
+    pub(super) fn assign(&mut self, name: &str, value: String, context: Context) -> Step {
+        if context.shell == Shell::Pwsh && name.ends_with("erroractionpreference") {
+            return Step::Set(Setting::Errexit, None);
+        }
+        let id = self.variables.id(name);
+        let source = self.variables.status(&value);
+        // A status differs from path to path, so the flow analysis keeps it.
+        let is_status = matches!(value.as_str(), "0" | "1")
+            || matches!(source, StatusSource::Last | StatusSource::FirstStage);
+        let is_copy = matches!(source, StatusSource::Variable(_)) && value == "$lastexitcode";
+        if is_status || is_copy {
+            self.variables.set(name, None);
+            Step::Save(id, source)
+        } else {
+            // A copy of another variable must not follow that one's later changes.
+            let value = match source {
+                StatusSource::Variable(_) => format!("${{{}}}", &value[1..]),
+                _ => value,
+            };
+            self.variables.set(name, Some(value));
+            Step::Forget(Some(id))
+        }
+    }
+}

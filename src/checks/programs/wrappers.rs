@@ -1,0 +1,297 @@
+//! Programs that run another command: `timeout`, `npx`, `uv run`, `docker compose run`, `sh -c`.
+
+use super::args::{self, List};
+use super::{names, runner, tasks, writers};
+use crate::checks::Shell;
+
+/// The command inside a wrapper.
+pub enum Inner<'a> {
+    Command(&'a [String]),
+    /// A file handed to an interpreter, with its arguments.
+    ScriptFile(&'a [String]),
+    /// A Python module that no table knows, with its arguments.
+    Module(&'a [String]),
+    /// Code for another shell.
+    Code(Shell, String),
+}
+
+/// How a wrapper changes what the command inside it means.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    /// Not at all, so it is left out of the invocation's words.
+    Transparent,
+    /// It may kill the command.
+    TimeLimit,
+    /// It picks the environment, and passes the exit code on.
+    Launches,
+    /// It runs the command on other files: in a container, or on another machine.
+    Elsewhere,
+    /// It runs the command any number of times, and fails if a run does.
+    Each,
+    /// It runs the command any number of times, and keeps the exit codes to itself.
+    Swallows,
+    Detaches,
+}
+
+pub struct Unwrapped<'a> {
+    /// The wrapper's own arguments.
+    pub options: &'a [String],
+    pub inner: Inner<'a>,
+    pub effect: Effect,
+    pub directory: Option<&'a str>,
+    /// Its options are those of `set`.
+    pub takes_shell_options: bool,
+}
+
+struct Wrapper {
+    pattern: &'static str,
+    effect: Effect,
+    valued: List,
+    /// Operands of its own before the command: a duration, a service, a host.
+    operands: usize,
+    directory: List,
+    /// It also runs scripts by name, so only a program that the tables know counts as its command.
+    known_only: bool,
+}
+
+const fn wrapper(pattern: &'static str, effect: Effect, valued: &'static str) -> Wrapper {
+    Wrapper {
+        pattern,
+        effect,
+        valued: List(valued),
+        operands: 0,
+        directory: List("--cwd --dir --directory --prefix"),
+        known_only: false,
+    }
+}
+
+impl Wrapper {
+    const fn after(self, operands: usize) -> Self {
+        Self { operands, ..self }
+    }
+
+    const fn directory(self, options: &'static str) -> Self {
+        Self {
+            directory: List(options),
+            ..self
+        }
+    }
+
+    const fn known_only(self) -> Self {
+        Self {
+            known_only: true,
+            ..self
+        }
+    }
+}
+
+const NODE: &str = "-F -C -p -w --workspace";
+const PNPM: &str = "-F -C --workspace-concurrency";
+const UV: &str = "--with --with-editable --with-requirements --extra --group --only-group --no-group --from --index --spec -p -w";
+const CONTAINER: &str = "-f -p -e -v -w -u -l -m --volume --workdir --user --name --network --entrypoint --platform --mount \
+    --publish --project-name --project-directory --memory --cpus --gpus --label --add-host --cap-add --shm-size --pull";
+
+use Effect::*;
+
+#[rustfmt::skip]
+const WRAPPERS: &[Wrapper] = &[
+    wrapper("timeout|gtimeout", TimeLimit, "-k -s --kill-after --signal").after(1),
+    wrapper("time|nohup|command|builtin|caffeinate|unbuffer|winpty|chronic|call|rtk|gtime", Transparent, "-f -o"),
+    wrapper("nice|ionice|stdbuf", Transparent, "-n -c -o -e -i"),
+    wrapper("taskset|flock", Transparent, "-w").after(1),
+    wrapper("sudo|doas", Transparent, "-u -g --user"),
+    wrapper("env|cross-env", Launches, "-u -C --unset --chdir").directory("-C --chdir"),
+    wrapper("xvfb-run|dotenv|env-cmd|valgrind|xcrun|arch|corepack|fvm|ccache", Launches, "-s -n -e -f --server-args --sdk -sdk"),
+    wrapper("setsid", Detaches, ""),
+    wrapper("xargs|parallel", Each, "-n -I -P -L -d -a -s -j"),
+    wrapper("watch|watchexec|nodemon|entr|hyperfine", Swallows, "-n -e -w"),
+    wrapper("npx|pnpx|bunx", Launches, NODE),
+    wrapper("npm|bun exec|x", Launches, NODE),
+    wrapper("pnpm|yarn exec|dlx", Launches, PNPM).directory("-C --dir --cwd"),
+    wrapper("yarn workspace", Launches, "").after(1).known_only(),
+    wrapper("pnpm|yarn|bun run", Launches, PNPM).directory("-C --dir --cwd").known_only(),
+    wrapper("pnpm|yarn|bun", Launches, PNPM).directory("-C --dir --cwd").known_only(),
+    wrapper("c8|nyc", Launches, "-r -x -n --include --lines --branches --functions"),
+    wrapper("uv tool run", Launches, UV),
+    wrapper("uv|pipx run", Launches, UV),
+    wrapper("uvx", Launches, UV),
+    wrapper("poetry|pipenv|pdm|hatch|rye|pixi|devbox run", Launches, "-C -e -p --environment").directory("-C --directory").known_only(),
+    wrapper("conda|mamba|micromamba run", Launches, "-n -p --name").directory("--cwd"),
+    wrapper("coverage run", Launches, "--source --rcfile --include --omit --data-file"),
+    wrapper("bundle|rbenv|pyenv|asdf|composer|opam|cabal|stack exec", Launches, ""),
+    wrapper("rustup run", Launches, "").after(1),
+    wrapper("direnv exec", Launches, "").after(1),
+    wrapper("go tool|run", Launches, "").known_only(),
+    wrapper("deno run", Launches, "").known_only(),
+    wrapper("sail", Elsewhere, "").known_only(),
+    wrapper("dotnet tool run", Launches, ""),
+    wrapper("docker|podman compose run|exec", Elsewhere, CONTAINER).after(1),
+    wrapper("docker|podman|docker-compose|podman-compose run|exec", Elsewhere, CONTAINER).after(1),
+    wrapper("ddev exec", Elsewhere, ""),
+    wrapper("wsl", Launches, "-d -u --distribution --user --cd").directory("--cd"),
+];
+
+const POSIX_SHELLS: List = List("sh bash zsh dash ksh ash");
+const PYTHONS: List = List("python py pypy");
+
+/// Whether some table knows the program.
+pub fn is_tool(program: &str) -> bool {
+    runner::is_known(program)
+        || tasks::is_task_runner(program)
+        || PYTHONS.has(program)
+        || args::is_interpreter(program)
+        || WRAPPERS
+            .iter()
+            .any(|wrapper| args::starts_pattern(wrapper.pattern, program))
+}
+
+fn module(words: &[String]) -> Inner<'_> {
+    if is_tool(&words[0]) || words[0] == "pip" {
+        Inner::Command(words)
+    } else {
+        Inner::Module(words)
+    }
+}
+
+/// Looks one level into `program arguments`.
+pub fn unwrap<'a>(program: &str, arguments: &'a [String]) -> Option<Unwrapped<'a>> {
+    let split = |at: usize, effect, inner: fn(&'a [String]) -> Inner<'a>| {
+        let (options, rest) = arguments
+            .split_at_checked(at)
+            .filter(|(_, rest)| !rest.is_empty())?;
+        Some(Unwrapped {
+            options,
+            inner: inner(rest),
+            effect,
+            directory: None,
+            takes_shell_options: POSIX_SHELLS.has(program),
+        })
+    };
+    let after = |markers: &'static str| {
+        arguments
+            .iter()
+            .position(|argument| List(markers).has(&argument.to_ascii_lowercase()))
+            .map(|at| at + 1)
+    };
+    let first_operand = |valued| args::operand_positions(arguments, List(valued)).next();
+    let bash_code = |rest: &'a [String]| Inner::Code(Shell::Bash, rest[0].clone());
+
+    match program {
+        _ if POSIX_SHELLS.has(program) => {
+            let at = first_operand("-o +o -eo -euo -uo -euxo -exo -xeo -O")?;
+            let inline = args::has_letter(&arguments[..at], 'c');
+            split(
+                at,
+                Launches,
+                if inline { bash_code } else { Inner::ScriptFile },
+            )
+        }
+        // `$PYTHON -m pytest` names its interpreter through a variable.
+        _ if PYTHONS.has(program) || (args::is_dynamic(program) && arguments.first()? == "-m") => {
+            let at = first_operand("-W -X")?;
+            match &arguments[..at] {
+                options if List("-c -").any_in(options) => None,
+                [.., last] if last == "-m" => split(at, Launches, module),
+                _ => split(at, Launches, Inner::ScriptFile),
+            }
+        }
+        "perl" if writers::in_place(arguments).is_some() => None,
+        _ if args::is_interpreter(program) => {
+            let at = first_operand("-r -I -d")?;
+            let inline = List("-e -p -E -ne -pe --eval --print --run -").any_in(&arguments[..at])
+                || (program == "php" && List("-r").any_in(arguments));
+            split(at, Launches, Inner::ScriptFile).filter(|_| !inline)
+        }
+        "pwsh" | "powershell" => match after("-command -c") {
+            Some(at) => split(at, Launches, |rest| {
+                Inner::Code(Shell::Pwsh, rest.join(" "))
+            }),
+            None => split(
+                after("-file -f").or_else(|| first_operand("-ExecutionPolicy"))?,
+                Launches,
+                Inner::ScriptFile,
+            ),
+        },
+        "cmd" => split(after("/c //c")?, Launches, |rest| {
+            Inner::Code(Shell::Bash, from_cmd(&rest.join(" ")))
+        }),
+        "ssh" => split(
+            first_operand("-p -i -o -l -F -J -L -R")? + 1,
+            Elsewhere,
+            |rest| Inner::Code(Shell::Bash, rest.join(" ")),
+        ),
+        "nix-shell" => split(after("--run --command")?, Launches, bash_code),
+        "nix" => split(after("-c --command")?, Launches, Inner::Command),
+        "find" => {
+            let (start, end) = (after("-exec -execdir")?, after("; +")? - 1);
+            let effect = if arguments[end] == "+" {
+                Each
+            } else {
+                Swallows
+            };
+            let command = arguments
+                .get(start..end)
+                .filter(|command| !command.is_empty())?;
+            Some(Unwrapped {
+                options: &arguments[..start],
+                inner: Inner::Command(command),
+                effect,
+                directory: None,
+                takes_shell_options: false,
+            })
+        }
+        "command" if List("-v -V").any_in(args::leading_options(arguments, List::EMPTY)) => None,
+        _ => WRAPPERS
+            .iter()
+            .find_map(|wrapper| wrapper.unwrap(program, arguments))
+            .or_else(|| {
+                // `doppler run --`, `mise exec --`, `aws-vault exec dev --` and their many kin.
+                let at = after("--")?;
+                let passes_arguments = (is_tool(program) && !List("mise lerna").has(program))
+                    || List("git gh tmux").has(program);
+                let launches = List("run exec x").has(&arguments[first_operand("-n -C")?])
+                    && !passes_arguments;
+                let is_task =
+                    List("mise lerna").has(program) && List("run").any_in(&arguments[..at]);
+                let effect = if List("kubectl oc").has(program) {
+                    Elsewhere
+                } else {
+                    Launches
+                };
+                split(at, effect, Inner::Command).filter(|_| launches && !is_task)
+            }),
+    }
+}
+
+/// `cmd.exe` code as bash: the two agree on `&&`, `||`, `|` and `2>&1`.
+fn from_cmd(code: &str) -> String {
+    code.replace('\\', "/")
+        .replace(" & ", " ; ")
+        .replace("cd /d ", "cd ")
+}
+
+impl Wrapper {
+    fn unwrap<'a>(&self, program: &str, arguments: &'a [String]) -> Option<Unwrapped<'a>> {
+        let mut at = args::match_pattern(self.pattern, program, arguments, self.valued)?;
+        let own = args::operand_positions(&arguments[at..], self.valued);
+        at += own
+            .filter(|&index| !args::is_assignment(&arguments[at + index]))
+            .nth(self.operands)?;
+        let (options, command) = arguments.split_at(at);
+        let name = args::program_name(&command[0]);
+        if self.known_only && !(is_tool(&name) || names::is_script_file(&command[0]))
+            || List("--help --version").any_in(options)
+        {
+            return None;
+        }
+        let detached = self.effect == Elsewhere
+            && (args::has_letter(options, 'd') || List("--detach").any_in(options));
+        Some(Unwrapped {
+            options,
+            inner: Inner::Command(command),
+            effect: if detached { Detaches } else { self.effect },
+            directory: self.directory.value_in(options),
+            takes_shell_options: false,
+        })
+    }
+}

@@ -1,0 +1,162 @@
+//! One syntax tree for bash and PowerShell, holding only what decides which commands run, where
+//! their output goes and whose exit status survives.
+
+mod bash;
+mod bash_tokens;
+mod bash_word;
+mod pwsh;
+
+use std::rc::Rc;
+
+use super::limits::MAX_COMMAND_BYTES;
+use super::{Shell, Unanalysed};
+
+#[derive(Debug)]
+pub enum Node {
+    Command {
+        assignments: Vec<(String, Word)>,
+        words: Vec<Word>,
+    },
+    Redirected(Box<Node>, Vec<Redirect>),
+    Sequence(Vec<Node>),
+    /// The first command, then each `&&` or `||` step.
+    Chain(Box<Node>, Vec<(Connector, Node)>),
+    Pipeline(Vec<Node>),
+    Not(Box<Node>),
+    Subshell(Box<Node>),
+    Background(Box<Node>),
+    /// Each condition with its body, then what runs when none holds.
+    If(Vec<(Node, Node)>, Box<Node>),
+    For {
+        variable: String,
+        values: Vec<Word>,
+        body: Box<Node>,
+    },
+    While {
+        condition: Box<Node>,
+        body: Box<Node>,
+    },
+    /// Code that runs any number of times and leaves any status: `case`, `try`, a script block.
+    Uncertain(Box<Node>),
+    Function(String, Rc<Node>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Connector {
+    And,
+    Or,
+}
+
+#[derive(Debug)]
+pub enum Redirect {
+    ToFile {
+        stream: Stream,
+        path: Word,
+        append: bool,
+    },
+    /// `> >(command)`.
+    ToCommand(Stream, Node),
+    /// The first stream goes where the second does.
+    Duplicate(Stream, Stream),
+    FromFile(Word),
+    /// A heredoc or here-string.
+    FromText(Word),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stream {
+    Stdout,
+    Stderr,
+    /// Any other descriptor, or a closed one. Text sent there is taken as lost.
+    Other,
+}
+
+/// A word with its quotes removed.
+#[derive(Debug, Default)]
+pub struct Word(pub Vec<Part>);
+
+#[derive(Debug)]
+pub enum Part {
+    Text(String),
+    /// `splits` when unquoted, so that a value with spaces makes several words.
+    Variable {
+        name: String,
+        splits: bool,
+    },
+    /// Commands whose output becomes part of the word, and their source text.
+    Substitution(Node, String),
+}
+
+impl Word {
+    fn text(text: &str) -> Self {
+        Self(vec![Part::Text(text.to_owned())])
+    }
+
+    fn push(&mut self, character: char) {
+        match self.0.last_mut() {
+            Some(Part::Text(text)) => text.push(character),
+            _ => self.0.push(Part::Text(character.into())),
+        }
+    }
+}
+
+impl Node {
+    fn command(words: Vec<Word>) -> Self {
+        Self::Command {
+            assignments: Vec::new(),
+            words,
+        }
+    }
+
+    /// A command that succeeds and does nothing.
+    fn nothing() -> Self {
+        Self::command(vec![Word::text(":")])
+    }
+
+    /// A condition whose outcome is not known.
+    fn unknown() -> Self {
+        Self::command(vec![Word::text("test")])
+    }
+
+    fn redirected(self, redirects: Vec<Redirect>) -> Self {
+        if redirects.is_empty() {
+            self
+        } else {
+            Self::Redirected(Box::new(self), redirects)
+        }
+    }
+
+    fn chain(self, rest: Vec<(Connector, Self)>) -> Self {
+        if rest.is_empty() {
+            self
+        } else {
+            Self::Chain(Box::new(self), rest)
+        }
+    }
+
+    fn pipeline(mut stages: Vec<Self>) -> Self {
+        if stages.len() == 1 {
+            stages.remove(0)
+        } else {
+            Self::Pipeline(stages)
+        }
+    }
+}
+
+/// What could be read of a script, and why not all of it, if so.
+pub struct Parsed {
+    pub node: Node,
+    pub fault: Option<Unanalysed>,
+}
+
+pub fn parse(source: &str, shell: Shell) -> Parsed {
+    let parsed = match shell {
+        _ if source.len() > MAX_COMMAND_BYTES => Err(Unanalysed::TooLong),
+        Shell::Bash => bash::parse(source, 0).map(|node| Parsed { node, fault: None }),
+        Shell::Pwsh => pwsh::parse(source),
+    };
+    parsed.unwrap_or_else(|fault| Parsed {
+        node: Node::unknown(),
+        fault: Some(fault),
+    })
+}

@@ -1,0 +1,453 @@
+//! Turns tree-sitter's tree of a PowerShell script into the common one.
+//!
+//! An expression becomes an `echo` of its value, and a test of `$?` or `$LASTEXITCODE` becomes the
+//! `test` command that bash would use.
+
+use std::cell::Cell;
+use std::ops::ControlFlow;
+use std::rc::Rc;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use tree_sitter::{Node as Tree, ParseOptions, ParseState, Parser};
+
+use super::{Connector, Node, Parsed, Part, Redirect, Stream, Word};
+use crate::checks::Unanalysed;
+use crate::checks::limits::MAX_NESTING;
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("a valid pattern")
+}
+
+/// Characters of bare words that the grammar mistakes for operators: in `./gradlew`, `$dir\file`,
+/// `@scope/name`, `-Dmaven.test.skip` and `ForEach-Object`.
+static MISREAD: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r#"(?i-u)([/\\]+)[\w.*$-]|\w([/\\])|\s(@)[\w-]+/|\s(--?)[\w-]+[./\\+]|\b(?:foreach|do|data)(-)"#,
+    )
+});
+static REDIRECTION: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)\A([1-6*]?)(>>?)\s*(.*)"));
+static STATUS_TEST: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i)\A(!|-not)?\s*\$(\?|LASTEXITCODE)(?:\s+(-eq|-ne|-gt)\s+0)?\z"));
+
+/// tree-sitter reports progress every hundred operations. Error recovery can be quadratic.
+const REPORTS_PER_BYTE: usize = 2;
+
+pub fn parse(source: &str) -> Result<Parsed, Unanalysed> {
+    // The grammar wants a statement, and an end to it.
+    let source = format!("{source}\n;");
+    let text = disguise(&source);
+    let mut parser = Parser::new();
+    parser
+        .set_language(&tree_sitter_powershell::LANGUAGE.into())
+        .map_err(|_| Unanalysed::Syntax)?;
+    let (mut reports, mut reports_in_error) = (0, 0);
+    let mut progress = |state: &ParseState| {
+        reports += 1;
+        reports_in_error += usize::from(state.has_error());
+        if reports > text.len() * REPORTS_PER_BYTE || reports_in_error > 100 {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    };
+    let options = ParseOptions::new().progress_callback(&mut progress);
+    let tree = parser
+        .parse_with_options(
+            &mut |offset, _| text.get(offset..).unwrap_or_default(),
+            None,
+            Some(options),
+        )
+        .ok_or(Unanalysed::TooComplex)?;
+    let fault = Cell::new(tree.root_node().has_error().then_some(Unanalysed::Syntax));
+    let node = Lower {
+        source: &source,
+        depth: 0,
+        fault: &fault,
+    }
+    .block(tree.root_node());
+    Ok(Parsed {
+        node,
+        fault: fault.get(),
+    })
+}
+
+/// A copy for the parser in which misread characters are letters. Offsets stay the same, so words
+/// are still read from the original.
+fn disguise(source: &str) -> Vec<u8> {
+    let mut text = source.as_bytes().to_vec();
+    let mut position = 0;
+    while let Some(found) = MISREAD.captures_at(source, position) {
+        let Some(misread) = found.iter().skip(1).flatten().next() else {
+            break;
+        };
+        text[misread.range()].fill(b'x');
+        position = misread.end();
+    }
+    text
+}
+
+fn children(tree: Tree<'_>) -> Vec<Tree<'_>> {
+    tree.named_children(&mut tree.walk())
+        .filter(|child| child.kind() != "comment")
+        .collect()
+}
+
+fn child<'a>(tree: Tree<'a>, kind: &str) -> Option<Tree<'a>> {
+    children(tree)
+        .into_iter()
+        .find(|child| child.kind() == kind)
+}
+
+/// The outermost nodes of the given kinds below `tree`, in order.
+fn outermost<'a>(tree: Tree<'a>, kinds: &[&str]) -> Vec<Tree<'a>> {
+    let (mut found, mut pending) = (Vec::new(), vec![tree]);
+    while let Some(next) = pending.pop() {
+        if next != tree && kinds.contains(&next.kind()) {
+            found.push(next);
+        } else {
+            pending.extend(children(next).into_iter().rev());
+        }
+    }
+    found
+}
+
+const CODE: &[&str] = &["statement_list", "pipeline", "command"];
+
+#[derive(Clone, Copy)]
+struct Lower<'a> {
+    source: &'a str,
+    depth: usize,
+    fault: &'a Cell<Option<Unanalysed>>,
+}
+
+impl<'a> Lower<'a> {
+    fn text(self, tree: Tree<'_>) -> &'a str {
+        self.source
+            .get(tree.byte_range())
+            .unwrap_or_default()
+            .trim()
+    }
+
+    /// All the code below `tree`, in order.
+    fn block(self, tree: Tree<'_>) -> Node {
+        if self.depth > MAX_NESTING {
+            self.fault.set(Some(Unanalysed::TooDeep));
+            return Node::unknown();
+        }
+        let inner = Self {
+            depth: self.depth + 1,
+            ..self
+        };
+        Node::Sequence(
+            outermost(tree, CODE)
+                .into_iter()
+                .map(|code| inner.statement(code))
+                .collect(),
+        )
+    }
+
+    fn statement(self, tree: Tree<'_>) -> Node {
+        match tree.kind() {
+            "statement_list" => {
+                let mut nodes = Vec::new();
+                for statement in children(tree) {
+                    match statement.kind() {
+                        "empty_statement" => {}
+                        "background_operator" => {
+                            let job = nodes.pop().map(|job| Node::Background(Box::new(job)));
+                            nodes.extend(job);
+                        }
+                        _ => nodes.push(self.statement(statement)),
+                    }
+                }
+                Node::Sequence(nodes)
+            }
+            "pipeline" => child(tree, "assignment_expression")
+                .map_or_else(|| self.chain(tree), |found| self.assignment(found)),
+            "command" => self.command(tree),
+            "if_statement" => self.conditional(tree),
+            "flow_control_statement" => {
+                let keyword = tree
+                    .child(0)
+                    .map_or("", |keyword| self.text(keyword))
+                    .to_ascii_lowercase();
+                let code = match (keyword.as_str(), child(tree, "pipeline")) {
+                    ("throw", _) => Word::text("1"),
+                    ("exit", Some(code)) => self.word(code),
+                    ("exit", None) => Word::text("0"),
+                    _ => return Node::command(vec![Word::text(&keyword)]),
+                };
+                Node::command(vec![Word::text("exit"), code])
+            }
+            "function_statement" => {
+                let name = child(tree, "function_name").map_or("", |name| self.text(name));
+                // What `$?` is after a call does not follow from the function's last command.
+                let body = Node::Sequence(vec![self.block(tree), Node::unknown()]);
+                Node::Function(name.to_ascii_lowercase(), Rc::new(body))
+            }
+            "class_statement" | "enum_statement" => Node::Sequence(Vec::new()),
+            _ => Node::Uncertain(Box::new(self.block(tree))),
+        }
+    }
+
+    fn conditional(self, tree: Tree<'_>) -> Node {
+        let others = child(tree, "elseif_clauses")
+            .map(children)
+            .unwrap_or_default();
+        let mut otherwise = Node::unknown();
+        let mut branches = Vec::new();
+        for clause in [tree].into_iter().chain(others) {
+            let (Some(condition), Some(body)) =
+                (child(clause, "pipeline"), child(clause, "statement_block"))
+            else {
+                continue;
+            };
+            let test = match self.status_test(condition) {
+                Some((variable, holds_on_success)) => {
+                    // An `if` that takes no branch leaves `$?` as it was.
+                    otherwise = if holds_on_success {
+                        Node::unknown()
+                    } else {
+                        Node::nothing()
+                    };
+                    let operator = if holds_on_success { "-eq" } else { "-ne" };
+                    Node::command(vec![
+                        Word::text("test"),
+                        variable,
+                        Word::text(operator),
+                        Word::text("0"),
+                    ])
+                }
+                None => Node::Uncertain(Box::new(self.block(condition))),
+            };
+            branches.push((test, self.block(body)));
+        }
+        Node::If(
+            branches,
+            Box::new(child(tree, "else_clause").map_or(otherwise, |clause| self.block(clause))),
+        )
+    }
+
+    /// The status variable that a condition tests, and whether it holds after a success.
+    fn status_test(self, condition: Tree<'_>) -> Option<(Word, bool)> {
+        let found = STATUS_TEST.captures(self.text(condition))?;
+        let negated = found.get(1).is_some();
+        let holds_on_success = match (&found[2], found.get(3)) {
+            ("?", None) => !negated,
+            (_, None) => negated,
+            (name, Some(operator)) if name != "?" && !negated => {
+                operator.as_str().eq_ignore_ascii_case("-eq")
+            }
+            _ => return None,
+        };
+        Some((Word(vec![variable(&found[2])]), holds_on_success))
+    }
+
+    fn assignment(self, tree: Tree<'_>) -> Node {
+        let name = tree
+            .child(0)
+            .map_or("", |left| self.text(left))
+            .trim_start_matches('$')
+            .to_ascii_lowercase();
+        let Some(value) = tree.child_by_field_name("value") else {
+            return Node::unknown();
+        };
+        let word = if value.kind() == "pipeline"
+            && self.text(value).starts_with(['"', '\'', '$'])
+            && outermost(value, CODE).is_empty()
+        {
+            self.word(value)
+        } else if self.depth > MAX_NESTING {
+            return self.block(tree);
+        } else {
+            let node = Self {
+                depth: self.depth + 1,
+                ..self
+            }
+            .statement(value);
+            Word(vec![Part::Substitution(node, self.text(value).to_owned())])
+        };
+        Node::Command {
+            assignments: vec![(name, word)],
+            words: Vec::new(),
+        }
+    }
+
+    fn chain(self, tree: Tree<'_>) -> Node {
+        let mut connector = Connector::And;
+        let mut steps = Vec::new();
+        for part in children(tree) {
+            match part.kind() {
+                "pipeline_chain_tail" => {
+                    connector = if self.text(part) == "&&" {
+                        Connector::And
+                    } else {
+                        Connector::Or
+                    }
+                }
+                _ => steps.push((connector, self.pipeline(part))),
+            }
+        }
+        let mut steps = steps.into_iter();
+        steps
+            .next()
+            .map_or_else(Node::unknown, |(_, first)| first.chain(steps.collect()))
+    }
+
+    fn pipeline(self, tree: Tree<'_>) -> Node {
+        let mut stages: Vec<Node> = Vec::new();
+        for stage in children(tree) {
+            match stage.kind() {
+                "command" => stages.push(self.command(stage)),
+                "redirections" => {
+                    let redirects = children(stage)
+                        .into_iter()
+                        .flat_map(|found| redirection(self.text(found)))
+                        .collect();
+                    let expression = stages
+                        .pop()
+                        .map(|expression| expression.redirected(redirects));
+                    stages.extend(expression);
+                }
+                _ => stages.push(self.expression(stage)),
+            }
+        }
+        Node::pipeline(stages)
+    }
+
+    fn expression(self, tree: Tree<'_>) -> Node {
+        let text = self.text(tree);
+        let head = text
+            .split('(')
+            .next()
+            .unwrap_or_default()
+            .to_ascii_lowercase();
+        if head.contains("io.file]::write") || head.contains("io.file]::append") {
+            let path = outermost(tree, &["argument_expression"])
+                .first()
+                .map(|path| unquote(self.text(*path)));
+            return Node::command(
+                [Word::text("set-content")]
+                    .into_iter()
+                    .chain(path)
+                    .collect(),
+            );
+        }
+        Node::command(vec![Word::text("echo"), self.word(tree)])
+    }
+
+    fn command(self, tree: Tree<'_>) -> Node {
+        let Some(name) = tree.child_by_field_name("command_name") else {
+            return Node::unknown();
+        };
+        if self.text(name).starts_with('{') {
+            return Node::Uncertain(Box::new(self.block(name)));
+        }
+        let (mut words, mut redirects, mut blocks) =
+            (vec![self.word(name)], Vec::new(), Vec::new());
+        let mut elements = child(tree, "command_elements")
+            .map(children)
+            .unwrap_or_default()
+            .into_iter();
+        let mut glued = false;
+        while let Some(element) = elements.next() {
+            let text = self.text(element);
+            match words.last_mut() {
+                _ if text.is_empty() => {}
+                _ if text.starts_with('{') => {
+                    blocks.push(Node::Uncertain(Box::new(self.block(element))))
+                }
+                _ if REDIRECTION.is_match(text) && text.ends_with('>') => {
+                    let target = elements
+                        .find(|next| !self.text(*next).is_empty())
+                        .map_or("", |next| self.text(next));
+                    redirects.extend(redirection(&format!("{text}{target}")));
+                }
+                _ if REDIRECTION.is_match(text) => redirects.extend(redirection(text)),
+                Some(last) if glued => last.0.extend(self.word(element).0),
+                _ => words.push(self.word(element)),
+            }
+            glued = !text.is_empty();
+        }
+        let command = Node::command(words);
+        let node = if blocks.is_empty() {
+            command
+        } else {
+            blocks.push(command);
+            Node::Sequence(blocks)
+        };
+        // Unlike in bash, `2>&1` follows stdout wherever it stands.
+        redirects.sort_by_key(|redirect| matches!(redirect, Redirect::Duplicate(..)));
+        node.redirected(redirects)
+    }
+
+    fn word(self, tree: Tree<'_>) -> Word {
+        if outermost(tree, CODE).is_empty() {
+            return unquote(self.text(tree));
+        }
+        let code = Node::Uncertain(Box::new(self.block(tree)));
+        Word(vec![Part::Substitution(code, self.text(tree).to_owned())])
+    }
+}
+
+fn variable(name: &str) -> Part {
+    Part::Variable {
+        name: name.to_ascii_lowercase(),
+        splits: false,
+    }
+}
+
+fn redirection(text: &str) -> Vec<Redirect> {
+    let Some((_, [number, operator, target])) =
+        REDIRECTION.captures(text).map(|found| found.extract())
+    else {
+        return Vec::new();
+    };
+    let stream = match number {
+        "" | "1" | "*" => Stream::Stdout,
+        "2" => Stream::Stderr,
+        _ => Stream::Other,
+    };
+    let mut redirects = vec![match target {
+        "&1" => Redirect::Duplicate(stream, Stream::Stdout),
+        "&2" => Redirect::Duplicate(stream, Stream::Stderr),
+        _ => Redirect::ToFile {
+            stream,
+            path: unquote(target),
+            append: operator == ">>",
+        },
+    }];
+    if number == "*" {
+        redirects.push(Redirect::Duplicate(Stream::Stderr, Stream::Stdout));
+    }
+    redirects
+}
+
+fn unquote(raw: &str) -> Word {
+    let mut word = Word::default();
+    let mut quote = None;
+    let mut characters = raw.chars().peekable();
+    while let Some(character) = characters.next() {
+        match (character, quote) {
+            ('"' | '\'', None) => quote = Some(character),
+            _ if quote == Some(character) => match characters.next_if_eq(&character) {
+                Some(doubled) => word.push(doubled),
+                None => quote = None,
+            },
+            (_, Some('\'')) => word.push(character),
+            ('`', _) => word.push(
+                characters
+                    .next()
+                    .map_or('`', |next| if next == 'n' { '\n' } else { next }),
+            ),
+            ('$', _) => {
+                let in_name = |next: &char| next.is_alphanumeric() || "_:?".contains(*next);
+                let name: String = std::iter::from_fn(|| characters.next_if(in_name)).collect();
+                word.0.push(variable(&name));
+            }
+            _ => word.push(character),
+        }
+    }
+    word
+}
