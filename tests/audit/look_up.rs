@@ -1,0 +1,130 @@
+//! The projects, titles and commands that `log` and `report` take from stored logs.
+
+use std::fs;
+
+use dsh_receipts::digest::{Hashing, Secret};
+use dsh_receipts::history::{CallDigests, Found, look_up};
+use dsh_receipts::ledger::{self, Layout, Source, Trust, secret};
+use dsh_receipts::store::{Progress, Store};
+use dsh_receipts::turn::{Fold, TurnSummary};
+
+use crate::home::{Chunks, Home};
+use crate::session::Session;
+
+/// A parent whose one turn holds its own, a nested and a subagent's check.
+struct Case {
+    home: Home,
+    parent: Session,
+    secret: Option<Secret>,
+    calls: CallDigests,
+    summary: TurnSummary,
+}
+
+const LINES: [&str; 3] = ["pytest -x | tail", "cargo test", "cd web && npm test"];
+
+impl Case {
+    fn new(hashing: Hashing) -> Self {
+        let mut parent = Session::new("parent");
+        parent.begin().title("First").bash(LINES[0], 0);
+        parent.nested_bash(LINES[1]);
+        let mut child = parent.subagent("child");
+        child.begin().bash(LINES[2], 1).end();
+        parent.at(child.time).end().title("Second");
+
+        let home = Home::new();
+        let mut plugin = home.plugin(hashing, Chunks::Folded);
+        let secret = secret::read(&home.secret()).unwrap();
+        let mut fold = Fold::new(secret.clone().filter(|_| hashing == Hashing::Keyed));
+        let mut summaries = Vec::new();
+        for session in [&child, &parent] {
+            plugin.see(session, 0);
+            let log = Store::at(&home.store(session)).logs.remove(0);
+            let (handle, mut reader) = (fold.meet(&log.header), log.open(&Progress::default()));
+            while let Some(event) = reader.as_mut().unwrap().next_event() {
+                summaries.extend(fold.event(handle, &event.unwrap()));
+            }
+        }
+        let source = Source {
+            layout: Layout::new(home.ledger()),
+            trust: Trust::default(),
+        };
+        Self {
+            calls: ledger::read(&source, CallDigests::default, CallDigests::observe).1,
+            summary: summaries.pop().unwrap().summary,
+            home,
+            parent,
+            secret,
+        }
+    }
+
+    fn found(&self) -> Found {
+        let (store, secret) = (Store::in_home(self.home.path()), self.secret.as_ref());
+        look_up(
+            &store,
+            secret,
+            &self.calls,
+            [&self.summary],
+            &Progress::default(),
+        )
+    }
+
+    fn commands(&self) -> Vec<String> {
+        let found = self.found();
+        let command = |check| match found.check(&self.parent.hash(), check) {
+            Some(text) => text.command.to_string(),
+            None => "none".to_owned(),
+        };
+        self.summary.checks.iter().map(command).collect()
+    }
+
+    fn alter(&self, from: &str, to: &str) {
+        let path = self.home.store(&self.parent);
+        fs::write(path, self.parent.text().replace(from, to)).unwrap();
+    }
+}
+
+#[test]
+fn own_nested_and_subagent_commands_are_found_in_both_modes() {
+    for hashing in [Hashing::Keyed, Hashing::Plain] {
+        let case = Case::new(hashing);
+        assert_eq!(case.commands(), LINES);
+        let found = case.found();
+        let session = found.session(&case.parent.hash()).unwrap();
+        assert_eq!(session.project.as_deref(), Some("/work/shop"));
+        assert_eq!(session.title.as_deref(), Some("Second"));
+    }
+}
+
+#[test]
+fn a_line_that_was_changed_anywhere_is_not_shown() {
+    let case = Case::new(Hashing::Keyed);
+    for (from, to) in [("pytest -x", "pytest -k"), (" | tail", "")] {
+        case.alter(from, to);
+        assert_eq!(case.commands(), ["none", LINES[1], LINES[2]]);
+    }
+}
+
+#[test]
+fn without_the_digest_of_the_call_only_the_invocation_is_shown() {
+    let mut case = Case::new(Hashing::Keyed);
+    case.calls = CallDigests::default();
+    assert_eq!(case.commands(), ["pytest -x", "cargo test", "npm test"]);
+    case.alter("pytest -x", "pytest -k");
+    assert_eq!(case.commands()[0], "none");
+}
+
+#[test]
+fn without_the_secret_keyed_commands_stay_hidden() {
+    let mut case = Case::new(Hashing::Keyed);
+    case.secret = None;
+    assert_eq!(case.commands(), ["none"; 3]);
+    assert!(case.found().session(&case.parent.hash()).is_some());
+}
+
+#[test]
+fn a_bad_line_is_reported_and_the_rest_is_read() {
+    let case = Case::new(Hashing::Keyed);
+    case.alter(r#""First""#, "oops");
+    assert_eq!(case.commands(), LINES);
+    assert_eq!(case.found().faults[0].line, Some(3));
+}

@@ -1,0 +1,204 @@
+//! `scan`: the turn fold over stored sessions.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::home::Home;
+use crate::session::{START, Session};
+
+fn stored(sessions: &[&Session]) -> Home {
+    let home = Home::new();
+    for session in sessions {
+        home.store(session);
+    }
+    home
+}
+
+/// Each turn as `session turn: statuses [flags]`.
+#[track_caller]
+fn turns(home: &Home, arguments: &[&str], exit: i32) -> Vec<String> {
+    let words = |values: Vec<&Value>| {
+        let words = values.iter().map(|value| value.as_str().unwrap());
+        words.collect::<Vec<_>>().join(" ")
+    };
+    let line = |turn: &Value| {
+        let checks = turn["checks"].as_array().unwrap().iter();
+        let statuses = words(checks.map(|check| &check["status"]).collect());
+        let flags = words(turn["flags"].as_array().unwrap().iter().collect());
+        let id = turn["sessionId"].as_str().unwrap();
+        format!("{id} {}: {statuses} [{flags}]", turn["turn"])
+    };
+    let lines = home.json(&[&["scan"], arguments].concat(), exit);
+    lines.iter().map(line).collect()
+}
+
+#[test]
+fn a_turn_comes_with_its_project_title_and_commands_and_nothing_is_written() {
+    let mut session = Session::new("s");
+    session.begin().bash("cd web && npm test", 1).end();
+    let home = stored(&[session.title("Fix \u{1b}[31m the cart")]);
+    let turn = home.json(&["scan"], 0).remove(0);
+    assert_eq!(turn["project"], "/work/shop");
+    assert_eq!(turn["title"], "Fix \u{1b}[31m the cart");
+    assert_eq!(turn["checks"][0]["command"], "cd web && npm test");
+    assert_eq!(turn["flags"], json!(["failed"]));
+
+    let shown = home.run(&["scan"]).stdout;
+    assert!(shown.contains("npm test") && shown.contains("the cart"));
+    assert!(!shown.contains('\u{1b}'), "{shown}");
+    let files = walkdir::WalkDir::new(home.path()).into_iter().flatten();
+    assert_eq!(files.filter(|entry| entry.path().is_file()).count(), 1);
+}
+
+#[test]
+fn the_copied_prefix_of_a_fork_counts_once_in_every_format() {
+    let mut parent = Session::new("parent");
+    parent.begin().bash("pytest", 1).end();
+    let mut fork = parent.fork("fork");
+    fork.begin().bash("pytest", 0).end();
+    let expected = ["parent 1: failed [failed]", "fork 2: succeeded []"];
+    assert_eq!(turns(&stored(&[&parent, &fork]), &[], 0), expected);
+
+    fork.header.as_object_mut().unwrap().remove("seedLength");
+    fork.header["isSeeded"] = true.into();
+    fork.header["version"] = 4.into();
+    fork.events[parent.events.len()]["data"]["inherited"] = true.into();
+    assert_eq!(turns(&stored(&[&parent, &fork]), &[], 0), expected);
+}
+
+#[test]
+fn a_migrated_session_counts_once() {
+    let mut old = Session::new("s");
+    old.begin().bash("pytest", 1).end();
+    let mut new = old.clone();
+    new.header["version"] = 3.into();
+    new.resume().begin().end();
+    let expected = ["s 1: failed [failed]", "s 2:  []"];
+    assert_eq!(turns(&stored(&[&old, &new]), &[], 0), expected);
+}
+
+#[test]
+fn a_subagent_counts_in_the_turn_that_learns_of_it() {
+    let mut parent = Session::new("parent");
+    parent.begin().call("subagent", json!({}));
+    let mut child = parent.subagent("child");
+    parent.answer("started").end();
+    child.begin().at(START + 500).bash("pytest", 1).end();
+    parent.at(child.time).begin().end();
+    let home = stored(&[&parent, &child]);
+    let expected = [
+        "parent 1:  [unresolved]",
+        "child 1: failed [failed]",
+        "parent 2: failed [failed]",
+    ];
+    assert_eq!(turns(&home, &[], 0), expected);
+    assert_eq!(turns(&home, &["--session", "parent"], 0), expected);
+    assert_eq!(turns(&home, &["--session", "child"], 0), [expected[1]]);
+}
+
+#[test]
+fn a_crash_cuts_off_a_subagent_with_its_parent_and_not_with_a_later_turn() {
+    let mut parent = Session::new("parent");
+    parent.begin().call("subagent", json!({}));
+    let mut child = parent.subagent("child");
+    child.begin().bash("pytest", 1).call_bash("sleep 9");
+    let cut_off = [
+        "child 1: failed [failed cut-off]",
+        "parent 1: failed [failed unresolved cut-off]",
+    ];
+    assert_eq!(turns(&stored(&[&parent, &child]), &[], 0), cut_off);
+
+    parent.close_interrupted().resume().begin().end();
+    let resumed = turns(&stored(&[&parent, &child]), &[], 0);
+    assert_eq!(resumed, [cut_off[0], cut_off[1], "parent 2:  []"]);
+}
+
+#[test]
+fn sessions_that_name_each_other_as_parents_are_read_once_each() {
+    let mut one = Session::new("two").subagent("one");
+    let mut two = one.subagent("two");
+    let home = stored(&[one.begin().end(), two.begin().end()]);
+    assert_eq!(turns(&home, &[], 0).len(), 2);
+}
+
+#[test]
+fn a_turn_with_a_lost_event_has_no_success() {
+    let mut session = Session::new("s");
+    session.begin().bash("pytest", 0).edit("a.py").end();
+    let edit = 12;
+    session.begin().bash("pytest", 0).end();
+    let mut garbled = session.clone();
+    garbled.events[edit] = "oops".into();
+    session.events.remove(edit);
+    for damaged in [session, garbled] {
+        let home = stored(&[&damaged]);
+        let expected = [
+            "s 1: inconclusive [inconclusive incomplete]",
+            "s 2: succeeded []",
+        ];
+        assert_eq!(turns(&home, &[], 2), expected);
+        assert!(home.run(&["scan"]).stderr.contains("session.jsonl"));
+    }
+}
+
+#[test]
+fn an_unreadable_log_is_named_and_a_torn_one_is_read() {
+    let mut session = Session::new("s");
+    session.begin().bash("pytest", 1);
+    let home = stored(&[]);
+    fs::write(home.store(&session), session.text() + r#"{"type":"tu"#).unwrap();
+    let expected = ["s 1: failed [failed cut-off]"];
+    assert_eq!(turns(&home, &[], 0), expected);
+
+    let mut newer = Session::new("newer");
+    newer.header["version"] = 5.into();
+    home.store(&newer);
+    assert_eq!(turns(&home, &[], 2), expected);
+    assert_eq!(turns(&home, &["--fail-on", "failed"], 1), expected);
+    let warning = home.run(&["scan"]).stderr;
+    assert!(warning.contains("session.v5.jsonl: format 5 is newer"));
+}
+
+#[test]
+fn filters_and_gates_choose_turns_by_when_they_ended() {
+    let (mut long, mut short) = (Session::new("long"), Session::new("short"));
+    long.begin().bash("pytest", 1).end().at(START + 9000);
+    long.begin().bash("pytest", 0).end();
+    short.header["cwd"] = "/work/blog".into();
+    short.at(START + 5000).begin().edit("a.js").end();
+    let home = stored(&[&long, &short]);
+    let (failed, passed) = ("long 1: failed [failed]", "long 2: succeeded []");
+    let unchecked = "short 1:  [unchecked-edits]";
+
+    assert_eq!(turns(&home, &["-n", "2"], 0), [unchecked, passed]);
+    assert_eq!(turns(&home, &["--flagged"], 0), [failed, unchecked]);
+    assert_eq!(turns(&home, &["--project", "/work/blog"], 0), [unchecked]);
+    let since = ["--since", "2026-09-21T14:13:26Z"];
+    assert_eq!(turns(&home, &since, 0), [passed]);
+
+    let exit = |arguments: &[&str]| home.run(&[&["scan"], arguments].concat()).exit;
+    assert_eq!(exit(&["--fail-on", "failed"]), 1);
+    assert_eq!(exit(&["--fail-on", "failed", "--final"]), 0);
+    assert_eq!(exit(&["--require", "test", "--final"]), 1);
+    assert_eq!(
+        exit(&["--require", "test", "--session", "long", "--final"]),
+        0
+    );
+    assert_eq!(exit(&["--fail-on", "failed", "--session", "typo"]), 2);
+}
+
+#[test]
+fn a_path_without_a_stored_log_says_why() {
+    let home = stored(&[]);
+    fs::write(home.path().join("notes.jsonl"), "{}\n").unwrap();
+    for (name, why) in [
+        ("notes.jsonl", "its first line is not a session header"),
+        ("", "its first line is not a session header"),
+        ("nowhere", "nowhere"),
+    ] {
+        let ran = home.run(&["scan", home.path().join(name).to_str().unwrap()]);
+        assert_eq!(ran.exit, 2);
+        assert!(ran.stderr.contains(why), "{}", ran.stderr);
+    }
+}
