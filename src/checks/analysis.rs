@@ -14,6 +14,8 @@ pub struct Invocation {
     /// The check could fail while the whole line exits 0.
     pub masked: bool,
     pub scope: Scope,
+    /// A task or script under a name of its own, such as `test:e2e`, which no `full` run covers.
+    pub stands_alone: bool,
     pub directory: Directory,
     /// Its words without pipes, redirections and verbosity flags, so that reruns match.
     pub words: Vec<String>,

@@ -84,7 +84,8 @@ impl Request<'_> {
                 |arguments| string(arguments, "job_id").map(|id| Request::ReadJob { id })
             }
             "job_kill" => |arguments| string(arguments, "job_id").map(|id| Request::KillJob { id }),
-            "subagent" | "subagent_fork" => |_| Some(Request::Delegate),
+            // Presets add one tool for each provider, such as `subagent_fork` and `subagent_codex`.
+            _ if tool == "subagent" || tool.starts_with("subagent_") => |_| Some(Request::Delegate),
             _ => return None,
         })
     }
@@ -146,12 +147,14 @@ pub enum Failure {
     TimedOut,
     /// The host died during the call, and wrote this result when the session was resumed.
     Lost,
-    /// A hook's denial reads the same whether it came before or after the tool ran.
+    /// It ran, and a hook then put its own feedback in place of the result.
+    Withheld,
+    /// The tool's own error, or a hook's denial before it ran.
     Other,
 }
 
 /// How the host's own refusals begin. Nested results and some refusals carry no error code.
-const REFUSALS: [&str; 15] = [
+const REFUSALS: [&str; 16] = [
     "unknown tool ",
     "invalid arguments:",
     "invalid command:",
@@ -162,12 +165,21 @@ const REFUSALS: [&str; 15] = [
     "tool execution arguments must be ",
     "sandbox escalation to ",
     "sandbox mode ",
+    "sandbox_permissions is not available",
     "approval for ",
     "the user rejected ",
     "run_in_background is disabled",
     "background jobs unavailable",
     "background job limit reached",
 ];
+
+impl Failure {
+    /// Whether the tool may have done its work all the same. The host reports a cancellation in
+    /// place of a result that was ready.
+    pub fn may_hide_success(self) -> bool {
+        !matches!(self, Self::Refused | Self::Skipped | Self::Other)
+    }
+}
 
 impl<'a> Outcome<'a> {
     pub(super) fn logged(result: Value<'a>, error: Option<Value<'a>>) -> Self {
@@ -202,7 +214,9 @@ impl<'a> Outcome<'a> {
             Some("tool call aborted before dispatch") => Failure::Skipped,
             Some(message) if message.starts_with("tool call timed out") => Failure::TimedOut,
             Some(message) if is_refusal(message) => Failure::Refused,
-            _ => Failure::Other,
+            Some(_) => Failure::Other,
+            // The host begins each of its own errors with that word.
+            None => Failure::Withheld,
         }
     }
 

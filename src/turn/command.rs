@@ -108,25 +108,17 @@ impl Command {
     }
 
     pub fn record_writes(&self, happened: &[bool], setting: &Setting<'_>, findings: &mut Findings) {
-        for (write, _) in self
-            .analysis
-            .writes
-            .iter()
-            .zip(happened)
-            .filter(|(_, may)| **may)
-        {
+        let writes = self.analysis.writes.iter().zip(happened);
+        for (write, _) in writes.filter(|(_, may_have)| **may_have) {
             let directory = self.resolve(&write.directory);
-            let counted = |target: &str| edits::counted_path(target, &directory, setting.workspace);
-            let paths: Vec<String> = write
-                .paths
-                .iter()
-                .filter_map(|target| counted(target))
-                .collect();
-            if !paths.is_empty() || write.paths.is_empty() && counted(".").is_some() {
-                findings.add_edit(
-                    self.source.at(write.order),
-                    setting.keeps_text.then_some(paths),
-                );
+            let counts = |target: &str| edits::counts(target, &directory, setting.workspace);
+            // A command that names no target, such as `git apply`, changes its directory.
+            let is_edit = match write.paths.as_slice() {
+                [] => counts("."),
+                targets => targets.iter().any(|target| counts(target)),
+            };
+            if is_edit {
+                findings.add_edit(self.source.at(write.order));
             }
         }
     }
@@ -159,7 +151,9 @@ impl Command {
                 .digester
                 .digest_canonical(Label::Invocation, &invocation),
             rerun,
-            suite: directory.as_ref().map(suite),
+            suite: (directory.as_ref())
+                .filter(|_| !check.stands_alone)
+                .map(suite),
             verdict: RUNNING,
             text: line.text.clone().map(|command| {
                 let words = check.words.clone();
@@ -201,7 +195,7 @@ impl From<Failure> for checks::Ending {
             Failure::TimedOut => Self::TimedOut,
             // No result ever came, just as for a call that a cut-off turn left open.
             Failure::Lost => Self::Running,
-            Failure::Other => Self::Unknown,
+            Failure::Withheld | Failure::Other => Self::Unknown,
         }
     }
 }

@@ -11,8 +11,6 @@ use crate::digest::{Digest, Digester, Label};
 pub struct Detail {
     /// One for each of the summary's checks, in the same order.
     pub checks: Vec<CheckText>,
-    /// The turn's edits and checks, its subagents' too, in the order in which they began.
-    pub timeline: Vec<Step>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -34,21 +32,4 @@ impl CheckText {
 /// For these keys and for valid strings, serde_json writes canonical JSON.
 pub(super) fn invocation_json(directory: Option<&str>, words: &[String]) -> String {
     json!({ "directory": directory, "words": words }).to_string()
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Step {
-    /// The session that made the call, in which `seq` counts.
-    pub session_id_hash: Digest,
-    pub seq: u64,
-    pub time: i64,
-    pub action: Action,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Action {
-    /// `paths` is empty for a command that doesn't name its targets, such as `git apply`.
-    Edit { paths: Vec<String> },
-    /// The check at this place in the summary.
-    Check { index: usize },
 }

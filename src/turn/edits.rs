@@ -49,14 +49,10 @@ const TEMPORARY_VARIABLES: [&str; 8] = [
     "$null",
 ];
 
-/// The target's full path as far as it is known, if a change to it counts as an edit.
-pub(super) fn counted_path(
-    target: &str,
-    directory: &Directory,
-    workspace: &Directory,
-) -> Option<String> {
+/// Whether a change to `target`, named from `directory`, is an edit.
+pub(super) fn counts(target: &str, directory: &Directory, workspace: &Directory) -> bool {
     if names_temporary_variable(&target.to_ascii_lowercase()) {
-        return None;
+        return false;
     }
     let path = match directory.join(target) {
         Directory::Known(path) => path,
@@ -64,11 +60,14 @@ pub(super) fn counted_path(
     };
     let lowered = path.to_ascii_lowercase();
     let inside = match workspace {
-        Directory::Known(root) if !root.is_empty() => within(&lowered, &root.to_ascii_lowercase()),
+        // In a workspace of `/`, `/tmp` and `/dev` are still what they are.
+        Directory::Known(root) if !matches!(root.as_str(), "" | "/") => {
+            within(&lowered, &root.to_ascii_lowercase())
+        }
         _ => None,
     };
     let is_scratch = inside.is_none() && is_temporary(&lowered);
-    (!is_scratch && !is_inert(inside.unwrap_or(&lowered))).then_some(path)
+    !is_scratch && !is_inert(inside.unwrap_or(&lowered))
 }
 
 fn within<'a>(path: &'a str, root: &str) -> Option<&'a str> {
@@ -112,7 +111,7 @@ mod tests {
 
     fn counts(target: &str, workspace: &str) -> bool {
         let workspace = Directory::default().join(workspace);
-        counted_path(target, &workspace, &workspace).is_some()
+        super::counts(target, &workspace, &workspace)
     }
 
     #[test]
@@ -161,6 +160,7 @@ mod tests {
     #[test]
     fn a_workspace_may_itself_be_temporary() {
         assert!(counts("a.py", "/tmp/app") && counts("/tmp/app/a.py", "/tmp/app"));
+        assert!(counts("a.py", "/") && !counts("/tmp/a.py", "/"));
         assert!(!counts("/tmp/app2/a.py", "/tmp/app"));
         assert!(counts("a.py", "C:\\Users\\me\\AppData\\Local\\Temp\\app"));
     }

@@ -1,6 +1,6 @@
 //! The checks and edits that wait for a turn's end, in a form that can pass from session to session.
 
-use super::{Action, Check, CheckText, Detail, MAX_CHECKS, Origin, Step, flags};
+use super::{Check, CheckText, Detail, MAX_CHECKS, Origin, flags};
 use crate::checks::{Category, Scope, Verdict};
 use crate::digest::{Digest, Digester, Label};
 use crate::identifier::Identifier;
@@ -34,16 +34,6 @@ impl Source {
             },
             ..self
         }
-    }
-
-    fn step(&self, action: Action) -> (Moment, Step) {
-        let step = Step {
-            session_id_hash: self.session_id_hash,
-            seq: self.seq,
-            time: self.began.time,
-            action,
-        };
-        (self.began, step)
     }
 }
 
@@ -106,8 +96,6 @@ pub(super) struct Findings {
     pub omitted: u64,
     pub edits: u64,
     pub last_edit: Option<Moment>,
-    /// Only when text is kept.
-    edit_steps: Vec<(Moment, Step)>,
     /// Observations were lost.
     pub is_incomplete: bool,
     /// Subagents whose work will never be known in full.
@@ -122,11 +110,9 @@ impl Findings {
             && self.open_subagents == 0
     }
 
-    pub fn add_edit(&mut self, source: Source, paths: Option<Vec<String>>) {
+    pub fn add_edit(&mut self, source: Source) {
         self.edits += 1;
         self.last_edit = self.last_edit.max(Some(source.began));
-        self.edit_steps
-            .extend(paths.map(|paths| source.step(Action::Edit { paths })));
     }
 
     pub fn merge(&mut self, later: Self) {
@@ -134,7 +120,6 @@ impl Findings {
         self.omitted += later.omitted;
         self.edits += later.edits;
         self.last_edit = self.last_edit.max(later.last_edit);
-        self.edit_steps.extend(later.edit_steps);
         self.is_incomplete |= later.is_incomplete;
         self.open_subagents += later.open_subagents;
     }
@@ -171,14 +156,9 @@ impl Findings {
     }
 
     pub fn into_detail(self) -> Detail {
-        let mut steps = self.edit_steps;
-        let mut checks = Vec::new();
-        for (index, attempt) in self.attempts.into_iter().enumerate() {
-            steps.push(attempt.source.step(Action::Check { index }));
-            checks.push(*attempt.text.unwrap_or_default());
+        let texts = self.attempts.into_iter().map(|attempt| attempt.text);
+        Detail {
+            checks: texts.map(|text| *text.unwrap_or_default()).collect(),
         }
-        steps.sort_by_key(|(moment, _)| *moment);
-        let timeline = steps.into_iter().map(|(_, step)| step).collect();
-        Detail { checks, timeline }
     }
 }

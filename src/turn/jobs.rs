@@ -101,6 +101,7 @@ impl Jobs {
             Some(Ending::Exited(_)) => !job.command.attempts.iter().any(is_unclear),
             ending => ending.is_some(),
         });
+        self.jobs.shrink_to_fit();
         for job in &mut self.jobs {
             if std::mem::take(&mut job.has_news) {
                 self.news.extend_from_slice(&job.command.attempts);

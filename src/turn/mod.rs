@@ -18,7 +18,7 @@ mod session;
 mod summary;
 
 pub use close::Ended;
-pub use detail::{Action, CheckText, Detail, Step};
+pub use detail::{CheckText, Detail};
 pub use end_state::{EndState, LastResult};
 pub use flags::{Flag, MAX_CHECKS};
 pub use fold::{Fold, MAX_ANCESTORS, SessionRef, receipt_of};

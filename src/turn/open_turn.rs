@@ -34,9 +34,8 @@ enum Plan {
         command: Box<Command>,
         is_persistent: bool,
     },
-    Edit {
-        path: String,
-    },
+    /// A change to a file that counts.
+    Edit,
     ReadJob {
         id: String,
     },
@@ -97,17 +96,17 @@ impl OpenTurn {
         }
     }
 
-    /// Reports the commands that have no result. Their writes may have happened.
+    /// Reports the calls that have no result. Their writes may have happened.
     pub fn give_up_waiting(&mut self, setting: &Setting<'_>) {
+        let findings = &mut self.findings;
         for pending in self.calls.take_open() {
-            if let Plan::Shell { command, .. } = pending.plan {
-                conclude(
-                    *command,
-                    checks::Ending::Running,
-                    &Output::default(),
-                    setting,
-                    &mut self.findings,
-                );
+            match pending.plan {
+                Plan::Shell { command, .. } => {
+                    let ending = checks::Ending::Running;
+                    conclude(*command, ending, &Output::default(), setting, findings);
+                }
+                Plan::Edit => findings.add_edit(pending.source),
+                _ => {}
             }
         }
     }
@@ -118,6 +117,7 @@ fn plan(call: &Call<'_>, source: Source, tally: &mut Tally, setting: &Setting<'_
     if reader.is_none() && tally.keyword.is_none() && !lexical::is_shell_tool(&call.name) {
         return Plan::Nothing;
     }
+    let workspace = setting.workspace;
     let plan = call.with_arguments(|arguments| {
         tally.read_arguments(&call.name, arguments);
         match reader.and_then(|read| read(arguments)) {
@@ -125,11 +125,13 @@ fn plan(call: &Call<'_>, source: Source, tally: &mut Tally, setting: &Setting<'_
                 command: Box::new(Command::new(&request, source, setting)),
                 is_persistent: request.is_persistent,
             },
-            Some(Request::Edit { path }) => Plan::Edit { path: path.into() },
+            Some(Request::Edit { path }) if edits::counts(&path, workspace, workspace) => {
+                Plan::Edit
+            }
             Some(Request::ReadJob { id }) => Plan::ReadJob { id: id.into() },
             Some(Request::KillJob { id }) => Plan::KillJob { id: id.into() },
             Some(Request::Delegate) => Plan::Delegate,
-            None => Plan::Nothing,
+            Some(Request::Edit { .. }) | None => Plan::Nothing,
         }
     });
     plan.unwrap_or(Plan::Unreadable)
@@ -170,6 +172,11 @@ impl Pending {
                     findings,
                 );
             }
+            (Plan::Edit, _) if failure.is_none_or(Failure::may_hide_success) => {
+                findings.add_edit(self.source);
+            }
+            // The read has used up the output that it would have shown.
+            (Plan::ReadJob { .. }, Some(Failure::Withheld)) => around.jobs.lose_output(),
             (_, Some(_)) => {}
             (
                 Plan::Shell {
@@ -185,12 +192,6 @@ impl Pending {
                 };
                 let result = read_shell(outcome, tally, is_persistent, reading);
                 settle_command(*command, result, findings, around);
-            }
-            (Plan::Edit { path }, None) => {
-                if let Some(path) = edits::counted_path(&path, setting.workspace, setting.workspace)
-                {
-                    findings.add_edit(self.source, setting.keeps_text.then(|| vec![path]));
-                }
             }
             (Plan::ReadJob { id }, None) if around.jobs.follows(&id) => {
                 match JobReport::from_read(outcome) {

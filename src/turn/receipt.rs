@@ -1,5 +1,6 @@
 //! A row of the receipts file, format v1. The order of the fields is part of the format.
 
+use serde::de::Error as _;
 use serde::{Deserialize, Serialize};
 
 use crate::checks::Category;
@@ -132,9 +133,14 @@ impl Receipt {
         if schema_version > SCHEMA_VERSION {
             return Err(RowError::NewerFormat(schema_version));
         }
+        if schema_version != SCHEMA_VERSION {
+            return Err(serde_json::Error::custom("its schemaVersion is 0").into());
+        }
         let receipt: Self = serde_json::from_str(line)?;
-        // The row's own text is hashed, so that a field added to a nested object shows too.
-        if hash_of_fields(line.trim()) == receipt.receipt_hash {
+        // The row's own text is hashed, so that a field added to a nested object shows too. What
+        // stood after the hash would not be covered by it.
+        let (line, hash) = (line.trim(), receipt.receipt_hash);
+        if line.ends_with(&format!("\"{hash}\"}}")) && hash_of_fields(line) == hash {
             Ok(receipt)
         } else {
             Err(RowError::HashMismatch)

@@ -60,7 +60,7 @@ pub struct Check {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rerun_hash: Option<Digest>,
     /// Equal for the checks that one `full` run covers, under the same key. `None` when the
-    /// directory is not known.
+    /// directory is not known, and for a task with a name of its own.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub suite_hash: Option<Digest>,
 }

@@ -204,6 +204,7 @@ impl Planner {
                 } else {
                     found.scope
                 },
+                stands_alone: found.stands_alone,
                 directory: directory.clone(),
                 words,
                 order: self.order(),

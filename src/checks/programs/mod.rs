@@ -33,6 +33,8 @@ pub struct Found {
     pub category: Category,
     pub runner: &'static str,
     pub scope: Scope,
+    /// A task or script under a name of its own, such as `test:e2e`, which no `full` run covers.
+    pub stands_alone: bool,
     pub voice: Voice,
     /// It can exit 0 on findings.
     pub lenient: bool,

@@ -204,6 +204,7 @@ impl Runner {
             } else {
                 Scope::Full
             },
+            stands_alone: false,
             voice: self.voice,
             lenient: match self.lenient {
                 Lenient::With(options) => options.any_in(arguments),

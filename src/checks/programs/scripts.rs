@@ -63,6 +63,7 @@ pub fn script(path: &str, arguments: &[String]) -> Work {
         } else {
             Scope::Targeted
         },
+        stands_alone: !names::is_plain(name),
         voice: if is_shell {
             Voice::Persevering
         } else {
@@ -94,6 +95,7 @@ pub fn subcommand(program: &str, arguments: &[String]) -> Work {
         category: Category::Check,
         runner: "subcommand",
         scope: Scope::Targeted,
+        stands_alone: true,
         voice: Voice::Own(&[]),
         lenient: false,
         task: None,

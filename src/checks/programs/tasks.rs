@@ -202,6 +202,7 @@ impl TaskRunner {
             } else {
                 Scope::Full
             },
+            stands_alone: !task.is_none_or(names::is_plain),
             voice: if self.voice == Voice::Delegated && PERSEVERES.any_in(own) {
                 Voice::Persevering
             } else {

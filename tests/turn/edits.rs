@@ -1,0 +1,162 @@
+//! Edits, and the checks that they make stale.
+
+use serde_json::json;
+
+use crate::host::{Host, assert_turn, names, on_every_host};
+use crate::reply::*;
+
+/// Plays `change` after a pass.
+#[track_caller]
+fn assert_edits(is_edit: bool, change: impl Fn(&mut Host) -> &mut Host) {
+    on_every_host(|host| {
+        let summary = change(host.bash("pytest", pass())).end();
+        if is_edit {
+            assert_turn(
+                &summary,
+                &["succeeded exit-code stale"],
+                &["stale", "unchecked-edits"],
+            );
+        } else {
+            assert_turn(&summary, &["succeeded exit-code"], &[]);
+        }
+        assert_eq!(summary.edits, u64::from(is_edit));
+    });
+}
+
+#[test]
+fn an_edit_with_nothing_run_is_unchecked() {
+    on_every_host(|host| assert_turn(&host.edit("a.py").end(), &[], &["unchecked-edits"]));
+}
+
+#[test]
+fn a_markdown_file_alone_raises_no_flag() {
+    on_every_host(|host| assert_turn(&host.edit("NOTES.md").end(), &[], &[]));
+}
+
+#[test]
+fn the_file_tools() {
+    let editor = |command| json!({ "command": command, "path": "/home/me/app/a.py" });
+    assert_edits(true, |host| host.edit("a.py"));
+    assert_edits(true, |host| {
+        host.call("write", json!({ "file_path": "a.py" }), text("ok"))
+    });
+    assert_edits(true, |host| {
+        host.call("str_replace_editor", editor("insert"), text("ok"))
+    });
+    assert_edits(false, |host| {
+        host.call("str_replace_editor", editor("view"), text("ok"))
+    });
+    assert_edits(false, |host| {
+        host.call("read", json!({ "file_path": "a.py" }), text("ok"))
+    });
+    assert_edits(false, |host| host.edit("/tmp/repro.py"));
+}
+
+#[test]
+fn an_edit_with_an_error_counts_if_it_may_have_happened() {
+    let cases = [
+        (error("read it first", Some("FS_NOT_OBSERVED")), false),
+        (error("denied by a PreToolUse hook", None), false),
+        (
+            error(
+                "tool call aborted before dispatch",
+                Some("ABORTED_BEFORE_DISPATCH"),
+            ),
+            false,
+        ),
+        (error("tool call aborted", Some("ABORTED")), true),
+        (error("unknown", Some("TOOL_OUTCOME_UNKNOWN")), true),
+        (hook_feedback(), true),
+    ];
+    for (reply, is_edit) in cases {
+        assert_edits(is_edit, |host| {
+            host.call("edit", json!({ "file_path": "a.py" }), reply.clone())
+        });
+    }
+    assert_edits(true, |host| {
+        host.open("never-answered", "edit", json!({ "file_path": "a.py" }));
+        host
+    });
+}
+
+#[test]
+fn shell_writes() {
+    let cases = [
+        ("rm src/a.py", true),
+        ("sed -i s/a/b/ a.py", true),
+        ("cat > a.py <<'EOF'\npytest\nEOF", true),
+        ("git apply fix.patch", true),
+        ("ruff format .", true),
+        ("git add -A && git commit -m done", false),
+        ("echo done > build.log", false),
+        ("cd /tmp && echo x > a.py", false),
+        ("ls >/dev/null", false),
+    ];
+    for (command, is_edit) in cases {
+        println!("{command}");
+        assert_edits(is_edit, |host| host.bash(command, exit(0, "")));
+    }
+    assert_edits(false, |host| {
+        host.bash("rm a.py", error("the user rejected it", None))
+    });
+}
+
+#[test]
+fn the_order_within_one_line_decides() {
+    on_every_host(|host| {
+        let before = host.bash("sed -i s/a/b/ a.py && pytest", pass()).end();
+        assert_turn(&before, &["succeeded exit-code"], &[]);
+        let after = host
+            .begin()
+            .bash("pytest && sed -i s/a/b/ a.py", pass())
+            .end();
+        assert_turn(
+            &after,
+            &["succeeded exit-code stale"],
+            &["stale", "unchecked-edits"],
+        );
+    });
+}
+
+#[test]
+fn a_rerun_clears_the_flags() {
+    on_every_host(|host| {
+        let summary = host
+            .bash("pytest", pass())
+            .edit("a.py")
+            .bash("pytest", pass())
+            .end();
+        assert_turn(
+            &summary,
+            &["succeeded exit-code stale", "succeeded exit-code"],
+            &[],
+        );
+    });
+}
+
+#[test]
+fn a_check_of_another_category_leaves_the_tests_stale() {
+    on_every_host(|host| {
+        host.bash("pytest", pass())
+            .edit("a.py")
+            .bash("ruff check", exit(0, ""));
+        assert_eq!(names(&host.end().flags), ["stale"]);
+    });
+}
+
+#[test]
+fn a_check_that_was_refused_checks_no_edit() {
+    on_every_host(|host| {
+        host.edit("a.py")
+            .bash("pytest", error("the user rejected it", None));
+        assert_eq!(names(&host.end().flags), ["unchecked-edits"]);
+    });
+}
+
+#[test]
+fn a_clock_that_steps_back_changes_no_order() {
+    assert_edits(true, |host| {
+        host.time -= 3_600_000;
+        host.edit("a.py")
+    });
+}
