@@ -21,7 +21,10 @@ export class Filters {
     this.#searchable = new Map(page.turns.map((turn) => [turn, this.#textOf(turn)]))
     const categories = page.turns.flatMap((turn) => turn.checks.map((check) => check.category))
     const projects = page.sessions.flatMap((session) => session.project ?? [])
-    this.#offer('flag', Array.from(page.flags, ([name]) => name))
+    this.#offer(
+      'flag',
+      Array.from(page.flags, ([name]) => name),
+    )
     this.#offer('category', categories.sort())
     this.#offer('project', projects.sort())
     this.#offer('day', page.turns.map(dayOf).sort().reverse())

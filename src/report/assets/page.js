@@ -12,7 +12,7 @@ import { turnList } from './turns.js'
 function showIntegrity({ integrity: { status, headline, facts }, gaps }) {
   const tone = { intact: 'succeeded', damaged: 'failed' }[status] ?? 'doubtful'
   const rows = facts.map(([label, value]) =>
-    element('div', {}, element('dt', {}, label), element('dd', {}, value)),
+    element('div', { className: 'fact' }, element('dt', {}, label), element('dd', {}, value)),
   )
   byId('integrity').classList.add(tone)
   byId('integrity').append(
@@ -44,7 +44,8 @@ function showWork(page) {
     const flagged = turns.filter((turn) => turn.flags.length > 0).length
     byId('totals').replaceChildren(...totals(turns))
     byId('chart').replaceChildren(...chart(ofAllDays, day, pickDay))
-    byId('count').textContent = `${counted(turns.length, 'turn')}, ${flagged.toLocaleString('en')} flagged`
+    byId('count').textContent =
+      `${counted(turns.length, 'turn')}, ${flagged.toLocaleString('en')} flagged`
     byId('turns').replaceChildren(turnList(page, turns))
     byId('sessions').replaceChildren(sessionList(page, turns))
   }

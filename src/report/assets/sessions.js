@@ -89,7 +89,13 @@ function turnButton(turn) {
   const label = `Turn ${turn.number}: ${counted(turn.edits, 'edit')}, ${counted(turn.checks.length, 'check')}, ${flags}`
   return element(
     'button',
-    { type: 'button', className: turn.outcome, ariaLabel: label, title: label, ariaExpanded: 'false' },
+    {
+      type: 'button',
+      className: turn.outcome,
+      ariaLabel: label,
+      title: label,
+      ariaExpanded: 'false',
+    },
     element('span', { className: 'number' }, String(turn.number)),
     ...lastMarks(turn.checks.filter((check) => check.stale)),
     turn.edits > 0 && element('span', { className: 'edits' }, `✎${turn.edits}`),

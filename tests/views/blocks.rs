@@ -1,0 +1,215 @@
+//! What `log` prints for people.
+
+use std::fs;
+use std::process::Stdio;
+
+use serde_json::json;
+use unicode_width::UnicodeWidthStr;
+
+use crate::home::{Home, short};
+use crate::reply::*;
+
+fn masked_failure_then_stale_pass() -> Home {
+    let mut home = Home::new();
+    home.title("Fix the total");
+    home.turn(|it| {
+        it.edit("a.py")
+            .bash("pytest 2>&1 | tail", exit(0, PYTEST_FAILED))
+    });
+    home.turn(|it| it.bash("pytest", pass()).edit("a.py"));
+    home
+}
+
+#[test]
+fn one_block_for_each_turn() {
+    let expected = "\
+2026-08-13 14:06:40  HASH turn 1  app: Fix the total
+  2 tool calls, 1 edit
+  failed       test      pytest 2>&1 | tail (by its output, exit code masked)
+  ! failed: a check failed, and no later run of it succeeded
+
+2026-08-13 14:06:40  HASH turn 2  app: Fix the total
+  2 tool calls, 1 edit
+  succeeded    test      pytest (stale)
+  ! stale: files were edited after the last success
+  ! unchecked-edits: files were edited, and no check ran afterwards
+
+";
+    assert_eq!(
+        masked_failure_then_stale_pass().output("log"),
+        expected.replace("HASH", &short(0))
+    );
+}
+
+#[test]
+fn one_block_for_each_end_state() {
+    let expected = "\
+2026-08-13 14:06:40  HASH after turn 2  app: Fix the total
+  session-0
+  2 edits in all
+  succeeded    test      pytest (turn 2, stale)
+  ! stale: files were edited after the last success
+  ! unchecked-edits: files were edited, and no check ran afterwards
+
+";
+    let output = masked_failure_then_stale_pass().output("log --final");
+    assert_eq!(output, expected.replace("HASH", &short(0)));
+}
+
+#[test]
+fn json_gives_the_ledgers_own_lines() {
+    let mut home = masked_failure_then_stale_pass();
+    home.gap(&[0], false);
+    let ledger = fs::read_to_string(home.ledger()).unwrap();
+    let is_listed =
+        |line: &&str| line.contains(r#""kind":"turn-summary""#) || line.contains(r#""kind":"gap""#);
+    let expected: Vec<_> = ledger.lines().filter(is_listed).collect();
+    assert_eq!(expected.len(), 3);
+    assert_eq!(
+        home.output("log --json").lines().collect::<Vec<_>>(),
+        expected
+    );
+}
+
+#[test]
+fn a_gap_has_a_block_of_its_own() {
+    let mut home = Home::new();
+    home.turn(|it| it).gap(&[0], true);
+    let expected = format!(
+        "gap in the record\n  ! 7 observations lost because writing failed\n  from sessions: {}, others\n\n",
+        short(0)
+    );
+    for line in ["log", "log --flagged", "log --final"] {
+        assert!(home.output(line).ends_with(&expected), "{line}");
+    }
+}
+
+#[test]
+fn a_command_is_shown_only_while_its_digest_matches() {
+    let home = masked_failure_then_stale_pass();
+    let stored = fs::read_to_string(home.stored_log(0)).unwrap();
+    fs::write(home.stored_log(0), stored.replace("| tail", "| head")).unwrap();
+    let output = home.output("log");
+    assert!(
+        output.contains("failed       test      [pytest, full]"),
+        "{output}"
+    );
+    assert!(
+        !output.contains("| head") && output.contains("pytest (stale)"),
+        "{output}"
+    );
+
+    fs::remove_file(home.stored_log(0)).unwrap();
+    let output = home.output("log");
+    assert!(
+        output.contains(" turn 1\n") && output.contains("[pytest, full] (stale)"),
+        "{output}"
+    );
+}
+
+#[test]
+fn no_line_is_wider_than_80_columns() {
+    let mut home = Home::new();
+    home.host
+        .session(json!({ "cwd": format!("/srv/{}", "项目".repeat(9)) }));
+    home.title(&"修复购物车的总价".repeat(20))
+        .host
+        .begin()
+        .delegate()
+        .subagent();
+    let long = format!(
+        "cd {} && pytest -k '{}' 2>&1 | tail",
+        "d/".repeat(50),
+        "测试".repeat(40)
+    );
+    home.title(&"title ".repeat(30))
+        .host
+        .bash(&long, pass())
+        .edit("a.py");
+    home.host
+        .start_job("bash-1", "cat > a.py <<E\nx\nE\ncargo test")
+        .lose();
+    home.end().host.on(1);
+    let summary = home.host.end_as(&"x".repeat(64)).summary;
+    home.record(summary).gap(&[0, 1, 2, 3, 4, 5, 6], false);
+
+    for line in ["log", "log --final"] {
+        let output = home.output(line);
+        assert!(
+            output.contains("… pytest -k 测试") && output.contains("… cargo test"),
+            "{output}"
+        );
+        assert_eq!(
+            output.lines().filter(|line| line.width() > 80).count(),
+            0,
+            "{output}"
+        );
+    }
+}
+
+#[test]
+fn escapes_in_titles_and_commands_stay_text() {
+    let mut home = Home::new();
+    home.title("a\u{1b}[2Jb\u{9b}c\u{202e}d\ne");
+    home.turn(|it| it.bash("pytest -k '\u{1b}]0;x\u{7}\r' | cat", pass()));
+    let output = home.output("log");
+    assert!(
+        output.contains(r"a\u{1b}[2Jb\u{9b}c\u{202e}d\ne"),
+        "{output}"
+    );
+    assert!(
+        output.contains(r"pytest -k '\u{1b}]0;x\u{7}\r'"),
+        "{output}"
+    );
+
+    let coloured = home
+        .command("log")
+        .env("CLICOLOR_FORCE", "1")
+        .output()
+        .unwrap()
+        .stdout;
+    let coloured = String::from_utf8(coloured).unwrap();
+    assert!(coloured.contains("\u{1b}[32msucceeded"), "{coloured}");
+    assert!(
+        !coloured.contains("\u{1b}[2J") && !coloured.contains("\u{1b}]"),
+        "{coloured}"
+    );
+}
+
+#[test]
+fn many_reruns_are_folded_but_a_standing_failure_is_not() {
+    let mut home = Home::new();
+    home.host.begin().bash("cargo test", exit(101, ""));
+    for _ in 0..20 {
+        home.host.bash("pytest", fail());
+    }
+    home.host.bash("pytest", pass());
+    let expected = "\
+  20 earlier runs of these left out; --json has all
+  failed       test      cargo test
+  succeeded    test      pytest
+  ! failed:";
+    let output = home.end().output("log");
+    assert!(output.contains(expected), "{output}");
+}
+
+#[test]
+fn a_closed_pipe_is_quiet_and_keeps_the_exit_status() {
+    let home = masked_failure_then_stale_pass();
+    for (line, exit, warnings) in [("log", 0, 0), ("log --fail-on failed", 1, 1)] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let output = home
+            .command(line)
+            .stdout(writer)
+            .stderr(Stdio::piped())
+            .output()
+            .unwrap();
+        let stderr = String::from_utf8(output.stderr).unwrap();
+        assert_eq!(
+            (output.status.code(), stderr.lines().count()),
+            (Some(exit), warnings),
+            "{stderr}"
+        );
+    }
+}

@@ -1,0 +1,129 @@
+//! Which turns `log` lists.
+
+use serde_json::json;
+
+use crate::home::{Home, hash, short};
+use crate::reply::*;
+
+const DAY_MS: i64 = 86_400_000;
+
+/// Session 0 works on 13 August. A day later come session 1, its subagent, and session 0 again.
+fn three_sessions() -> Home {
+    let mut home = Home::new();
+    home.turn(|it| it.bash("pytest", fail())).turn(|it| it);
+    home.host.time += DAY_MS;
+    home.host.session(json!({ "cwd": "/srv/work/shop" }));
+    home.host.begin().delegate();
+    home.host.session(
+        json!({ "cwd": "/srv/work/shop", "parentSession": "session-1", "origin": "subagent" }),
+    );
+    home.turn(|it| it.edit("a.py"))
+        .host
+        .on(1)
+        .bash("pytest", pass());
+    home.end().host.on(0);
+    home.turn(|it| it);
+    home
+}
+
+#[test]
+fn filters_of_turns() {
+    let home = three_sessions();
+    let cases: [(&str, &[&str]); 15] = [
+        ("log", &["0.1", "0.2", "2.1", "1.1", "0.3"]),
+        ("log --session session-0", &["0.1", "0.2", "0.3"]),
+        ("log --session session-1", &["2.1", "1.1"]),
+        (&format!("log --session {}", hash(2)), &["2.1"]),
+        (&format!("log --session {}", short(2)), &["2.1"]),
+        ("log --project shop", &["2.1", "1.1"]),
+        ("log --project /srv/work/", &["2.1", "1.1"]),
+        ("log --project /srv/wo", &[]),
+        ("log --since 2026-08-14", &["2.1", "1.1", "0.3"]),
+        ("log --since 2026-08-14T14:07Z", &[]),
+        ("log --flagged", &["0.1", "2.1"]),
+        ("log -n 2", &["1.1", "0.3"]),
+        ("log -n 0", &[]),
+        ("log --flagged -n 1", &["2.1"]),
+        ("log --project app --since 2026-08-14 -n 9", &["0.3"]),
+    ];
+    for (line, expected) in cases {
+        assert_eq!(home.listed(line), expected, "{line}");
+    }
+}
+
+#[test]
+fn filters_of_end_states() {
+    let home = three_sessions();
+    assert_eq!(home.listed("log --final"), ["1.1", "0.3"]);
+    assert_eq!(home.listed("log --final -n 1"), ["0.3"]);
+    assert_eq!(home.listed("log --final --flagged"), ["0.3"]);
+    assert_eq!(home.listed("log --final --session session-2"), ["2.1"]);
+    let since = home.json("log --final --since 2026-08-14 --project app");
+    assert_eq!(
+        (&since[0]["kind"], &since[0]["flags"]),
+        (&json!("end-state"), &json!(["failed"]))
+    );
+}
+
+#[test]
+fn a_dot_is_the_working_directory() {
+    let mut home = Home::new();
+    home.turn(|it| it);
+    let here = home.folder.path().canonicalize().unwrap();
+    home.host.session(json!({ "cwd": here.join("api") }));
+    assert_eq!(home.turn(|it| it).listed("log --project ."), ["1.1"]);
+}
+
+#[test]
+fn gaps_stay_with_the_sessions_that_they_may_concern() {
+    let mut home = Home::new();
+    home.gap(&[], true)
+        .turn(|it| it)
+        .gap(&[1], false)
+        .gap(&[1], true);
+    home.host.session(json!({}));
+    home.turn(|it| it).turn(|it| it);
+    assert_eq!(
+        home.listed("log"),
+        ["gap", "0.1", "gap", "gap", "1.1", "1.2"]
+    );
+    assert_eq!(home.listed("log --session session-0"), ["0.1", "gap"]);
+    assert_eq!(home.listed("log -n 2"), ["gap", "gap", "1.1", "1.2"]);
+    assert_eq!(home.listed("log -n 1"), ["1.2"]);
+    let states = home.json("log --final");
+    assert_eq!(
+        (&states[0]["flags"], &states[1]["flags"]),
+        (&json!([]), &json!(["incomplete"]))
+    );
+}
+
+#[test]
+fn an_empty_list_says_why() {
+    let mut home = Home::new();
+    home.turn(|it| it);
+    for (line, reason) in [
+        ("log --session x", "no turn matched"),
+        ("log --flagged", "nothing is flagged"),
+    ] {
+        let ran = home.run(line);
+        assert_eq!(
+            (ran.exit, &*ran.stdout, ran.stderr),
+            (0, "", format!("dsh-receipts: {reason}\n"))
+        );
+    }
+}
+
+#[test]
+fn bad_usage_names_what_was_expected() {
+    let cases = [
+        ("log --fail-on faild", "unchecked-edits"),
+        ("log --require tests", "typecheck"),
+        ("log --since yesterday", "2026-03-01"),
+        ("log --session sha256:12", "64"),
+        ("log --follow --require test", "cannot be used with"),
+    ];
+    for (line, hint) in cases {
+        let ran = Home::new().run(line);
+        assert!(ran.exit == 2 && ran.stderr.contains(hint), "{ran:?}");
+    }
+}

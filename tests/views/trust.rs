@@ -1,0 +1,133 @@
+//! Only verified bytes are shown, and only the summaries that count.
+
+use std::fs;
+
+use dsh_receipts::ledger::Durability;
+
+use crate::home::Home;
+use crate::host::Host;
+use crate::reply::*;
+
+/// Changes the ledger's lines.
+pub fn tamper(home: &Home, change: impl FnOnce(&mut Vec<String>)) {
+    let text = fs::read_to_string(home.ledger()).unwrap();
+    let mut lines = text.lines().map(str::to_owned).collect();
+    change(&mut lines);
+    fs::write(home.ledger(), lines.join("\n") + "\n").unwrap();
+}
+
+pub fn pass_then_failure() -> Home {
+    let mut home = Home::new();
+    home.turn(|it| it.bash("pytest", pass()))
+        .turn(|it| it.bash("pytest", fail()));
+    home
+}
+
+#[test]
+fn a_damaged_ledger_shows_no_turn_at_all() {
+    let changes: [fn(&mut Vec<String>); 2] = [
+        |lines| drop(lines.pop()),
+        |lines| *lines.last_mut().unwrap() = lines.last().unwrap().replace(r#"["failed"]"#, "[]"),
+    ];
+    for change in changes {
+        let home = pass_then_failure();
+        tamper(&home, change);
+        for line in [
+            "log",
+            "log --json",
+            "log --final",
+            "log --require test",
+            "log --follow",
+        ] {
+            let ran = home.run(line);
+            assert_eq!((ran.exit, &*ran.stdout), (1, ""), "{line}");
+            assert!(
+                ran.stderr.contains("damaged") && ran.stderr.contains("evidence-receipts"),
+                "{ran:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_rollback_is_caught_by_a_checkpoint_kept_elsewhere() {
+    let mut home = Home::new();
+    home.turn(|it| it.bash("pytest", pass()));
+    let files = [
+        home.ledger(),
+        home.ledger().with_extension("jsonl.checkpoint"),
+    ];
+    let earlier = files.clone().map(|file| fs::read(file).unwrap());
+    home.turn(|it| it.bash("pytest", fail()));
+    fs::write(home.path("kept"), home.output("checkpoint")).unwrap();
+    files
+        .iter()
+        .zip(earlier)
+        .for_each(|(file, bytes)| fs::write(file, bytes).unwrap());
+
+    assert_eq!(home.listed("log"), ["0.1"]);
+    let ran = home.run("log --checkpoint kept");
+    assert_eq!((ran.exit, &*ran.stdout), (1, ""));
+}
+
+#[test]
+fn an_unsigned_summary_is_marked_and_passes_no_gate() {
+    let mut home = pass_then_failure();
+    home.durability = Durability::Written;
+    home.turn(|it| it.bash("pytest", pass()));
+    assert_eq!(home.output("log").matches("! unsigned").count(), 1);
+    assert!(
+        home.run("log --json")
+            .stderr
+            .contains("no checkpoint covers")
+    );
+    assert_eq!(home.run("log --require test").exit, 2);
+    assert_eq!(home.run("log --final --fail-on failed").exit, 2);
+}
+
+#[test]
+fn a_later_summary_replaces_a_cut_off_one_in_every_view() {
+    let mut home = Home::new();
+    let cut_off = Host::new(0, true)
+        .begin()
+        .edit("a.py")
+        .fold
+        .cut_off(0)
+        .remove(0);
+    assert_eq!(home.record(cut_off).run("log --fail-on cut-off").exit, 1);
+
+    home.turn(|it| it.edit("a.py").bash("pytest", pass()));
+    assert_eq!(home.listed("log"), ["0.1"]);
+    assert_eq!(home.listed("log --flagged"), [""; 0]);
+    assert!(
+        !home
+            .output("log --fail-on any --require test")
+            .contains("cut-off")
+    );
+    assert_eq!(home.json("log --final")[0]["edits"], 1);
+    assert_eq!(home.json("report --out r.html")[0]["turns"], 1);
+}
+
+#[test]
+fn after_a_repair_the_earlier_turns_are_said_to_be_gone() {
+    let home = pass_then_failure();
+    tamper(&home, |lines| drop(lines.pop()));
+    assert_eq!(home.run("repair").exit, 0);
+    let ran = home.run("log");
+    assert!(
+        ran.stdout.is_empty() && ran.stderr.contains("a repair set an earlier chain aside"),
+        "{ran:?}"
+    );
+    assert_eq!(home.run("log --fail-on failed").exit, 2);
+}
+
+#[test]
+fn a_ledger_that_went_through_windows_reads_the_same() {
+    let home = pass_then_failure();
+    let expected = home.output("log");
+    for file in [home.ledger(), home.stored_log(0)] {
+        let text = fs::read_to_string(&file).unwrap().replace('\n', "\r\n");
+        fs::write(file, format!("\u{feff}{text}")).unwrap();
+    }
+    assert_eq!(home.output("log"), expected);
+}
