@@ -1,0 +1,286 @@
+//! The fault sweep. strace kills a process, or fails one of its calls, at each file operation in
+//! turn. The next start must then succeed, and the shipped verifier is the judge.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use dsh_receipts::digest::Digest;
+use dsh_receipts::home::Home;
+use dsh_receipts::ledger::{self, Durability, Known, Source, Status};
+use serde_json::{Value, json};
+
+use crate::feed::{Feed, account};
+use crate::lab::*;
+
+/// Each call that reads, changes or orders what is on the disk, by the names of any architecture.
+const CALLS: &str = "/^(open(at)?|read|write|copy_file_range|f(data)?sync|ftruncate|rename.*|(un)?link(at)?|mkdir(at)?|flock|statx|lseek|getdents64)$";
+/// A kill and EIO strike once. A disk that is full stays so.
+const FAULTS: [&str; 3] = [
+    "signal=KILL:when=N",
+    "error=EIO:when=N",
+    "error=ENOSPC:when=N+",
+];
+const EVENTS: u64 = 8;
+
+/// What strace runs.
+#[derive(Clone, Copy)]
+enum Victim {
+    Recorder,
+    Cli(&'static [&'static str]),
+}
+
+/// The body of [`Victim::Recorder`]. It prints all that a user would be told.
+#[test]
+#[ignore = "the sweep runs it in a process of its own"]
+fn victim() {
+    let home = Home::resolve(Some(&std::env::var("VICTIM_HOME").unwrap())).unwrap();
+    let config = json!({ "evidence": { "segmentBytes": 4500 } });
+    let mut feed = match Feed::start(&home, config) {
+        Ok(feed) => feed,
+        Err(refusal) => return println!("refused: {refusal}"),
+    };
+    feed.begin_turn();
+    feed.pass_tests();
+    feed.settle();
+    feed.end_turn();
+    feed.settle();
+    feed.whole_turn();
+    assert_eq!(feed.seq, EVENTS);
+    println!("drained: {:?}", feed.close());
+}
+
+struct Run {
+    trace: String,
+    said: String,
+}
+
+fn trace(lab: &Lab, victim: Victim, options: &[String]) -> Run {
+    let log = tempfile::NamedTempFile::new().unwrap();
+    let mut command = Command::new("strace");
+    command
+        .args(["-f", "-qq", "-y", "-s0", "-o"])
+        .arg(log.path())
+        .args(options);
+    match victim {
+        Victim::Recorder => (command.arg(std::env::current_exe().unwrap()))
+            .args(["faults::victim", "--exact", "--ignored", "--nocapture"])
+            .env("VICTIM_HOME", lab.home.path()),
+        Victim::Cli(arguments) => {
+            (command.arg(CLI).args(arguments)).env("DSH_HOME", lab.home.path())
+        }
+    };
+    let output = command.output().expect("this test needs strace");
+    let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    assert!(!said.contains("panicked"), "{said}");
+    Run {
+        trace: fs::read_to_string(log.path()).unwrap(),
+        said,
+    }
+}
+
+fn call_name(line: &str) -> Option<&str> {
+    let (name, _) = line.split_once(' ')?.1.trim_start().split_once('(')?;
+    (!name.starts_with('<')).then_some(name)
+}
+
+/// strace counts calls for each thread, so the recorder's are told from the harness's by path. The
+/// one file with a random name, a new secret's, is covered by the sweep of `repair`.
+fn path_filter(victim: Victim, survey: &Run, surveyed: &Lab, lab: &Lab) -> Vec<String> {
+    let Victim::Recorder = victim else {
+        return Vec::new();
+    };
+    let home = regex::escape(surveyed.home.path().to_str().unwrap());
+    let below_home = regex::Regex::new(&format!(r#"{home}([^">]*)"#)).unwrap();
+    let names = below_home
+        .captures_iter(&survey.trace)
+        .map(|it| it[1].to_owned());
+    let paths = BTreeSet::from_iter(names).into_iter();
+    paths
+        .map(|name| format!("--trace-path={}{name}", lab.home.path().display()))
+        .collect()
+}
+
+/// Runs `victim` on a copy of `original` once for each fault at each call, and has `judge` look at
+/// each copy afterwards.
+fn sweep(original: &Lab, victim: Victim, judge: impl Fn(&Lab, &Run)) {
+    let copy = || {
+        let lab = Lab::new();
+        copy_folder(original.home.path(), lab.home.path());
+        lab
+    };
+    let surveyed = copy();
+    let survey = trace(&surveyed, victim, &[format!("--trace={CALLS}")]);
+    judge(&surveyed, &survey);
+    let home = surveyed.home.path().to_str().unwrap();
+    let calls = survey.trace.lines().filter(|line| line.contains(home));
+    let calls: BTreeSet<_> = calls.filter_map(call_name).collect();
+    let mut struck = 0;
+    for call in calls {
+        // The CLI's loader makes some of these calls too, before there is anything to judge.
+        let lines = survey
+            .trace
+            .lines()
+            .filter(|line| call_name(line) == Some(call));
+        let first = match victim {
+            Victim::Recorder => 1,
+            Victim::Cli(_) => 1 + lines.take_while(|line| !line.contains(home)).count(),
+        };
+        for fault in FAULTS {
+            for ordinal in first.. {
+                let lab = copy();
+                let fault = fault.replace("when=N", &format!("when={ordinal}"));
+                let mut options = path_filter(victim, &survey, &surveyed, &lab);
+                options.extend([
+                    format!("--trace={call}"),
+                    format!("--inject={call}:{fault}"),
+                ]);
+                let run = trace(&lab, victim, &options);
+                if !run.trace.contains("INJECTED") && !run.trace.contains("SIGKILL") {
+                    break;
+                }
+                println!("{call} {fault}");
+                judge(&lab, &run);
+                struck += 1;
+            }
+        }
+    }
+    println!("struck {struck} times");
+    assert!(struck > 100, "strace struck only {struck} times");
+}
+
+/// Starts again, and verifies against the checkpoints from before and after the fault.
+#[track_caller]
+fn assert_goes_on(original: &Lab, lab: &Lab, run: &Run) {
+    let mut known = Known::default();
+    for (source, name) in [(original, "before"), (lab, "after")] {
+        if fs::copy(source.layout.checkpoint(), lab.path(name)).is_ok() {
+            known.checkpoints.push(lab.path(name));
+        }
+    }
+    lab.start()
+        .unwrap_or_else(|error| panic!("{error}\n{}", run.said));
+    let report = ledger::verify(&Source::open(lab.active(), known, &lab.home).unwrap());
+    assert_eq!(
+        report.status,
+        Status::Intact,
+        "{:?}\n{}",
+        report.fault,
+        run.said
+    );
+}
+
+/// Each event is in the ledger once or in a gap, unless the user was told that it is in neither.
+#[track_caller]
+fn assert_accounted(original: &Lab, lab: &Lab, run: &Run) {
+    let records = lab
+        .records()
+        .split_off(original.records().len().saturating_sub(1));
+    let seqs = records
+        .iter()
+        .skip(1)
+        .filter_map(|it| it["eventSeq"].as_u64());
+    assert!(seqs.is_sorted_by(|a, b| a < b));
+    if run.said.contains("drained") && !run.said.contains("the ledger is off") {
+        let announced = regex::Regex::new(r"(\d+) observations? could not be written").unwrap();
+        let announced = announced
+            .captures(&run.said)
+            .map_or(0, |it| it[1].parse().unwrap());
+        let (recorded, lost) = account(&records[1..]);
+        assert_eq!(recorded + lost + announced, EVENTS, "{}", run.said);
+    }
+    for summary in lab.records_of("turn-summary") {
+        let first = (summary["turn"].as_u64().unwrap() - 1) * 4;
+        let has_all = (first..first + 4).all(|seq| records.iter().any(|it| it["eventSeq"] == seq));
+        assert!(has_all || !summary.to_string().contains(r#""status":"succeeded""#));
+    }
+}
+
+fn assert_file_is(folder: &Path, named: &Value, content: &[u8]) {
+    assert_eq!(
+        fs::read(folder.join(named["name"].as_str().unwrap())).unwrap(),
+        content
+    );
+    assert_eq!(named["fileHash"], Digest::sha256(content).to_string());
+}
+
+#[test]
+fn create_append_checkpoint_and_rotate() {
+    let original = Lab::new();
+    sweep(&original, Victim::Recorder, |lab, run| {
+        assert_goes_on(&original, lab, run);
+        assert_accounted(&original, lab, run);
+        if run.said.contains("drained: []") {
+            assert!(!lab.segment_paths().is_empty());
+            assert_eq!(lines(&lab.home.receipts()).len(), 2);
+        }
+    });
+}
+
+#[test]
+fn recover() {
+    const DEBRIS: &[u8] = b"{\"collectedAt\":17";
+    let (original, whole) = (Lab::new(), Lab::new());
+    let mut writer = original.writer(NO_ROTATION);
+    writer
+        .append(&events(100..102), Durability::Signed)
+        .unwrap();
+    writer
+        .append(&events(102..104), Durability::Written)
+        .unwrap();
+    copy_folder(original.home.path(), whole.home.path());
+    append_bytes(original.active(), DEBRIS);
+    sweep(&original, Victim::Recorder, |lab, run| {
+        assert_goes_on(&original, lab, run);
+        assert_accounted(&whole, lab, run);
+        assert_eq!(lab.event_seqs()[..4], [100, 101, 102, 103]);
+        let recoveries = lab.records_of("recovery");
+        assert_eq!(recoveries.len(), 1);
+        assert_file_is(lab.layout.folder(), &recoveries[0]["files"][0], DEBRIS);
+    });
+}
+
+#[test]
+fn repair() {
+    let original = Lab::with_events(8, SMALL_SEGMENTS);
+    edit_lines(original.active(), |it| drop(it.pop()));
+    fs::remove_file(original.home.secret()).unwrap();
+    let files = original.layout.chain_files().unwrap();
+    sweep(&original, Victim::Cli(&["repair"]), |lab, _| {
+        // A repair that had not yet written its intent has changed nothing, and is run again.
+        if lab.start().is_err() {
+            assert_eq!(
+                fs::read(lab.active()).unwrap(),
+                fs::read(original.active()).unwrap()
+            );
+            assert_eq!(lab.cli(&["repair"]).exit, 0);
+            lab.start().unwrap();
+        }
+        lab.assert_status(&[], "restarted");
+        let [restart] = &lab.records_of("restart")[..] else {
+            panic!("expected one restart record");
+        };
+        let folder = lab
+            .layout
+            .folder()
+            .join(restart["folder"].as_str().unwrap());
+        for (index, file) in files.iter().enumerate() {
+            assert_file_is(&folder, &restart["files"][index], &fs::read(file).unwrap());
+        }
+    });
+}
+
+#[test]
+fn prune() {
+    const PRUNE: &[&str] = &["prune", "--before", "2999-01-01"];
+    let original = Lab::with_events(14, SMALL_SEGMENTS);
+    assert_eq!(original.segment_paths().len(), 2);
+    sweep(&original, Victim::Cli(PRUNE), |lab, run| {
+        assert_goes_on(&original, lab, run);
+        assert!(lab.segment_paths().len() == 2 || !lab.records_of("pruned").is_empty());
+        assert_eq!(lab.cli(PRUNE).exit, 0);
+        assert!(lab.segment_paths().is_empty());
+        lab.assert_intact();
+    });
+}

@@ -1,0 +1,122 @@
+//! A recorder, fed as the plugin feeds it.
+
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use dsh_receipts::config::Config;
+use dsh_receipts::home::Home;
+use dsh_receipts::recorder::{Item, Recorder, SessionHandle, Setup};
+use serde_json::{Value, json};
+
+/// Only ever reached when something is broken.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+#[track_caller]
+pub fn until(what: &str, mut condition: impl FnMut() -> bool) {
+    let deadline = Instant::now() + PATIENCE;
+    while !condition() {
+        assert!(Instant::now() < deadline, "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(2));
+    }
+}
+
+pub struct Feed {
+    pub recorder: Recorder,
+    warnings: Arc<Mutex<Vec<String>>>,
+    session: SessionHandle,
+    /// The seq of the next event, and so the number of those that were sent.
+    pub seq: u64,
+    turn: u64,
+}
+
+impl Feed {
+    pub fn start(home: &Home, config: Value) -> Result<Self, String> {
+        Self::load(home, config, false)
+    }
+
+    pub fn load(home: &Home, config: Value, is_reload: bool) -> Result<Self, String> {
+        let setup = Setup {
+            config: Config::parse(&config.to_string(), home).map_err(|error| error.to_string())?,
+            is_reload,
+            cli: vec!["dsh-receipts".into()],
+        };
+        let warnings = Arc::<Mutex<Vec<String>>>::default();
+        let sink = Arc::clone(&warnings);
+        let warn = move |line: &str| sink.lock().unwrap().push(line.to_owned());
+        let recorder = Recorder::start(setup, warn).unwrap();
+        until("the start-up", || recorder.started().is_some());
+        recorder.started().unwrap().clone()?;
+        Ok(Self {
+            session: recorder.meet(r#"{"id":"s","version":0,"cwd":"/project"}"#.into()),
+            recorder,
+            warnings,
+            seq: 0,
+            turn: 0,
+        })
+    }
+
+    pub fn event(&mut self, kind: &str, data: Value) {
+        let event = json!({ "type": kind, "seq": self.seq, "time": 1000 + self.seq, "data": data });
+        self.recorder.observe(Item::Event {
+            session: self.session,
+            seq: self.seq,
+            is_boundary: kind.starts_with("turn/"),
+            event: event.to_string().as_str().into(),
+        });
+        self.seq += 1;
+    }
+
+    pub fn begin_turn(&mut self) {
+        self.turn += 1;
+        self.event("turn/start", json!({ "turn": self.turn }));
+    }
+
+    pub fn pass_tests(&mut self) {
+        let arguments = json!({ "command": "pytest", "description": "Test" }).to_string();
+        let call =
+            json!({ "turn": self.turn, "callId": "c", "name": "bash", "arguments": arguments });
+        self.event("tool/call", call);
+        let content = json!([{ "type": "text", "text": "=== 1 passed in 0.01s ===\n" }]);
+        let message = json!({ "role": "tool", "toolCallId": "c", "content": content });
+        self.event(
+            "tool/result",
+            json!({ "turn": self.turn, "message": message }),
+        );
+    }
+
+    pub fn end_turn(&mut self) {
+        let data = json!({ "turn": self.turn, "reason": { "kind": "completed" } });
+        self.event("turn/end", data);
+    }
+
+    pub fn whole_turn(&mut self) {
+        self.begin_turn();
+        self.pass_tests();
+        self.end_turn();
+        self.settle();
+    }
+
+    /// Waits until the writer has dealt with all that was sent.
+    pub fn settle(&self) {
+        until("the writer", || self.recorder.unwritten().unwrap_or(0) == 0);
+    }
+
+    pub fn warnings(&self) -> Vec<String> {
+        self.warnings.lock().unwrap().clone()
+    }
+
+    /// Disposes, however long that takes, and returns the warnings.
+    pub fn close(self) -> Vec<String> {
+        self.recorder.close();
+        until("the writer's end", || self.recorder.unwritten().is_none());
+        self.warnings()
+    }
+}
+
+/// How many observations the records hold, and how many their gaps own up to.
+pub fn account(records: &[Value]) -> (u64, u64) {
+    let events = records.iter().filter(|it| it["kind"] == "session-event");
+    let gaps = records.iter().filter(|it| it["kind"] == "gap");
+    let lost = gaps.map(|gap| gap["count"].as_u64().unwrap());
+    (events.count() as u64, lost.sum())
+}

@@ -1,0 +1,14 @@
+//! The ledger and the recorder, judged by the shipped CLI.
+
+mod commands;
+#[cfg(target_os = "linux")]
+mod faults;
+mod feed;
+mod interop;
+mod lab;
+mod portability;
+mod recording;
+mod recovery;
+mod sharing;
+mod tampering;
+mod vectors;
