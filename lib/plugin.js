@@ -26,7 +26,7 @@ const running = new Set()
 export async function apply(ctx, config) {
   let dispose
   try {
-    const recorder = new (loadAddon().Recorder)(JSON.stringify(config) ?? 'null', describeHost(ctx))
+    const recorder = new (loadAddon().Recorder)(configText(config), describeHost(ctx))
     dispose = mount(ctx, recorder)
     await started(recorder)
     markServed(ctx)
@@ -35,6 +35,19 @@ export async function apply(ctx, config) {
     // The host buries the error in a stack trace, or during a reload prints nothing.
     throw new Error(announce(cause), { cause })
   }
+}
+
+/**
+ * What JSON would drop or turn into null, such as YAML's `.inf`, is passed on as text, so that it
+ * is refused by its key and does not read as a default.
+ * @param {unknown} config
+ * @returns {string}
+ */
+function configText(config) {
+  return JSON.stringify(config ?? null, (_, value) => {
+    const isJson = ['undefined', 'object', 'string', 'boolean'].includes(typeof value)
+    return isJson || Number.isFinite(value) ? value : String(value)
+  })
 }
 
 /**

@@ -37,6 +37,9 @@ impl OldPrefix {
 /// verified first, since the `pruned` record vouches for what it replaces.
 pub fn prune(options: WriterOptions, before_ms: i64) -> Result<Pruning, Error> {
     let (layout, path) = (options.layout.clone(), &options.secret_path);
+    if layout.chain_files()?.is_empty() {
+        return Err(Cause::NoLedger.in_file(layout.active()));
+    }
     let secret = secret::read(path)?.ok_or_else(|| Cause::LostSecret.in_file(path))?;
     let source = Source {
         layout: layout.clone(),

@@ -1,0 +1,89 @@
+// Real processes that share a ledger, or are killed while they write it.
+
+import assert from 'node:assert/strict'
+import { copyFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { test } from 'node:test'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { seeded } from '../../bench/random.js'
+import { verifyLedger } from '../../index.js'
+import { readLines } from '../rig/files.js'
+import { inChild } from '../support/child.js'
+import { Context, Home } from '../support/context.js'
+import { sessionIdHash } from '../support/reference.js'
+
+const KILLS = Number(process.env.KILLS ?? 25)
+
+async function writeTurns({ Context, Session, home, input }) {
+  const { setTimeout } = await import('node:timers/promises')
+  const ctx = await Context.mount(home, { evidence: { segmentBytes: 100_000 } })
+  console.log('started')
+  const session = new Session(ctx, input.id)
+  while (session.turn < input.turns) {
+    for (let count = 0; count < input.burst; count++) session.wholeTurn()
+    await setTimeout(input.pause)
+  }
+  await ctx.dispose()
+}
+
+test('eight processes write one chain and one receipts file while it is verified', async (t) => {
+  const home = Home.create(t)
+  const turns = 50
+  const ids = Array.from({ length: 8 }, (_, index) => `process ${index}`)
+  const writers = ids.map((id) =>
+    inChild(home, writeTurns, { input: { id, turns, burst: 1, pause: 30 } }),
+  )
+  await Promise.any(writers.map((writer) => writer.printed(/started/)))
+  let isRunning = true
+  const ended = Promise.all(writers.map((writer) => writer.output())).finally(() => {
+    isRunning = false
+  })
+  const sizes = new Set()
+  while (isRunning) {
+    const { status, fault, records } = await home.verify()
+    assert.equal(status, 'intact', JSON.stringify(fault))
+    sizes.add(records)
+  }
+  await ended
+
+  assert.ok(sizes.size > 3, 'the verifier never saw the ledger grow')
+  const report = await home.verify()
+  assert.deepEqual([report.status, report.gaps, report.unsigned], ['intact', [], 0])
+  assert.ok(report.segments > 5)
+  assert.equal((await verifyLedger(home.receipts)).records, 8 * turns)
+  const [events, rows] = [home.records('session-event'), readLines(home.receipts)]
+  const upTo = (length, first) => Array.from({ length }, (_, index) => first + index)
+  for (const id of ids) {
+    const of = (list) => list.filter((it) => it.sessionIdHash === sessionIdHash(id))
+    assert.deepEqual(
+      of(events).map(({ eventSeq }) => eventSeq),
+      upTo(4 * turns, 0),
+    )
+    assert.deepEqual(
+      of(rows).map(({ turn }) => turn),
+      upTo(turns, 1),
+    )
+  }
+})
+
+test(`after each of ${KILLS} SIGKILLs the next start succeeds and nothing signed is lost`, async (t) => {
+  const home = Home.create(t)
+  const random = seeded(9)
+  const checkpoint = join(home.path, 'kept')
+  for (let kill = 0; kill < KILLS; kill++) {
+    const input = { id: `victim ${kill}`, turns: 1e9, burst: 4, pause: 1 }
+    const victim = inChild(home, writeTurns, { input })
+    await victim.printed(/started/)
+    await sleep(random() * 80)
+    assert.equal((await victim.stop('SIGKILL')).exit, 'SIGKILL')
+
+    copyFileSync(`${home.ledger}.checkpoint`, checkpoint)
+    await (await Context.mount(home)).dispose()
+    const { status, fault } = await home.verify({ checkpoint })
+    assert.equal(status, 'intact', `kill ${kill}: ${JSON.stringify(fault)}`)
+  }
+  const report = await home.verify()
+  assert.equal(report.unclosedInstances.length, KILLS)
+  assert.ok(report.segments > 1, 'no victim lived to rotate')
+  t.diagnostic(`${report.records} records, ${report.recoveries.length} recoveries`)
+})

@@ -1,0 +1,18 @@
+// Runs a function in a Node process of its own, with the plugin's home.
+
+import { Program } from '../rig/program.js'
+
+const SUPPORT = new URL('context.js', import.meta.url)
+
+/**
+ * `script` is sent as text, so it sees only its arguments: `Context`, `Session`, `home` and `input`.
+ * `through` is a program that runs Node, such as strace.
+ */
+export function inChild(home, script, { input = null, through = [] } = {}) {
+  const source = `
+    import { Context, Home, Session } from ${JSON.stringify(SUPPORT)}
+    const home = new Home(${JSON.stringify(home.path)})
+    await (${script})({ Context, Session, home, input: ${JSON.stringify(input)} })`
+  const [command, ...args] = [...through, process.execPath, '--input-type=module', '-e', source]
+  return new Program(command, args)
+}
