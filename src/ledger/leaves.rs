@@ -14,6 +14,9 @@ pub(super) fn for_each(
     count: u64,
     mut take: impl FnMut(Hash) -> Result<(), Error>,
 ) -> Result<(), Error> {
+    if count == 0 {
+        return Ok(());
+    }
     let path = layout.leaves();
     let missing = || Cause::WrongLeaves.in_file(&path);
     let file = disk::optional(disk::open(&path))?.ok_or_else(missing)?;

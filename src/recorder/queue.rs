@@ -16,8 +16,11 @@ pub const QUEUE_BYTES: usize = 64 << 20;
 const RESERVE_BYTES: usize = 1 << 20;
 /// The writer takes this much at a time.
 const BLOCK_BYTES: usize = 512 << 10;
-/// How long the writer lets a block fill, so that the host wakes it once and not for each token.
-const LINGER: Duration = Duration::from_millis(20);
+/// How often the writer looks by itself while the host is active. Waking it would cost the host a
+/// system call for each token.
+const LOOK_INTERVAL: Duration = Duration::from_millis(20);
+/// After this much silence the writer sleeps until it is woken.
+const DOZE_AFTER: Duration = Duration::from_secs(2);
 /// What one session's entry in a tally of losses may take.
 const LOSS_BYTES: usize = 1024;
 
@@ -82,6 +85,7 @@ struct State {
     /// Everything in here came after everything in `blocks`.
     losses: Losses<SessionHandle>,
     sessions: SessionHandle,
+    is_writer_asleep: bool,
     is_closed: bool,
     has_writer_ended: bool,
 }
@@ -210,20 +214,25 @@ impl Queue {
         let mut state = self.lock();
         let finished = mem::take(&mut state.in_hand);
         state.charge.subtract(finished);
-        let patience = deadline.map_or(Duration::MAX, until);
-        state = wait(&self.wake_writer, state, patience, |state| {
-            state.is_idle() && !state.is_closed
-        });
-        if state.is_idle() {
-            return if state.is_closed {
-                Taken::End
-            } else {
-                Taken::TimedOut
-            };
+        let doze_at = Instant::now() + DOZE_AFTER;
+        loop {
+            state = wait(&self.wake_writer, state, LOOK_INTERVAL, |state| {
+                !state.has_full_block() && !state.is_closed
+            });
+            let now = Instant::now();
+            if !state.is_idle() {
+                break;
+            } else if state.is_closed {
+                return Taken::End;
+            } else if deadline.is_some_and(|deadline| now >= deadline) {
+                return Taken::TimedOut;
+            } else if deadline.is_none() && now >= doze_at {
+                state.is_writer_asleep = true;
+                state = wait(&self.wake_writer, state, Duration::MAX, |state| {
+                    state.is_writer_asleep && !state.is_closed
+                });
+            }
         }
-        state = wait(&self.wake_writer, state, LINGER, |state| {
-            !state.has_full_block() && !state.is_closed
-        });
         if state.blocks.len() <= 1 {
             state.append_losses();
         }
@@ -261,9 +270,10 @@ impl Queue {
         if state.is_closed {
             return;
         }
-        let before = (state.is_idle(), state.has_full_block());
+        let had_full_block = state.has_full_block();
         change(&mut state);
-        let is_news = before != (state.is_idle(), state.has_full_block());
+        let was_asleep = mem::take(&mut state.is_writer_asleep);
+        let is_news = was_asleep || had_full_block != state.has_full_block();
         drop(state);
         if is_news {
             self.wake_writer.notify_one();
