@@ -61,6 +61,7 @@ fn follow(mut recorded: Recorded<'_>, mut filter: Filter, context: &mut Context)
             }
             _ => {}
         }
+        recorded.drop_unfinished_turns();
         if recorded.has_news() {
             let (selection, labels) = recorded.select(&filter);
             listing::show(&selection, labels, context);

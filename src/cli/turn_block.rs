@@ -1,6 +1,4 @@
-//! Turns, end states and gaps as blocks of text that fit 80 columns.
-
-use std::collections::BTreeSet;
+//! Turns, end states and holes as blocks of text that fit 80 columns.
 
 use anstyle::Style;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
@@ -9,18 +7,15 @@ use super::terminal::{BAD, DOUBTFUL, GOOD, Terminal};
 use super::values::local_time;
 use crate::checks::Status;
 use crate::digest::Digest;
-use crate::ledger::record::Gap;
 use crate::text::{Safe, counted};
 use crate::turn::{Check, EndState, Flag, TurnSummary};
-use crate::view::{Item, Labels, Subject, short_hash, words};
+use crate::view::{Hole, Item, Labels, Subject, short_hash, words};
 
 const WIDTH: usize = 80;
 /// Where a check's command begins, after its status and category.
 const COMMAND_COLUMN: usize = 25;
 /// A turn with more checks shows only the last result of each.
 const MAX_ROWS: usize = 8;
-/// How many of a gap's sessions are named.
-const MAX_NAMED: usize = 5;
 
 const HEADING: Style = Style::new().bold();
 const ASIDE: Style = Style::new().dimmed();
@@ -35,7 +30,7 @@ impl Blocks<'_> {
     pub fn item(&mut self, item: &Item) {
         match &item.subject {
             Subject::Turn(summary) => self.turn(summary),
-            Subject::Gap { collected_at, gap } => self.gap(*collected_at, gap),
+            Subject::Hole(hole) => self.hole(hole),
         }
         if item.is_unsigned {
             self.alarm(DOUBTFUL, "unsigned", "no checkpoint covers this record yet");
@@ -81,18 +76,12 @@ impl Blocks<'_> {
         self.flags(&summary.flags);
     }
 
-    fn gap(&mut self, collected_at: i64, gap: &Gap) {
-        let time = local_time(collected_at);
-        writeln!(self.out, "{HEADING}{time}  gap in the record{HEADING:#}");
-        writeln!(self.out, "  {BAD}!{BAD:#} {}", words::gap(gap));
-        let sessions = gap.ranges.iter().map(|it| short_hash(&it.session_id_hash));
-        let sessions: BTreeSet<_> = sessions.collect();
-        let mut named: Vec<_> = sessions.iter().take(MAX_NAMED).cloned().collect();
-        if gap.truncated || sessions.len() > MAX_NAMED {
-            named.push("others".to_owned());
-        }
-        if !named.is_empty() {
-            self.aside(&format!("from sessions: {}", named.join(", ")));
+    fn hole(&mut self, hole: &Hole) {
+        let time = local_time(hole.time);
+        writeln!(self.out, "{HEADING}{time}  hole in the record{HEADING:#}");
+        writeln!(self.out, "  {DOUBTFUL}!{DOUBTFUL:#} {}", words::hole(hole));
+        if let Some(sessions) = words::sessions_of(hole) {
+            self.aside(&sessions);
         }
     }
 

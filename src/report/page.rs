@@ -1,6 +1,6 @@
 //! The data of the page. `assets/types.d.ts` has the same shapes.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use serde::Serialize;
 
@@ -9,7 +9,7 @@ use crate::checks::{Category, Status};
 use crate::digest::Digest;
 use crate::text::Safe;
 use crate::turn::{Check, Flag, TurnSummary};
-use crate::view::{Item, Labels, Selection, Subject, short_hash, words};
+use crate::view::{Hole, Labels, Selection, Subject, short_hash, words};
 
 /// A heredoc can hold a whole file. Longer texts are cut here.
 const MAX_TEXT_CHARS: usize = 2000;
@@ -37,7 +37,7 @@ pub struct Page {
     sessions: Vec<Session>,
     /// Oldest first.
     turns: Vec<Turn>,
-    gaps: Vec<String>,
+    holes: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -102,12 +102,13 @@ impl Page {
             flags: Flag::ALL.iter().map(meaning).collect(),
             sessions: Vec::new(),
             turns: Vec::new(),
-            gaps: Vec::new(),
+            holes: Vec::new(),
         };
         let mut places = HashMap::new();
         for item in &selection.items {
             let Subject::Turn(summary) = &item.subject else {
-                page.gaps.extend(setting.gap(item));
+                page.holes
+                    .extend(item.hole().map(|hole| setting.hole(hole)));
                 continue;
             };
             let hash = summary.session_id_hash;
@@ -175,15 +176,12 @@ impl Setting<'_> {
         }
     }
 
-    fn gap(&self, item: &Item) -> Option<String> {
-        let gap = item.gap()?;
-        let sessions = gap.ranges.iter().map(|it| short_hash(&it.session_id_hash));
-        let mut text = format!("{}: {}", (self.local_time)(item.time()), words::gap(gap));
-        if !gap.ranges.is_empty() {
-            let sessions = Vec::from_iter(sessions.collect::<BTreeSet<_>>());
-            text += &format!(" (sessions: {})", sessions.join(", "));
+    fn hole(&self, hole: &Hole) -> String {
+        let text = format!("{}: {}", (self.local_time)(hole.time), words::hole(hole));
+        match words::sessions_of(hole) {
+            Some(sessions) => format!("{text} ({sessions})"),
+            None => text,
         }
-        Some(text)
     }
 
     /// The one way in for plain text. Line breaks stay, and other control characters are spelled out.

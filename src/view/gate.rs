@@ -33,12 +33,12 @@ impl Gate {
         }
         let findings: Vec<String> = (self.raised_flags(selection))
             .chain(self.unmet_requirements(selection))
-            .chain(self.gaps(selection))
+            .chain(self.holes(selection))
             .collect();
         if !findings.is_empty() {
             Ruling::Found(findings)
         } else if selection.items.iter().any(|item| item.is_unsigned) {
-            Ruling::CannotTell("nothing was found, but no checkpoint covers the last turn yet")
+            Ruling::CannotTell("nothing was found, but no checkpoint covers the last summary yet")
         } else {
             Ruling::NothingFound
         }
@@ -71,11 +71,15 @@ impl Gate {
         })
     }
 
-    /// A gap can hide a whole turn, and with it a failure or an edit.
-    fn gaps(&self, selection: &Selection<'_>) -> Option<String> {
+    /// A hole can hide a whole turn, and with it a failure or an edit.
+    fn holes(&self, selection: &Selection<'_>) -> Option<String> {
         let minds = self.fail_on.contains(&Flag::Incomplete) || !self.require.is_empty();
-        let count = selection.items.iter().filter_map(|item| item.gap()).count();
-        (minds && count > 0).then(|| format!("the record has {}", counted(count as u64, "gap")))
+        let count = selection
+            .items
+            .iter()
+            .filter_map(|item| item.hole())
+            .count();
+        (minds && count > 0).then(|| format!("the record has {}", counted(count as u64, "hole")))
     }
 }
 
@@ -101,7 +105,7 @@ fn shortfall(state: &EndState, category: Category) -> Option<&'static str> {
         ),
         (
             state.flags.contains(&Flag::Incomplete),
-            "observations were lost",
+            "part of the record is missing",
         ),
     ];
     (reasons.into_iter()).find_map(|(applies, reason)| applies.then_some(reason))

@@ -2,6 +2,7 @@
 //! raise an alarm. Nothing here does I/O.
 
 mod gate;
+mod hole;
 mod labels;
 mod pattern;
 mod select;
@@ -9,18 +10,18 @@ mod sessions;
 pub mod words;
 
 pub use gate::{Gate, Ruling};
+pub use hole::{Hole, HoleCause};
 pub use labels::{Labels, SessionLabel, short_hash};
 pub use pattern::{ProjectPattern, SessionPattern};
 pub use select::{Filter, Selection};
 
-use crate::ledger::record::Gap;
 use crate::turn::{self, TurnSummary};
 
 /// One entry of a listing. Lists of them are oldest first.
 #[derive(Clone, Debug)]
 pub struct Item {
     pub subject: Subject,
-    /// It comes from a ledger, and no checkpoint covers it.
+    /// It is a summary from a ledger, and no checkpoint covers it.
     pub is_unsigned: bool,
     /// The ledger's own line, where that is wanted.
     pub record: Option<String>,
@@ -29,7 +30,7 @@ pub struct Item {
 #[derive(Clone, Debug)]
 pub enum Subject {
     Turn(Box<TurnSummary>),
-    Gap { collected_at: i64, gap: Gap },
+    Hole(Hole),
 }
 
 impl From<TurnSummary> for Item {
@@ -46,25 +47,25 @@ impl Item {
     pub fn summary(&self) -> Option<&TurnSummary> {
         match &self.subject {
             Subject::Turn(summary) => Some(summary),
-            Subject::Gap { .. } => None,
+            Subject::Hole(_) => None,
         }
     }
 
-    pub fn gap(&self) -> Option<&Gap> {
+    pub fn hole(&self) -> Option<&Hole> {
         match &self.subject {
             Subject::Turn(_) => None,
-            Subject::Gap { gap, .. } => Some(gap),
+            Subject::Hole(hole) => Some(hole),
         }
     }
 
     pub fn time(&self) -> i64 {
         match &self.subject {
             Subject::Turn(summary) => summary.ended_at,
-            Subject::Gap { collected_at, .. } => *collected_at,
+            Subject::Hole(hole) => hole.time,
         }
     }
 
-    /// A gap always is.
+    /// A hole always is.
     pub fn is_flagged(&self) -> bool {
         (self.summary()).is_none_or(|summary| !summary.flags.is_empty())
     }

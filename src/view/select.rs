@@ -3,9 +3,8 @@
 use std::collections::HashSet;
 use std::iter;
 
-use super::{Item, Labels, ProjectPattern, SessionPattern, Subject, current, sessions};
+use super::{Hole, Item, Labels, ProjectPattern, SessionPattern, Subject, current, sessions};
 use crate::digest::Digest;
-use crate::ledger::record::Gap;
 use crate::turn::{EndState, TurnSummary};
 
 #[derive(Clone, Debug, Default)]
@@ -34,14 +33,14 @@ pub struct Selection<'a> {
 }
 
 impl<'a> Selection<'a> {
-    /// The turns and gaps to show. Beside end states these are the gaps alone.
+    /// The turns and holes to show. Beside end states these are the holes alone.
     pub fn shown_items(&self) -> impl Iterator<Item = &'a Item> {
         self.items
             .iter()
             .copied()
             .filter(|item| match item.subject {
                 Subject::Turn(_) => !self.is_final && (item.is_flagged() || !self.only_flagged),
-                Subject::Gap { .. } => true,
+                Subject::Hole(_) => true,
             })
     }
 
@@ -85,7 +84,7 @@ impl Filter {
                 has_begun |= is_wanted;
                 is_wanted
             }
-            Subject::Gap { gap, .. } => self.admits_gap(gap, labels) || gap.truncated && has_begun,
+            Subject::Hole(hole) => self.admits_hole(hole, labels) || hole.is_truncated && has_begun,
         });
         let end_states = if self.is_final {
             self.keep_last_sessions(&mut items, labels)
@@ -111,16 +110,16 @@ impl Filter {
             && (self.project.as_ref()).is_none_or(|it| it.matches(labels.session(session)))
     }
 
-    fn admits_gap(&self, gap: &Gap, labels: &Labels) -> bool {
+    fn admits_hole(&self, hole: &Hole, labels: &Labels) -> bool {
         self.session.is_none() && self.project.is_none()
-            || (gap.ranges.iter()).any(|range| self.admits(&range.session_id_hash, labels))
+            || hole.sessions.iter().any(|it| self.admits(it, labels))
     }
 
     fn is_recent(&self, time: i64) -> bool {
         self.since.is_none_or(|since| time >= since)
     }
 
-    /// The gaps just before the first of them stay, since they may be its own.
+    /// The holes just before the first of them stay, since they may be its own.
     fn keep_last_turns(&self, items: &mut Vec<&Item>) {
         items.retain(|item| self.is_recent(item.time()));
         let is_turn = |item: &&Item| item.summary().is_some();
@@ -145,9 +144,9 @@ impl Filter {
                 has_begun |= is_kept;
                 is_kept
             }
-            Subject::Gap { gap, collected_at } => {
-                has_begun && self.is_recent(*collected_at)
-                    || (gap.ranges.iter()).any(|range| kept.contains(&range.session_id_hash))
+            Subject::Hole(hole) => {
+                has_begun && self.is_recent(hole.time)
+                    || hole.sessions.iter().any(|it| kept.contains(it))
             }
         });
         states

@@ -19,15 +19,9 @@ pub(super) fn end_states(items: &[&Item], labels: &Labels) -> Vec<EndState> {
             turns.push((place, summary));
         }
     }
-    let gaps = items.iter().filter_map(|item| item.gap());
-    let with_gaps: HashSet<Digest> = (gaps.flat_map(|gap| &gap.ranges))
-        .map(|range| range.session_id_hash)
-        .flat_map(|session| {
-            labels
-                .ancestors(&session)
-                .chain([session])
-                .collect::<Vec<_>>()
-        })
+    let holes = items.iter().filter_map(|item| item.hole());
+    let with_holes: HashSet<Digest> = (holes.flat_map(|hole| &hole.sessions))
+        .flat_map(|session| labels.ancestors(session).chain([*session]))
         .collect();
 
     let is_counted = |session: &Digest, turns: &Turns<'_>| {
@@ -43,7 +37,7 @@ pub(super) fn end_states(items: &[&Item], labels: &Labels) -> Vec<EndState> {
 
     let end_state = |turns: &Turns<'_>| {
         let mut state = EndState::of(turns.iter().map(|(_, summary)| *summary))?;
-        if with_gaps.contains(&state.session_id_hash) && !state.flags.contains(&Flag::Incomplete) {
+        if with_holes.contains(&state.session_id_hash) && !state.flags.contains(&Flag::Incomplete) {
             state.flags.push(Flag::Incomplete);
         }
         Some(state)

@@ -1,9 +1,12 @@
-//! Flags, checks and gaps in plain words, the same in a terminal and on a page.
+//! Flags, checks and holes in plain words, the same in a terminal and on a page.
 
+use super::{Hole, HoleCause, short_hash};
 use crate::checks::{Basis, Reason, Status};
-use crate::ledger::record::Gap;
 use crate::text::counted;
 use crate::turn::{Check, Flag, Origin, TurnSummary};
+
+/// How many of a hole's sessions are named.
+const MAX_NAMED: usize = 5;
 
 pub fn flag(flag: Flag) -> &'static str {
     match flag {
@@ -13,7 +16,7 @@ pub fn flag(flag: Flag) -> &'static str {
         Flag::Stale => "files were edited after the last success",
         Flag::UncheckedEdits => "files were edited, and no check ran afterwards",
         Flag::CutOff => "DSH or the plugin stopped before the turn ended",
-        Flag::Incomplete => "observations were lost, so something may be missing",
+        Flag::Incomplete => "part of the record is missing",
     }
 }
 
@@ -66,7 +69,31 @@ pub fn activity(summary: &TurnSummary) -> String {
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
-pub fn gap(gap: &Gap) -> String {
-    let lost = counted(gap.count, "observation");
-    format!("{lost} lost {}", gap.reason.in_words())
+pub fn hole(hole: &Hole) -> String {
+    match hole.cause {
+        HoleCause::Gap { count, reason } => {
+            format!(
+                "{} lost {}",
+                counted(count, "observation"),
+                reason.in_words()
+            )
+        }
+        HoleCause::UnfinishedTurn => {
+            "a turn began and has no summary: it still runs, or DSH was killed".to_owned()
+        }
+    }
+}
+
+/// Nothing for a hole outside every session.
+pub fn sessions_of(hole: &Hole) -> Option<String> {
+    let mut named: Vec<_> = hole
+        .sessions
+        .iter()
+        .take(MAX_NAMED)
+        .map(short_hash)
+        .collect();
+    if hole.is_truncated || hole.sessions.len() > MAX_NAMED {
+        named.push("others".to_owned());
+    }
+    (!named.is_empty()).then(|| format!("sessions: {}", named.join(", ")))
 }

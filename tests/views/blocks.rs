@@ -76,7 +76,7 @@ fn a_gap_has_a_block_of_its_own() {
     let mut home = Home::new();
     home.turn(|it| it).gap(&[0], true);
     let expected = format!(
-        "gap in the record\n  ! 7 observations lost because writing failed\n  from sessions: {}, others\n\n",
+        "hole in the record\n  ! 7 observations lost because writing failed\n  sessions: {}, others\n\n",
         short(0)
     );
     for line in ["log", "log --flagged", "log --final"] {

@@ -56,9 +56,10 @@ impl Drop for Follower {
 fn it_shows_the_last_turns_and_then_each_new_one_that_matches() {
     let mut home = pass_then_failure();
     home.turn(|it| it.edit("a.py"));
-    let follower = Follower::start(&home, "log --follow --flagged -n 1");
+    home.host.begin();
+    let follower = Follower::start(home.record(None), "log --follow --flagged -n 1");
     assert!(follower.next().contains(" turn 3"));
-    home.turn(|it| it)
+    home.end()
         .title("Later")
         .turn(|it| it.edit("a.py"))
         .turn(|it| it.edit("a.py"));

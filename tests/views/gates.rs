@@ -137,8 +137,8 @@ fn a_cut_or_a_loss_meets_no_requirement() {
 
     let mut home = Home::new();
     home.turn(|it| it.bash("pytest", pass())).gap(&[0], false);
-    assert_finds(&home, "log --require test", "observations were lost");
-    assert_finds(&home, "log --fail-on incomplete", "the record has 1 gap");
+    assert_finds(&home, "log --require test", "part of the record is missing");
+    assert_finds(&home, "log --fail-on incomplete", "the record has 1 hole");
     home.output("log --fail-on failed");
 }
 
@@ -172,4 +172,29 @@ fn a_subagents_failure_after_its_parents_last_turn_is_found() {
     host.skip_start();
     let next = host.begin().end();
     assert_finds(home.record(next), line, "1 session flagged failed");
+}
+
+#[test]
+fn a_turn_that_left_no_summary_is_not_taken_for_no_turn() {
+    let mut home = Home::new();
+    home.turn(|it| it.bash("pytest", pass()))
+        .host
+        .begin()
+        .edit("a.py");
+    home.record(None);
+    assert!(
+        home.output("log")
+            .contains("a turn began and has no summary")
+    );
+    assert_eq!(home.listed("log -n 1"), ["0.1", "session-event"]);
+    assert_finds(&home, "log --require test", "part of the record is missing");
+    assert_finds(
+        &home,
+        "log --final --fail-on any",
+        "1 session flagged incomplete",
+    );
+
+    home.host.bash("pytest", pass());
+    home.end()
+        .output("log --final --fail-on any --require test");
 }

@@ -93,7 +93,7 @@ impl Home {
     }
 
     /// Stores the sessions, and appends their new events and `summary`.
-    pub fn record(&mut self, summary: TurnSummary) -> &mut Self {
+    pub fn record(&mut self, summary: impl Into<Option<TurnSummary>>) -> &mut Self {
         let mut entries = Vec::new();
         for (index, session) in self.host.sessions.iter().enumerate() {
             let known = self
@@ -109,7 +109,11 @@ impl Home {
                 );
             }
         }
-        entries.push(Entry::now(Record::TurnSummary(Box::new(summary))));
+        entries.extend(
+            summary
+                .into()
+                .map(|it| Entry::now(Record::TurnSummary(it.into()))),
+        );
         self.writer.append(&entries, self.durability).unwrap();
         self
     }
@@ -187,13 +191,16 @@ impl Home {
             .collect()
     }
 
-    /// What `log` lists: `gap`, or a session's index and the turn's number.
+    /// What `log` lists: a kind of record, or a session's index and the turn's number.
     #[track_caller]
     pub fn listed(&self, line: &str) -> Vec<String> {
         let name = |record: &Value| {
             let is_its = |&index: &usize| record["sessionIdHash"] == json!(hash(index));
             let turn = record.get("turn").unwrap_or(&record["lastTurn"]);
-            match (0..self.host.sessions.len()).find(is_its) {
+            match (0..self.host.sessions.len())
+                .find(is_its)
+                .filter(|_| !turn.is_null())
+            {
                 Some(session) => format!("{session}.{turn}"),
                 None => record["kind"].as_str().unwrap().to_owned(),
             }

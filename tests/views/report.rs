@@ -82,7 +82,7 @@ fn each_turn_has_one_outcome() {
         json!(["failed", "stale", "unchecked-edits", "incomplete"])
     );
     assert!(
-        data["gaps"][0]
+        data["holes"][0]
             .as_str()
             .unwrap()
             .contains("7 observations lost")

@@ -9,7 +9,7 @@ import { turnList } from './turns.js'
 /** @import { Page } from './types.js' */
 
 /** @param {Page} page */
-function showIntegrity({ integrity: { status, headline, facts }, gaps }) {
+function showIntegrity({ integrity: { status, headline, facts }, holes }) {
   const tone = { intact: 'succeeded', damaged: 'failed' }[status] ?? 'doubtful'
   const rows = facts.map(([label, value]) =>
     element('div', { className: 'fact' }, element('dt', {}, label), element('dd', {}, value)),
@@ -19,12 +19,12 @@ function showIntegrity({ integrity: { status, headline, facts }, gaps }) {
     element('h2', {}, element('span', { className: `badge ${tone}` }, status), ` ${headline}`),
     element('dl', { className: 'muted' }, ...rows),
   )
-  if (gaps.length === 0) return
-  const badge = element('span', { className: 'badge doubtful' }, counted(gaps.length, 'gap'))
-  const options = { className: 'gaps', noun: 'gap', step: 5 }
+  if (holes.length === 0) return
+  const badge = element('span', { className: 'badge doubtful' }, counted(holes.length, 'hole'))
+  const options = { className: 'holes', noun: 'hole', step: 5 }
   byId('integrity').append(
     element('p', { className: 'flag' }, badge, ' Whole turns may be missing.'),
-    pagedList(options, gaps.toReversed(), (gap) => element('span', {}, gap)),
+    pagedList(options, holes.toReversed(), (hole) => element('span', {}, hole)),
   )
 }
 

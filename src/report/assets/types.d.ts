@@ -40,5 +40,5 @@ export interface Page {
   flags: [string, string][]
   sessions: Session[]
   turns: Turn[]
-  gaps: string[]
+  holes: string[]
 }

@@ -1,29 +1,21 @@
-//! A ledger's turns and gaps, read while it is verified, and their text in DSH's own logs.
+//! A ledger's turns and holes, read while it is verified, and their text in DSH's own logs.
 
-use std::collections::HashMap;
+mod pass;
+
 use std::mem;
 
+use self::pass::Pass;
+pub use self::pass::Wanted;
 use super::{reading, terminal};
-use crate::digest::Digest;
 use crate::history::{self, CallDigests};
 use crate::home::Home;
-use crate::ledger::{Cause, Follower, Line, Record, Report, Source};
+use crate::ledger::{Cause, Follower, Report, Source};
 use crate::store::Store;
 use crate::turn::TurnSummary;
-use crate::view::{Filter, Item, Labels, Selection, Subject};
+use crate::view::{Filter, HoleCause, Item, Labels, Selection};
 
 /// The bar reads the clock at each step, which would cost more than checking a record.
 const PROGRESS_STEP_BYTES: u64 = 1 << 20;
-
-/// What a command needs beside the summaries.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Wanted {
-    Nothing,
-    /// The ledger's own lines.
-    Records,
-    /// Projects, titles and commands.
-    Text,
-}
 
 pub struct Recorded<'a> {
     source: &'a Source,
@@ -36,17 +28,6 @@ pub struct Recorded<'a> {
     covered: usize,
     calls: CallDigests,
     labels: Labels,
-}
-
-/// What one reading found. Nothing vouches for it until the reading has ended without a fault.
-#[derive(Default)]
-struct Reading {
-    items: Vec<Item>,
-    calls: CallDigests,
-    /// The session that delegated to each subagent.
-    parents: HashMap<Digest, Digest>,
-    /// The first record that we need and whose shape this version does not know.
-    unreadable: Option<u64>,
 }
 
 impl<'a> Recorded<'a> {
@@ -67,8 +48,8 @@ impl<'a> Recorded<'a> {
     pub fn read_on(&mut self) -> Report {
         let bar = terminal::progress("verifying", self.source.layout.bytes());
         let mut unshown = 0;
-        let (report, reading) = self.follower.read_on(Reading::default, |reading, line| {
-            reading.take(line, self.wanted);
+        let (report, pass) = self.follower.read_on(Pass::default, |pass, line| {
+            pass.take(line, self.wanted);
             unshown += line.length() as u64;
             if unshown >= PROGRESS_STEP_BYTES {
                 bar.inc(mem::take(&mut unshown));
@@ -77,16 +58,26 @@ impl<'a> Recorded<'a> {
         if report.fault.is_some() {
             return report;
         }
-        if let Some(sequence) = reading.unreadable {
+        if let Some(sequence) = pass.unreadable {
             let cause = format!("record {sequence} has a shape that this version does not know");
             return Report::of_error(Cause::Unreadable(cause).in_file(self.source.layout.active()));
         }
-        self.items.extend(reading.items);
-        self.calls.append(reading.calls);
-        for (subagent, parent) in reading.parents {
+        self.items.extend(pass.items.into_iter().flatten());
+        self.calls.append(pass.calls);
+        for (subagent, parent) in pass.parents {
             self.labels.session_mut(subagent).parent = Some(parent);
         }
         report
+    }
+
+    /// For one who follows the ledger, and so will see the running turns end.
+    pub fn drop_unfinished_turns(&mut self) {
+        let is_unfinished = |item: &mut Item| {
+            (item.hole()).is_some_and(|hole| hole.cause == HoleCause::UnfinishedTurn)
+        };
+        self.items
+            .extract_if(self.covered.., is_unfinished)
+            .for_each(drop);
     }
 
     pub fn has_news(&self) -> bool {
@@ -144,37 +135,5 @@ fn look_up(
                 labels.add_check(session, check, text);
             }
         }
-    }
-}
-
-impl Reading {
-    fn take(&mut self, line: &Line<'_>, wanted: Wanted) {
-        if wanted == Wanted::Text {
-            self.calls.observe(line);
-        }
-        if !matches!(line.kind(), "turn-summary" | "gap" | "session") {
-            return;
-        }
-        let subject = match line.record() {
-            Some(Record::TurnSummary(summary)) => Subject::Turn(summary),
-            Some(Record::Gap(gap)) => Subject::Gap {
-                collected_at: line.collected_at,
-                gap,
-            },
-            Some(Record::Session(session)) => {
-                let parent = session.parent_session_id_hash.filter(|_| session.subagent);
-                (self.parents).extend(parent.map(|parent| (session.session_id_hash, parent)));
-                return;
-            }
-            _ => {
-                self.unreadable.get_or_insert(line.sequence);
-                return;
-            }
-        };
-        self.items.push(Item {
-            subject,
-            is_unsigned: !line.signed,
-            record: (wanted == Wanted::Records).then(|| line.text().to_owned()),
-        });
     }
 }
