@@ -1,0 +1,169 @@
+// Plays observations to a plugin, and times it.
+
+import { mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { apply, verifyLedger } from '../index.js'
+import { plainPlugin } from './plain.js'
+
+/** @import { Config } from '../index.js' */
+/** @import { Observation } from './workload.js' */
+
+/**
+ * @typedef {(first: any, second: any) => unknown} Listener
+ * @typedef {{ 'session/event': Listener, 'tools/result': Listener, dispose(): Promise<unknown> }} Subject
+ * @typedef {{ hostMs: number, drainedMs: number, bytes: number }} Timing
+ * @typedef {(observations: Observation[]) => Promise<Timing>} Contender
+ */
+
+/**
+ * @template T
+ * @param {(folder: string) => Promise<T>} work
+ * @returns {Promise<T>}
+ */
+export async function inFolder(work) {
+  const folder = mkdtempSync(join(tmpdir(), 'dsh-receipts-bench-'))
+  try {
+    return await work(folder)
+  } finally {
+    rmSync(folder, { recursive: true })
+  }
+}
+
+/** @type {(home: string) => string} */
+export const ledgerIn = (home) => join(home, 'evidence-audit', 'evidence-receipts.jsonl')
+
+/**
+ * @param {string} home
+ * @param {Config['evidence']} [evidence]
+ * @returns {Promise<Subject>}
+ */
+export async function mount(home, evidence) {
+  /** @type {Record<string, unknown>} */
+  const subject = {}
+  /** @type {import('../index.js').Context} */
+  const ctx = {
+    on(feed, listener) {
+      subject[feed] = listener
+      return () => {}
+    },
+    effect(setup) {
+      subject.dispose = setup()
+    },
+    get: (name) => (name === 'dshHomePath' ? () => home : undefined),
+  }
+  await apply(ctx, { evidence })
+  return /** @type {Subject} */ (subject)
+}
+
+/**
+ * A figure from a run that dropped observations would flatter the addon.
+ * @param {string} home
+ * @returns {Promise<number>} the number of records
+ */
+export async function requireWhole(home) {
+  const report = await verifyLedger(ledgerIn(home), { dshHome: home })
+  if (report.status !== 'intact' || report.gaps.length + report.unclosedInstances.length > 0) {
+    throw new Error(`the benchmark's ledger is not whole: ${JSON.stringify(report)}`)
+  }
+  return report.records
+}
+
+/** @returns {number} the processor time of this thread so far */
+export function threadMs() {
+  const { user, system } = process.threadCpuUsage()
+  return (user + system) / 1000
+}
+
+/**
+ * @param {Subject} subject
+ * @param {Observation[]} observations
+ */
+export function play(subject, observations) {
+  const { 'session/event': onEvent, 'tools/result': onResult } = subject
+  for (const [feed, first, second] of observations) {
+    if (feed === 'session/event') onEvent(first, second)
+    else onResult(first, second)
+  }
+}
+
+/**
+ * The host's time is all that passes in the listeners, and its processor time while they drain.
+ * @param {Subject} subject
+ * @param {Observation[]} observations
+ * @returns {Promise<Omit<Timing, 'bytes'>>}
+ */
+async function time(subject, observations) {
+  globalThis.gc?.()
+  const start = performance.now()
+  play(subject, observations)
+  const [played, busy] = [performance.now(), threadMs()]
+  await subject.dispose()
+  return { hostMs: played - start + threadMs() - busy, drainedMs: performance.now() - start }
+}
+
+/**
+ * @param {Config['evidence']} [evidence]
+ * @returns {Contender}
+ */
+export const addon = (evidence) => (observations) =>
+  inFolder(async (home) => {
+    const timing = await time(await mount(home, evidence), observations)
+    await requireWhole(home)
+    return { ...timing, bytes: bytesIn(join(home, 'evidence-audit')) }
+  })
+
+/** @type {Contender} */
+export const plain = (observations) =>
+  inFolder(async (folder) => {
+    const timing = await time(plainPlugin(join(folder, 'chain.jsonl')), observations)
+    return { ...timing, bytes: bytesIn(folder) }
+  })
+
+/** @type {Contender} */
+export async function stringify(observations) {
+  let bytes = 0
+  /** @type {Subject} */
+  const subject = {
+    'session/event': (_, event) => (bytes += JSON.stringify(event).length),
+    'tools/result': (exec, result) => (bytes += JSON.stringify([exec.arguments, result]).length),
+    dispose: async () => {},
+  }
+  return { ...(await time(subject, observations)), bytes }
+}
+
+/**
+ * @param {string} folder
+ * @returns {number}
+ */
+export function bytesIn(folder) {
+  return readdirSync(folder).reduce((sum, name) => sum + statSync(join(folder, name)).size, 0)
+}
+
+/**
+ * Runs the entrants in turn, round after round, so that a change in the machine's load strikes all
+ * alike. The first round only warms up.
+ * @template {string} Name
+ * @template {Record<string, number>} Figures
+ * @param {number} rounds
+ * @param {Record<Name, () => Promise<Figures>>} entrants
+ * @returns {Promise<Record<Name, Figures>>} the median of each figure
+ */
+export async function race(rounds, entrants) {
+  const runs = Object.entries(entrants).map(([name, run]) => ({
+    name,
+    run: /** @type {() => Promise<Figures>} */ (run),
+    results: /** @type {Figures[]} */ ([]),
+  }))
+  for (let round = 0; round <= rounds; round++) {
+    for (const { run, results } of runs) results.push(await run())
+  }
+  const medians = runs.map(({ name, results: [warmUp, ...results] }) => {
+    const figures = Object.keys(warmUp).map((key) => [key, median(results.map((it) => it[key]))])
+    return [name, Object.fromEntries(figures)]
+  })
+  return Object.fromEntries(medians)
+}
+
+/** @type {(values: number[]) => number} */
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1]

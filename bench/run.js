@@ -1,0 +1,51 @@
+// The benchmark. docs/performance.md explains each table.
+// Usage: node --expose-gc bench/run.js [--smoke] [SECTION...]
+//
+// A missed target is shown and does not fail the run, since a shared machine can miss any.
+// A ledger that is not whole does fail it.
+
+import { cpus } from 'node:os'
+import { parseArgs } from 'node:util'
+import { growth } from './growth.js'
+import { starting, verifying } from './history.js'
+import { peers } from './peers.js'
+import { mix, paced, sizes } from './recording.js'
+
+/**
+ * @typedef {object} Scale
+ * @property {number} rounds
+ * @property {(size: number) => number} part how much of a full-size workload to use
+ */
+
+/** @type {Record<string, (scale: Scale) => Promise<void>>} */
+const SECTIONS = {
+  streaming: (scale) => mix(scale, true),
+  unstreamed: (scale) => mix(scale, false),
+  paced,
+  sizes,
+  verifying,
+  starting,
+  growth,
+  peers,
+}
+
+const { values, positionals } = parseArgs({
+  options: { smoke: { type: 'boolean' } },
+  allowPositionals: true,
+})
+const unknown = positionals.find((name) => !Object.hasOwn(SECTIONS, name))
+if (unknown) {
+  console.error(`no section "${unknown}"; choose from ${Object.keys(SECTIONS).join(', ')}`)
+  process.exit(2)
+}
+
+/** @type {Scale} */
+const scale = values.smoke
+  ? { rounds: 1, part: (size) => Math.ceil(size / 50) }
+  : { rounds: 7, part: (size) => size }
+
+console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0]?.model}`)
+if (values.smoke) console.log('A smoke run: it shows that the benchmark works, and no more.')
+for (const name of positionals.length > 0 ? positionals : Object.keys(SECTIONS)) {
+  await SECTIONS[name](scale)
+}
