@@ -62,7 +62,7 @@ scenarios({
       {
         tools: { succeeded: 4 },
         signals: ['test unresolved', 'test unresolved', 'test unresolved'],
-        checks: [jobFailed(1), unclear(2, 'cancelled', { basis: 'job' }), running(4)],
+        checks: [jobFailed(1), unclear(2, 'cancelled'), running(4)],
         flags: ['failed', 'inconclusive', 'unresolved'],
       },
     ],

@@ -104,6 +104,23 @@ scenarios({
     },
   },
 
+  'a key is repeated, and DSH acts on the last': {
+    steps: [
+      bash(PASS),
+      call('write', '{"file_path":"NOTES.md","content":"","file_path":"new.mjs"}'),
+      call('bash', `{"command":"true","description":"d","comm\\u0061nd":"${FAIL}"}`),
+    ],
+    turns: [
+      {
+        tools: { succeeded: 2, failed: 1 },
+        signals: ['test succeeded', 'test failed'],
+        edits: 1,
+        checks: [passed(1, { stale: true }), failed(3)],
+        flags: ['failed', 'stale'],
+      },
+    ],
+  },
+
   'arguments that are 300 deep, or hold a lone surrogate and __proto__': {
     steps: [
       withExtra('['.repeat(300) + ']'.repeat(300)),

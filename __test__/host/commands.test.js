@@ -216,7 +216,8 @@ scenarios({
       {
         tools: { succeeded: 1, failed: 4 },
         signals: ['test succeeded', ...times(4, 'test failed')],
-        checks: [passed(1), failed(2), failed(3), failed(4), failed(5)],
+        // No marker means exit 0, or a command that waits for input, so only the output tells.
+        checks: [passed(1, { basis: 'output' }), failed(2), failed(3), failed(4), failed(5)],
         flags: ['failed'],
       },
     ],

@@ -95,7 +95,7 @@ scenarios({
     scanned: {
       why: 'DSH closes the killed turn in its log without telling plugins',
       turns: [
-        { outcome: 'interrupted', checks: [unclear(1, 'cancelled')], flags: ['inconclusive'] },
+        { outcome: 'interrupted', checks: [running(1)], flags: ['cut-off', 'unresolved'] },
         { turn: 2, checks: [passed(2)] },
       ],
     },

@@ -37,6 +37,7 @@ pub struct Parser {
     nodes: Vec<Node>,
     open: Vec<Open>,
     keys: Vec<u32>,
+    is_lenient: bool,
 }
 
 /// A container whose closing bracket is still to come.
@@ -49,6 +50,15 @@ struct Open {
 }
 
 impl Parser {
+    /// Accepts all that `JSON.parse` does: the last of two equal keys wins, and a number may
+    /// overflow. For text that the host has parsed and acted on, never for a digest.
+    pub fn lenient() -> Self {
+        Self {
+            is_lenient: true,
+            ..Self::default()
+        }
+    }
+
     pub fn parse<'a>(&'a mut self, text: &'a str) -> Result<Value<'a>, ParseError> {
         self.nodes.clear();
         self.open.clear();
@@ -173,6 +183,7 @@ impl Reader<'_> {
     }
 
     fn sort_keys(&mut self, object: u32) -> Result<(), ParseError> {
+        let is_lenient = self.parser.is_lenient;
         let Parser { nodes, keys, .. } = self.parser;
         keys.clear();
         let mut key = nodes[object as usize].first;
@@ -180,13 +191,16 @@ impl Reader<'_> {
             keys.push(key);
             key = nodes[key as usize].next;
         }
-        keys.sort_unstable_by(|&a, &b| compare_keys(self.text, nodes, a, b));
+        keys.sort_unstable_by(|&a, &b| compare_keys(self.text, nodes, a, b).then(a.cmp(&b)));
         let mut next = NO_NODE;
         for &key in keys.iter().rev() {
             if next != NO_NODE && compare_keys(self.text, nodes, key, next).is_eq() {
+                if is_lenient {
+                    continue;
+                }
                 return Err(ParseError {
                     problem: Problem::DuplicateKey,
-                    offset: nodes[key.max(next) as usize].start as usize,
+                    offset: nodes[next as usize].start as usize,
                 });
             }
             nodes[key as usize].next = next;
@@ -242,12 +256,12 @@ impl Reader<'_> {
             self.at == integer_end && source.len() <= 15 && !(negative && leading_zero);
         if !(valid && small_integer) {
             let number = (source.parse::<f64>().ok())
-                .filter(|number| valid && number.is_finite())
+                .filter(|number| valid && (number.is_finite() || self.parser.is_lenient))
                 .ok_or(ParseError {
                     problem: Problem::InvalidNumber,
                     offset: start,
                 })?;
-            if ryu_js::Buffer::new().format_finite(number) != source {
+            if ryu_js::Buffer::new().format(number) != source {
                 self.tidy_from = self.at;
             }
         }

@@ -160,7 +160,7 @@ impl<'a> Value<'a> {
             }
             Kind::EscapedString => string::rewrite(node.body(self.text), out),
             _ => match self.as_f64() {
-                Some(number) => out.push_str(ryu_js::Buffer::new().format_finite(number)),
+                Some(number) => out.push_str(ryu_js::Buffer::new().format(number)),
                 None => out.push_str(self.source()),
             },
         }

@@ -33,7 +33,7 @@ impl<'a> Call<'a> {
         let Some(text) = arguments.as_str() else {
             return arguments.is_object().then(|| read(arguments));
         };
-        let mut parser = Parser::default();
+        let mut parser = Parser::lenient();
         let parsed = parser.parse(&text).ok()?;
         parsed.is_object().then(|| read(parsed))
     }
