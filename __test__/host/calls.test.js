@@ -3,8 +3,13 @@
 import assert from 'node:assert/strict'
 import { bash, call, read, together } from '../rig/steps.js'
 import { failed, passed, refused } from './expected.js'
-import { FAIL, PASS } from './project.js'
+import { ANSWER, FAIL, PASS } from './project.js'
 import { scenarios } from './scenario.js'
+
+const CODE_MODE = {
+  env: { DSH_TOOLS_MODE: 'code' },
+  stderr: /^(\(node:\d+\) ExperimentalWarning: stripTypeScriptTypes .*\n\(Use .*\n)?$/,
+}
 
 const withExtra = (json) => call('bash', `{"command":"${PASS}","description":"d","extra":${json}}`)
 
@@ -46,7 +51,7 @@ scenarios({
   },
 
   'Code Mode': {
-    env: { DSH_TOOLS_MODE: 'code' },
+    ...CODE_MODE,
     steps: [
       call('run_code', {
         description: 'Edit and test',
@@ -63,6 +68,31 @@ scenarios({
         signals: ['test failed', 'test failed'],
         edits: 1,
         checks: [failed(3, { origin: 'nested' }), refused(5)],
+        flags: ['failed'],
+      },
+    ],
+  },
+
+  'Code Mode runs commands at once, with a job and with output over 50 KB': {
+    ...CODE_MODE,
+    steps: [
+      call('run_code', {
+        description: 'Test',
+        code: `const sh = (command, more) => tools.bash({ command, description: 'Test', ...more })
+          await Promise.all([sh('seq 200000; ${FAIL}'), sh('${PASS}')])
+          const { jobId } = await sh('${ANSWER}', { run_in_background: true })
+          await tools.job_output({ job_id: jobId, wait: true, timeout_ms: 120000 })`,
+      }),
+    ],
+    turns: [
+      {
+        tools: { succeeded: 4, failed: 1, nested: 4 },
+        signals: ['test failed', 'test succeeded', 'test unresolved'],
+        checks: [
+          failed(2, { origin: 'nested' }),
+          passed(3, { origin: 'nested' }),
+          failed(4, { origin: 'nested', basis: 'job' }),
+        ],
         flags: ['failed'],
       },
     ],
@@ -137,6 +167,7 @@ scenarios({
 
   'the provider returns an error': {
     steps: [bash(PASS), { error: { status: 401, message: 'No such key' } }],
+    stderr: /^dsh: .*No such key\n$/,
     exits: [1],
     turns: [
       {

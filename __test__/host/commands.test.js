@@ -235,4 +235,25 @@ scenarios({
       },
     ],
   },
+
+  'the minimal web preset, whose shell keeps its folder': {
+    profile: 'web',
+    async play(lab) {
+      const web = await lab.web()
+      const session = await web.createSession({ agentPreset: 'minimal' })
+      const elsewhere = 'mkdir other && cp pass.test.mjs other/fail.test.mjs && cd other'
+      await web.prompt(session, [FAIL, elsewhere, FAIL].map(typed))
+      await web.turnEnded(session, 1)
+      await web.stop()
+    },
+    turns: [
+      {
+        tools: { succeeded: 2, failed: 1 },
+        signals: ['test failed', 'test succeeded', 'test succeeded'],
+        edits: 1,
+        checks: [failed(1, { stale: true }), passed(3, { basis: 'output' })],
+        flags: ['failed'],
+      },
+    ],
+  },
 })

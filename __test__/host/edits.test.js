@@ -2,7 +2,7 @@
 
 import { bash, call, edit, read, write } from '../rig/steps.js'
 import { failed, passed } from './expected.js'
-import { ANSWER, PASS } from './project.js'
+import { ANSWER, FAIL, PASS } from './project.js'
 import { scenarios } from './scenario.js'
 
 const COMMIT =
@@ -72,5 +72,36 @@ scenarios({
   'only a Markdown file is edited': {
     steps: [write('NOTES.md', '# Notes\n')],
     turns: [{ tools: { succeeded: 1 } }],
+  },
+
+  'a pass in another folder does not replace a failure': {
+    steps: [
+      bash('mkdir other && cp pass.test.mjs other/fail.test.mjs'),
+      bash(FAIL),
+      bash(FAIL, { workdir: 'other' }),
+      bash(`cd other && ${FAIL}`),
+    ],
+    turns: [
+      {
+        tools: { succeeded: 3, failed: 1 },
+        signals: ['test succeeded', 'test failed', 'test succeeded', 'test succeeded'],
+        edits: 1,
+        checks: [failed(2), passed(3), passed(4)],
+        flags: ['failed'],
+      },
+    ],
+  },
+
+  'one line fixes the code, tests it and breaks it again': {
+    steps: [bash(`sed -i s/41/42/ answer.mjs && ${ANSWER} && echo '(' >> answer.mjs`)],
+    turns: [
+      {
+        tools: { succeeded: 1 },
+        signals: ['test succeeded'],
+        edits: 2,
+        checks: [passed(1, { stale: true })],
+        flags: ['stale', 'unchecked-edits'],
+      },
+    ],
   },
 })

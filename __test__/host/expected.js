@@ -1,11 +1,7 @@
 // Expands the short form of a turn in the scenario tables into the exact rows that it stands for.
 // Ids, seqs and times come from DSH's own logs, and digests from node:crypto.
 
-import { createHash } from 'node:crypto'
-
-const sha256 = (text) => `sha256:${createHash('sha256').update(text).digest('hex')}`
-
-export const sessionIdHash = (id) => sha256(`dsh-verification-receipt/session/v1\n${id}`)
+import { sessionIdHash, sha256 } from '../support/reference.js'
 
 /**
  * One expected check. `call` says which of its session's calls ran it, counting from 1, nested

@@ -2,9 +2,9 @@
 
 import assert from 'node:assert/strict'
 import { readdirSync } from 'node:fs'
-import { bash } from '../rig/steps.js'
+import { bash, together } from '../rig/steps.js'
 import { until } from '../rig/wait.js'
-import { failed, passed, running, unclear } from './expected.js'
+import { failed, passed, refused, running, unclear } from './expected.js'
 import { FAIL, HELD, holding, logged, PASS, PROJECT } from './project.js'
 import { scenarios } from './scenario.js'
 
@@ -129,6 +129,42 @@ scenarios({
       },
       { ...failingTurn, session: 1, turn: 2, checks: [failed(2)] },
     ],
+  },
+
+  'the user cancels a batch before its second call': {
+    profile: 'web',
+    async play(lab) {
+      const web = await lab.web()
+      const sessionId = await web.createSession()
+      await web.prompt(sessionId, [together(bash(HELD), bash(PASS))])
+      await holding(lab)
+      await web.call('session.cancel', { sessionId })
+      await web.turnEnded(sessionId, 1)
+      await web.stop()
+    },
+    turns: [
+      {
+        outcome: 'aborted',
+        tools: { failed: 2 },
+        signals: ['test failed', 'test failed'],
+        checks: [unclear(1, 'cancelled'), refused(2)],
+        flags: ['inconclusive'],
+      },
+    ],
+  },
+
+  'two DSH processes share a home, and one runs a whole turn inside that of the other': {
+    async play(lab) {
+      const inner = () => lab.headless([bash(FAIL)]).ended
+      await lab.headless([bash(PASS), inner]).ended
+    },
+    exits: [0, 0],
+    turns: [passingTurn, { ...failingTurn, session: 1 }],
+    also: {
+      'keeps one chain': (lab) => {
+        assert.deepEqual(lifeRecords(lab), ['open', 'open', 'close', 'close'])
+      },
+    },
   },
 
   'results are pruned, in their own turn and in a later one': {

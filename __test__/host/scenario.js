@@ -7,6 +7,7 @@
 //   env       further variables for DSH
 //   patch     the user's patch layer
 //   exits     how each run of DSH ends; [0] by default
+//   stderr    what DSH itself prints there; nothing by default
 //   turns     what the plugin must record, by session and then by turn; see expected.js
 //   scanned   {why, turns}, where DSH's stored log tells `scan` something else
 //   also      further tests, by name
@@ -16,7 +17,8 @@ import { after, before, describe, it } from 'node:test'
 import { parseLines } from '../rig/files.js'
 import { Lab } from '../rig/lab.js'
 import { CHECKOUT } from '../rig/tarball.js'
-import { expand, sessionIdHash } from './expected.js'
+import { sessionIdHash } from '../support/reference.js'
+import { expand } from './expected.js'
 import { PROJECT } from './project.js'
 
 export function scenarios(table) {
@@ -45,6 +47,7 @@ function define(scenario) {
       exits,
       printed,
     )
+    assert.match(endings.map(({ stderr }) => stderr).join(''), scenario.stderr ?? /^$/)
     // DSH tells the model where it is installed, which is inside this checkout.
     const seen = JSON.stringify([printed, lab.model.requests, sessions]).replaceAll(CHECKOUT, '')
     assert.equal(seen.match(/.{0,80}(receipt|ledger|sha256:).{0,80}/i)?.[0], undefined)

@@ -58,3 +58,16 @@ export function edit(path, from, to) {
 export function together(...replies) {
   return { calls: replies.flatMap(({ calls = [] }) => calls) }
 }
+
+/**
+ * Calls that are made up only when they are sent, since they need an id from the running host.
+ * @param {() => Reply} make
+ * @returns {Reply}
+ */
+export function lazily(make) {
+  return {
+    get calls() {
+      return make().calls
+    },
+  }
+}
