@@ -1,7 +1,7 @@
 // Two turns on the real DSH in a throwaway home, then what the plugin made of them.
 // Only the model is scripted: the edits and the test runs are real, and no API key is needed.
 
-import { readFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { Lab } from '../__test__/rig/lab.js'
 import { bash, edit, read } from '../__test__/rig/steps.js'
 
@@ -28,7 +28,7 @@ const turns = [
   },
   {
     story: 'The agent gets the tests to pass, then changes the code again and does not rerun them.',
-    prompt: 'The total is still wrong. Fix it and tidy up.',
+    prompt: 'Try again, and tidy up.',
     steps: [
       read('price.mjs'),
       edit('price.mjs', 'price ** count', 'price * count'),
@@ -68,6 +68,12 @@ try {
     'dsh-receipts verify',
     await lab.cli('verify').output(),
   )
+
+  const ledger = readFileSync(lab.ledgerPath, 'utf8')
+  writeFileSync(lab.ledgerPath, ledger.replace('"status":"failed"', '"status":"succeeded"'))
+  const { exit, stdout } = await lab.cli('verify').ended
+  show('Someone rewrites the failure in the ledger as a success.', 'dsh-receipts verify', stdout)
+  if (exit !== 1) throw new Error(`verify ended with ${exit} on a changed ledger`)
 } finally {
   await lab.close()
 }

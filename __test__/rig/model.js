@@ -79,7 +79,7 @@ export class ScriptedModel {
     const chat = /** @type {ChatRequest | null} */ (await json(request).catch(() => null))
     if (!chat) return void response.destroy()
     if (!chat.tools?.length || request.headers['x-deepseek-harness-compact']) {
-      return this.#stream(response, { text: 'A scripted task' })
+      return this.#stream(response, { text: this.#latestPrompt(chat) ?? 'A summary' })
     }
     this.requests.push(chat)
     const reply = await this.#nextReply(chat)
@@ -88,16 +88,24 @@ export class ScriptedModel {
   }
 
   /**
+   * @param {ChatRequest} chat
+   * @returns {string | undefined}
+   */
+  #latestPrompt({ messages }) {
+    return messages
+      .filter(({ role }) => role === 'user')
+      .map(({ content }) => JSON.stringify(content))
+      .flatMap((said) => [...this.#scripts.keys()].filter((prompt) => said.includes(prompt)))
+      .at(-1)
+  }
+
+  /**
    * Advances the script of the conversation's latest known prompt.
    * @param {ChatRequest} chat
    * @returns {Promise<Reply>}
    */
-  async #nextReply({ messages }) {
-    const steps = messages
-      .filter(({ role }) => role === 'user')
-      .map(({ content }) => JSON.stringify(content))
-      .flatMap((said) => [...this.#scripts].filter(([prompt]) => said.includes(prompt)))
-      .at(-1)?.[1]
+  async #nextReply(chat) {
+    const steps = this.#scripts.get(this.#latestPrompt(chat) ?? '')
     for (let step = steps?.shift(); step; step = steps?.shift()) {
       if (typeof step !== 'function') return step
       await step()
