@@ -22,5 +22,6 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: ${{ matrix.node }}
+      - run: sudo apt-get update && sudo apt-get install --yes strace
       - run: pnpm install --frozen-lockfile --ignore-scripts
       - run: pnpm run check

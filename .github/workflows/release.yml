@@ -27,13 +27,15 @@ jobs:
           - { target: aarch64-apple-darwin, runner: macos-15 }
           - { target: x86_64-pc-windows-msvc, runner: windows-2025 }
     env:
-      BUILD_AND_LOAD: node scripts/build.js --target ${{ matrix.target }} && node scripts/load-test.js
+      BUILD_AND_LOAD: node scripts/build.js --target ${{ matrix.target }} && node --test __test__/package/platform.test.js
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-node@v5
         with:
           node-version: 22
           package-manager-cache: false
+
+      - run: rustup update --no-self-update stable
 
       # AlmaLinux 8 has glibc 2.28, the oldest that Node 22 runs on. The runner's own Node and Rust work there.
       - name: Build and load against glibc 2.28
