@@ -20,6 +20,7 @@ import { CHECKOUT } from '../rig/tarball.js'
 import { sessionIdHash } from '../support/reference.js'
 import { expand } from './expected.js'
 import { PROJECT } from './project.js'
+import { storedSessionTests } from './stored.js'
 
 export function scenarios(table) {
   for (const [name, scenario] of Object.entries(table)) describe(name, () => define(scenario))
@@ -90,6 +91,7 @@ function define(scenario) {
     )
   })
 
+  storedSessionTests(() => lab, !scanned)
   for (const [name, test] of Object.entries(also)) it(name, () => test(lab))
 }
 
