@@ -35,11 +35,15 @@ pub struct Write {
 }
 
 /// Why a command was not fully analysed. No check of such a command is ever `succeeded`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Unanalysed {
+    #[error("the command is too long")]
     TooLong,
+    #[error("the command is nested too deeply")]
     TooDeep,
+    #[error("the command is too complex to follow")]
     TooComplex,
+    #[error("the command does not parse")]
     Syntax,
 }
 
@@ -108,19 +112,19 @@ pub fn analyze_persistent(command: &str, shell: Shell) -> Analysis {
 
 /// The checks in a command.
 pub fn explain(command: &str, shell: Shell) -> Vec<Explained> {
-    let explained = |check: &Invocation| Explained {
-        category: check.category,
-        runner: check.runner,
-        masked: check.masked,
-    };
-    analyze(command, shell)
-        .checks
-        .iter()
-        .map(explained)
-        .collect()
+    analyze(command, shell).explain()
 }
 
 impl Analysis {
+    pub fn explain(&self) -> Vec<Explained> {
+        let explained = |check: &Invocation| Explained {
+            category: check.category,
+            runner: check.runner,
+            masked: check.masked,
+        };
+        self.checks.iter().map(explained).collect()
+    }
+
     /// Weighs how the command ended and what it printed.
     pub fn judge(&self, ending: Ending, output: Output<'_>) -> Judgement {
         judge::judge(self, ending, output)

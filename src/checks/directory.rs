@@ -19,6 +19,14 @@ impl Default for Directory {
 }
 
 impl Directory {
+    /// The memory that a copy takes.
+    pub(super) fn bytes(&self) -> usize {
+        match self {
+            Self::Known(path) => path.len(),
+            Self::Unknown => 0,
+        }
+    }
+
     /// The place that `path` names when read from here.
     #[must_use]
     pub fn join(&self, path: &str) -> Self {

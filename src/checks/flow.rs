@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use super::limits::MAX_FLOW_STEPS;
+use super::plan::Plan;
 use super::step::{Bits, Facts, Fates, Leave, Setting, StatusSource, Step, Trap, VariableId, bit};
 use super::syntax::Connector;
 
@@ -117,10 +117,10 @@ enum Errexit {
 
 /// The fates that agree with the facts and with the line's status, when that is known. `None` if
 /// no path agrees. Past the step limit nothing is ruled out.
-pub fn fates(line: &Step, facts: &Facts<'_>, failing: Option<bool>) -> Option<Fates> {
+pub fn fates(plan: &Plan, facts: &Facts<'_>, failing: Option<bool>) -> Option<Fates> {
     let mut flow = Flow {
         facts,
-        steps_left: MAX_FLOW_STEPS,
+        steps_left: plan.max_steps,
     };
     let start = Paths::one(
         State::default(),
@@ -129,7 +129,7 @@ pub fn fates(line: &Step, facts: &Facts<'_>, failing: Option<bool>) -> Option<Fa
             ..Fates::default()
         },
     );
-    let ends = flow.subshell(line, start, Errexit::Acts);
+    let ends = flow.subshell(&plan.line, start, Errexit::Acts);
     if flow.steps_left == 0 {
         return Some(Fates::ANY);
     }

@@ -22,7 +22,7 @@ static PWSH_ERROR: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// PowerShell 7 names the cmdlet that failed, and 5.1 adds a category in any language.
 static CMDLET_ERROR: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new("-(Location|Item|ChildItem|Content|File): |CategoryInfo +: [^N]")
+    Regex::new("-(Location|Item|ChildItem|Content|[Ff]ile|Object): |CategoryInfo +: [^N]")
         .expect("a valid pattern")
 });
 
@@ -125,7 +125,7 @@ impl<'a> Case<'a> {
 
     /// Where the facts fit no path, something happened that the plan lacks, and they prove nothing.
     fn follow(&mut self, mut facts: Facts<'_>, failing: Option<bool>) {
-        let fates = |facts: &Facts<'_>| flow::fates(&self.analysis.plan.line, facts, failing);
+        let fates = |facts: &Facts<'_>| flow::fates(&self.analysis.plan, facts, failing);
         let Some(proved) = fates(&facts) else { return };
         (self.proved, self.witnessed, self.suggested) = (proved, proved, proved);
         if (0..self.testimonies.len()).all(|index| proved.only(index).is_some()) {

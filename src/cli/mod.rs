@@ -2,6 +2,7 @@
 
 mod audit;
 mod checkpoint;
+mod explain;
 mod key;
 mod listing;
 mod log;
@@ -54,6 +55,8 @@ enum Command {
     Scan(scan::Args),
     /// Write one HTML page about the recorded turns
     Report(report::Args),
+    /// Show which checks a command line runs, and whether it hides their exit codes
+    Explain(explain::Args),
     /// Check the ledger's chain, segments and checkpoint, or a v1 receipts file
     Verify(verify::Args),
     /// Compare DSH's stored sessions with the ledger
@@ -87,6 +90,7 @@ impl Command {
             Self::Log(args) => log::run(args, context),
             Self::Scan(args) => scan::run(args, context),
             Self::Report(args) => report::run(args, context),
+            Self::Explain(args) => explain::run(args, context),
             Self::Verify(args) => verify::run(args, context),
             Self::Audit(args) => audit::run(args, context),
             Self::Status(args) => status::run(args, context),

@@ -1,14 +1,15 @@
-//! The commands that change the shell itself: its options, directory, variables and course.
+//! The commands that change the shell itself: its options, variables and course.
 
 use super::{Context, Planner};
 use crate::checks::programs::args::{self, List};
 use crate::checks::route::SinkId;
 use crate::checks::step::{Leave, Setting, StatusSource, Step, Trap};
-use crate::checks::{Directory, Shell, Unanalysed};
+use crate::checks::{Shell, Unanalysed};
 
-const CHANGES_DIRECTORY: List = List("cd chdir sl set-location pushd push-location");
+const CHANGES_DIRECTORY: List =
+    List("cd chdir sl set-location pushd push-location popd pop-location");
 const PRINTS: List = List("echo printf write-output write-host write");
-const ALWAYS_SUCCEEDS: List = List("pwd sleep start-sleep seq date clear umask");
+const ALWAYS_SUCCEEDS: List = List("pwd sleep start-sleep seq");
 const SETS_VARIABLES: List = List("let read mapfile readarray getopts");
 /// A trap that runs only these cannot end the shell with a status of its own.
 const CLEANS_UP: List = List("rm rmdir kill pkill docker git echo mv cp cd popd true");
@@ -46,14 +47,9 @@ impl Planner {
             "unset" => self.forget(arguments).then(Step::SUCCESS),
             "shift" => self.shift(first),
             "eval" => Step::Call(Box::new(self.evaluate(&arguments.join(" "), context))),
+            "invoke-expression" | "iex" => self.evaluate(first?, context).then(Step::UNKNOWN),
             "source" | "." => self.source(first?, context),
-            "popd" | "pop-location" => self.change_directory("popd", Some("-"), context),
-            _ if CHANGES_DIRECTORY.has(name) => {
-                let target = arguments
-                    .iter()
-                    .find(|word| *word == "-" || !word.starts_with('-'));
-                self.change_directory(name, target.map(String::as_str), context)
-            }
+            _ if CHANGES_DIRECTORY.has(name) => self.change_directory(name, arguments, context),
             _ if SETS_VARIABLES.has(name) || (name == "printf" && first == Some("-v")) => self
                 .forget(arguments)
                 .then(Step::Forget(None))
@@ -139,32 +135,6 @@ impl Planner {
             self.utility(format!("{}:", args::file_name(path)), None, context)
         } else {
             Step::Forget(None).then(unknown_options())
-        }
-    }
-
-    fn change_directory(&mut self, name: &str, target: Option<&str>, context: Context) -> Step {
-        let destination = match target {
-            Some("-") => self.previous_directory.take().unwrap_or(Directory::Unknown),
-            Some(path) => self.resolve(path),
-            None => Directory::default().join("~"),
-        };
-        self.previous_directory = Some(std::mem::replace(&mut self.directory, destination));
-        self.utility(
-            format!("{name}:"),
-            target.map(|path| format!(": {name}: {path}:")),
-            context,
-        )
-    }
-
-    /// The directory that an expanded word names.
-    pub(super) fn resolve(&self, path: &str) -> Directory {
-        let home = ["$HOME", "${HOME}"]
-            .iter()
-            .find_map(|name| path.strip_prefix(name));
-        match home {
-            Some(rest) if !args::is_dynamic(rest) => self.directory.join(&format!("~{rest}")),
-            _ if args::is_dynamic(path) => Directory::Unknown,
-            _ => self.directory.join(path),
         }
     }
 

@@ -1,13 +1,15 @@
 //! Simple commands: through functions and wrappers to the program that does the work.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::builtins::shell_options;
+use super::variables::frozen;
 use super::{Context, Input, Pending, Planner, new_shell};
 use crate::checks::limits::MAX_CHECKS;
 use crate::checks::programs::wrappers::{self, Effect, Inner, Unwrapped};
 use crate::checks::programs::{self, Work, args, filters, writers};
-use crate::checks::step::{Leave, Step, bit};
+use crate::checks::step::{Leave, StatusSource, Step, bit};
 use crate::checks::syntax::{Node, Word};
 use crate::checks::{Invocation, Scope, Shell, Unanalysed};
 
@@ -71,15 +73,31 @@ impl Planner {
             ("builtin" | "command", Some(inner)) if !inner.starts_with('-') => self
                 .builtin(inner, &arguments[1..], context)
                 .unwrap_or_else(|| self.program(arguments, context)),
-            _ => self.builtin(&name, arguments, context).unwrap_or_else(|| {
-                self.natives += usize::from(!programs::is_cmdlet(&name));
-                self.program(words, context)
-            }),
+            _ => self
+                .builtin(&name, arguments, context)
+                .unwrap_or_else(|| self.external(&name, words, context)),
         }
     }
 
+    fn external(&mut self, name: &str, words: &[String], context: Context) -> Step {
+        let checks_before = self.checks.len();
+        let step = self.program(words, context);
+        if programs::is_cmdlet(name) {
+            return step;
+        }
+        self.natives += 1;
+        // Any other name may be an alias of a cmdlet, which leaves the exit code as it was.
+        let source = if self.checks.len() > checks_before {
+            StatusSource::Last
+        } else {
+            StatusSource::Unknown
+        };
+        self.leaving_exit_code(step, source, context)
+    }
+
     fn call(&mut self, body: &Node, arguments: &[String], context: Context) -> Step {
-        let outer = std::mem::replace(&mut self.variables.positional, arguments.to_vec());
+        let arguments = arguments.iter().map(|word| frozen(word)).collect();
+        let outer = std::mem::replace(&mut self.variables.positional, arguments);
         let mark = self.variables.mark();
         let step = self.node(
             body,
@@ -151,7 +169,7 @@ impl Planner {
             reading.is_some_and(|reading| reading.files.is_empty() && reading.never_fails);
         let status = if reads_pipe {
             Step::SUCCESS
-        } else if writers::complains(name, arguments) && !context.piped {
+        } else if writers::complains(name, arguments) && (!context.piped || name == "tee") {
             self.utility(format!("{name}:"), None, context)
         } else {
             Step::UNKNOWN
@@ -175,16 +193,16 @@ impl Planner {
         let write = self.rewrite(&mut work, context);
         let directory = self.resolve(work.directory.as_deref().unwrap_or_default());
         let narrowed = programs::narrows(&self.launch);
+        let tasks: HashSet<&String> = work
+            .checks
+            .iter()
+            .filter_map(|found| found.task.as_ref())
+            .collect();
         let mut set = 0;
         for found in &work.checks {
-            let is_sibling = |word: &String| {
-                work.checks
-                    .iter()
-                    .any(|other| other.task.as_ref() == Some(word))
-            };
             let own = words
                 .iter()
-                .filter(|word| found.task.as_ref() == Some(word) || !is_sibling(word));
+                .filter(|word| found.task.as_ref() == Some(word) || !tasks.contains(word));
             let words = programs::identity(self.launch.iter().chain(own));
             if !self.spend(words.iter().map(String::len).sum()) {
                 break;

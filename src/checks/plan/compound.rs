@@ -2,8 +2,11 @@
 
 use std::rc::Rc;
 
+use super::directories::History;
+use super::variables::frozen;
 use super::{Context, Input, Planner};
 use crate::checks::programs::args::is_dynamic;
+use crate::checks::route::Filter;
 use crate::checks::step::{StatusSource, Step};
 use crate::checks::syntax::{Connector, Node, Word};
 use crate::checks::{Directory, Shell};
@@ -48,16 +51,14 @@ impl Planner {
         };
         match node {
             Node::Command { assignments, words } => {
-                self.as_command(outer, |planner| planner.simple(assignments, words, outer))
+                Step::Command(Box::new(self.simple(assignments, words, outer)))
             }
             Node::Redirected(inner, redirects) => self.redirected(inner, redirects, outer),
             Node::Sequence(nodes) => {
                 Step::Sequence(nodes.iter().map(|node| self.node(node, context)).collect())
             }
             Node::Chain(first, rest) => self.chain(first, rest, context),
-            Node::Pipeline(stages) => {
-                self.as_command(context, |planner| planner.pipeline(stages, context))
-            }
+            Node::Pipeline(stages) => Step::Command(Box::new(self.pipeline(stages, context))),
             Node::Not(inner) => Step::Not(Box::new(self.node(inner, context))),
             Node::Subshell(inner) => {
                 Step::Command(Box::new(Step::Subshell(self.fork(inner, context))))
@@ -88,29 +89,26 @@ impl Planner {
         }
     }
 
-    /// Plans something that `set -e` acts on, and that sets `$LASTEXITCODE` if it runs a program.
-    fn as_command(&mut self, context: Context, plan: impl FnOnce(&mut Self) -> Step) -> Step {
-        let (natives, checks) = (self.natives, self.checks.len());
-        let mut step = plan(self);
-        if context.shell == Shell::Pwsh && self.natives > natives {
-            let is_one_check = self.natives == natives + 1 && self.checks.len() > checks;
-            let source = if is_one_check {
-                StatusSource::Last
-            } else {
-                StatusSource::Unknown
-            };
-            step = step.then(Step::Save(self.variables.id("lastexitcode"), source));
+    /// Follows `step` with its effect on PowerShell's `$LASTEXITCODE`.
+    pub(super) fn leaving_exit_code(
+        &mut self,
+        step: Step,
+        source: StatusSource,
+        context: Context,
+    ) -> Step {
+        match context.shell {
+            Shell::Bash => step,
+            Shell::Pwsh => step.then(Step::Save(self.variables.id("lastexitcode"), source)),
         }
-        Step::Command(Box::new(step))
     }
 
     /// Plans code whose changes to the directory and to variables end with it.
     pub(super) fn isolated<T>(&mut self, plan: impl FnOnce(&mut Self) -> T) -> T {
-        let (directory, previous) = (self.directory.clone(), self.previous_directory.take());
+        let (directory, history) = (self.directory.clone(), std::mem::take(&mut self.history));
         let mark = self.variables.mark();
         let planned = plan(self);
         self.variables.restore(mark);
-        (self.directory, self.previous_directory) = (directory, previous);
+        (self.directory, self.history) = (directory, history);
         planned
     }
 
@@ -124,7 +122,7 @@ impl Planner {
         let step = self.node(node, context);
         self.variables.blur(mark);
         if self.directory != directory {
-            self.directory = Directory::Unknown;
+            (self.directory, self.history) = (Directory::Unknown, History::default());
         }
         step
     }
@@ -156,7 +154,8 @@ impl Planner {
     }
 
     fn pipeline(&mut self, stages: &[Node], outer: Context) -> Step {
-        let checks_before = self.checks.len();
+        let (checks_before, natives_before) = (self.checks.len(), self.natives);
+        let mut starts_with_check = false;
         let mut context = outer.forked();
         let mut steps = Vec::new();
         for (index, stage) in stages.iter().enumerate() {
@@ -168,13 +167,23 @@ impl Planner {
             };
             context.piped = outer.piped || !is_last;
             steps.push(self.isolated(|planner| planner.node(stage, context)));
+            if let (Shell::Pwsh, Input::Pipe { sink, .. }) = (context.shell, context.input) {
+                // PowerShell reads all of a program's output, whatever the next stage does with it.
+                self.sinks.connect(sink, Filter::SOME, context.stdout);
+            }
             context.input = Input::Pipe {
                 sink: context.stdout,
                 from_check: self.checks.len() > checks_before,
             };
             context.timing.concurrent = true;
+            starts_with_check |= index == 0 && self.checks.len() > checks_before;
         }
-        Step::Pipeline(steps)
+        let source = match self.natives - natives_before {
+            0 => return Step::Pipeline(steps),
+            1 if starts_with_check => StatusSource::Last,
+            _ => StatusSource::Unknown,
+        };
+        self.leaving_exit_code(Step::Pipeline(steps), source, outer)
     }
 
     fn for_each(&mut self, variable: &str, values: &[Word], body: &Node, context: Context) -> Step {
@@ -182,7 +191,7 @@ impl Planner {
         let values = self.expand_all(values, context, &mut steps);
         // The list stands in for the variable, so that loops over different files are not reruns.
         let value = match values.as_slice() {
-            [only] if !only.contains(['*', '?', '{']) => only.clone(),
+            [only] if !only.contains(['*', '?', '{']) => frozen(only),
             _ => format!("${{{}}}", values.join(" ")),
         };
         self.variables.set(variable, Some(value));

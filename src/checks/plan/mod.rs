@@ -3,24 +3,27 @@
 mod builtins;
 mod command;
 mod compound;
+mod directories;
 mod redirect;
 mod variables;
 
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::limits::{MAX_EXPANDED_BYTES, MAX_PLAN_DEPTH, MAX_UTILITIES};
+use super::limits::{MAX_EXPANDED_BYTES, MAX_PLAN_DEPTH, MAX_UTILITIES, max_flow_steps};
 use super::programs::Voice;
 use super::route::{Route, Sight, SinkId, Sinks};
-use super::step::{Bits, Facts, Setting, Step, bit, bits};
+use super::step::{Bits, Facts, Fates, Setting, Step, bit, bits};
 use super::syntax::{self, Node};
 use super::{Analysis, Directory, Invocation, Shell, Unanalysed, Write, flow};
+use directories::History;
 use variables::Variables;
 
 /// What judging a command line needs beyond the public part of its analysis.
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
     pub line: Step,
+    pub max_steps: usize,
     /// One for each check.
     pub speakers: Vec<Speaker>,
     pub utilities: Vec<Utility>,
@@ -122,7 +125,7 @@ struct Planner {
     echoed: String,
     has_bystander: bool,
     directory: Directory,
-    previous_directory: Option<Directory>,
+    history: History,
     variables: Variables,
     /// The assignments and wrappers around the command being planned.
     launch: Vec<String>,
@@ -228,9 +231,7 @@ impl Planner {
         if context.elsewhere {
             return Step::Write(0);
         }
-        if let Directory::Known(path) = &directory {
-            self.spend(path.len());
-        }
+        self.spend(directory.bytes());
         self.writes.push(Write {
             paths,
             directory,
@@ -265,11 +266,12 @@ impl Planner {
                 lenient: plan.lenient,
                 ..Facts::default()
             };
-            let hidden = flow::fates(&plan.line, &facts, Some(false))
-                .unwrap_or_default()
-                .failed;
+            let fates = flow::fates(&plan, &facts, Some(false)).unwrap_or_default();
+            if fates == Fates::ANY {
+                self.give_up(Unanalysed::TooComplex);
+            }
             for (index, check) in self.checks.iter_mut().enumerate() {
-                check.masked = self.fault.is_some() || hidden & bit(index) != 0;
+                check.masked = self.fault.is_some() || fates.failed & bit(index) != 0;
             }
         }
         Analysis {
@@ -303,6 +305,7 @@ impl Planner {
         };
         Plan {
             line,
+            max_steps: max_flow_steps(self.spent),
             speakers: self.pending.iter().map(speaker).collect(),
             lenient: bits(self.pending.iter().map(is_lenient)),
             utilities: std::mem::take(&mut self.utilities)

@@ -89,6 +89,20 @@ fn is_name(text: &str) -> bool {
         .all(|character| character.is_alphanumeric() || "_:?".contains(character))
 }
 
+/// A value as it is stored for later, when the status or variable that it names may have changed.
+pub fn frozen(word: &str) -> String {
+    match word.strip_prefix('$') {
+        Some("{PIPESTATUS[0]}") => opaque("PIPESTATUS"),
+        Some(name) if is_name(name) => opaque(name),
+        _ => word.to_owned(),
+    }
+}
+
+/// A spelling of a variable that is not followed if it is read again.
+fn opaque(name: &str) -> String {
+    format!("${{{name}:-}}")
+}
+
 impl Planner {
     /// Expands words as far as the line tells. Their substitutions are added to `steps`.
     pub(super) fn expand_all(
@@ -130,11 +144,14 @@ impl Planner {
         steps: &mut Vec<Step>,
     ) -> String {
         let mut expanded = String::new();
+        let mut is_code = false;
         for part in &word.0 {
             let text = match part {
                 Part::Text(text) => text.clone(),
                 Part::Variable { name, .. } => match self.variables.get(name) {
                     Some(value) => value.clone(),
+                    // In `sh -c "a; exit $?"` the status is the outer shell's, from before `a` ran.
+                    None if is_code => opaque(name),
                     None if is_name(name) => format!("${name}"),
                     None => format!("${{{name}}}"),
                 },
@@ -143,6 +160,7 @@ impl Planner {
             if !self.spend(text.len() + 1) {
                 break;
             }
+            is_code |= text.contains([' ', ';', '\n']);
             expanded.push_str(&text);
         }
         expanded
@@ -168,12 +186,13 @@ impl Planner {
             Shell::Bash => Step::Subshell(Box::new(Step::Set(Setting::Errexit, None).then(step))),
             Shell::Pwsh => step,
         });
-        match source.trim() {
-            "pwd" => "$PWD".to_owned(),
-            // `eval` and `sh -c` read the word again, and must not find its checks twice.
-            _ if self.order() > found_before => "$(:)".to_owned(),
-            _ => format!("$({source})"),
-        }
+        // `eval` and `sh -c` read the word again, and must not find its checks twice.
+        let source = if self.order() > found_before {
+            ":"
+        } else {
+            source
+        };
+        format!("$({source})")
     }
 
     pub(super) fn assign(&mut self, name: &str, value: String, context: Context) -> Step {
@@ -190,12 +209,7 @@ impl Planner {
             self.variables.set(name, None);
             Step::Save(id, source)
         } else {
-            // A copy of another variable must not follow that one's later changes.
-            let value = match source {
-                StatusSource::Variable(_) => format!("${{{}}}", &value[1..]),
-                _ => value,
-            };
-            self.variables.set(name, Some(value));
+            self.variables.set(name, Some(frozen(&value)));
             Step::Forget(Some(id))
         }
     }

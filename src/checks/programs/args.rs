@@ -27,6 +27,14 @@ impl List {
         arguments.iter().any(|argument| self.has_option(argument))
     }
 
+    /// Like [`Self::any_in`], but a short option may have its value attached: `-kslow`.
+    pub fn any_begins(self, arguments: &[String]) -> bool {
+        let is_attached = |word: &String| {
+            word.starts_with('-') && word.get(..2).is_some_and(|option| self.has(option))
+        };
+        self.any_in(arguments) || arguments.iter().any(is_attached)
+    }
+
     /// The value of the first listed option.
     pub fn value_in(self, arguments: &[String]) -> Option<&str> {
         arguments

@@ -22,7 +22,8 @@ pub fn reading<'a>(program: &str, arguments: &'a [String]) -> Option<Reading<'a>
         .any(|word| word.starts_with('-') && word != "-");
     let (filter, files, never_fails) = match program {
         "cat" | "less" | "more" if !has_options => (Filter::WHOLE, files(List::EMPTY), true),
-        "tee" | "tee-object" => (Filter::WHOLE, Vec::new(), true),
+        "tee" | "tee-object" => (Filter::WHOLE, Vec::new(), false),
+        "out-file" => (Filter::SOME, Vec::new(), false),
         "out-string" | "out-host" | "out-default" | "write-output" => {
             (Filter::WHOLE, Vec::new(), true)
         }
@@ -34,7 +35,7 @@ pub fn reading<'a>(program: &str, arguments: &'a [String]) -> Option<Reading<'a>
             files(List("-Tail -Last -TotalCount -First -Encoding")),
             false,
         ),
-        "out-null" | "out-file" | "select-string" | "sls" | "where-object" | "where" | "?"
+        "out-null" | "select-string" | "sls" | "where-object" | "where" | "?"
         | "foreach-object" | "%" | "measure-object" => (Filter::SOME, Vec::new(), true),
         "grep" | "egrep" | "rg" | "findstr" => {
             let stops = ['q', 'm', 'l']

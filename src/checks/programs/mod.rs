@@ -6,6 +6,7 @@ mod names;
 mod runner;
 mod runners;
 mod scripts;
+mod task_runners;
 mod tasks;
 pub mod wrappers;
 pub mod writers;
@@ -127,5 +128,5 @@ pub fn is_cmdlet(name: &str) -> bool {
     );
     name.split_once('-')
         .is_some_and(|(verb, _)| VERBS.has(verb))
-        || List("select where ? sls").has(name)
+        || List("select where ? sls % foreach-object").has(name)
 }

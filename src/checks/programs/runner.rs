@@ -195,7 +195,7 @@ impl Runner {
         let is_targeted = operands.iter().any(|word| !EVERYTHING.has(word))
             || [self.filters, NARROWS, PICKS_PACKAGES]
                 .iter()
-                .any(|options| options.any_in(arguments));
+                .any(|options| options.any_begins(arguments));
         Found {
             category: self.category,
             runner: self.name,

@@ -1,165 +1,136 @@
-//! Programs that run tasks by name: package managers, make and its kin, Maven and Gradle.
+//! An entry of the table of task runners, and which checks a call of one runs.
 
 use super::args::{self, List};
+use super::task_runners::TASK_RUNNERS;
 use super::{Found, PICKS_PACKAGES, Voice, Work, names, runs_nothing, scripts};
-use crate::checks::output::Tool::*;
 use crate::checks::{Category, Scope};
-
-struct TaskRunner {
-    name: &'static str,
-    pattern: &'static str,
-    naming: Naming,
-    voice: Voice,
-    valued: List,
-    idle: List,
-    directory: List,
-    filters: List,
-    /// Its own subcommands, which are no tasks.
-    reserved: List,
-    /// What it does when no task is named.
-    default: Option<Category>,
-}
-
-#[derive(Clone, Copy)]
-enum Naming {
-    /// The first operand is the task, and the rest are its arguments.
-    First,
-    /// Every operand before `--` is a task.
-    Each,
-    /// The tasks are the value of one of these options.
-    Option(List),
-    /// Every operand is a phase, and the latest one runs those before it.
-    Maven,
-}
 
 /// Options with which a failed or missing task still gives exit code 0.
 const FORGIVES: List = List(
     "--if-present --ignore-errors --fail-never -fn -Dmaven.test.failure.ignore -DtestFailureIgnore --exit-zero",
 );
 /// Options with which tasks go on after one has failed.
-const PERSEVERES: List =
-    List("--workspaces -ws --ws --no-bail --continue-on-error --parallel foreach");
+const PERSEVERES: List = List("--workspaces -ws --ws --no-bail --continue-on-error --parallel");
 const SKIPS_TESTS: List = List("-DskipTests -Dmaven.test.skip");
-/// Options that are passed on to a runner, which then checks nothing.
+/// Options with which it, or the runner that it passes them to, checks nothing.
 const LISTS: List = List("--list --listTests --collect-only --dry-run --dry --list-tests");
 
-const fn tasks(name: &'static str, pattern: &'static str, naming: Naming) -> TaskRunner {
+pub struct TaskRunner {
+    name: &'static str,
+    pattern: &'static str,
+    naming: Naming,
+    category: fn(&str) -> Option<Category>,
+    /// What it does when no task is named.
+    default: Option<Category>,
+    voice: Voice,
+    needs: List,
+    valued: List,
+    idle: List,
+    directory: List,
+    filters: List,
+    lenient: List,
+    reserved: List,
+}
+
+#[derive(Clone, Copy)]
+pub enum Naming {
+    /// The first operand is the task, and the rest are its arguments.
+    First,
+    /// Every operand before `--` is a task.
+    Each,
+    /// The tasks are the value of one of these options.
+    ValueOf(List),
+    /// Every operand is a phase, and the latest one runs those before it.
+    Phases,
+}
+
+pub const fn tasks(name: &'static str, pattern: &'static str, naming: Naming) -> TaskRunner {
     TaskRunner {
         name,
         pattern,
         naming,
+        category: names::task_category,
+        default: None,
         voice: Voice::Delegated,
+        needs: List::EMPTY,
         valued: List::EMPTY,
         idle: List::EMPTY,
         directory: List::EMPTY,
         filters: List::EMPTY,
+        lenient: List::EMPTY,
         reserved: List::EMPTY,
-        default: None,
     }
 }
 
-const fn package_script(pattern: &'static str, valued: &'static str) -> TaskRunner {
-    TaskRunner {
-        directory: List("--prefix -C --dir --cwd"),
-        ..tasks("npm-script", pattern, Naming::First).valued(valued)
-    }
-}
-
+/// These mean what they do for a runner.
 impl TaskRunner {
-    const fn valued(self, options: &'static str) -> Self {
+    pub const fn needs(self, words: &'static str) -> Self {
         Self {
-            valued: List(options),
+            needs: List(words),
             ..self
         }
     }
 
-    const fn idle(self, options: &'static str) -> Self {
+    pub const fn valued(self, words: &'static str) -> Self {
         Self {
-            idle: List(options),
+            valued: List(words),
             ..self
         }
     }
 
-    const fn directory(self, options: &'static str) -> Self {
+    pub const fn idle(self, words: &'static str) -> Self {
         Self {
-            directory: List(options),
+            idle: List(words),
             ..self
         }
     }
 
-    const fn filters(self, options: &'static str) -> Self {
+    pub const fn filters(self, words: &'static str) -> Self {
         Self {
-            filters: List(options),
+            filters: List(words),
             ..self
         }
     }
 
-    const fn reserved(self, words: &'static str) -> Self {
+    pub const fn lenient_with(self, words: &'static str) -> Self {
+        Self {
+            lenient: List(words),
+            ..self
+        }
+    }
+
+    /// Options that name the directory in which it works.
+    pub const fn directory(self, words: &'static str) -> Self {
+        Self {
+            directory: List(words),
+            ..self
+        }
+    }
+
+    /// Its own subcommands, which are no tasks.
+    pub const fn reserved(self, words: &'static str) -> Self {
         Self {
             reserved: List(words),
             ..self
         }
     }
 
-    const fn voice(self, voice: Voice) -> Self {
+    /// How it names tasks, where that is not the usual way.
+    pub const fn names(self, category: fn(&str) -> Option<Category>) -> Self {
+        Self { category, ..self }
+    }
+
+    pub const fn voice(self, voice: Voice) -> Self {
         Self { voice, ..self }
     }
 
-    const fn by_default(self, category: Category) -> Self {
+    pub const fn by_default(self, category: Category) -> Self {
         Self {
             default: Some(category),
             ..self
         }
     }
 }
-
-const NPM: &str = "-w --workspace -C";
-const PNPM: &str = "-F -C --workspace-concurrency";
-const PACKAGE_COMMANDS: &str = "add install i ci remove update up upgrade list ls why view info audit outdated link pack publish \
-    rebuild init create config store prune dedupe exec dlx x pm workspace workspaces";
-
-use Naming::{Each, First, Maven as Phases};
-
-#[rustfmt::skip]
-const TASK_RUNNERS: &[TaskRunner] = &[
-    package_script("npm run|run-script", NPM).filters("-w"),
-    package_script("npm test|t", NPM).filters("-w").by_default(Category::Test),
-    package_script("pnpm|yarn|bun run", PNPM),
-    package_script("yarn workspaces foreach run", "--from --include -j").voice(Voice::Persevering),
-    package_script("yarn workspaces run", ""),
-    package_script("yarn workspace * run", "").filters("workspace"),
-    package_script("yarn workspace *", "").filters("workspace"),
-    package_script("pnpm t", PNPM).by_default(Category::Test),
-    package_script("pnpm|yarn|bun|nr", PNPM).reserved(PACKAGE_COMMANDS),
-    package_script("deno task", ""),
-    tasks("npm-script", "node", Naming::Option(List("--run"))),
-    tasks("npm-script", "run-s|run-p|npm-run-all", Each).voice(Voice::Persevering),
-    tasks("turbo", "turbo", Each).valued("-F").idle("--graph").reserved("watch prune ls gen"),
-    tasks("lerna", "lerna run", First),
-    tasks("nx", "nx run-many|affected", Naming::Option(List("-t --target --targets"))).filters("-p affected"),
-    tasks("nx", "nx run", First),
-    tasks("nx", "nx", First).reserved("show graph generate g"),
-    tasks("make", "make|gmake|mingw32-make|nmake", Each).valued("-C -f -I -o -W").directory("-C --directory").idle("-n -q -p -t -v --just-print --recon --question --touch").filters("-f").by_default(Category::Build),
-    tasks("ninja", "ninja", Each).valued("-C -f -k").directory("-C").idle("-n -t").by_default(Category::Build),
-    tasks("cmake", "cmake", Naming::Option(List("--target -t"))).by_default(Category::Build),
-    tasks("scons", "scons", Each).idle("-n -c").by_default(Category::Build),
-    tasks("just", "just", Each).valued("-f -d --justfile --working-directory").idle("-n -l -s --show --summary --dump --evaluate --fmt"),
-    tasks("task", "task|go-task", Each).valued("-d -t").directory("-d --dir").idle("-n -l -a --list-all --summary --status -w"),
-    tasks("mise", "mise run|r", First).valued("-C").directory("-C --cd").idle("-n"),
-    tasks("mise", "mise", First).reserved("use install exec x tasks watch trust"),
-    tasks("rake", "rake", Each).idle("-n -T -D -P --tasks"),
-    tasks("rails", "rails", First).reserved("generate g runner new"),
-    tasks("composer", "composer run|run-script", First),
-    tasks("composer", "composer", First).valued("-d").reserved("require install update check-platform-reqs"),
-    tasks("tox", "tox", Naming::Option(List("-e"))).idle("-l -a --listenvs --notest --showconfig list config devenv").voice(Voice::Persevering).by_default(Category::Test),
-    tasks("nox", "nox", Naming::Option(List("-s -e --session --sessions"))).idle("-l --install-only").voice(Voice::Persevering).by_default(Category::Test),
-    tasks("task-runner", "hatch|pdm|pixi|pipenv|rye|devbox|poetry|moon|melos|vp run", First).valued("-e"),
-    tasks("task-runner", "cargo xtask|make", First),
-    tasks("task-runner", "poe|invoke|inv|mage|gulp|grunt|rush|lein|mix|ant|mill|fastlane|earthly|doit|spin", First),
-    tasks("sbt", "sbt|sbtn", Each),
-    tasks("maven", "mvn|mvnw|mvnd", Phases).valued("-pl -f -P -T -s -rf").filters("-pl -f -rf -Dtest -Dit.test -Dgroups").voice(Voice::Own(&[Maven, MavenTest])),
-    tasks("gradle", "gradle|gradlew", Each).valued("-x -p --tests --exclude-task --console --warning-mode --max-workers").directory("-p --project-dir").idle("-m -t --status --stop").filters("--tests -x --exclude-task").reserved("help tasks dependencies dependencyInsight").voice(Voice::Own(&[Gradle, GradleTest])),
-];
 
 pub fn is_task_runner(program: &str) -> bool {
     TASK_RUNNERS
@@ -176,60 +147,46 @@ pub fn work(program: &str, arguments: &[String]) -> Option<Work> {
 
 impl TaskRunner {
     fn work(&self, arguments: &[String], rest: &[String]) -> Work {
-        let own = args::before_separator(arguments);
-        let is_configuring = self.name == "cmake" && !List("--build").any_in(own);
-        let (tasks, passed_on) = self.split(rest);
-        let is_reserved = tasks.first().is_some_and(|task| self.reserved.has(task));
-        if is_configuring
-            || is_reserved
-            || runs_nothing(arguments)
-            || LISTS.any_in(arguments)
-            || self.idle.any_in(own)
-        {
-            return Work::default();
+        let (tasks, has_arguments) = self.split(rest);
+        match (self.naming, tasks.as_slice()) {
+            _ if self.is_idle(arguments, &tasks) => return Work::default(),
+            // `bun run test.ts`.
+            (Naming::First, [file]) if names::is_script_file(file) => {
+                return scripts::script(file, &[]);
+            }
+            _ => {}
         }
-        if let (First, [file], "npm-script") = (self.naming, tasks.as_slice(), self.name)
-            && names::is_script_file(file)
-        {
-            return scripts::script(file, &[]);
-        }
-        let is_narrowed = passed_on || self.filters.any_in(own) || PICKS_PACKAGES.any_in(arguments);
-        let found = |(category, task): (Category, Option<&str>)| Found {
-            category,
-            runner: self.name,
-            scope: if is_narrowed || !task.is_none_or(names::is_plain) {
-                Scope::Targeted
-            } else {
-                Scope::Full
-            },
-            stands_alone: !task.is_none_or(names::is_plain),
-            voice: if self.voice == Voice::Delegated && PERSEVERES.any_in(own) {
-                Voice::Persevering
-            } else {
-                self.voice
-            },
-            lenient: FORGIVES.any_in(arguments)
-                || (self.name == "make" && List("-i -ik -ki").any_in(own)),
-            task: task.filter(|_| tasks.len() > 1).map(str::to_owned),
-        };
-        let checks: Vec<Found> = self.checks(&tasks, own).into_iter().map(found).collect();
-        let fixes = !checks.is_empty() && List("--fix --write").any_in(arguments);
         let only_checks = List("--check").any_in(arguments);
+        let named = self.checks(&tasks, only_checks, SKIPS_TESTS.any_in(arguments));
+        let fixes = !named.is_empty() && List("--fix --write").any_in(arguments);
         let rewrites =
             fixes || (!only_checks && tasks.iter().any(|task| names::task_rewrites(task)));
         Work {
-            delegates: checks.is_empty()
+            delegates: named.is_empty()
                 && !rewrites
                 && !tasks.iter().all(|task| names::is_chore(task)),
-            checks,
+            checks: self.found(&named, arguments, has_arguments),
             rewrites: rewrites.then(Vec::new),
-            directory: self.directory.value_in(own).map(str::to_owned),
+            directory: self
+                .directory
+                .value_in(args::before_separator(arguments))
+                .map(str::to_owned),
         }
+    }
+
+    fn is_idle(&self, arguments: &[String], tasks: &[&str]) -> bool {
+        let own = args::before_separator(arguments);
+        !(self.needs.is_empty() || self.needs.any_in(own))
+            || tasks.first().is_some_and(|task| self.reserved.has(task))
+            || self.idle.any_in(own)
+            || LISTS.any_in(arguments)
+            || runs_nothing(arguments)
     }
 
     /// The tasks, and whether they are given files or filters of their own.
     fn split<'a>(&self, rest: &'a [String]) -> (Vec<&'a str>, bool) {
         let own = args::before_separator(rest);
+        // A number or a substitution is the value of an option such as `-j`.
         let is_task = |word: &&str| {
             !args::is_assignment(word) && word.parse::<u32>().is_err() && !word.starts_with("$(")
         };
@@ -241,108 +198,109 @@ impl TaskRunner {
         let mut operands = args::operands(own, self.valued).filter(is_task);
         match self.naming {
             // `npm test file` names no script.
-            First if self.default.is_some() => (Vec::new(), passed_on || own.iter().any(is_filter)),
-            First => {
+            Naming::First if self.default.is_some() => {
+                (Vec::new(), passed_on || own.iter().any(is_filter))
+            }
+            Naming::First => {
                 let task = operands.next();
-                let after = own
+                let mut after = own
                     .iter()
                     .skip_while(|word| Some(word.as_str()) != task)
                     .skip(1);
                 (
                     task.into_iter().collect(),
-                    passed_on || after.into_iter().any(is_filter),
+                    passed_on || after.any(is_filter),
                 )
             }
-            Each | Phases => {
-                let tasks: Vec<&str> = operands
-                    .filter(|word| *word != "run" || self.name != "turbo")
-                    .collect();
+            Naming::Each | Naming::Phases => {
+                let tasks: Vec<&str> = operands.collect();
                 // What follows a recipe may be its arguments.
                 let has_arguments = tasks
                     .iter()
-                    .any(|task| names::task_category(task).is_none() && !names::is_chore(task));
+                    .any(|task| self.category(task).is_none() && !names::is_chore(task));
                 (tasks, passed_on || has_arguments)
             }
-            Naming::Option(options) => (
-                options
+            Naming::ValueOf(options) => {
+                let tasks = options
                     .value_in(own)
-                    .map(|list| list.split(',').collect())
-                    .unwrap_or_default(),
-                passed_on,
-            ),
+                    .into_iter()
+                    .flat_map(|list| list.split(','));
+                (tasks.collect(), passed_on)
+            }
         }
     }
 
+    /// Each check, with the task that names it.
     fn checks<'a>(
         &self,
         tasks: &[&'a str],
-        options: &[String],
+        only_checks: bool,
+        skips_tests: bool,
     ) -> Vec<(Category, Option<&'a str>)> {
-        if tasks.is_empty() {
-            return self
+        const LIFECYCLE: [Category; 4] = [
+            Category::Build,
+            Category::Lint,
+            Category::Test,
+            Category::Check,
+        ];
+        let category = |task| match self.category(task) {
+            None if only_checks && names::task_rewrites(task) => Some(Category::Lint),
+            Some(Category::Test | Category::Check) if skips_tests => Some(Category::Build),
+            named => named,
+        };
+        let named = tasks
+            .iter()
+            .filter_map(|task| Some((category(task)?, Some(*task))));
+        match self.naming {
+            _ if tasks.is_empty() => self
                 .default
                 .map(|category| (category, None))
                 .into_iter()
-                .collect();
-        }
-        let named = tasks
-            .iter()
-            .filter_map(|task| Some((self.category(task, options)?, Some(*task))));
-        match self.naming {
-            Phases => {
-                let rank = |category| {
-                    [
-                        Category::Build,
-                        Category::Lint,
-                        Category::Test,
-                        Category::Check,
-                    ]
-                    .iter()
-                    .position(|it| *it == category)
-                };
-                named
-                    .max_by_key(|(category, _)| rank(*category))
-                    .into_iter()
-                    .collect()
+                .collect(),
+            Naming::Phases => {
+                let latest = named.max_by_key(|(category, _)| {
+                    LIFECYCLE.iter().position(|phase| phase == category)
+                });
+                latest.into_iter().collect()
             }
             _ => named.collect(),
         }
     }
 
-    fn category(&self, task: &str, options: &[String]) -> Option<Category> {
-        // In `sbt "testOnly a.B"` and `just test src/a.py` only the first word is a name.
-        let task = task.split(' ').next().unwrap_or(task);
-        let named = match self.name {
-            "maven" | "gradle" => build_tool_category(task),
-            _ if names::is_script_file(task) || task.starts_with('~') => None,
-            _ if names::task_rewrites(task) && List("--check").any_in(options) => {
-                Some(Category::Lint)
-            }
-            _ => names::task_category(task),
-        };
-        match (named, self.name) {
-            (Some(Category::Test | Category::Check), "maven") if SKIPS_TESTS.any_in(options) => {
-                Some(Category::Build)
-            }
-            (None, "make" | "ninja") if task == "all" => self.default,
-            (None, "cmake" | "ninja") if !names::is_chore(task) => self.default,
-            (Some(Category::Test), "cmake" | "ninja") if task != "test" => self.default,
-            (None, "tox") if task.starts_with("py") => self.default,
-            _ => named,
-        }
+    fn category(&self, task: &str) -> Option<Category> {
+        // In `sbt "testOnly a.B"` only the first word is a name, and `~test` watches.
+        let name = task.split(' ').next().unwrap_or(task);
+        (self.category)(name).filter(|_| !names::is_script_file(name) && !name.starts_with('~'))
     }
-}
 
-/// A Maven goal or a Gradle task, whose module's name says nothing of what it does.
-fn build_tool_category(task: &str) -> Option<Category> {
-    let (scope, name) = task.rsplit_once(':').unwrap_or(("", task));
-    match name {
-        "package" | "install" | "jar" | "war" | "classes" | "testClasses" | "test-compile"
-        | "shadowJar" | "bootJar" => Some(Category::Build),
-        "check" if List("spotless checkstyle pmd spotbugs ktlint fmt").has(scope) => {
-            Some(Category::Lint)
-        }
-        "buildEnvironment" | "build-classpath" => None,
-        _ => names::task_category(name),
+    fn found(
+        &self,
+        named: &[(Category, Option<&str>)],
+        arguments: &[String],
+        has_arguments: bool,
+    ) -> Vec<Found> {
+        let own = args::before_separator(arguments);
+        let is_narrowed =
+            has_arguments || self.filters.any_in(own) || PICKS_PACKAGES.any_in(arguments);
+        let perseveres = self.voice == Voice::Delegated && PERSEVERES.any_in(own);
+        let lenient = FORGIVES.any_in(arguments) || self.lenient.any_in(own);
+        let found = |&(category, task): &(Category, Option<&str>)| Found {
+            category,
+            runner: self.name,
+            scope: if is_narrowed || !task.is_none_or(names::is_plain) {
+                Scope::Targeted
+            } else {
+                Scope::Full
+            },
+            stands_alone: !task.is_none_or(names::is_plain),
+            voice: if perseveres {
+                Voice::Persevering
+            } else {
+                self.voice
+            },
+            lenient,
+            task: task.map(str::to_owned),
+        };
+        named.iter().map(found).collect()
     }
 }

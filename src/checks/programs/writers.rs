@@ -65,7 +65,7 @@ pub fn rewrites(program: &str, arguments: &[String]) -> Option<Vec<String>> {
 
 /// Whether a program fails only with a message that starts with its name.
 pub fn complains(program: &str, arguments: &[String]) -> bool {
-    List("mkdir rm cp mv touch chmod ln ls cat head tail").has(program)
+    List("mkdir rm cp mv touch chmod ln ls cat head tail tee tee-object out-file").has(program)
         || (program == "sed" && args::has_letter(arguments, 'i'))
 }
 

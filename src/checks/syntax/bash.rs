@@ -18,7 +18,7 @@ pub fn parse(source: &str, depth: usize) -> Lowered {
     let lower = Lower { depth }.deeper()?;
     // `bash -c` starts with extglob off, where `!(a)` negates a subshell.
     let options = ParserOptions {
-        enable_extended_globbing: false,
+        enable_extended_globbing: source.contains("shopt -s extglob"),
         ..ParserOptions::default()
     };
     let tokens = bash_tokens::tokenize(source, &options)?;
@@ -101,7 +101,7 @@ impl Lower {
                     _ => Vec::new(),
                 };
                 Ok(Node::command(
-                    [Word::text("test")].into_iter().chain(words).collect(),
+                    [Word::text("[")].into_iter().chain(words).collect(),
                 ))
             }
         }

@@ -25,8 +25,31 @@ pub fn tokenize(source: &str, options: &ParserOptions) -> Result<Vec<Token>, Una
         .pop_if(|last| last.to_str() == ":")
         .ok_or(Unanalysed::Syntax)?;
     check_descriptors(&tokens)?;
+    let tokens = separate_brackets(tokens);
     check_nesting(&tokens)?;
     Ok(tokens)
+}
+
+/// Puts a line break where the parser would misread a subshell: it takes `( (a) )` for arithmetic,
+/// which in bash needs the two brackets to touch, and `esac )` for a pattern.
+fn separate_brackets(tokens: Vec<Token>) -> Vec<Token> {
+    let mut separated: Vec<Token> = Vec::with_capacity(tokens.len());
+    for token in tokens {
+        let is_misread = match (separated.as_slice(), token.to_str()) {
+            ([.., last], "(") => {
+                last.to_str() == "(" && last.location().end.index < token.location().start.index
+            }
+            ([.., before, last], ")") => {
+                last.to_str() == "esac" && matches!(before.to_str(), ";;" | ";" | "\n")
+            }
+            _ => false,
+        };
+        if is_misread {
+            separated.push(Token::Operator("\n".to_owned(), token.location().clone()));
+        }
+        separated.push(token);
+    }
+    separated
 }
 
 /// The tokens that follow a heredoc operator on its line are queued at quadratic cost.

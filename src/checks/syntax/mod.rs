@@ -115,7 +115,7 @@ impl Node {
 
     /// A condition whose outcome is not known.
     fn unknown() -> Self {
-        Self::command(vec![Word::text("test")])
+        Self::command(vec![Word::text("[")])
     }
 
     fn redirected(self, redirects: Vec<Redirect>) -> Self {

@@ -213,7 +213,7 @@ impl<'a> Lower<'a> {
                     };
                     let operator = if holds_on_success { "-eq" } else { "-ne" };
                     Node::command(vec![
-                        Word::text("test"),
+                        Word::text("["),
                         variable,
                         Word::text(operator),
                         Word::text("0"),
@@ -334,7 +334,15 @@ impl<'a> Lower<'a> {
                     .collect(),
             );
         }
-        Node::command(vec![Word::text("echo"), self.word(tree)])
+        let value = self.word(tree);
+        let runs_code = matches!(value.0[..], [Part::Substitution(..)]);
+        let echo = Node::command(vec![Word::text("echo"), value]);
+        // `(a)` keeps the status of `a`, and `"$(a)"` does not.
+        if runs_code {
+            Node::Sequence(vec![echo, Node::unknown()])
+        } else {
+            echo
+        }
     }
 
     fn command(self, tree: Tree<'_>) -> Node {

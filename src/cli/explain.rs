@@ -1,0 +1,44 @@
+//! `explain`: the checks in one command line, read without running it.
+
+use super::{Context, Exit, Outcome, terminal};
+use crate::checks::{self, Shell};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The command line, as one quoted argument. It is never run
+    command: String,
+    /// The language that it is written in: bash or pwsh
+    #[arg(long, default_value = "bash")]
+    shell: Shell,
+}
+
+pub fn run(args: Args, context: &mut Context) -> Outcome {
+    let analysis = checks::analyze(&args.command, args.shell);
+    let explained = analysis.explain();
+    if context.json {
+        context.out.json(&explained);
+    } else {
+        for check in &explained {
+            let exit_code = if check.masked {
+                "masked: it can fail while the line exits 0"
+            } else {
+                "not masked"
+            };
+            writeln!(
+                context.out,
+                "{:<10} {:<16} {exit_code}",
+                check.category, check.runner
+            );
+        }
+        if explained.is_empty() && analysis.unanalysed.is_none() {
+            writeln!(context.out, "no checks");
+        }
+    }
+    let Some(cause) = analysis.unanalysed else {
+        return Ok(Exit::Clean);
+    };
+    terminal::warn(format_args!(
+        "{cause}, so checks may be missing and none can succeed"
+    ));
+    Ok(Exit::CannotTell)
+}
