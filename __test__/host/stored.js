@@ -5,7 +5,7 @@ import { mkdtempSync } from 'node:fs'
 import { join } from 'node:path'
 import { it } from 'node:test'
 import { parseLines, writeFiles } from '../rig/files.js'
-import { sessionIdHash } from './expected.js'
+import { sessionIdHash } from '../support/reference.js'
 
 const CALLS = ['tool/call', 'tool/code-dispatch-start']
 
