@@ -61,6 +61,7 @@ test('integrity comes first, then failures, other flags and the newest turns', a
 test('the chart and its table count outcomes by day, and a bar picks its day', async (t) => {
   const page = await visit(t, revealed)
   await page.getByText('As a table').click()
+  await page.getByRole('table').waitFor()
   assert.deepEqual(await page.locator('tbody tr').allInnerTexts(), [
     '2026-03-02\t1\t1\t0\t0',
     '2026-03-04\t0\t0\t1\t1',
@@ -182,6 +183,17 @@ test('the policy stops what a fault in the page might let through', async () => 
   await page.close()
 })
 
+test('holes in the record stand beside the status', async (t) => {
+  const holed = await record((recording) => {
+    const session = recording.session('shop', 'Fix')
+    recording.emit(session, 'plugin/note', { size: Number.NaN })
+    recording.turn(recording.session('blog', 'Add a feed'), [])
+  })
+  const page = await visit(t, holed.report().file)
+  const text = await page.getByRole('region', { name: 'Integrity' }).innerText()
+  assert.match(text, /1 hole Whole turns may be missing.*1 observation lost/s)
+})
+
 test('a damaged ledger shows its status and nothing else', async (t) => {
   const damaged = await record((recording) => {
     recording.turn(recording.session('shop', 'Fix'), [bash('pytest', FAILED, 1)])
@@ -206,12 +218,12 @@ test('with 10,000 turns the page stays small, and every turn can be found', asyn
   const page = await visit(t, year.report('--reveal').file)
   assert.equal(await page.getByRole('status').innerText(), '10,000 turns, 0 flagged')
   const elements = await page.locator('*').count()
-  assert.ok(elements < 10_000, `${elements} elements`)
+  assert.ok(elements < 5000, `${elements} elements`)
 
-  await page.getByRole('button', { name: 'Show more (9,950 turns left)' }).click()
-  assert.equal(await page.locator('#turns article').count(), 100)
+  await page.getByRole('button', { name: 'Show more (9,975 turns left)' }).click()
+  assert.equal(await page.locator('#turns article').count(), 50)
   await page.getByRole('searchbox').fill('needle')
   assert.deepEqual(await listed(page), ['shop 7'])
-  for (const _ of [80, 100]) await page.getByRole('button', { name: 'Earlier turns' }).click()
+  for (const _ of [50, 75, 100]) await page.getByRole('button', { name: 'Earlier turns' }).click()
   assert.equal(await page.locator('.timeline li').count(), 100)
 })

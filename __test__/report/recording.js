@@ -26,6 +26,7 @@ export class Recording {
   #sessions = []
   #listeners = new Map()
   #dispose
+  #lastEnd
 
   static async start() {
     const recording = new Recording()
@@ -71,6 +72,7 @@ export class Recording {
       )
     }
     this.emit(session, 'turn/end', { turn, reason: { kind } })
+    this.#lastEnd = this.time
   }
 
   emit(session, type, data, envelope) {
@@ -84,8 +86,10 @@ export class Recording {
   /** Lets the plugin catch up, since its disposal waits only 3 s, and stores the sessions. */
   async finish() {
     const receipts = join(this.home, 'verification-receipts', 'v1', 'receipts.jsonl')
-    const turns = this.#sessions.reduce((sum, session) => sum + session.turns, 0)
-    await until('a receipt for every turn', () => readLines(receipts).length === turns)
+    await until(
+      'the receipt of the last turn',
+      () => readLines(receipts).at(-1).endedAt === this.#lastEnd,
+    )
     await this.#dispose()
     for (const { id, header, events } of this.#sessions) {
       const folder = join(this.home, 'sessions', 'project', id)

@@ -131,17 +131,15 @@ impl Blocks<'_> {
         writeln!(self.out);
     }
 
-    /// The command line if it fits, else the check's own words in it, else the runner's name.
+    /// The runner stands in for a command that is not known.
     fn command(&self, session: &Digest, check: &Check) -> String {
         const ROOM: usize = WIDTH - COMMAND_COLUMN;
-        let Some(text) = self.labels.check(session, check) else {
-            return fit(&format!("[{}, {}]", check.runner, check.scope), ROOM);
+        let fits = |line: &str| line.width() <= ROOM && !line.contains('\n');
+        let command = match self.labels.check(session, check) {
+            Some(text) => words::command(text, fits),
+            None => format!("[{}, {}]", check.runner, check.scope),
         };
-        let line = text.command.trim();
-        if line.width() <= ROOM && !line.contains('\n') || text.words.is_empty() {
-            return fit(line, ROOM);
-        }
-        fit(&format!("… {}", text.words.join(" ")), ROOM)
+        fit(&command, ROOM)
     }
 
     fn flags(&mut self, flags: &[Flag]) {

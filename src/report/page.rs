@@ -11,8 +11,9 @@ use crate::text::Safe;
 use crate::turn::{Check, Flag, TurnSummary};
 use crate::view::{Hole, Labels, Selection, Subject, short_hash, words};
 
-/// A heredoc can hold a whole file. Longer texts are cut here.
-const MAX_TEXT_CHARS: usize = 2000;
+/// A heredoc can hold a whole file. Of a longer command only the check's own words are shown.
+const MAX_TEXT_CHARS: usize = 1000;
+const MAX_COMMAND_LINES: usize = 8;
 
 /// How a page is made.
 pub struct Setting<'a> {
@@ -165,11 +166,15 @@ impl Setting<'_> {
 
     fn check(&self, summary: &TurnSummary, check: &Check, is_replaced: bool) -> CheckRow {
         let text = self.labels.check(&summary.session_id_hash, check);
+        let fits = |line: &str| {
+            line.chars().count() <= MAX_TEXT_CHARS && line.lines().count() <= MAX_COMMAND_LINES
+        };
+        let command = text.map(|text| words::command(text, fits));
         CheckRow {
             status: check.status,
             category: check.category,
             runner: format!("{}, {}", check.runner, check.scope),
-            command: self.plain_text(text.map(|text| &*text.command)),
+            command: self.plain_text(command.as_deref()),
             stale: check.stale,
             replaced: is_replaced,
             notes: words::notes(check, is_replaced).join(", "),

@@ -85,7 +85,7 @@ impl Session {
         };
         let mut checks = findings.checks(&Viewpoint {
             session_id_hash: self.id_hash,
-            digester: options.keys.digester(&self.id_hash),
+            digester: options.digester(&self.id_hash),
             last_edit: self.last_edit,
         });
         let mut flags = flags::of_work(&checks, findings.edits, findings.open_subagents);

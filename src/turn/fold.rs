@@ -7,11 +7,11 @@ use super::close::Closing;
 use super::findings::{Moment, Source};
 use super::open_turn::OpenTurn;
 use super::receipt::TurnEnd;
-use super::session::{Keys, Options, Session};
+use super::session::{Options, Session};
 use super::{Ended, Receipt, TurnSummary};
 use crate::canonical::Value;
 use crate::checks::Directory;
-use crate::digest::{Digest, Secret, SessionKey};
+use crate::digest::{Digest, Secret};
 use crate::event::{Call, Event, Fact, Header, JobReport, Observation};
 
 /// How far up a subagent's work is counted. DSH allows three levels by default.
@@ -33,12 +33,15 @@ pub struct Fold {
 impl Fold {
     /// Digests are keyed under `secret`, or plain without one.
     pub fn new(secret: Option<Secret>) -> Self {
-        Self::with_keys(secret.map_or(Keys::Plain, Keys::Secret))
-    }
-
-    /// Digests are keyed for this session and plain for every other.
-    pub fn for_session(session_id_hash: Digest, key: SessionKey) -> Self {
-        Self::with_keys(Keys::Session(session_id_hash, key))
+        Self {
+            options: Options {
+                secret,
+                keeps_text: false,
+            },
+            sessions: Vec::new(),
+            by_id: HashMap::new(),
+            tick: 0,
+        }
     }
 
     /// Also keeps commands and paths, for [`Ended::detail`].
@@ -146,18 +149,6 @@ impl Fold {
     /// logs of the whole family have ended, for subagents before their parents.
     pub fn cut_off_session(&mut self, handle: SessionRef, time_ms: i64) -> Option<Ended> {
         self.close(handle, &Closing::CutOff { time: time_ms })
-    }
-
-    fn with_keys(keys: Keys) -> Self {
-        Self {
-            options: Options {
-                keys,
-                keeps_text: false,
-            },
-            sessions: Vec::new(),
-            by_id: HashMap::new(),
-            tick: 0,
-        }
     }
 
     fn session(&mut self, handle: SessionRef) -> &mut Session {

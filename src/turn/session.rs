@@ -7,30 +7,18 @@ use super::findings::{Findings, Moment};
 use super::jobs::Jobs;
 use super::open_turn::{OpenTurn, Surroundings};
 use crate::checks::Directory;
-use crate::digest::{Digest, Digester, Secret, SessionKey};
-
-/// Where the keys of content digests come from.
-pub(super) enum Keys {
-    Plain,
-    Secret(Secret),
-    /// A reviewer's view: one session's key, and plain digests for every other.
-    Session(Digest, SessionKey),
-}
-
-impl Keys {
-    pub fn digester(&self, session_id_hash: &Digest) -> Digester {
-        match self {
-            Self::Secret(secret) => Digester::for_session(Some(secret), Some(session_id_hash)),
-            Self::Session(owner, key) if owner == session_id_hash => Digester::Keyed(key.clone()),
-            _ => Digester::Plain,
-        }
-    }
-}
+use crate::digest::{Digest, Digester, Secret};
 
 /// How a fold was set up.
 pub(super) struct Options {
-    pub keys: Keys,
+    pub secret: Option<Secret>,
     pub keeps_text: bool,
+}
+
+impl Options {
+    pub fn digester(&self, session_id_hash: &Digest) -> Digester {
+        Digester::for_session(self.secret.as_ref(), Some(session_id_hash))
+    }
 }
 
 pub(super) struct Session {
@@ -111,7 +99,7 @@ impl Session {
             setting: Setting {
                 workspace: &self.workspace,
                 shell_directory: shell_directory.as_ref().unwrap_or(&self.workspace),
-                digester: &|| options.keys.digester(&self.id_hash),
+                digester: &|| options.digester(&self.id_hash),
                 keeps_text: options.keeps_text,
             },
             jobs,

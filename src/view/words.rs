@@ -3,7 +3,7 @@
 use super::{Hole, HoleCause, short_hash};
 use crate::checks::{Basis, Reason, Status};
 use crate::text::counted;
-use crate::turn::{Check, Flag, Origin, TurnSummary};
+use crate::turn::{Check, CheckText, Flag, Origin, TurnSummary};
 
 /// How many of a hole's sessions are named.
 const MAX_NAMED: usize = 5;
@@ -38,6 +38,14 @@ pub fn notes(check: &Check, is_replaced: bool) -> Vec<&'static str> {
     .into_iter()
     .flatten()
     .collect()
+}
+
+/// The whole command line if that `fits`, and otherwise the check's own words in it.
+pub fn command(text: &CheckText, fits: impl Fn(&str) -> bool) -> String {
+    match text.command.trim() {
+        line if fits(line) || text.words.is_empty() => line.to_owned(),
+        _ => format!("… {}", text.words.join(" ")),
+    }
 }
 
 fn reason(reason: Reason) -> &'static str {

@@ -63,6 +63,18 @@ fn plain_text_needs_reveal() {
 }
 
 #[test]
+fn a_check_at_the_end_of_a_long_script_is_not_cut_off() {
+    let mut home = Home::new();
+    let script = format!("cat > a.py <<E\n{}E\npytest a.py", "x = 1\n".repeat(500));
+    home.turn(|it| it.bash(&script, pass()))
+        .output("report --out r.html --reveal");
+    assert_eq!(
+        data(&home)["turns"][0]["checks"][0]["command"],
+        "… pytest a.py"
+    );
+}
+
+#[test]
 fn each_turn_has_one_outcome() {
     let mut home = pass_then_failure();
     home.turn(|it| it.edit("a.py"))

@@ -1,6 +1,6 @@
 // The totals, and the stacked bars of outcomes by day with the same figures as a table.
 
-import { counted, element } from './dom.js'
+import { counted, element, figure } from './dom.js'
 
 /** @import { Outcome, Turn } from './types.js' */
 
@@ -39,7 +39,7 @@ export function totals(turns) {
       'div',
       { className: outcome },
       element('dt', {}, label),
-      element('dd', {}, countOf(turns, outcome).toLocaleString('en')),
+      element('dd', {}, figure(countOf(turns, outcome))),
     ),
   )
 }
@@ -68,11 +68,13 @@ export function chart(turns, pickedDay, pick) {
     bars.append(...emptyDays(previous, day), column)
     previous = day
   }
+  const table = element('details', {}, element('summary', {}, 'As a table'))
+  table.addEventListener('toggle', () => table.append(dayTable(days)), { once: true })
   const axis = [first, `at most ${counted(most, 'turn')} a day`, last]
   return [
     bars,
     element('p', { className: 'axis muted' }, ...axis.map((text) => element('span', {}, text))),
-    element('details', {}, element('summary', {}, 'As a table'), dayTable(days)),
+    table,
   ]
 }
 

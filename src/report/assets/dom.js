@@ -23,13 +23,15 @@ export function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id))
 }
 
+export const { format: figure } = new Intl.NumberFormat('en')
+
 /**
  * @param {number} count
  * @param {string} noun
  * @returns {string}
  */
 export function counted(count, noun) {
-  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`
+  return `${figure(count)} ${noun}${count === 1 ? '' : 's'}`
 }
 
 /**

@@ -1,7 +1,7 @@
 // Reads the page's data and shows it.
 
 import { chart, dayOf, totals } from './chart.js'
-import { byId, counted, element, pagedList } from './dom.js'
+import { byId, counted, element, figure, pagedList } from './dom.js'
 import { Filters } from './filters.js'
 import { sessionList } from './sessions.js'
 import { turnList } from './turns.js'
@@ -44,8 +44,7 @@ function showWork(page) {
     const flagged = turns.filter((turn) => turn.flags.length > 0).length
     byId('totals').replaceChildren(...totals(turns))
     byId('chart').replaceChildren(...chart(ofAllDays, day, pickDay))
-    byId('count').textContent =
-      `${counted(turns.length, 'turn')}, ${flagged.toLocaleString('en')} flagged`
+    byId('count').textContent = `${counted(turns.length, 'turn')}, ${figure(flagged)} flagged`
     byId('turns').replaceChildren(turnList(page, turns))
     byId('sessions').replaceChildren(sessionList(page, turns))
   }

@@ -6,7 +6,7 @@ import { checkMark, flagBadge, sessionHeading, turnBody } from './turns.js'
 /** @import { Check, Page, Session, Turn } from './types.js' */
 
 /** How many turns a timeline begins with, and adds at a click. */
-const TIMELINE_STEP = 40
+const TIMELINE_STEP = 25
 /** How many checks are drawn on either side of a turn's last edit. */
 const MAX_MARKS = 6
 
@@ -19,7 +19,7 @@ const MAX_MARKS = 6
 export function sessionList(page, matching) {
   const turnsOf = Map.groupBy(page.turns, (turn) => turn.session)
   const places = [...new Set(matching.map((turn) => turn.session).reverse())]
-  return pagedList({ className: 'cards', noun: 'session', step: 20 }, places, (place) =>
+  return pagedList({ className: 'cards', noun: 'session', step: 10 }, places, (place) =>
     sessionCard(page, page.sessions[place], turnsOf.get(place) ?? []),
   )
 }

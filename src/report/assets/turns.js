@@ -57,7 +57,7 @@ export function flagBadge(name) {
  */
 export function turnList(page, turns) {
   const ordered = turns.toReversed().sort((a, b) => URGENCY[a.outcome] - URGENCY[b.outcome])
-  return pagedList({ className: 'cards', noun: 'turn', step: 50 }, ordered, (turn) =>
+  return pagedList({ className: 'cards', noun: 'turn', step: 25 }, ordered, (turn) =>
     element(
       'article',
       { className: `card turn ${turn.outcome}` },
