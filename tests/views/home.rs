@@ -49,7 +49,7 @@ impl Home {
         fs::create_dir(secret_path.parent().unwrap()).unwrap();
         fs::write(&secret_path, SECRET.0).unwrap();
         let options = WriterOptions {
-            layout: Layout::new(&folder.path().join("evidence-audit/evidence-receipts.jsonl")),
+            layout: Layout::new(folder.path().join("evidence-audit/evidence-receipts.jsonl")),
             secret_path,
             segment_bytes: 1 << 20,
             greeting: None,
