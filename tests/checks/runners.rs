@@ -8,6 +8,7 @@ node-test test | node --import tsx --test src/a.test.ts
 node check | node --check a.js
 jest test | node --experimental-vm-modules node_modules/jest/bin/jest.js --watchAll=false
 vitest test | vitest run --coverage
+vitest test | vitest --watch false
 mocha test | nyc mocha -R spec
 bun-test test | bun test
 bun-build build | bun build src/a.ts
@@ -48,6 +49,7 @@ bundler build | webpack --mode production
 esbuild build | esbuild a.ts --bundle
 hardhat build | hardhat compile
 
+pytest test | python -m coverage run -m pytest
 pytest test | py -3.12 -X utf8 -m pytest
 unittest test | python3 -m unittest discover
 django-test test | python manage.py test app
@@ -162,8 +164,10 @@ formatter lint | terraform fmt -check
 nix check | nix flake check
 validator check | nginx -t
 docker-build build | docker build -t app .
+hugo build | hugo --minify
 latex build | latexmk -pdf a.tex
 subcommand check | terraform validate
+subcommand check | python -m twine check dist/*
 subcommand check | npx prisma validate
 
 npm-script test | npm t
@@ -176,7 +180,8 @@ npm-script lint | npm run format -- --check
 npm-script lint | yarn lint:fix
 npm-script build | yarn workspace web build
 npm-script build | bun run build:test
-npm-script check | pnpm run check
+npm-script check | pnpm run check:deps
+npm-script test | pnpm run coverage
 npm-script test | node --run test
 npm-script test | deno task test
 turbo typecheck | pnpm turbo run typecheck
@@ -246,7 +251,7 @@ cargo run --bin test
 cargo install cargo-nextest
 go test -list .
 go run ./cmd/check
-gofmt -w .
+gofmt -l -w .
 gcc --version
 gcc -v
 ctest -N
@@ -259,7 +264,7 @@ node app.js --test
 bash deploy.sh -n
 npm install jest
 npm run
-npm run dev
+npm run dev:test
 npm run test:watch
 npm run test:setup
 npm test -- --help

@@ -10,6 +10,7 @@ use dsh_receipts::checks::output::{Kind, Outcome, Streams, View, overall, read};
 pub struct Run {
     /// The file's stem and the run's name, as in `pytest/quiet`.
     pub name: String,
+    pub command: String,
     pub kind: Kind,
     /// `None` where the output does not tell.
     pub expected: Option<Outcome>,
@@ -50,6 +51,11 @@ impl Run {
         };
         Self {
             name: format!("{tool}/{name}"),
+            command: lines
+                .clone()
+                .find_map(|line| line.strip_prefix("$ "))
+                .unwrap_or_default()
+                .to_owned(),
             kind: match kind {
                 "test" => Kind::Test,
                 "typecheck" => Kind::Typecheck,

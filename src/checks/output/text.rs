@@ -3,16 +3,25 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 /// ECMA-48 control sequences, operating system commands (links, titles), short escapes and the BOM.
 static ESCAPES: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*\x07?|[ -/]*[0-~])|\x{feff}")
-        .expect("the pattern is valid")
+    Regex::new(
+        r"\r\x1b\[[02]?K|\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*\x07?|[ -/]*[0-~])|\x{feff}",
+    )
+    .expect("the pattern is valid")
 });
 
 pub fn strip_escapes(text: &str) -> Cow<'_, str> {
-    ESCAPES.replace_all(text, "")
+    ESCAPES.replace_all(text, |found: &Captures<'_>| {
+        // Without the space, a line that was erased and left empty would seem to end in CRLF.
+        if found[0].starts_with('\r') {
+            "\r \r"
+        } else {
+            ""
+        }
+    })
 }
 
 /// The lines that are not blank, each as it stands after its last carriage return.

@@ -281,7 +281,7 @@ impl Planner {
                     shell_options(options).then(self.script(code, context)),
                 );
             }
-            Inner::ScriptFile(words) if wrappers::is_tool(&args::program_name(&words[0])) => {
+            Inner::ScriptFile(words) if wrappers::is_tool(words) => {
                 return self.program(words, context);
             }
             Inner::ScriptFile(words) => (words, programs::script(&words[0], &words[1..])),

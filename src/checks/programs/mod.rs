@@ -79,7 +79,8 @@ const VALUED_VERBOSITY: List =
     List("--tb --reporter --test-reporter --verbosity --loglevel --durations");
 
 fn runs_nothing(arguments: &[String]) -> bool {
-    DESCRIBES.any_in(arguments) || WATCHES.any_in(arguments)
+    DESCRIBES.any_in(arguments)
+        || (WATCHES.any_in(arguments) && WATCHES.value_in(arguments) != Some("false"))
 }
 
 /// The work of a program that is neither a runner nor a wrapper. `word` is as it was written.

@@ -10,7 +10,7 @@ const TEST: List = List(
      doctest doctests nextest ctest",
 );
 /// These mean tests only when nothing else in the name says otherwise.
-const TEST_KIND: List = List("unit integration coverage cov");
+const TEST_KIND: List = List("unit integration coverage cov smoke");
 const LINT: List = List(
     "lint lints linter linting eslint oxlint stylelint markdownlint clippy vet ruff flake8 pylint rubocop \
      shellcheck golangci ktlint detekt checkstyle spotbugs pmd phpcs phpstan psalm credo biome knip",
@@ -19,10 +19,14 @@ const BUILD: List = List("build compile assemble rebuild bundle");
 const CHECK: List = List("check checks verify validate");
 const FORMAT: List = List("fmt format formatting prettier spotless scalafmt style");
 const REWRITE: List = List("fix autofix write apply autocorrect");
-/// Chores around a check: `test:setup`, `clean-build`, `install-lint`.
+/// Chores around a check: `clean-build`, `install-lint`.
 const CHORE: List = List(
     "clean install setup prepare seed init generate gen create make list help report open up down start stop serve \
-     server reset helper helpers util utils config conf data deps repro reproduce debugger deploy publish migrate add",
+     server reset helper helpers util utils config conf data deps repro reproduce debugger deploy publish migrate add dev",
+);
+/// Those that also make a chore of a name that they close: `test:setup`, but not `check:deps`.
+const CLOSING_CHORE: List = List(
+    "clean install setup prepare seed init generate list help report open up down start stop serve reset migrate",
 );
 
 /// The lowercase words of a name, split at punctuation and at camel-case humps.
@@ -77,12 +81,11 @@ fn category(words: &[String]) -> Option<Category> {
 /// The category of a package script or of a task runner's target.
 pub fn task_category(name: &str) -> Option<Category> {
     let words = words(name);
-    let formats = words.iter().any(|word| List("format apply").has(word))
-        && words.iter().any(|word| word == "ktlint");
-    let is_chore = words
-        .iter()
-        .any(|word| CHORE.has(word) && !List("server data config utils").has(word));
-    category(&words).filter(|_| !is_chore && !formats && !words.iter().any(|word| word == "watch"))
+    let is_idle = CHORE.has(words.first()?)
+        || CLOSING_CHORE.has(words.last()?)
+        || words.iter().any(|word| word == "watch")
+        || words == ["ktlint", "format"];
+    category(&words).filter(|_| !is_idle)
 }
 
 /// Whether a task only prepares or tidies up.

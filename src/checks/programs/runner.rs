@@ -45,6 +45,8 @@ enum Rewrites {
     With(List),
     /// A formatter, which changes files unless it is told to check them.
     UnlessChecking,
+    /// A formatter that changes files with these options, and then checks nothing.
+    InsteadWith(List),
 }
 
 pub const fn entry(name: &'static str, category: Category, pattern: &'static str) -> Runner {
@@ -137,6 +139,13 @@ impl Runner {
         }
     }
 
+    pub const fn only_rewrites_with(self, options: &'static str) -> Self {
+        Self {
+            rewrites: Rewrites::InsteadWith(List(options)),
+            ..self
+        }
+    }
+
     /// It is a check with one of these options, and otherwise changes files.
     pub const fn formats_unless(self, options: &'static str) -> Self {
         Self {
@@ -161,12 +170,13 @@ impl Runner {
         } else {
             arguments
         };
-        let checks = self.needs.is_empty() || self.needs.any_in(own);
-        let rewrites = match self.rewrites {
-            Rewrites::With(options) => {
-                options.any_in(own) && (checks || !args::is_interpreter(program))
+        let applies = self.needs.is_empty() || self.needs.any_in(own);
+        let (checks, rewrites) = match self.rewrites {
+            Rewrites::With(options) => (applies, applies && options.any_in(own)),
+            Rewrites::UnlessChecking => (applies, !applies),
+            Rewrites::InsteadWith(options) => {
+                (applies && !options.any_in(own), options.any_in(own))
             }
-            Rewrites::UnlessChecking => !checks,
         };
         if !checks && !rewrites {
             return None;

@@ -39,15 +39,15 @@ pub fn script(path: &str, arguments: &[String]) -> Work {
             .or_else(|| names::script_category(path)),
     };
     let is_shell = names::is_shell_script(path);
-    let Some(category) = category
-        .filter(|_| !runs_nothing(arguments) && !List("--list --dry-run").any_in(arguments))
-    else {
+    let Some(category) = category.filter(|_| {
+        !runs_nothing(arguments) && !List("--list --dry-run --gtest_list_tests").any_in(arguments)
+    }) else {
         let formats =
             names::task_rewrites(task.unwrap_or(stem)) && stem != "fix" && !runs_nothing(arguments);
         return Work {
             delegates: is_shell,
             rewrites: formats.then(Vec::new),
-            ..Work::default()
+            ..subcommand(stem, arguments)
         };
     };
     let name = task.unwrap_or(

@@ -61,7 +61,7 @@ pub const TASK_RUNNERS: &[TaskRunner] = &[
 ];
 
 fn make_target(target: &str) -> Option<Category> {
-    if target == "all" {
+    if List("all release debug dist").has(target) || target.ends_with(".o") {
         Some(Category::Build)
     } else {
         names::task_category(target)

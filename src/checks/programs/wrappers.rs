@@ -134,19 +134,20 @@ const WRAPPERS: &[Wrapper] = &[
 const POSIX_SHELLS: List = List("sh bash zsh dash ksh ash");
 const PYTHONS: List = List("python py pypy");
 
-/// Whether some table knows the program.
-pub fn is_tool(program: &str) -> bool {
+/// Whether some table knows the program that `words` start with.
+pub fn is_tool(words: &[String]) -> bool {
+    let program = &args::program_name(&words[0]);
     runner::is_known(program)
         || tasks::is_task_runner(program)
         || PYTHONS.has(program)
         || args::is_interpreter(program)
-        || WRAPPERS
-            .iter()
-            .any(|wrapper| args::starts_pattern(wrapper.pattern, program))
+        || WRAPPERS.iter().any(|wrapper| {
+            args::match_pattern(wrapper.pattern, program, &words[1..], wrapper.valued).is_some()
+        })
 }
 
 fn module(words: &[String]) -> Inner<'_> {
-    if is_tool(&words[0]) || words[0] == "pip" {
+    if is_tool(words) || words[0] == "pip" {
         Inner::Command(words)
     } else {
         Inner::Module(words)
@@ -247,7 +248,9 @@ pub fn unwrap<'a>(program: &str, arguments: &'a [String]) -> Option<Unwrapped<'a
             .or_else(|| {
                 // `doppler run --`, `mise exec --`, `aws-vault exec dev --` and their many kin.
                 let at = after("--")?;
-                let passes_arguments = (is_tool(program) && !List("mise lerna").has(program))
+                let passes_arguments = ((runner::is_known(program)
+                    || tasks::is_task_runner(program))
+                    && !List("mise lerna").has(program))
                     || List("git gh tmux").has(program);
                 let launches = List("run exec x").has(&arguments[first_operand("-n -C")?])
                     && !passes_arguments;
@@ -278,8 +281,8 @@ impl Wrapper {
             .filter(|&index| !args::is_assignment(&arguments[at + index]))
             .nth(self.operands)?;
         let (options, command) = arguments.split_at(at);
-        let name = args::program_name(&command[0]);
-        if self.known_only && !(is_tool(&name) || names::is_script_file(&command[0]))
+
+        if self.known_only && !(is_tool(command) || names::is_script_file(&command[0]))
             || List("--help --version").any_in(options)
         {
             return None;

@@ -5,6 +5,7 @@ mod bash;
 mod bash_tokens;
 mod bash_word;
 mod pwsh;
+mod pwsh_word;
 
 use std::rc::Rc;
 

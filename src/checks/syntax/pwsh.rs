@@ -1,7 +1,7 @@
 //! Turns tree-sitter's tree of a PowerShell script into the common one.
 //!
 //! An expression becomes an `echo` of its value, and a test of `$?` or `$LASTEXITCODE` becomes the
-//! `test` command that bash would use.
+//! `[` command that bash would use.
 
 use std::cell::Cell;
 use std::ops::ControlFlow;
@@ -11,7 +11,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use tree_sitter::{Node as Tree, ParseOptions, ParseState, Parser};
 
-use super::{Connector, Node, Parsed, Part, Redirect, Stream, Word};
+use super::pwsh_word::{REDIRECTION, redirection, unquote, variable};
+use super::{Connector, Node, Parsed, Part, Redirect, Word};
 use crate::checks::Unanalysed;
 use crate::checks::limits::MAX_NESTING;
 
@@ -26,7 +27,6 @@ static MISREAD: LazyLock<Regex> = LazyLock::new(|| {
         r#"(?i-u)([/\\]+)[\w.*$-]|\w([/\\])|\s(@)[\w-]+/|\s(--?)[\w-]+[./\\+]|\b(?:foreach|do|data)(-)"#,
     )
 });
-static REDIRECTION: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)\A([1-6*]?)(>>?)\s*(.*)"));
 static STATUS_TEST: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)\A(!|-not)?\s*\$(\?|LASTEXITCODE)(?:\s+(-eq|-ne|-gt)\s+0)?\z"));
 
@@ -397,65 +397,4 @@ impl<'a> Lower<'a> {
         let code = Node::Uncertain(Box::new(self.block(tree)));
         Word(vec![Part::Substitution(code, self.text(tree).to_owned())])
     }
-}
-
-fn variable(name: &str) -> Part {
-    Part::Variable {
-        name: name.to_ascii_lowercase(),
-        splits: false,
-    }
-}
-
-fn redirection(text: &str) -> Vec<Redirect> {
-    let Some((_, [number, operator, target])) =
-        REDIRECTION.captures(text).map(|found| found.extract())
-    else {
-        return Vec::new();
-    };
-    let stream = match number {
-        "" | "1" | "*" => Stream::Stdout,
-        "2" => Stream::Stderr,
-        _ => Stream::Other,
-    };
-    let mut redirects = vec![match target {
-        "&1" => Redirect::Duplicate(stream, Stream::Stdout),
-        "&2" => Redirect::Duplicate(stream, Stream::Stderr),
-        _ => Redirect::ToFile {
-            stream,
-            path: unquote(target),
-            append: operator == ">>",
-        },
-    }];
-    if number == "*" {
-        redirects.push(Redirect::Duplicate(Stream::Stderr, Stream::Stdout));
-    }
-    redirects
-}
-
-fn unquote(raw: &str) -> Word {
-    let mut word = Word::default();
-    let mut quote = None;
-    let mut characters = raw.chars().peekable();
-    while let Some(character) = characters.next() {
-        match (character, quote) {
-            ('"' | '\'', None) => quote = Some(character),
-            _ if quote == Some(character) => match characters.next_if_eq(&character) {
-                Some(doubled) => word.push(doubled),
-                None => quote = None,
-            },
-            (_, Some('\'')) => word.push(character),
-            ('`', _) => word.push(
-                characters
-                    .next()
-                    .map_or('`', |next| if next == 'n' { '\n' } else { next }),
-            ),
-            ('$', _) => {
-                let in_name = |next: &char| next.is_alphanumeric() || "_:?".contains(*next);
-                let name: String = std::iter::from_fn(|| characters.next_if(in_name)).collect();
-                word.0.push(variable(&name));
-            }
-            _ => word.push(character),
-        }
-    }
-    word
 }

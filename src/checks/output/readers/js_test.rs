@@ -95,7 +95,10 @@ fn bun(place: &Place) -> Option<Sign> {
     let (before, counts) = place.above.split_at(top.unwrap_or(0));
     let count = |labels| {
         let near = counts.iter().rev().take(BUN_COUNT_LINES);
-        near.map(|line| count_before(line, labels)).max()
+        let is_count = |line: &&&str| line.split_whitespace().count() == 2;
+        near.filter(is_count)
+            .map(|line| count_before(line, labels))
+            .max()
     };
     if count(&["fail", "error", "errors"])? > 0 {
         return Some(Sign::FAILED);

@@ -37,7 +37,7 @@ pub const RUNNERS: &[Runner] = &[
     entry("golangci-lint", Lint, "golangci-lint fmt").formats_unless("--diff -d"),
     entry("staticcheck", Lint, "staticcheck|errcheck|gosec|ineffassign").idle("-list-checks -explain").lenient_with("-no-fail"),
     entry("golint", Lint, "golint|revive").lenient_unless("-set_exit_status"),
-    entry("gofmt", Lint, "gofmt|gofumpt|goimports").needs("-l -d").rewrites_with("-w").lenient_unless(""),
+    entry("gofmt", Lint, "gofmt|gofumpt|goimports").needs("-l -d").only_rewrites_with("-w").lenient_unless(""),
 
     entry("cc", Check, "gcc|g++|cc|c++|clang|clang++").needs("-fsyntax-only"),
     entry("cc", Build, "gcc|g++|cc|c++|clang|clang++|cl|clang-cl|nvcc|gfortran|emcc|em++|mpicc|mpicxx").idle("-E -M -MM -### -dumpversion -dumpmachine -print-search-dirs -print-file-name").needs_operand(),
@@ -49,7 +49,7 @@ pub const RUNNERS: &[Runner] = &[
     entry("clang-tidy", Lint, "clang-tidy|run-clang-tidy").idle("--list-checks --dump-config").valued("-p").lenient_unless("--warnings-as-errors -warnings-as-errors"),
     entry("cppcheck", Lint, "cppcheck").lenient_unless("--error-exitcode"),
     entry("cpplint", Lint, "cpplint"),
-    entry("clang-format", Lint, "clang-format").needs("--dry-run -n").rewrites_with("-i").lenient_unless("--Werror -Werror"),
+    entry("clang-format", Lint, "clang-format").needs("--dry-run -n").only_rewrites_with("-i").lenient_unless("--Werror -Werror"),
     entry("zig", Test, "zig build test"),
     entry("zig", Test, "zig test"),
     entry("zig", Build, "zig build|build-exe|build-lib").idle("run"),

@@ -53,12 +53,12 @@ pub const RUNNERS: &[Runner] = &[
     entry("dart-build", Build, "dart|flutter build|compile"),
 
     entry("toolchain", Test, "cabal|stack|dune|gleam|forge|nimble|crystal|dub|lake|scarb|sui|elm|dbt|terraform|tofu|helm|opa|scala-cli|moon test|runtest|spec|unittest"),
-    entry("toolchain", Build, "cabal|stack|dune|gleam|forge|nimble|crystal|dub|lake|scarb|elm|dbt|nix|hugo|zola|sam|buf|typst|scala-cli|arduino-cli|idf.py|colcon|goreleaser build|compile|make"),
+    entry("toolchain", Build, "cabal|stack|dune|gleam|forge|nimble|crystal|dub|lake|scarb|elm|dbt|nix|zola|sam|buf|typst|scala-cli|arduino-cli|idf.py|colcon|goreleaser build|compile|make"),
     entry("test-runner", Test, "bats|shellspec|busted|prove|elm-test").idle("--count --init --list"),
     entry("shell", Check, "bash|sh|zsh|dash|ksh|fish").needs("-n --no-execute"),
     entry("luac", Check, "luac").needs("-p"),
     entry("shellcheck", Lint, "shellcheck").idle("-V --list-optional").valued("-s -S -e -f"),
-    entry("shfmt", Lint, "shfmt").needs("-d -l").rewrites_with("-w").valued("-i").lenient_unless("-d"),
+    entry("shfmt", Lint, "shfmt").needs("-d -l").only_rewrites_with("-w").valued("-i").lenient_unless("-d"),
     entry("markdownlint", Lint, "markdownlint|markdownlint-cli|markdownlint-cli2|mdl").valued("-c"),
     entry("linter", Lint, "yamllint|actionlint|hadolint|tflint|ansible-lint|cfn-lint|luacheck|selene|hlint|vale|codespell|typos|cspell|zizmor|gdlint").rewrites_with("--fix -w --write-changes"),
     entry("linter", Lint, "helm|buf|sqlfluff|spectral|redocly|taplo|pod lint"),
@@ -69,5 +69,6 @@ pub const RUNNERS: &[Runner] = &[
     entry("validator", Check, "nginx").needs("-t"),
     entry("docker-build", Build, "docker|podman compose|buildx|image build").valued("-f -t -p").idle("--check"),
     entry("docker-build", Build, "docker|podman|docker-compose build").valued("-f -t -p").idle("--check"),
+    entry("hugo", Build, "hugo").idle("server serve new version mod env config list gen").modes("build"),
     entry("latex", Build, "latexmk|pdflatex|xelatex|lualatex|tectonic").idle("-c -C -pvc"),
 ];

@@ -26,7 +26,7 @@ pub const RUNNERS: &[Runner] = &[
     entry("python-lint", Lint, "pyflakes|pycodestyle|pydocstyle|bandit|vulture|lint-imports|deptry|djlint").lenient_with("--exit-zero"),
     entry("black", Lint, "black").formats_unless("--check --diff").valued("-l").lenient_unless("--check"),
     entry("isort", Lint, "isort").formats_unless("--check --check-only -c --diff").lenient_unless("--check --check-only -c"),
-    entry("python-format", Lint, "yapf|autopep8|autoflake").needs("--diff -d --check").rewrites_with("-i --in-place").lenient_unless("--check --exit-code"),
+    entry("python-format", Lint, "yapf|autopep8|autoflake").needs("--diff -d --check").only_rewrites_with("-i --in-place").lenient_unless("--check --exit-code"),
     entry("pre-commit", Lint, "pre-commit|prek run").filters("--files --from-ref"),
     entry("py-compile", Check, "py_compile|compileall"),
     entry("python-build", Build, "uv|poetry|hatch|pdm|flit|rye|maturin|mkdocs build"),

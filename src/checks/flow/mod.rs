@@ -4,107 +4,12 @@
 //! merged, and each state remembers what may have become of every check on the way there. The
 //! states whose status agrees with the real exit code then say what that code proves.
 
-use std::collections::BTreeMap;
+mod paths;
 
+use self::paths::{Paths, State, cases};
 use super::plan::Plan;
-use super::step::{Bits, Facts, Fates, Leave, Setting, StatusSource, Step, Trap, VariableId, bit};
+use super::step::{Bits, Facts, Fates, Leave, Setting, Step, Trap, bit};
 use super::syntax::Connector;
-
-/// The state of the shell on one path.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct State {
-    failing: bool,
-    errexit: bool,
-    pipefail: bool,
-    /// The variable that last saved a status, and whether that was a failure.
-    saved: Option<(VariableId, bool)>,
-    /// Whether the first stage failed, directly after a pipeline.
-    first_stage: Option<bool>,
-    trap: Option<Trap>,
-    /// How many of [`Facts::witness`] the path has passed through.
-    witnessed: u32,
-    leaving: Option<Leave>,
-}
-
-impl State {
-    fn with_status(self, failing: bool) -> Self {
-        Self {
-            failing,
-            first_stage: None,
-            ..self
-        }
-    }
-
-    fn leave(self, leave: Leave) -> Self {
-        Self {
-            leaving: Some(leave),
-            ..self
-        }
-    }
-
-    /// Whether the status in `source` is a failure, if that is known.
-    fn read(self, source: StatusSource) -> Option<bool> {
-        match source {
-            StatusSource::Success => Some(false),
-            StatusSource::Failure => Some(true),
-            StatusSource::Last => Some(self.failing),
-            StatusSource::FirstStage => self.first_stage,
-            StatusSource::Variable(id) => self
-                .saved
-                .filter(|saved| saved.0 == id)
-                .map(|saved| saved.1),
-            StatusSource::Unknown => None,
-        }
-    }
-}
-
-/// A known value, or both.
-fn cases(known: Option<bool>) -> impl Iterator<Item = bool> {
-    [false, true]
-        .into_iter()
-        .filter(move |case| known.is_none_or(|known| known == *case))
-}
-
-#[derive(Clone, Default, PartialEq)]
-struct Paths(BTreeMap<State, Fates>);
-
-impl Paths {
-    fn one(state: State, fates: Fates) -> Self {
-        Self(BTreeMap::from([(state, fates)]))
-    }
-
-    fn add(&mut self, state: State, fates: Fates) {
-        self.0.entry(state).or_default().merge(fates);
-    }
-
-    fn merge(&mut self, other: Self) {
-        other
-            .0
-            .into_iter()
-            .for_each(|(state, fates)| self.add(state, fates));
-    }
-
-    /// Removes and returns the paths whose state matches.
-    fn take(&mut self, matches: impl Fn(&State) -> bool) -> Self {
-        let (taken, kept) = std::mem::take(&mut self.0)
-            .into_iter()
-            .partition(|(state, _)| matches(state));
-        self.0 = kept;
-        Self(taken)
-    }
-
-    fn branch(self, mut each: impl FnMut(State, Fates, &mut Self)) -> Self {
-        let mut next = Self::default();
-        self.0
-            .into_iter()
-            .for_each(|(state, fates)| each(state, fates, &mut next));
-        next
-    }
-
-    fn map(self, change: impl Fn(State) -> State) -> Self {
-        self.branch(|state, fates, next| next.add(change(state), fates))
-    }
-}
 
 /// Whether `set -e` acts on a failure here. Bash ignores it in conditions; under `!` that depends
 /// on when it was set.
@@ -159,7 +64,7 @@ impl Flow<'_> {
         paths
     }
 
-    fn run_live(&mut self, step: &Step, mut paths: Paths, errexit: Errexit) -> Paths {
+    fn run_live(&mut self, step: &Step, paths: Paths, errexit: Errexit) -> Paths {
         match step {
             Step::Sequence(steps) => steps
                 .iter()
@@ -168,59 +73,10 @@ impl Flow<'_> {
                 let ended = self.run(inner, paths, errexit);
                 exit_on_error(ended, errexit)
             }
-            Step::Chain(first, rest) => {
-                paths = self.run(first, paths, Errexit::Ignored);
-                for (index, (connector, step)) in rest.iter().enumerate() {
-                    let going = paths.take(|state| state.failing == (*connector == Connector::Or));
-                    paths.merge(self.run(
-                        step,
-                        going,
-                        if index + 1 == rest.len() {
-                            errexit
-                        } else {
-                            Errexit::Ignored
-                        },
-                    ));
-                }
-                paths
-            }
-            Step::Opening(files, inner) => {
-                let mut done = Paths::default();
-                for file in files {
-                    let mut tried = self.run(file, paths.clone(), errexit);
-                    done.merge(exit_on_error(tried.take(|state| state.failing), errexit));
-                    if tried.0.is_empty() {
-                        return done;
-                    }
-                }
-                done.merge(self.run(inner, paths, errexit));
-                done
-            }
-            Step::Not(inner) => {
-                let errexit = if errexit == Errexit::Ignored {
-                    errexit
-                } else {
-                    Errexit::Either
-                };
-                let ended = self.run(inner, paths, errexit);
-                ended.branch(|state, fates, next| {
-                    // Bash may also invert the status of a `break` or `return` on its way out.
-                    let inverted = state.leaving.is_none().then_some(true);
-                    cases(inverted).for_each(|inverted| {
-                        next.add(state.with_status(state.failing != inverted), fates)
-                    });
-                })
-            }
-            Step::If(branches, otherwise) => {
-                let mut done = Paths::default();
-                for (condition, body) in branches {
-                    paths = self.run(condition, paths, Errexit::Ignored);
-                    let holding = paths.take(|state| !state.failing);
-                    done.merge(self.run(body, holding, errexit));
-                }
-                done.merge(self.run(otherwise, paths, errexit));
-                done
-            }
+            Step::Chain(first, rest) => self.chain(first, rest, paths, errexit),
+            Step::Opening(files, inner) => self.opening(files, inner, paths, errexit),
+            Step::Not(inner) => self.negation(inner, paths, errexit),
+            Step::If(branches, otherwise) => self.conditional(branches, otherwise, paths, errexit),
             Step::Loop {
                 condition,
                 body,
@@ -234,33 +90,103 @@ impl Flow<'_> {
             }),
             Step::Subshell(inner) => self.subshell(inner, paths, errexit),
             Step::NewShell(inner) => self.subshell(inner, paths, Errexit::Acts),
-            Step::Background(inner) => {
-                // The line may end at any point of the job, so its checks stay undecided.
-                let job = self.subshell(inner, paths.clone(), Errexit::Either);
-                let mut reached = Fates::default();
-                job.0.values().for_each(|fates| reached.merge(*fates));
-                let witnessed = job
-                    .0
-                    .keys()
-                    .map(|state| state.witnessed)
-                    .max()
-                    .unwrap_or_default();
-                paths.branch(|state, mut fates, next| {
-                    fates.merge(reached);
-                    next.add(
-                        State {
-                            witnessed,
-                            ..state.with_status(false)
-                        },
-                        fates,
-                    );
-                })
-            }
+            Step::Background(inner) => self.background(inner, paths),
             Step::Pipeline(stages) => paths.branch(|state, fates, next| {
                 next.merge(self.pipeline(stages, state, fates, errexit))
             }),
             leaf => paths.branch(|state, fates, next| self.leaf(leaf, state, fates, next)),
         }
+    }
+
+    fn chain(
+        &mut self,
+        first: &Step,
+        rest: &[(Connector, Step)],
+        mut paths: Paths,
+        errexit: Errexit,
+    ) -> Paths {
+        paths = self.run(first, paths, Errexit::Ignored);
+        for (index, (connector, step)) in rest.iter().enumerate() {
+            let going = paths.take(|state| state.failing == (*connector == Connector::Or));
+            paths.merge(self.run(
+                step,
+                going,
+                if index + 1 == rest.len() {
+                    errexit
+                } else {
+                    Errexit::Ignored
+                },
+            ));
+        }
+        paths
+    }
+
+    fn opening(&mut self, files: &[Step], inner: &Step, paths: Paths, errexit: Errexit) -> Paths {
+        let mut done = Paths::default();
+        for file in files {
+            let mut tried = self.run(file, paths.clone(), errexit);
+            done.merge(exit_on_error(tried.take(|state| state.failing), errexit));
+            if tried.0.is_empty() {
+                return done;
+            }
+        }
+        done.merge(self.run(inner, paths, errexit));
+        done
+    }
+
+    fn negation(&mut self, inner: &Step, paths: Paths, errexit: Errexit) -> Paths {
+        let errexit = if errexit == Errexit::Ignored {
+            errexit
+        } else {
+            Errexit::Either
+        };
+        let ended = self.run(inner, paths, errexit);
+        ended.branch(|state, fates, next| {
+            // Bash may also invert the status of a `break` or `return` on its way out.
+            let inverted = state.leaving.is_none().then_some(true);
+            cases(inverted)
+                .for_each(|inverted| next.add(state.with_status(state.failing != inverted), fates));
+        })
+    }
+
+    fn conditional(
+        &mut self,
+        branches: &[(Step, Step)],
+        otherwise: &Step,
+        mut paths: Paths,
+        errexit: Errexit,
+    ) -> Paths {
+        let mut done = Paths::default();
+        for (condition, body) in branches {
+            paths = self.run(condition, paths, Errexit::Ignored);
+            let holding = paths.take(|state| !state.failing);
+            done.merge(self.run(body, holding, errexit));
+        }
+        done.merge(self.run(otherwise, paths, errexit));
+        done
+    }
+
+    fn background(&mut self, inner: &Step, paths: Paths) -> Paths {
+        // The line may end at any point of the job, so its checks stay undecided.
+        let job = self.subshell(inner, paths.clone(), Errexit::Either);
+        let mut reached = Fates::default();
+        job.0.values().for_each(|fates| reached.merge(*fates));
+        let witnessed = job
+            .0
+            .keys()
+            .map(|state| state.witnessed)
+            .max()
+            .unwrap_or_default();
+        paths.branch(|state, mut fates, next| {
+            fates.merge(reached);
+            next.add(
+                State {
+                    witnessed,
+                    ..state.with_status(false)
+                },
+                fates,
+            );
+        })
     }
 
     fn leaf(&self, step: &Step, state: State, fates: Fates, next: &mut Paths) {

@@ -1,0 +1,101 @@
+//! Sets of paths through a command line, merged by the state in which they leave the shell.
+
+use std::collections::BTreeMap;
+
+use crate::checks::step::{Fates, Leave, StatusSource, Trap, VariableId};
+
+/// The state of the shell on one path.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct State {
+    pub failing: bool,
+    pub errexit: bool,
+    pub pipefail: bool,
+    /// The variable that last saved a status, and whether that was a failure.
+    pub saved: Option<(VariableId, bool)>,
+    /// Whether the first stage failed, directly after a pipeline.
+    pub first_stage: Option<bool>,
+    pub trap: Option<Trap>,
+    /// How many of [`Facts::witness`] the path has passed through.
+    pub witnessed: u32,
+    pub leaving: Option<Leave>,
+}
+
+impl State {
+    pub fn with_status(self, failing: bool) -> Self {
+        Self {
+            failing,
+            first_stage: None,
+            ..self
+        }
+    }
+
+    pub fn leave(self, leave: Leave) -> Self {
+        Self {
+            leaving: Some(leave),
+            ..self
+        }
+    }
+
+    /// Whether the status in `source` is a failure, if that is known.
+    pub fn read(self, source: StatusSource) -> Option<bool> {
+        match source {
+            StatusSource::Success => Some(false),
+            StatusSource::Failure => Some(true),
+            StatusSource::Last => Some(self.failing),
+            StatusSource::FirstStage => self.first_stage,
+            StatusSource::Variable(id) => self
+                .saved
+                .filter(|saved| saved.0 == id)
+                .map(|saved| saved.1),
+            StatusSource::Unknown => None,
+        }
+    }
+}
+
+/// A known value, or both.
+pub fn cases(known: Option<bool>) -> impl Iterator<Item = bool> {
+    [false, true]
+        .into_iter()
+        .filter(move |case| known.is_none_or(|known| known == *case))
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Paths(pub BTreeMap<State, Fates>);
+
+impl Paths {
+    pub fn one(state: State, fates: Fates) -> Self {
+        Self(BTreeMap::from([(state, fates)]))
+    }
+
+    pub fn add(&mut self, state: State, fates: Fates) {
+        self.0.entry(state).or_default().merge(fates);
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        other
+            .0
+            .into_iter()
+            .for_each(|(state, fates)| self.add(state, fates));
+    }
+
+    /// Removes and returns the paths whose state matches.
+    pub fn take(&mut self, matches: impl Fn(&State) -> bool) -> Self {
+        let (taken, kept) = std::mem::take(&mut self.0)
+            .into_iter()
+            .partition(|(state, _)| matches(state));
+        self.0 = kept;
+        Self(taken)
+    }
+
+    pub fn branch(self, mut each: impl FnMut(State, Fates, &mut Self)) -> Self {
+        let mut next = Self::default();
+        self.0
+            .into_iter()
+            .for_each(|(state, fates)| each(state, fates, &mut next));
+        next
+    }
+
+    pub fn map(self, change: impl Fn(State) -> State) -> Self {
+        self.branch(|state, fates, next| next.add(change(state), fates))
+    }
+}
