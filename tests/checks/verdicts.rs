@@ -59,6 +59,8 @@ cases! { bash;
     read_back_from_a_file: "pytest >out.log 2>&1; tail out.log", 0, PASS => SEEN_PASSING;
     file_of_an_earlier_run: "prepare && pytest >out.log 2>&1; tail out.log", 0, PASS => MASKED;
     log_of_an_earlier_run: "pytest 2>&1 | tail; cat old.log", 0, PASS => MASKED;
+    summary_of_another_program: "python all.py || pytest", 0, PASS => AMBIGUOUS;
+    pass_between_chores: "git stash && pytest | tail; git stash pop", 0, PASS => SEEN_PASSING;
     echoed_summary: "prepare && pytest; echo '2 passed in 0.01s'", 0, PASS => MASKED;
     two_runs_in_order: "pytest a | tail; pytest b | tail", 0, &format!("{FAIL}{PASS}") => format!("{SEEN_FAILING} {SEEN_PASSING}");
     two_runs_one_summary: "pytest a | tail; pytest b | tail", 0, PASS => format!("{MASKED} {MASKED}");

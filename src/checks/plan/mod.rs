@@ -34,7 +34,7 @@ pub struct Plan {
     pub echoed: String,
     /// It prints a log that may come from an earlier run.
     pub replays_log: bool,
-    /// It runs a script that is no check, but may start a runner.
+    /// It runs a program that is no check, but may start a runner.
     pub has_bystander: bool,
 }
 

@@ -26,7 +26,7 @@ pub struct Work {
     pub rewrites: Option<Vec<String>>,
     /// The directory that an option moves it to.
     pub directory: Option<String>,
-    /// It runs a script whose name does not say what is in it.
+    /// It is no check by its name, yet may start a runner.
     pub delegates: bool,
 }
 

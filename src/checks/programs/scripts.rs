@@ -1,7 +1,7 @@
 //! Programs that no table knows, judged by their name or their subcommand's.
 
 use super::args::{self, List};
-use super::{Found, Voice, Work, names, runs_nothing};
+use super::{Found, Voice, Work, is_cmdlet, names, runs_nothing};
 use crate::checks::{Category, Scope};
 
 /// Scripts that take the name of a task: `./x.py test`, `scripts/run check`.
@@ -13,6 +13,8 @@ const TAKES_TEXT: List = List(
      rm cp mv ln chmod cd which where whereis type man help info open code vim nano diff pgrep pkill killall sort jq sed awk \
      findstr sls select-string hash compgen apropos tldr git gh",
 );
+
+const STARTS_NO_RUNNER: List = List("pip uv cargo go dotnet tee cut tr uniq kill lsof ps nvm");
 
 /// Whether a command word names a file of the project rather than an installed program.
 pub fn is_local(word: &str) -> bool {
@@ -45,7 +47,7 @@ pub fn script(path: &str, arguments: &[String]) -> Work {
         let formats =
             names::task_rewrites(task.unwrap_or(stem)) && stem != "fix" && !runs_nothing(arguments);
         return Work {
-            delegates: is_shell,
+            delegates: true,
             rewrites: formats.then(Vec::new),
             ..subcommand(stem, arguments)
         };
@@ -88,7 +90,12 @@ pub fn subcommand(program: &str, arguments: &[String]) -> Work {
         || args::is_dynamic(program)
         || runs_nothing(arguments)
     {
-        return Work::default();
+        let starts_nothing =
+            TAKES_TEXT.has(program) || STARTS_NO_RUNNER.has(program) || is_cmdlet(program);
+        return Work {
+            delegates: !starts_nothing,
+            ..Work::default()
+        };
     }
     // Unrelated programs share this name, so none may count as a full run that covers another.
     let found = Found {
