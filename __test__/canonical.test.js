@@ -62,6 +62,16 @@ for (const [what, value, path = ''] of [
   })
 }
 
+test('finds a cycle at any depth, and takes a deep object that is only shared', () => {
+  for (let depth = 0; depth < 40; depth++) {
+    const bury = (value) => Array.from({ length: depth }).reduce((inner) => [inner], value)
+    const message = `$${'[0]'.repeat(depth)}.list[0] is a cycle, which is not lossless JSON`
+    assert.throws(() => canonicalJson(bury(cycle)), { message })
+    const shared = bury(Array(2).fill([{}]))
+    assert.equal(canonicalJson(shared), JSON.stringify(shared))
+  }
+})
+
 test('takes 100,000 levels of nesting, with keys to sort at each', () => {
   let value = 0
   for (let level = 0; level < 50_000; level++) value = { b: [value], a: 0 }

@@ -7,6 +7,10 @@ import { types } from 'node:util'
 const LONG_STRING = 512
 /** Counting each use of a shared object, so that a small value cannot unfold without end. */
 const MAX_VALUES = 10_000_000
+/** Up to this depth, searching the frames for a cycle is cheaper than keeping a set. */
+const SHALLOW = 16
+/** Printable ASCII without a quote or backslash. */
+const NEEDS_NO_ESCAPE = /^[ !#-[\]-~]*$/
 
 /**
  * JSON text in which a NUL stands for each of the `strings` in turn.
@@ -35,14 +39,43 @@ export function encode(root, rootName = '$') {
   return { text: walk.text, strings: walk.strings }
 }
 
+/**
+ * Like {@link encode}, for a value that the host has validated and frozen, by the cheaper way.
+ * @param {unknown} root
+ * @returns {Encoded}
+ */
+export function encodeTrusted(root) {
+  if (showsBulk(root, 7)) return encode(root)
+  try {
+    return { text: JSON.stringify(root) }
+  } catch {
+    // The host admits more levels of nesting than JSON.stringify has stack for.
+    return encode(root)
+  }
+}
+
+/**
+ * Whether a glance finds a string so long that not escaping it pays for the walk.
+ * @param {any} value
+ * @param {number} depth
+ * @returns {boolean}
+ */
+function showsBulk(value, depth) {
+  if (typeof value === 'string') return value.length >= 4 * LONG_STRING
+  if (typeof value !== 'object' || value === null || depth === 0) return false
+  if (Array.isArray(value)) return showsBulk(value[0], depth - 1)
+  for (const key in value) if (showsBulk(value[key], depth - 1)) return true
+  return false
+}
+
 class Walk {
   text = ''
   /** @type {string[]} */
   strings = []
   /** @type {Frame[]} */
   frames = []
-  /** @type {Set<object>} */
-  #ancestors = new Set()
+  /** @type {Set<object> | undefined} the containers of the frames past the shallow ones */
+  #deepAncestors
   #rootName
 
   /** @param {string} rootName */
@@ -61,7 +94,7 @@ class Walk {
     if (at === frame.length) {
       this.text += keys ? '}' : ']'
       this.frames.pop()
-      this.#ancestors.delete(container)
+      this.#deepAncestors?.delete(container)
       return false
     }
     const property = Object.getOwnPropertyDescriptor(container, keys ? keys[at] : at)
@@ -69,7 +102,7 @@ class Walk {
     if (!('value' in property)) this.#refuse('an accessor')
     if (!property.enumerable) this.#refuse('a non-enumerable property')
     if (at > 0) this.text += ','
-    if (keys) this.text += `${JSON.stringify(keys[at])}:`
+    if (keys) this.text += `${quoted(keys[at])}:`
     this.write(property.value)
     return true
   }
@@ -82,7 +115,7 @@ class Walk {
     switch (typeof value) {
       case 'string':
         if (value.length < LONG_STRING) {
-          this.text += JSON.stringify(value)
+          this.text += quoted(value)
         } else {
           this.text += '\0'
           this.strings.push(value)
@@ -107,7 +140,7 @@ class Walk {
   /** @param {object} container */
   #open(container) {
     if (types.isProxy(container)) this.#refuse('a proxy')
-    if (this.#ancestors.has(container)) this.#refuse('a cycle')
+    if (this.#isAncestor(container)) this.#refuse('a cycle')
     if (Object.getOwnPropertySymbols(container).length > 0) {
       this.#refuse('an object with a symbol key')
     }
@@ -124,7 +157,21 @@ class Walk {
       this.frames.push({ container, keys, length: keys.length, at: -1 })
       this.text += '{'
     }
-    this.#ancestors.add(container)
+    if (this.frames.length > SHALLOW) {
+      this.#deepAncestors ??= new Set()
+      this.#deepAncestors.add(container)
+    }
+  }
+
+  /**
+   * @param {object} container
+   * @returns {boolean}
+   */
+  #isAncestor(container) {
+    for (let depth = Math.min(this.frames.length, SHALLOW); depth-- > 0; ) {
+      if (this.frames[depth].container === container) return true
+    }
+    return this.#deepAncestors?.has(container) ?? false
   }
 
   /**
@@ -135,6 +182,15 @@ class Walk {
     const path = this.frames.map(({ keys, at }) => (keys ? keyInPath(keys[at]) : `[${at}]`))
     throw new TypeError(`${this.#rootName}${path.join('')} is ${what}, which is not lossless JSON`)
   }
+}
+
+/**
+ * `JSON.stringify` takes longer to start than this test takes for a short string.
+ * @param {string} string
+ * @returns {string}
+ */
+function quoted(string) {
+  return string.length < 64 && NEEDS_NO_ESCAPE.test(string) ? `"${string}"` : JSON.stringify(string)
 }
 
 /**

@@ -1,7 +1,7 @@
 // The two listeners. They run on the host's thread for every token, so they only copy what they
 // are shown to the recorder, and they never throw.
 
-import { encode } from './encode.js'
+import { encode, encodeTrusted } from './encode.js'
 import { service } from './host.js'
 
 /** @import { Context, Session, SessionEvent, ToolExecution, ToolResult } from './host.js' */
@@ -33,9 +33,9 @@ export class Feeds {
       handle = this.#handles.get(session.id) ?? this.#meet(session, event)
       if (seq === undefined) throw new TypeError('the event has no seq')
       const { type } = event
-      const isTrusted = Object.isFrozen(event) && Object.isFrozen(event.data)
+      const isTrusted = isFrozen(event)
       if (isTrusted && type === 'assistant/chunk' && this.#delta(handle, event)) return
-      const { text, strings } = encodeEvent(event, isTrusted)
+      const { text, strings } = isTrusted ? encodeTrusted(event) : encode(event)
       this.#recorder.event(handle, seq, isBoundary(type), text, strings)
     } catch {
       this.#recorder.reject(handle, seq)
@@ -94,7 +94,7 @@ export class Feeds {
     if (current?.type === 'turn/start') return handle
     try {
       for (const event of openTurn(session, current?.seq ?? Infinity)) {
-        const { text, strings } = encodeEvent(event, Object.isFrozen(event))
+        const { text, strings } = isFrozen(event) ? encodeTrusted(event) : encode(event)
         this.#recorder.pastEvent(handle, text, strings)
       }
     } catch {
@@ -132,22 +132,6 @@ export class Feeds {
 }
 
 /**
- * @param {SessionEvent} event
- * @param {boolean} isTrusted whether the host has validated and frozen it
- * @returns {import('./encode.js').Encoded}
- */
-function encodeEvent(event, isTrusted) {
-  // A result is mostly one long string, which the walk does not have to escape.
-  if (!isTrusted || event.type === 'tool/result') return encode(event)
-  try {
-    return { text: JSON.stringify(event) }
-  } catch {
-    // The host admits more levels of nesting than JSON.stringify has stack for.
-    return encode(event)
-  }
-}
-
-/**
  * The events of the session's open turn before `seq`, without the model's traffic. A host that
  * offers no history gives none, and the fold then flags the turn as incomplete.
  * @param {Session} session
@@ -164,6 +148,9 @@ function openTurn(session, seq) {
     .slice(start)
     .filter((event) => event.seq < seq && !/^(assistant|request)\//.test(event.type))
 }
+
+/** @type {(event: SessionEvent) => boolean} the sign that the host has validated an event */
+const isFrozen = (event) => Object.isFrozen(event) && Object.isFrozen(event.data)
 
 /** @type {(type: string) => boolean} */
 const isBoundary = (type) => type === 'turn/start' || type === 'turn/end'

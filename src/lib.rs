@@ -14,6 +14,8 @@ pub mod history;
 pub mod home;
 pub mod identifier;
 pub mod ledger;
+// In a test binary napi registers no exports, which would leave them all unused.
+#[cfg(not(test))]
 mod node;
 pub mod receipts;
 pub mod recorder;

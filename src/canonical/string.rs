@@ -152,33 +152,33 @@ pub(super) fn rewrite(body: &str, out: &mut String) {
 pub fn write_string(units: &[u16], out: &mut String) {
     out.reserve(units.len() + 2);
     out.push('"');
-    let mut rest = units;
-    while !rest.is_empty() {
-        // Transcoding in bulk is far faster than by character, but would replace a lone surrogate.
-        let (well_formed, after) = rest.split_at(encoding_rs::mem::utf16_valid_up_to(rest));
-        transcode(well_formed, |text| write_escaped(text, out));
-        rest = after;
-        if let Some(&lone) = rest.split_off_first() {
-            write_code_point(lone.into(), out);
+    transcode(units, |piece, text| {
+        // Transcoding in bulk is far faster than by character, but replaces a lone surrogate.
+        if piece.len() == text.len() || !text.contains('\u{fffd}') {
+            return write_escaped(text, out);
         }
-    }
+        for decoded in char::decode_utf16(piece.iter().copied()) {
+            let point = decoded.map_or_else(|lone| lone.unpaired_surrogate().into(), u32::from);
+            write_code_point(point, out);
+        }
+    });
     out.push('"');
 }
 
 /// Appends well-formed UTF-16, such as the result of `JSON.stringify`.
 pub fn write_text(units: &[u16], out: &mut String) {
     out.reserve(units.len());
-    transcode(units, |text| out.push_str(text));
+    transcode(units, |_, text| out.push_str(text));
 }
 
-/// Hands `units` to `write` as UTF-8, in pieces.
+/// Hands `write` each piece of `units`, with its UTF-8. No surrogate pair is split.
 #[inline]
-fn transcode(mut units: &[u16], mut write: impl FnMut(&str)) {
+fn transcode(mut units: &[u16], mut write: impl FnMut(&[u16], &str)) {
     thread_local!(static BUFFER: RefCell<String> = RefCell::new(" ".repeat(4096)));
     BUFFER.with_borrow_mut(|buffer| {
         while !units.is_empty() {
             let (read, written) = encoding_rs::mem::convert_utf16_to_str_partial(units, buffer);
-            write(&buffer[..written]);
+            write(&units[..read], &buffer[..written]);
             units = &units[read..];
         }
     });

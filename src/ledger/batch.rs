@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::chain::{Chain, Sealer};
+use super::chain::Chain;
 use super::lines::RawLine;
 use super::position::{ActiveFile, Landmark, Position};
+use super::sealer::Sealer;
 use super::{Entry, Record};
 use crate::digest::Digest;
 

@@ -1,8 +1,8 @@
-//! One line of the chain: how it is sealed, and how it is checked. No I/O.
+//! A chain, and the check of each line that is to continue it. No I/O.
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use sha2::{Digest as _, Sha256};
 
 use super::Cause;
@@ -62,10 +62,11 @@ fn utf8(checked: &[u8]) -> &str {
 pub(super) struct Link {
     pub sequence: u64,
     pub collected_at: i64,
-    pub previous: Option<Digest>,
     pub hash: Digest,
     pub leaf: Hash,
     pub is_segment: bool,
+    /// Left as text, since writing a digest to compare it is far cheaper than reading one.
+    previous: Option<Range<usize>>,
     kind: Range<usize>,
     instance: Range<usize>,
 }
@@ -103,7 +104,7 @@ impl Link {
             .chain_update(&content[..key.span().start])
             .chain_update(&content[value.span().end + 1..]);
         let hash = Digest::from_sha256(rest.finalize().into());
-        if digest(value) != Some(hash) {
+        if !string_body(value).is_some_and(|body| spells(&content[body], &hash)) {
             return Err(Cause::WrongHash);
         }
         let link = Self {
@@ -112,7 +113,7 @@ impl Link {
             previous: field(previous, "previousRecordHash", |value| {
                 match value.is_null() {
                     true => Some(None),
-                    false => digest(value).map(Some),
+                    false => string_body(value).map(Some),
                 }
             })?,
             hash,
@@ -133,8 +134,8 @@ fn field<'a, T>(
     value.and_then(read).ok_or(Cause::BadField(name))
 }
 
-fn digest(value: Value<'_>) -> Option<Digest> {
-    value.as_str()?.parse().ok()
+fn spells(text: &[u8], digest: &Digest) -> bool {
+    digest.with_text(|spelling| spelling.as_bytes() == text)
 }
 
 fn string_body(value: Value<'_>) -> Option<Range<usize>> {
@@ -164,7 +165,7 @@ impl Identity {
 pub(super) struct Chain {
     pub identity: Identity,
     pub tree: Frontier,
-    last_hash: Option<Digest>,
+    pub last_hash: Option<Digest>,
 }
 
 impl Chain {
@@ -186,7 +187,8 @@ impl Chain {
         let key = (segment.public_key.parse::<Verifier>().ok())
             .filter(|key| key.name() == segment.log_id.origin())
             .ok_or(Cause::BadField("publicKey"))?;
-        if link.previous.is_none() != (link.sequence == 0) {
+        let last_hash = (link.previous.clone()).and_then(|at| utf8(&content[at]).parse().ok());
+        if last_hash.is_none() != (link.sequence == 0) {
             return Err(Cause::BadField("previousRecordHash"));
         }
         let subtrees = segment.frontier.iter().map(|root| *root.bytes()).collect();
@@ -197,7 +199,7 @@ impl Chain {
                 restarted_from: segment.restarted_from,
             },
             tree: Frontier::resume(link.sequence, subtrees).ok_or(Cause::BadField("frontier"))?,
-            last_hash: link.previous,
+            last_hash,
         })
     }
 
@@ -224,7 +226,11 @@ impl Chain {
                 found: link.sequence,
             });
         }
-        if link.previous != self.last_hash {
+        let is_linked = match (link.previous.clone(), &self.last_hash) {
+            (Some(at), Some(last)) => spells(&content[at], last),
+            (previous, last) => previous.is_none() && last.is_none(),
+        };
+        if !is_linked {
             return Err(Cause::BrokenLink);
         }
         if (opens_file && Self::before_segment(link, content)? != *self)
@@ -236,74 +242,8 @@ impl Chain {
         Ok(())
     }
 
-    fn push(&mut self, hash: Digest, leaf: Hash) {
+    pub fn push(&mut self, hash: Digest, leaf: Hash) {
         self.last_hash = Some(hash);
         self.tree.push(leaf);
-    }
-}
-
-/// Turns records into the next lines of a chain.
-#[derive(Debug)]
-pub(super) struct Sealer {
-    instance: String,
-    parser: Parser,
-    json: Vec<u8>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Unhashed<'a> {
-    collected_at: i64,
-    instance: &'a str,
-    #[serde(flatten)]
-    record: &'a Record,
-    previous_record_hash: Option<Digest>,
-    schema_version: u64,
-    sequence: u64,
-}
-
-impl Sealer {
-    pub fn new() -> Self {
-        Self {
-            instance: hex::encode(super::record::random::<4>()),
-            parser: Parser::default(),
-            json: Vec::new(),
-        }
-    }
-
-    /// Appends the line to `out`, and returns its leaf.
-    pub fn seal(&mut self, chain: &mut Chain, record: &Record, at: i64, out: &mut String) -> Hash {
-        let unhashed = Unhashed {
-            collected_at: at,
-            instance: &self.instance,
-            record,
-            previous_record_hash: chain.last_hash,
-            schema_version: SCHEMA_VERSION,
-            sequence: chain.size(),
-        };
-        self.json.clear();
-        serde_json::to_writer(&mut self.json, &unhashed).expect("a record is a JSON object");
-        let fields = (self.parser.parse(utf8(&self.json))).expect("serde_json writes JSON");
-        let start = out.len();
-        let mut hash_at = start;
-        let mut separator = '{';
-        for (key, value) in fields.members() {
-            out.push(separator);
-            separator = ',';
-            out.push_str(key.source());
-            out.push(':');
-            value.write_canonical(out);
-            if key.source() < r#""recordHash""# {
-                hash_at = out.len();
-            }
-        }
-        out.push('}');
-        let hash = Digest::sha256(&out[start..]);
-        let member = hash.with_text(|text| [r#","recordHash":""#, text, "\""].concat());
-        out.insert_str(hash_at, &member);
-        let leaf = tlog::leaf_hash(&out.as_bytes()[start..]);
-        out.push('\n');
-        chain.push(hash, leaf);
-        leaf
     }
 }

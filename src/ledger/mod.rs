@@ -19,6 +19,7 @@ pub mod record;
 mod recovery;
 mod repair;
 mod report;
+mod sealer;
 pub mod secret;
 mod snapshot;
 mod source;

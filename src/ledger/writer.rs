@@ -9,10 +9,11 @@ use std::time::Duration;
 
 use super::anchor::Anchor;
 use super::batch::Batch;
-use super::chain::{Chain, Identity, Sealer};
+use super::chain::{Chain, Identity};
 use super::intent::{self, Intent};
 use super::position::{ActiveFile, Position};
 use super::record::{LogId, now_ms};
+use super::sealer::Sealer;
 use super::snapshot::Snapshot;
 use super::trust::{self, KeySource, Trust};
 use super::walk::{Start, Walk};

@@ -9,11 +9,11 @@ use std::fmt::Display;
 use napi::bindgen_prelude::FromNapiValue;
 use napi::{Error, Result, check_status, sys};
 
-use crate::recorder::Json;
+use crate::recorder::{Json, Token};
 
 /// A JavaScript string, lone surrogates included. napi's own type would cost a second copy, since
 /// it does not give up its vector.
-pub struct Units(Vec<u16>);
+pub struct Units(Token);
 
 impl FromNapiValue for Units {
     #[inline]
@@ -26,7 +26,7 @@ impl FromNapiValue for Units {
             let status =
                 sys::napi_get_value_string_utf16(env, value, std::ptr::null_mut(), 0, &mut length);
             check_status!(status, "expected a string")?;
-            let mut units = Vec::with_capacity(length + 1);
+            let mut units = Token::with_capacity(length + 1);
             let buffer = units.as_mut_ptr();
             let status =
                 sys::napi_get_value_string_utf16(env, value, buffer, length + 1, &mut length);
@@ -40,8 +40,10 @@ impl FromNapiValue for Units {
 /// The two halves of what `lib/encode.js` makes.
 fn json(text: Units, strings: Option<Vec<Units>>) -> Json {
     Json {
-        text: text.0,
-        strings: (strings.into_iter().flatten()).map(|it| it.0).collect(),
+        text: text.0.into_vec(),
+        strings: (strings.into_iter().flatten())
+            .map(|it| it.0.into_vec())
+            .collect(),
     }
 }
 

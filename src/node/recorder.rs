@@ -8,7 +8,7 @@ use napi_derive::napi;
 use super::{Units, js_error, json};
 use crate::config::{Config, Plugin};
 use crate::home::Home;
-use crate::recorder::{self, Delta, DeltaKind, Item, SessionHandle, Setup};
+use crate::recorder::{self, CallName, Delta, DeltaKind, Item, SessionHandle, Setup};
 use crate::text::Safe;
 
 /// The host's logger prints nothing, and its `process.stderr` belongs to its own thread.
@@ -94,6 +94,7 @@ impl Recorder {
 
     /// With a `call_id` it is a piece of a tool call's arguments.
     #[napi(catch_unwind)]
+    #[allow(clippy::too_many_arguments, reason = "reading an object costs more")]
     pub fn delta(
         &self,
         session: SessionHandle,
@@ -108,10 +109,10 @@ impl Recorder {
         call_name: Option<Units>,
     ) {
         let kind = match call_id {
-            Some(id) => DeltaKind::ToolCall {
+            Some(id) => DeltaKind::ToolCall(Box::new(CallName {
                 id: id.0,
                 name: call_name.map(|name| name.0),
-            },
+            })),
             None if is_reasoning => DeltaKind::Reasoning,
             None => DeltaKind::Text,
         };

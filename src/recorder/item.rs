@@ -1,9 +1,15 @@
 //! What crosses from the host's thread. Text stays in UTF-16, which costs the host only a copy.
 
+use smallvec::SmallVec;
+
 use crate::canonical::{write_string, write_text};
 
 /// A session of one recorder, numbered in the order in which they were met.
 pub type SessionHandle = u32;
+
+/// A string that is nearly always short. Allocating for each token would cost the host dearly,
+/// since the other thread frees it.
+pub type Token = SmallVec<[u16; 16]>;
 
 /// A JSON text whose long strings may have been left out, to spare the host escaping them.
 #[derive(Debug, Default)]
@@ -57,17 +63,20 @@ pub struct Delta {
     pub step: u32,
     pub index: u32,
     pub kind: DeltaKind,
-    pub text: Vec<u16>,
+    pub text: Token,
 }
 
 #[derive(Debug)]
 pub enum DeltaKind {
     Text,
     Reasoning,
-    ToolCall {
-        id: Vec<u16>,
-        name: Option<Vec<u16>>,
-    },
+    ToolCall(Box<CallName>),
+}
+
+#[derive(Debug)]
+pub struct CallName {
+    pub id: Token,
+    pub name: Option<Token>,
 }
 
 impl Delta {
@@ -81,11 +90,11 @@ impl Delta {
             out.push_str(before);
             write_string(string, out);
         };
-        if let DeltaKind::ToolCall { id, name } = &self.kind {
+        if let DeltaKind::ToolCall(call) = &self.kind {
             string(out, r#"{"chunk":{"argumentsDelta":"#, &self.text);
-            string(out, r#","id":"#, id);
+            string(out, r#","id":"#, &call.id);
             number(out, r#","index":"#, self.index);
-            if let Some(name) = name {
+            if let Some(name) = &call.name {
                 string(out, r#","name":"#, name);
             }
         } else {
@@ -95,7 +104,7 @@ impl Delta {
         out.push_str(match self.kind {
             DeltaKind::Text => r#","type":"text-delta"}"#,
             DeltaKind::Reasoning => r#","type":"reasoning-delta"}"#,
-            DeltaKind::ToolCall { .. } => r#","type":"tool-call-delta"}"#,
+            DeltaKind::ToolCall(_) => r#","type":"tool-call-delta"}"#,
         });
         number(out, r#","step":"#, self.step);
         number(out, r#","turn":"#, self.turn);
@@ -162,8 +171,9 @@ impl Item {
             Self::ToolResult { observation, .. } => observation.heap_bytes(),
             Self::Delta { delta, .. } => {
                 let call = match &delta.kind {
-                    DeltaKind::ToolCall { id, name } => {
-                        allocation(id) + name.as_deref().map_or(0, allocation)
+                    DeltaKind::ToolCall(call) => {
+                        let name = call.name.as_deref().map_or(0, allocation);
+                        size_of::<CallName>() + allocation(&call.id) + name
                     }
                     _ => 0,
                 };

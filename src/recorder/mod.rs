@@ -19,7 +19,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
-pub use item::{Delta, DeltaKind, Item, Json, SessionHandle};
+pub use item::{CallName, Delta, DeltaKind, Item, Json, SessionHandle, Token};
 pub use queue::QUEUE_BYTES;
 pub use start::Setup;
 

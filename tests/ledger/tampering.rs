@@ -269,10 +269,10 @@ fn an_anchor_catches_a_rollback_a_new_signature_and_a_new_ledger() {
         fs::remove_dir_all(lab.layout.folder()).unwrap();
         lab.start().unwrap();
     };
-    let cases: [(&dyn Fn(&Lab), &str); 3] = [
-        (&roll_back, "cut off"),
-        (&rewrite, "rewritten"),
-        (&replace, "another chain"),
+    let cases = [
+        (roll_back as fn(&Lab), "cut off"),
+        (rewrite, "rewritten"),
+        (replace, "another chain"),
     ];
     for (tamper, cause) in cases {
         let lab = ledger();
