@@ -7,7 +7,9 @@ use super::turn_block::Blocks;
 use super::{Context, Exit, Failure, Outcome, values};
 use crate::checks::Category;
 use crate::turn::Flag;
-use crate::view::{Filter, Gate, Labels, ProjectPattern, Ruling, Selection, SessionPattern};
+use crate::view::{
+    Filter, Gate, Hole, Labels, ProjectPattern, Ruling, Selection, SessionPattern, Subject, words,
+};
 
 /// Which sessions and turns a command is about.
 #[derive(clap::Args)]
@@ -131,9 +133,10 @@ pub fn show(selection: &Selection<'_>, labels: &Labels, context: &mut Context) -
     if context.json {
         (selection.shown_end_states()).for_each(|state| out.json(state));
         for item in selection.shown_items() {
-            match &item.record {
-                Some(record) => out.json_text(record),
-                None => out.json(&item.summary()),
+            match (&item.subject, &item.record) {
+                (Subject::Hole(hole), _) => warn_of_hole(hole),
+                (Subject::Turn(_), Some(record)) => out.json_text(record),
+                (Subject::Turn(summary), None) => out.json(summary),
             }
         }
         if selection.shown_items().any(|item| item.is_unsigned) {
@@ -145,4 +148,14 @@ pub fn show(selection: &Selection<'_>, labels: &Labels, context: &mut Context) -
         selection.shown_items().for_each(|item| blocks.item(item));
     }
     selection.shown_end_states().count() + selection.shown_items().count()
+}
+
+/// On stderr, so that a program can take every line of stdout for a summary.
+fn warn_of_hole(hole: &Hole) {
+    let (time, what) = (values::local_time(hole.time), words::hole(hole));
+    let sessions = words::sessions_of(hole).map(|sessions| format!(" ({sessions})"));
+    terminal::warn(format!(
+        "hole in the record at {time}: {what}{}",
+        sessions.unwrap_or_default()
+    ));
 }

@@ -61,14 +61,12 @@ fn json_gives_the_ledgers_own_lines() {
     let mut home = masked_failure_then_stale_pass();
     home.gap(&[0], false);
     let ledger = fs::read_to_string(home.ledger()).unwrap();
-    let is_listed =
-        |line: &&str| line.contains(r#""kind":"turn-summary""#) || line.contains(r#""kind":"gap""#);
+    let is_listed = |line: &&str| line.contains(r#""kind":"turn-summary""#);
     let expected: Vec<_> = ledger.lines().filter(is_listed).collect();
-    assert_eq!(expected.len(), 3);
-    assert_eq!(
-        home.output("log --json").lines().collect::<Vec<_>>(),
-        expected
-    );
+    assert_eq!(expected.len(), 2);
+    let ran = home.run("log --json");
+    assert_eq!(ran.stdout.lines().collect::<Vec<_>>(), expected);
+    assert!(ran.stderr.contains("hole in the record"), "{}", ran.stderr);
 }
 
 #[test]

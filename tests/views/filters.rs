@@ -85,10 +85,10 @@ fn gaps_stay_with_the_sessions_that_they_may_concern() {
     home.turn(|it| it).turn(|it| it);
     assert_eq!(
         home.listed("log"),
-        ["gap", "0.1", "gap", "gap", "1.1", "1.2"]
+        ["0.1", "1.1", "1.2", "hole", "hole", "hole"]
     );
-    assert_eq!(home.listed("log --session session-0"), ["0.1", "gap"]);
-    assert_eq!(home.listed("log -n 2"), ["gap", "gap", "1.1", "1.2"]);
+    assert_eq!(home.listed("log --session session-0"), ["0.1", "hole"]);
+    assert_eq!(home.listed("log -n 2"), ["1.1", "1.2", "hole", "hole"]);
     assert_eq!(home.listed("log -n 1"), ["1.2"]);
     let states = home.json("log --final");
     assert_eq!(

@@ -186,7 +186,7 @@ fn a_turn_that_left_no_summary_is_not_taken_for_no_turn() {
         home.output("log")
             .contains("a turn began and has no summary")
     );
-    assert_eq!(home.listed("log -n 1"), ["0.1", "session-event"]);
+    assert_eq!(home.listed("log -n 1"), ["0.1", "hole"]);
     assert_finds(&home, "log --require test", "part of the record is missing");
     assert_finds(
         &home,

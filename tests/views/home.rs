@@ -182,30 +182,39 @@ impl Home {
         ran.stdout
     }
 
+    /// The JSON Lines of a command that finds nothing, and the number of holes that it warns of.
     #[track_caller]
-    pub fn json(&self, line: &str) -> Vec<Value> {
-        let output = self.output(&format!("{line} --json"));
-        output
+    fn json_and_holes(&self, line: &str) -> (Vec<Value>, usize) {
+        let ran = self.run(&format!("{line} --json"));
+        assert_eq!(ran.exit, 0, "{line}");
+        let is_hole = |warning: &str| warning.contains("hole in the record");
+        assert!(ran.stderr.lines().all(is_hole), "{}", ran.stderr);
+        let records = ran
+            .stdout
             .lines()
-            .map(|line| serde_json::from_str(line).unwrap())
-            .collect()
+            .map(|line| serde_json::from_str(line).unwrap());
+        (records.collect(), ran.stderr.lines().count())
     }
 
-    /// What `log` lists: a kind of record, or a session's index and the turn's number.
+    #[track_caller]
+    pub fn json(&self, line: &str) -> Vec<Value> {
+        self.json_and_holes(line).0
+    }
+
+    /// What `log` lists: each turn as its session's index and its number, and then each hole.
     #[track_caller]
     pub fn listed(&self, line: &str) -> Vec<String> {
         let name = |record: &Value| {
             let is_its = |&index: &usize| record["sessionIdHash"] == json!(hash(index));
-            let turn = record.get("turn").unwrap_or(&record["lastTurn"]);
-            match (0..self.host.sessions.len())
-                .find(is_its)
-                .filter(|_| !turn.is_null())
-            {
-                Some(session) => format!("{session}.{turn}"),
-                None => record["kind"].as_str().unwrap().to_owned(),
-            }
+            let session = (0..self.host.sessions.len()).find(is_its).unwrap();
+            format!(
+                "{session}.{}",
+                record.get("turn").unwrap_or(&record["lastTurn"])
+            )
         };
-        self.json(line).iter().map(name).collect()
+        let (records, holes) = self.json_and_holes(line);
+        let holes = std::iter::repeat_n("hole".to_owned(), holes);
+        records.iter().map(name).chain(holes).collect()
     }
 }
 
