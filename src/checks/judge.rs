@@ -12,9 +12,11 @@ use super::{
     Analysis, Basis, Ending, Invocation, Judgement, Output, Reason, Status, Verdict, flow,
 };
 
-/// An error of bash itself, after which a command may have failed without running.
-static BASH_ERROR: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?m-u)^(/[!-~]*/)?(ba|da|z)?sh: ").expect("a valid pattern"));
+/// An error of bash itself, after which a command may have failed without running. In a function
+/// it goes by another name.
+static BASH_ERROR: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?m-u)^((/[!-~]*/)?(ba|da|z)?sh|environment|main): ").expect("a valid pattern")
+});
 /// A program did not start, which leaves `$LASTEXITCODE` as it was.
 static PWSH_ERROR: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new("is not recognized as |CommandNotFound|ParserError|ResourceUnavailable")
@@ -83,16 +85,20 @@ impl<'a> Case<'a> {
             testimony::hear(&analysis.checks, plan, printed)
         };
         let pwsh_complained = plan.is_pwsh && PWSH_ERROR.is_match(&text);
+        let bash_complained = BASH_ERROR.is_match(&text);
         let failing = match code {
             _ if stopped.is_some() || pwsh_complained => None,
             Some(0) => Some(false),
             // Not executable, and not found.
             Some(126 | 127) | None => None,
-            Some(_) => (!BASH_ERROR.is_match(&text)).then_some(true),
+            Some(_) => (!bash_complained).then_some(true),
         };
         let cmdlet_complained = plan.is_pwsh && CMDLET_ERROR.is_match(&text);
-        let all_is_heard =
-            !(printed.truncated || printed.broken_off || pwsh_complained || cmdlet_complained);
+        let all_is_heard = !(printed.truncated
+            || printed.broken_off
+            || bash_complained
+            || pwsh_complained
+            || cmdlet_complained);
         let utility_failed: Vec<_> = plan
             .utilities
             .iter()

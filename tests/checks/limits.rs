@@ -76,12 +76,18 @@ fn long_runs_of_one_token_do_not_overflow_the_stack() {
         for token in [
             "(", "((", "$(", "$((", "${a:-", "$[", "{ ", "[[ ! ", "[[ ( ", "! ", "`", "\"", "<<a ",
             "a=(", "-not ", "[a]", "@{a=", "1+", "a|", "a&&", "$a.b", "time ", "coproc ", "f() ",
-            "@(", "elif ",
+            "@(", "elif ", "a[", "a[${",
         ] {
             let (fault, succeeded) = examine(&format!("pytest || {}", token.repeat(5000)), shell);
             assert!(fault.is_none() || !succeeded, "{token}");
         }
     }
+}
+
+#[test]
+fn nested_subscripts_are_ordinary_words() {
+    let command = format!("a[{}1{}]=1; pytest", "${a[".repeat(12), "]}".repeat(12));
+    assert_eq!(examine(&command, Bash), (None, true));
 }
 
 #[test]

@@ -73,6 +73,8 @@ cases! { bash;
     one_of_two_targets: "make lint test", 2, "" => format!("{AMBIGUOUS} {AMBIGUOUS}");
     fallback_may_not_run: "prepare || pytest", 0, "" => AMBIGUOUS;
     missing_directory: "cd app && pytest", 1, "bash: line 1: cd: app: No such file or directory\n" => "not-run/exit-code";
+    error_inside_a_function: "f() { tsc >a/log; }; f", 1, "environment: line 1: a/log: No such file or directory\n" => AMBIGUOUS;
+    status_from_before_a_loop: "prepare; for i in 1 2; do [ $? -eq 0 ] || exit 0; tsc || exit; done", 0, "" => AMBIGUOUS;
     log_cannot_be_written: "set -o pipefail; tsc | tee a/log", 1, "tee: a/log: No such file or directory\n" => AMBIGUOUS;
     missing_program: "pytest", 127, "bash: line 1: pytest: command not found\n" => AMBIGUOUS;
     container_did_not_start: "docker compose run web pytest", 1, "no such service: web\n" => AMBIGUOUS;
@@ -97,6 +99,8 @@ cases! { pwsh;
     pwsh_later_statement: "pytest 2>&1 | Select-Object -Last 5; echo done", 0, PASS => SEEN_PASSING;
     pwsh_missing_program: "pytest; exit $LASTEXITCODE", 0, "pytest: The term 'pytest' is not recognized as a name of a cmdlet" => AMBIGUOUS;
     pwsh_code_from_a_substitution: "\"$(tsc)\"; if ($LASTEXITCODE) { exit 1 }; mypy", 1, "" => format!("{MASKED} {AMBIGUOUS}");
+    pwsh_return_keeps_the_status: "tsc; if (-not $?) { return }; mypy", 1, "" => format!("{MASKED} {AMBIGUOUS}");
+ pwsh_catch_after_an_exit: "try { prepare; exit 0 } catch { tsc }", 0, "" => MASKED;
     pwsh_5_takes_stderr_for_failure: "cargo build 2>&1", 1, "+ FullyQualifiedErrorId : NativeCommandError" => AMBIGUOUS;
 }
 

@@ -71,8 +71,8 @@ impl Planner {
                 body,
             } => self.for_each(variable, values, body, context),
             Node::While { condition, body } => Step::Loop {
-                condition: Box::new(self.optional(condition, context.looping())),
-                body: Box::new(self.optional(body, context.looping())),
+                condition: self.round(condition, context),
+                body: self.round(body, context),
                 at_least_once: false,
             },
             Node::Uncertain(inner) => {
@@ -125,6 +125,11 @@ impl Planner {
             (self.directory, self.history) = (Directory::Unknown, History::default());
         }
         step
+    }
+
+    /// A part of a loop. The `$?` that it starts with may come from before the loop.
+    fn round(&mut self, node: &Node, context: Context) -> Box<Step> {
+        Box::new(Step::UNKNOWN.then(self.optional(node, context.looping())))
     }
 
     /// A `cd` after `&&` is taken to happen, since what follows nearly always depends on it.
@@ -199,7 +204,7 @@ impl Planner {
             condition: Box::new(
                 Step::Forget(Some(self.variables.id(variable))).then(Step::UNKNOWN),
             ),
-            body: Box::new(self.optional(body, context.looping())),
+            body: self.round(body, context),
             at_least_once: values.iter().any(|value| !is_dynamic(value)),
         });
         Step::Sequence(steps)

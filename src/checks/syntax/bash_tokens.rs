@@ -13,6 +13,8 @@ use crate::checks::limits::{
 /// Room for `MAX_NESTING` expansions in an unoptimized build.
 const TOKENIZER_STACK_BYTES: usize = 256 * 1024;
 
+const MAX_SUBSCRIPT_BYTES: usize = 64;
+
 pub fn tokenize(source: &str, options: &ParserOptions) -> Result<Vec<Token>, Unanalysed> {
     check_heredoc_lines(source)?;
     check_expansion_depth(source, options)?;
@@ -25,9 +27,25 @@ pub fn tokenize(source: &str, options: &ParserOptions) -> Result<Vec<Token>, Una
         .pop_if(|last| last.to_str() == ":")
         .ok_or(Unanalysed::Syntax)?;
     check_descriptors(&tokens)?;
+    tokens.iter_mut().for_each(escape_subscript);
     let tokens = separate_brackets(tokens);
     check_nesting(&tokens)?;
     Ok(tokens)
+}
+
+/// The parser tries each word as an assignment, and reads the subscript of `name[…]` with a grammar
+/// that recurses and backtracks. Escaping the bracket makes any but a simple one an ordinary word.
+fn escape_subscript(token: &mut Token) {
+    let Token::Word(word, _) = token else { return };
+    let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+    let bracket = word.bytes().take_while(is_in_name).count();
+    let Some(rest) = word[bracket..].strip_prefix('[').filter(|_| bracket > 0) else {
+        return;
+    };
+    let mut subscript = rest.bytes().take(MAX_SUBSCRIPT_BYTES);
+    if subscript.find(|byte| !is_in_name(byte) && !b"$+-".contains(byte)) != Some(b']') {
+        word.insert(bracket, '\\');
+    }
 }
 
 /// Puts a line break where the parser would misread a subshell: it takes `( (a) )` for arithmetic,

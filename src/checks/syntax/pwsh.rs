@@ -130,21 +130,32 @@ impl<'a> Lower<'a> {
     }
 
     /// All the code below `tree`, in order.
-    fn block(self, tree: Tree<'_>) -> Node {
+    fn pieces(self, tree: Tree<'_>) -> Vec<Node> {
         if self.depth > MAX_NESTING {
             self.fault.set(Some(Unanalysed::TooDeep));
-            return Node::unknown();
+            return vec![Node::unknown()];
         }
         let inner = Self {
             depth: self.depth + 1,
             ..self
         };
-        Node::Sequence(
-            outermost(tree, CODE)
-                .into_iter()
-                .map(|code| inner.statement(code))
-                .collect(),
-        )
+        outermost(tree, CODE)
+            .into_iter()
+            .map(|code| inner.statement(code))
+            .collect()
+    }
+
+    fn block(self, tree: Tree<'_>) -> Node {
+        Node::Sequence(self.pieces(tree))
+    }
+
+    /// A loop, `try` or `switch`, of which any piece may be skipped, repeated or broken off.
+    fn uncertain_pieces(self, tree: Tree<'_>) -> Node {
+        let pieces = self
+            .pieces(tree)
+            .into_iter()
+            .map(|piece| Node::Uncertain(Box::new(piece)));
+        Node::Sequence(pieces.chain([Node::unknown()]).collect())
     }
 
     fn statement(self, tree: Tree<'_>) -> Node {
@@ -187,7 +198,7 @@ impl<'a> Lower<'a> {
                 Node::Function(name.to_ascii_lowercase(), Rc::new(body))
             }
             "class_statement" | "enum_statement" => Node::Sequence(Vec::new()),
-            _ => Node::Uncertain(Box::new(self.block(tree))),
+            _ => self.uncertain_pieces(tree),
         }
     }
 
@@ -221,12 +232,17 @@ impl<'a> Lower<'a> {
                 }
                 None => Node::Uncertain(Box::new(self.block(condition))),
             };
-            branches.push((test, self.block(body)));
+            branches.push((test, self.branch(body)));
         }
         Node::If(
             branches,
-            Box::new(child(tree, "else_clause").map_or(otherwise, |clause| self.block(clause))),
+            Box::new(child(tree, "else_clause").map_or(otherwise, |clause| self.branch(clause))),
         )
+    }
+
+    /// Unlike in bash, a condition does not set the `$?` that its branch starts with.
+    fn branch(self, tree: Tree<'_>) -> Node {
+        Node::Sequence(vec![Node::unknown(), self.block(tree)])
     }
 
     /// The status variable that a condition tests, and whether it holds after a success.

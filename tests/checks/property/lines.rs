@@ -39,7 +39,7 @@ pub const BASH: Grammar = Grammar {
 pub const PWSH: Grammar = Grammar {
     openings: &["", "", "", "$ErrorActionPreference = 'Stop'; "],
     compounds: &[
-        "<L>; <L>", "<L>; <L>", "<L>\n<L>", "<L>; if ($?) { <L> }", "<L>; if (-not $?) { exit 1 }; <L>", "<L>; exit $LASTEXITCODE",
+        "<L>; <L>", "<L>; <L>", "<L>\n<L>", "<L>; if ($?) { <L> }", "<L>; if (-not $?) { exit 1 }; <L>", "<L>; exit $LASTEXITCODE", "<L>; if (-not $?) { return }; <L>",
         "<L>; if ($LASTEXITCODE -ne 0) { exit $LASTEXITCODE }; <L>", "<L>; if ($LASTEXITCODE -eq 0) { <L> } else { <L> }",
         "<L>; $rc = $LASTEXITCODE; <L>; exit $rc", "try { <L> } catch { <L> }", "foreach ($i in 1,2) { <L> }", "& { <L> }",
         "function f<N> { <L> }; f<N>", "1,2 | ForEach-Object { <L> }", "if (Test-Path missing) { <L> }",
