@@ -8,12 +8,22 @@ import manifest from '../package.json' with { type: 'json' }
 const [profile = 'web'] = process.argv.slice(2)
 const tarball = `./dist/${manifest.name}-${manifest.version}.tgz`
 
-const dsh = spawnSync('dsh', ['plugin', '--profile', profile, 'add', tarball], {
-  cwd: join(import.meta.dirname, '..'),
-  stdio: 'inherit',
-  // On Windows dsh is a .cmd file, which only a shell can start.
-  shell: process.platform === 'win32',
-})
+/**
+ * @param {string[]} args
+ * @param {'inherit' | 'ignore'} stdio
+ */
+function plugin(args, stdio) {
+  return spawnSync('dsh', ['plugin', '--profile', profile, ...args], {
+    cwd: join(import.meta.dirname, '..'),
+    stdio,
+    // On Windows dsh is a .cmd file, which only a shell can start.
+    shell: process.platform === 'win32',
+  })
+}
+
+// pnpm keeps what it once installed from this path, even with --force. This fails if there is nothing.
+plugin(['remove', manifest.name], 'ignore')
+const dsh = plugin(['add', tarball], 'inherit')
 if (dsh.error) {
   console.error(`scripts/add.js: cannot run dsh (${dsh.error.message}); put it on PATH first`)
 }
