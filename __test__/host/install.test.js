@@ -5,11 +5,14 @@ import { appendFileSync, cpSync, existsSync, readFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { test } from 'node:test'
 import { pathToFileURL } from 'node:url'
+import { unpack } from '../package/unpacked.js'
+import { Program } from '../rig/program.js'
 import { bash } from '../rig/steps.js'
 import { CHECKOUT } from '../rig/tarball.js'
 import { FAIL, openLab, PASS } from './project.js'
 
 const ROW = /- id: dsh-receipts\n\s+name: dsh-receipts\n/
+const DOCUMENTED_URL = 'git+file:///path/to/dsh-receipts'
 const BUILD_TIMEOUT_MS = 30 * 60_000
 
 const plugin = (lab, ...args) => lab.run('dsh', ['plugin', '--profile', 'web', ...args])
@@ -30,6 +33,13 @@ async function assertRecordsATurn(lab) {
   )
   assert.equal(JSON.parse(await lab.cli('verify', '--json').output()).status, 'intact')
   return session
+}
+
+/** The one line that a page tells users to add to their profile. */
+function allowBuildsIn(page) {
+  const line = readFileSync(join(CHECKOUT, page), 'utf8').match(/allowBuilds: \{.*\}/)
+  assert.ok(line, `${page} gives no allowBuilds line`)
+  return `${line[0]}\n`
 }
 
 /** The working tree as a git repository, so that uncommitted changes are tested too. */
@@ -77,6 +87,22 @@ test('from the tarball', async (t) => {
   })
 })
 
+test('scripts/add.js replaces an earlier build of the same version', async (t) => {
+  const lab = await openLab(t)
+  const folder = await unpack(t)
+  cpSync(join(CHECKOUT, 'scripts'), join(folder, 'scripts'), { recursive: true })
+  const installed = join(lab.home, 'profiles', 'web', 'node_modules', 'dsh-receipts', 'index.js')
+
+  for (const build of ['// first build\n', '// second build\n']) {
+    appendFileSync(join(folder, 'index.js'), build)
+    const pack = ['pack', '--config.ignore-scripts=true', '--pack-destination', 'dist']
+    await new Program('pnpm', pack, { cwd: folder }).output()
+    await lab.run('node', [join(folder, 'scripts', 'add.js')]).output()
+    assert.ok(readFileSync(installed, 'utf8').endsWith(build))
+    assert.match(await dumpConfig(lab), ROW)
+  }
+})
+
 test('from the path of a checkout', async (t) => {
   const lab = await openLab(t)
   await lab.install('web', CHECKOUT)
@@ -90,7 +116,8 @@ test('from a git URL, once its build is allowed', async (t) => {
   assert.notEqual(refused.exit, 0)
   assert.match(refused.stdout + refused.stderr, /allowBuilds/)
 
-  const allowed = `allowBuilds: { 'dsh-receipts@${url}': true }\n`
+  const allowed = allowBuildsIn('README.md').replace(DOCUMENTED_URL, url)
+  assert.equal(allowBuildsIn('docs/install.md'), allowBuildsIn('README.md'))
   appendFileSync(join(lab.home, 'profiles', 'web', 'pnpm-workspace.yaml'), allowed)
   // The build needs the user's toolchain and registry settings, and reuses the compiled crates.
   const env = {
