@@ -53,6 +53,7 @@ for (const [what, value, path = ''] of [
   ['an array subclass', new (class extends Array {})()],
   ['a non-plain object', new Date()],
   ['a non-plain object', Object.create({})],
+  ['a non-plain object', JSON.rawJSON('1')],
 ]) {
   test(`refuses ${what} at $.a[1]${path}`, () => {
     const message = `$.a[1]${path} is ${what}, which is not lossless JSON`
@@ -61,6 +62,25 @@ for (const [what, value, path = ''] of [
     }
   })
 }
+
+test('lifts long strings out wherever they lie among other values', () => {
+  const values = new Values(2048)
+  const long = (unit) => `"\0${unit.repeat(3000)}\ud800`
+  for (let count = 0; count < 300; count++) {
+    const list = [long('\n'), values.value(), { text: long('语') }]
+    const value = { before: values.value(), '\0': { list }, after: [values.value(), long('x')] }
+    assert.equal(canonicalJson(value), canonical(value))
+  }
+})
+
+test('runs no toJSON that a library has put on every array', (t) => {
+  const values = new Values(7)
+  const cases = Array.from({ length: 300 }, () => [values.value(), [], {}])
+  const expected = cases.map(canonical)
+  t.after(() => delete Array.prototype.toJSON)
+  Object.defineProperty(Array.prototype, 'toJSON', { value: never, configurable: true })
+  assert.deepEqual(cases.map(canonicalJson), expected)
+})
 
 test('finds a cycle at any depth, and takes a deep object that is only shared', () => {
   for (let depth = 0; depth < 40; depth++) {

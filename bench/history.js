@@ -23,7 +23,7 @@ import { Workload } from './workload.js'
 const BIN = fileURLToPath(new URL('../bin/dsh-receipts.js', import.meta.url))
 const REPORT_PEAK = `data:text/javascript,process.on('exit',()=>console.log(process.resourceUsage().maxRSS))`
 /** About what a record of a chunk takes. */
-const RECORD_BYTES = 490
+const RECORD_BYTES = 550
 
 /**
  * Adds a record for each of `count` chunks, in portions that the queue holds.
@@ -57,7 +57,9 @@ async function timed(work) {
  * @returns {number} the most memory that the CLI held
  */
 function peakMiB(...args) {
-  const output = execFileSync(process.execPath, ['--import', REPORT_PEAK, BIN, ...args])
+  // A direct child would inherit the peak of this process.
+  const command = [process.execPath, '--import', REPORT_PEAK, BIN, ...args]
+  const output = execFileSync('sh', ['-c', '"$@" || exit', 'sh', ...command])
   return Number(output.toString().trim().split('\n').at(-1)) / 1024
 }
 
@@ -96,7 +98,7 @@ async function fill(home, segmentBytes, bytes) {
     const share = active / segmentBytes
     if (share > 0.965 && share < 0.975) return
     const missing = ((share < 0.97 ? 0.97 : 1.5) - share) * segmentBytes
-    await grow(home, segmentBytes, Math.ceil((0.9 * missing) / RECORD_BYTES))
+    await grow(home, segmentBytes, Math.ceil((0.5 * missing) / RECORD_BYTES))
   }
 }
 

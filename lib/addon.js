@@ -6,9 +6,9 @@ import { addonPath, currentPlatform } from './platform.js'
  * The exports of `src/node/`. Each `text` and `strings` is a value as `encode.js` gives it.
  * @typedef {object} Addon
  * @property {new (config: string, host: import('./host.js').Host) => Recorder} Recorder
- * @property {(text: string, strings: string[]) => string} canonicalJson
- * @property {(text: string, strings: string[]) => `sha256:${string}`} hashJson
- * @property {(sessionId: string, text: string, strings: string[]) => string} createReceipt
+ * @property {(text: string, strings?: string[]) => string} canonicalJson
+ * @property {(text: string, strings?: string[]) => `sha256:${string}`} hashJson
+ * @property {(sessionId: string, text: string, strings?: string[]) => string} createReceipt
  * @property {(command: string, isPwsh: boolean) => string} analyzeCommand
  * @property {(path: string, options: string, home?: string) => Promise<string>} verifyLedger
  * @property {(args: string[]) => number} runCli
@@ -21,16 +21,20 @@ import { addonPath, currentPlatform } from './platform.js'
  * @property {(header: string) => number} meet
  * @property {(session: number, seq: number, isBoundary: boolean, text: string,
  *   strings?: string[]) => void} event
- * @property {(session: number, seq: number, time: number, turn: number, step: number,
- *   index: number, isReasoning: boolean, text: string, callId?: string,
- *   callName?: string) => void} delta
+ * @property {() => TakeDelta} deltaTaker
  * @property {(session: number, text: string, strings?: string[]) => void} pastEvent
- * @property {(session: number | undefined, text: string, strings: string[]) => void} toolResult
+ * @property {(session: number | undefined, text: string, strings?: string[]) => void} toolResult
  * @property {(session?: number, seq?: number) => void} reject
  * @property {() => void} close
  * @property {() => boolean} isDoneDraining
  * @property {() => void} waitUntilDrained
  * @property {() => number | null} unwritten
+ */
+
+/**
+ * Takes a streamed token. With `call`, an id and perhaps a name, it is a piece of tool arguments.
+ * @typedef {(session: number, seq: number, time: number, turn: number, step: number,
+ *   index: number, isReasoning: boolean, text: string, ...call: string[]) => void} TakeDelta
  */
 
 /** @type {Addon | undefined} */

@@ -9,6 +9,7 @@ import { service } from './host.js'
 
 export class Feeds {
   #recorder
+  #takeDelta
   #ctx
   /** @type {Map<string, number>} */
   #handles = new Map()
@@ -19,6 +20,7 @@ export class Feeds {
    */
   constructor(recorder, ctx) {
     this.#recorder = recorder
+    this.#takeDelta = recorder.deltaTaker()
     this.#ctx = ctx
   }
 
@@ -118,15 +120,16 @@ export class Feeds {
     const isReasoning = type === 'reasoning-delta'
     if (isReasoning || type === 'text-delta') {
       if (typeof chunk.text !== 'string' || countKeys(chunk) !== 3) return false
-      this.#recorder.delta(handle, seq, time, turn, step, index, isReasoning, chunk.text)
+      this.#takeDelta(handle, seq, time, turn, step, index, isReasoning, chunk.text)
       return true
     }
     const { id, name, argumentsDelta: text } = chunk
     if (type !== 'tool-call-delta' || typeof id !== 'string' || typeof text !== 'string')
       return false
-    const keys = typeof name === 'string' ? 5 : 4
-    if (countKeys(chunk) !== keys) return false
-    this.#recorder.delta(handle, seq, time, turn, step, index, false, text, id, name)
+    const isNamed = typeof name === 'string'
+    if (countKeys(chunk) !== (isNamed ? 5 : 4)) return false
+    if (isNamed) this.#takeDelta(handle, seq, time, turn, step, index, false, text, id, name)
+    else this.#takeDelta(handle, seq, time, turn, step, index, false, text, id)
     return true
   }
 }

@@ -80,8 +80,9 @@ impl Digest {
         let mut text = [0; 76];
         let (prefix, digits) = text.split_at_mut(12);
         prefix.copy_from_slice(b"hmac-sha256:");
-        hex::encode_to_slice(self.bytes, digits).expect("32 bytes are 64 digits");
-        let text = str::from_utf8(&text).expect("hex digits are ASCII");
+        // Faster than `hex`, but no use for decoding, where it lets a `0x` prefix pass.
+        const_hex::encode_to_slice(self.bytes, digits).expect("32 bytes are 64 digits");
+        let text = simdutf8::basic::from_utf8(&text).expect("hex digits are ASCII");
         use_text(if self.keyed { text } else { &text[5..] })
     }
 }

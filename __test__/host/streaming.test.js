@@ -13,11 +13,14 @@ const SPY = `import { appendFileSync } from 'node:fs'
 import { loadAddon } from './node_modules/dsh-receipts/lib/addon.js'
 
 const { prototype } = loadAddon().Recorder
-const { delta } = prototype
+const { deltaTaker } = prototype
 const asFields = new Set()
-prototype.delta = function (session, seq, ...rest) {
-  asFields.add(seq)
-  return delta.call(this, session, seq, ...rest)
+prototype.deltaTaker = function () {
+  const take = deltaTaker.call(this)
+  return (session, seq, ...rest) => {
+    asFields.add(seq)
+    take(session, seq, ...rest)
+  }
 }
 
 export function apply(ctx, { path }) {

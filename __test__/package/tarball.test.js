@@ -23,6 +23,7 @@ const FILES = [
   'lib/feeds.js',
   'lib/host.js',
   'lib/library.js',
+  'lib/lossless.js',
   'lib/platform.js',
   'lib/plugin.js',
   'package.json',

@@ -210,12 +210,22 @@ impl Reader<'_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn string(&mut self) -> Result<(), ParseError> {
-        let bytes = self.text.as_bytes();
         let start = self.at;
-        let mut kind = Kind::PlainString;
+        self.at += 1 + string::plain_prefix(&self.text.as_bytes()[start + 1..]);
+        if self.peek() != Some(b'"') {
+            return self.escaped_string(start);
+        }
         self.at += 1;
+        self.push(Kind::PlainString, start);
+        Ok(())
+    }
+
+    /// Reads on from the first byte of a string that is not plain.
+    #[inline(never)]
+    fn escaped_string(&mut self, start: usize) -> Result<(), ParseError> {
+        let bytes = self.text.as_bytes();
         loop {
             self.at += string::plain_prefix(&bytes[self.at..]);
             match bytes.get(self.at) {
@@ -223,7 +233,6 @@ impl Reader<'_> {
                 Some(b'\\') => {
                     let escape = Escape::read(&bytes[self.at..])
                         .ok_or_else(|| self.error(Problem::InvalidEscape))?;
-                    kind = Kind::EscapedString;
                     self.at += escape.length;
                     if !escape.canonical {
                         self.tidy_from = self.at;
@@ -233,7 +242,7 @@ impl Reader<'_> {
             }
         }
         self.at += 1;
-        self.push(kind, start);
+        self.push(Kind::EscapedString, start);
         Ok(())
     }
 

@@ -3,6 +3,8 @@
 use std::cell::RefCell;
 use std::cmp::Ordering;
 
+use wide::u8x16;
+
 /// One backslash escape. A surrogate pair written as two escapes counts as one.
 pub(super) struct Escape {
     /// A character or a lone surrogate.
@@ -73,20 +75,17 @@ fn short_escape(code_point: u32) -> Option<&'static str> {
 /// How many bytes come before the first quote, backslash or control character.
 #[inline]
 pub(super) fn plain_prefix(bytes: &[u8]) -> usize {
-    const ONES: u64 = u64::MAX / 255;
-    let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word;
-    let equal = |word: u64, byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
-    let (words, rest) = bytes.as_chunks::<8>();
-    for (index, word) in words.iter().enumerate() {
-        // Eight bytes at a time. A borrow can mark a byte wrongly only above a rightly marked one.
-        let word = u64::from_le_bytes(*word);
-        let marks = (below(word, 0x20) | equal(word, b'"') | equal(word, b'\\')) & (ONES << 7);
+    let (words, rest) = bytes.as_chunks::<16>();
+    for (index, &word) in words.iter().enumerate() {
+        let (word, all) = (u8x16::from_array(word), u8x16::splat);
+        let is_control = word.min(all(0x1f)).simd_eq(word);
+        let marks = (is_control | word.simd_eq(all(b'"')) | word.simd_eq(all(b'\\'))).to_bitmask();
         if marks != 0 {
-            return index * 8 + marks.trailing_zeros() as usize / 8;
+            return index * 16 + marks.trailing_zeros() as usize;
         }
     }
     let is_plain = |byte: &&u8| !matches!(byte, 0..0x20 | b'"' | b'\\');
-    words.len() * 8 + rest.iter().take_while(is_plain).count()
+    words.len() * 16 + rest.iter().take_while(is_plain).count()
 }
 
 /// Orders two strings by UTF-16 code unit (RFC 8785, section 3.2.3).
@@ -197,6 +196,7 @@ fn write_escaped(mut text: &str, out: &mut String) {
     }
 }
 
+#[inline]
 fn write_code_point(code_point: u32, out: &mut String) {
     match (short_escape(code_point), char::from_u32(code_point)) {
         (Some(escape), _) => out.push_str(escape),

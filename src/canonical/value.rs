@@ -63,10 +63,9 @@ impl<'a> Value<'a> {
 
     /// A whole number within JavaScript's safe range, however it is spelled.
     pub fn as_i64(self) -> Option<i64> {
-        const MAX_SAFE: f64 = ((1u64 << 53) - 1) as f64;
-        let number = self.as_f64()?;
-        let whole = number as i64;
-        (whole as f64 == number && number.abs() <= MAX_SAFE).then_some(whole)
+        let spelled_otherwise = || self.as_f64().filter(|number| number.fract() == 0.0);
+        let whole = (self.source().parse().ok()).or_else(|| Some(spelled_otherwise()? as i64))?;
+        (whole.unsigned_abs() < 1 << 53).then_some(whole)
     }
 
     pub fn as_u64(self) -> Option<u64> {

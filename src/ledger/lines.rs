@@ -1,9 +1,10 @@
 //! Reads a JSON Lines file in blocks, examining the lines on several cores.
 
+use std::collections::VecDeque;
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
-use std::ops::Range;
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
+use std::{mem, panic, thread};
 
 use super::{Cause, Error};
 use crate::disk::{self, During};
@@ -12,10 +13,9 @@ use crate::disk::{self, During};
 pub const MAX_LINE_BYTES: usize = 32 << 20;
 /// A `segment` record is far shorter than this.
 const MAX_FIRST_LINE_BYTES: u64 = 256 << 10;
-const BLOCK_BYTES: usize = 2 << 20;
-/// Below this, starting a thread costs more than it saves.
-const MIN_SHARE_BYTES: usize = 128 << 10;
-const MAX_THREADS: usize = 4;
+const BLOCK_BYTES: usize = 1 << 20;
+/// How far reading runs ahead of the line in hand. Each block in between has a thread.
+const AHEAD_BYTES: usize = 4 * BLOCK_BYTES;
 const BOM: &[u8] = "\u{feff}".as_bytes();
 
 /// A place in a file, between two lines.
@@ -100,39 +100,56 @@ impl<'a> Stretch<'a> {
         examine: impl Fn(&mut Scratch, &[u8]) -> Found + Sync,
         mut take: impl FnMut(RawLine<'_>, Option<Found>) -> Result<bool, Error>,
     ) -> Result<(), Error> {
-        let examine_share = |share: &[u8]| -> Vec<(usize, Option<Found>)> {
+        let examine_block = &|block: Vec<u8>| {
             let mut scratch = Scratch::default();
-            let found = |line| {
+            let found = |line: &[u8]| {
                 let text = content(line);
                 let is_blank = text.trim_ascii().is_empty() && text.len() <= MAX_LINE_BYTES;
                 (line.len(), (!is_blank).then(|| examine(&mut scratch, text)))
             };
-            split_lines(share).map(found).collect()
+            (split_lines(&block).map(found).collect::<Vec<_>>(), block)
         };
         let mut file = self.file;
         (file.seek(SeekFrom::Start(self.start.offset))).during("read", self.path)?;
-        let mut unread = file.take(self.end.saturating_sub(self.start.offset));
-        let mut buffer = Vec::with_capacity(unread.limit().min(2 * BLOCK_BYTES as u64) as usize);
-        let mut place = self.start;
-        loop {
-            let block = fill(&mut buffer, &mut unread).during("read", self.path)?;
-            if block == 0 {
-                return Ok(());
-            }
-            let mut at = 0;
-            let found = in_parallel(&buffer[..block], &examine_share);
-            for (length, found) in found.into_iter().flatten() {
-                let line = RawLine {
-                    start: place,
-                    bytes: &buffer[at..at + length],
-                };
-                (at, place) = (at + length, line.end());
-                if !take(line, found)? {
+        let mut blocks = Blocks {
+            unread: file.take(self.end.saturating_sub(self.start.offset)),
+            carried: Vec::new(),
+        };
+        let (mut place, mut spare) = (self.start, Vec::new());
+        thread::scope(|scope| {
+            let (mut ahead, mut ahead_bytes) = (VecDeque::new(), 0);
+            loop {
+                let (found, block) = if ahead_bytes < AHEAD_BYTES && !blocks.is_done() {
+                    let block = (blocks.next(mem::take(&mut spare))).during("read", self.path)?;
+                    if !ahead.is_empty() || !blocks.is_done() {
+                        ahead_bytes += block.len();
+                        ahead.push_back(scope.spawn(move || examine_block(block)));
+                        continue;
+                    }
+                    // Most stretches are a few lines, which are not worth a thread.
+                    examine_block(block)
+                } else if let Some(oldest) = ahead.pop_front() {
+                    let (found, block) =
+                        oldest.join().unwrap_or_else(|it| panic::resume_unwind(it));
+                    ahead_bytes -= block.len();
+                    (found, block)
+                } else {
                     return Ok(());
+                };
+                let mut at = 0;
+                for (length, found) in found {
+                    let line = RawLine {
+                        start: place,
+                        bytes: &block[at..at + length],
+                    };
+                    (at, place) = (at + length, line.end());
+                    if !take(line, found)? {
+                        return Ok(());
+                    }
                 }
+                spare = block;
             }
-            buffer.drain(..block);
-        }
+        })
     }
 
     /// The number and content of the first line that is not blank.
@@ -144,51 +161,45 @@ impl<'a> Stretch<'a> {
     }
 }
 
-/// Reads on until `buffer` holds a whole line, and says how much of it is to be examined.
-fn fill(buffer: &mut Vec<u8>, unread: &mut impl Read) -> std::io::Result<usize> {
-    loop {
-        let kept = buffer.len();
-        let added = (unread.by_ref().take(BLOCK_BYTES as u64)).read_to_end(buffer)?;
-        match memchr::memrchr(b'\n', &buffer[kept..]) {
-            Some(at) => return Ok(kept + at + 1),
-            None if added == 0 || buffer.len() > MAX_LINE_BYTES + 8 => return Ok(buffer.len()),
-            None => {}
-        }
-    }
+/// Cuts a stretch at line ends.
+struct Blocks<'a> {
+    unread: io::Take<&'a File>,
+    /// The start of the line that the last block did not hold whole.
+    carried: Vec<u8>,
 }
 
-/// Cuts `block` at line ends into one share for each core.
-fn in_parallel<T: Send>(block: &[u8], work: &(impl Fn(&[u8]) -> T + Sync)) -> Vec<T> {
-    if block.len() < 2 * MIN_SHARE_BYTES {
-        return vec![work(block)];
+impl Blocks<'_> {
+    fn is_done(&self) -> bool {
+        self.unread.limit() == 0
     }
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let share_bytes = (block.len() / cores.min(MAX_THREADS)).max(MIN_SHARE_BYTES);
-    let share_from = |start: usize| -> Range<usize> {
-        let least = (start + share_bytes).min(block.len());
-        start..memchr::memchr(b'\n', &block[least..]).map_or(block.len(), |at| least + at + 1)
-    };
-    let mut shares = std::iter::successors(Some(share_from(0)), |before| {
-        (before.end < block.len()).then(|| share_from(before.end))
-    });
-    std::thread::scope(|scope| {
-        let own = shares.next().unwrap_or_default();
-        let others: Vec<_> =
-            (shares.map(|share| scope.spawn(move || work(&block[share])))).collect();
-        let mut results = vec![work(&block[own])];
-        for other in others {
-            let joined = other.join();
-            results.push(joined.unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+
+    /// Reads on until there is a whole line, into the memory of `block`.
+    fn next(&mut self, mut block: Vec<u8>) -> io::Result<Vec<u8>> {
+        block.clear();
+        block.append(&mut self.carried);
+        loop {
+            let (kept, wanted) = (block.len(), self.unread.limit().min(BLOCK_BYTES as u64));
+            block.reserve(wanted as usize);
+            if self.unread.by_ref().take(wanted).read_to_end(&mut block)? == 0 {
+                self.unread.set_limit(0);
+            }
+            if self.is_done() {
+                return Ok(block);
+            } else if let Some(at) = memchr::memrchr(b'\n', &block[kept..]) {
+                self.carried.extend(block.drain(kept + at + 1..));
+                return Ok(block);
+            } else if block.len() > MAX_LINE_BYTES + 8 {
+                return Ok(block);
+            }
         }
-        results
-    })
+    }
 }
 
 pub(super) fn as_text(content: &[u8]) -> Result<&str, Cause> {
     if content.len() > MAX_LINE_BYTES {
         return Err(Cause::LineTooLong);
     }
-    str::from_utf8(content).map_err(|_| Cause::NotUtf8)
+    simdutf8::basic::from_utf8(content).map_err(|_| Cause::NotUtf8)
 }
 
 /// Hands `check` each line of a file that is not blank, with whether a line feed ends it. The first

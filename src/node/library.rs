@@ -15,28 +15,30 @@ use crate::digest::Digest;
 use crate::event::Event;
 use crate::home::Home;
 use crate::ledger::Known;
+use crate::recorder::Texts;
 use crate::turn::receipt_of;
 use crate::verification::Request;
 
-fn whole_text(text: Units, strings: Vec<Units>) -> String {
-    let mut whole = String::new();
-    json(text, Some(strings)).write(&mut whole);
+fn whole_text(text: Units, strings: Option<Vec<Units>>) -> String {
+    let (mut texts, mut whole) = (Texts::default(), String::new());
+    let all = texts.add(&json(text, strings));
+    texts.get(all).write_json(&mut whole);
     whole
 }
 
 #[napi(catch_unwind)]
-fn canonical_json(text: Units, strings: Vec<Units>) -> Result<String> {
+fn canonical_json(text: Units, strings: Option<Vec<Units>>) -> Result<String> {
     canonicalize(&whole_text(text, strings)).map_err(js_error)
 }
 
 #[napi(catch_unwind)]
-fn hash_json(text: Units, strings: Vec<Units>) -> Result<String> {
+fn hash_json(text: Units, strings: Option<Vec<Units>>) -> Result<String> {
     Ok(Digest::sha256(canonical_json(text, strings)?).to_string())
 }
 
 /// The JSON is a list of the session's events and then the `turn/end`.
 #[napi(catch_unwind)]
-fn create_receipt(session_id: String, text: Units, strings: Vec<Units>) -> Result<String> {
+fn create_receipt(session_id: String, text: Units, strings: Option<Vec<Units>>) -> Result<String> {
     let (text, mut parser) = (whole_text(text, strings), Parser::default());
     let events = parser.parse(&text).map_err(js_error)?.items();
     let events: Option<Vec<Event<'_>>> = events.map(Event::read).collect();

@@ -5,46 +5,66 @@ mod library;
 mod recorder;
 
 use std::fmt::Display;
+use std::marker::PhantomData;
 
 use napi::bindgen_prelude::FromNapiValue;
 use napi::{Error, Result, check_status, sys};
 
-use crate::recorder::{Json, Token};
+use crate::recorder::Text;
 
-/// A JavaScript string, lone surrogates included. napi's own type would cost a second copy, since
-/// it does not give up its vector.
-pub struct Units(Token);
+/// A JavaScript string, lone surrogates included, which stays in the engine until it is copied to
+/// its place. It lasts for one call. napi's own type would cost an allocation and a second copy.
+#[derive(Clone, Copy)]
+pub struct Units<'call> {
+    env: sys::napi_env,
+    value: sys::napi_value,
+    length: usize,
+    call: PhantomData<&'call ()>,
+}
 
-impl FromNapiValue for Units {
+impl FromNapiValue for Units<'_> {
     #[inline]
     unsafe fn from_napi_value(env: sys::napi_env, value: sys::napi_value) -> Result<Self> {
-        let mut length = 0;
-        // SAFETY: the caller vouches for `env` and `value`. With a null buffer only the length is
-        // written. The second call is told the buffer's capacity, and reports how many units it
-        // wrote before the terminator.
+        let (no_buffer, mut length) = (std::ptr::null_mut(), 0);
+        // SAFETY: the caller vouches for `env` and `value`. Only the length is written.
+        let status =
+            unsafe { sys::napi_get_value_string_utf16(env, value, no_buffer, 0, &mut length) };
+        check_status!(status, "expected a string")?;
+        Ok(Self {
+            env,
+            value,
+            length,
+            call: PhantomData,
+        })
+    }
+}
+
+impl Text for Units<'_> {
+    #[inline]
+    fn units(&self) -> usize {
+        self.length
+    }
+
+    #[inline]
+    fn append_to(&self, out: &mut Vec<u16>) {
+        let (room, mut written) = (self.length + 1, 0);
+        out.reserve(room);
+        let end = out.spare_capacity_mut().as_mut_ptr().cast();
+        // SAFETY: the call that lent `env` and `value` is still running. There is room for the
+        // string and a terminator, and `written` counts the units before that.
         unsafe {
-            let status =
-                sys::napi_get_value_string_utf16(env, value, std::ptr::null_mut(), 0, &mut length);
-            check_status!(status, "expected a string")?;
-            let mut units = Token::with_capacity(length + 1);
-            let buffer = units.as_mut_ptr();
-            let status =
-                sys::napi_get_value_string_utf16(env, value, buffer, length + 1, &mut length);
-            check_status!(status, "expected a string")?;
-            units.set_len(length);
-            Ok(Self(units))
+            sys::napi_get_value_string_utf16(self.env, self.value, end, room, &mut written);
+            assert_eq!(written, self.length, "the engine copies a string whole");
+            out.set_len(out.len() + written);
         }
     }
 }
 
-/// The two halves of what `lib/encode.js` makes.
-fn json(text: Units, strings: Option<Vec<Units>>) -> Json {
-    Json {
-        text: text.0.into_vec(),
-        strings: (strings.into_iter().flatten())
-            .map(|it| it.0.into_vec())
-            .collect(),
-    }
+/// The two halves of what `lib/encode.js` makes, as one list.
+fn json<'call>(text: Units<'call>, strings: Option<Vec<Units<'call>>>) -> Vec<Units<'call>> {
+    let mut texts = strings.unwrap_or_default();
+    texts.insert(0, text);
+    texts
 }
 
 fn js_error(cause: impl Display) -> Error {

@@ -1,14 +1,16 @@
 //! The recorder, as the plugin holds it.
 
 use std::io::{self, Write};
+use std::rc::Rc;
 
-use napi::Result;
+use napi::bindgen_prelude::{Function, FunctionCallContext};
+use napi::{Env, Result};
 use napi_derive::napi;
 
 use super::{Units, js_error, json};
 use crate::config::{Config, Plugin};
 use crate::home::Home;
-use crate::recorder::{self, CallName, Delta, DeltaKind, Item, SessionHandle, Setup};
+use crate::recorder::{self, Delta, Item, SessionHandle, Setup};
 use crate::text::Safe;
 
 /// The host's logger prints nothing, and its `process.stderr` belongs to its own thread.
@@ -32,7 +34,7 @@ pub struct HostPlugin {
 }
 
 #[napi]
-pub struct Recorder(recorder::Recorder);
+pub struct Recorder(Rc<recorder::Recorder>);
 
 #[napi]
 impl Recorder {
@@ -55,7 +57,7 @@ impl Recorder {
             cli: host.cli.into_iter().map(Into::into).collect(),
         };
         let recorder = recorder::Recorder::start(setup, warn);
-        Ok(Self(recorder.map_err(js_error)?))
+        Ok(Self(Rc::new(recorder.map_err(js_error)?)))
     }
 
     /// Throws if the start-up has refused the load.
@@ -72,7 +74,7 @@ impl Recorder {
 
     #[napi(catch_unwind)]
     pub fn meet(&self, header: Units) -> u32 {
-        self.0.meet(json(header, None))
+        self.0.meet(header)
     }
 
     #[napi(catch_unwind)]
@@ -84,63 +86,31 @@ impl Recorder {
         text: Units,
         strings: Option<Vec<Units>>,
     ) {
-        self.0.observe(Item::Event {
+        let item = Item::Event {
             session,
             seq: seq as u64,
             is_boundary,
-            event: json(text, strings),
-        });
+        };
+        self.0.observe(item, &json(text, strings));
     }
 
-    /// With a `call_id` it is a piece of a tool call's arguments.
+    /// The function that takes each token. As a method it would cost twice as much, since napi
+    /// checks and tracks `this` on every call. napi catches a closure's panics.
     #[napi(catch_unwind)]
-    #[allow(clippy::too_many_arguments, reason = "reading an object costs more")]
-    pub fn delta(
-        &self,
-        session: SessionHandle,
-        seq: f64,
-        time: f64,
-        turn: u32,
-        step: u32,
-        index: u32,
-        is_reasoning: bool,
-        text: Units,
-        call_id: Option<Units>,
-        call_name: Option<Units>,
-    ) {
-        let kind = match call_id {
-            Some(id) => DeltaKind::ToolCall(Box::new(CallName {
-                id: id.0,
-                name: call_name.map(|name| name.0),
-            })),
-            None if is_reasoning => DeltaKind::Reasoning,
-            None => DeltaKind::Text,
-        };
-        let delta = Delta {
-            seq: seq as u64,
-            time: time as i64,
-            turn,
-            step,
-            index,
-            kind,
-            text: text.0,
-        };
-        self.0.observe(Item::Delta { session, delta });
+    pub fn delta_taker<'env>(&self, env: &'env Env) -> Result<Function<'env, (), ()>> {
+        let recorder = Rc::clone(&self.0);
+        env.create_function_from_closure("takeDelta", move |call| take_delta(&recorder, &call))
     }
 
     #[napi(catch_unwind)]
     pub fn past_event(&self, session: SessionHandle, text: Units, strings: Option<Vec<Units>>) {
-        let event = json(text, strings);
-        self.0.observe(Item::Past { session, event });
+        self.0.observe(Item::Past { session }, &json(text, strings));
     }
 
     #[napi(catch_unwind)]
     pub fn tool_result(&self, session: Option<u32>, text: Units, strings: Option<Vec<Units>>) {
-        let observation = json(text, strings);
-        self.0.observe(Item::ToolResult {
-            session,
-            observation,
-        });
+        self.0
+            .observe(Item::ToolResult { session }, &json(text, strings));
     }
 
     #[napi(catch_unwind)]
@@ -167,4 +137,25 @@ impl Recorder {
     pub fn unwritten(&self) -> Option<f64> {
         self.0.unwritten().map(|count| count as f64)
     }
+}
+
+/// The arguments are those of `TakeDelta` in `lib/addon.js`.
+fn take_delta(recorder: &recorder::Recorder, call: &FunctionCallContext<'_>) -> Result<()> {
+    const FIRST_TEXT: usize = 7;
+    let delta = Delta {
+        seq: call.get::<f64>(1)? as u64,
+        time: call.get::<f64>(2)? as i64,
+        turn: call.get(3)?,
+        step: call.get(4)?,
+        index: call.get(5)?,
+        is_reasoning: call.get(6)?,
+    };
+    let mut texts = [call.get::<Units>(FIRST_TEXT)?; 3];
+    let texts = &mut texts[..call.length() - FIRST_TEXT];
+    for (nth, text) in texts.iter_mut().enumerate().skip(1) {
+        *text = call.get(FIRST_TEXT + nth)?;
+    }
+    let session = call.get(0)?;
+    recorder.observe(Item::Delta { session, delta }, texts);
+    Ok(())
 }

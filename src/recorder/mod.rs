@@ -12,6 +12,7 @@ mod queue;
 mod receipts_sink;
 mod runs;
 mod start;
+mod texts;
 mod warnings;
 mod worker;
 
@@ -19,9 +20,10 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
-pub use item::{CallName, Delta, DeltaKind, Item, Json, SessionHandle, Token};
+pub use item::{Delta, Item, SessionHandle};
 pub use queue::QUEUE_BYTES;
 pub use start::Setup;
+pub use texts::{Text, Texts};
 
 use self::queue::Queue;
 use self::warnings::Warnings;
@@ -70,14 +72,14 @@ impl Recorder {
     }
 
     /// Introduces a session by its header, an object with at least a string `id`.
-    pub fn meet(&self, header: Json) -> SessionHandle {
+    pub fn meet(&self, header: impl Text) -> SessionHandle {
         self.shared.queue.meet(header)
     }
 
-    /// Queues an item, or counts it as lost if the queue is full.
+    /// Queues an item with its strings, or counts it as lost if the queue is full.
     #[inline]
-    pub fn observe(&self, item: Item) {
-        self.shared.queue.push(item);
+    pub fn observe(&self, item: Item, texts: &[impl Text]) {
+        self.shared.queue.push(item, texts);
     }
 
     /// Counts an observation that could not be turned into JSON. A tool result has no `seq`.

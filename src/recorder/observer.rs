@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use super::item::{Item, Json, SessionHandle};
+use super::item::{Item, SessionHandle};
 use super::losses::Losses;
 use super::queue::Message;
 use super::runs::{CHUNK, Chunk, Runs};
+use super::texts::{Strings, Texts};
 use crate::canonical::{Parser, Value};
 use crate::config::Chunks;
 use crate::digest::{Digest, Digester, Label, Secret};
@@ -69,16 +70,20 @@ impl Observer {
         }
     }
 
-    pub fn take(&mut self, message: Message) {
+    pub fn take(&mut self, message: Message, all: &Texts) {
         match message {
             Message::Meet(header) => {
-                let header = parse(&mut self.parser, &mut self.text, &header);
+                let header = parse(&mut self.parser, &mut self.text, all.get(header));
                 self.state.meet(header.and_then(Header::read));
             }
             Message::Lost(losses) => self.state.lost(losses),
-            Message::Observed { item, collected_at } => {
+            Message::Observed {
+                item,
+                texts,
+                collected_at,
+            } => {
                 // A fault of ours, or of a parser's, costs this one observation.
-                let observe = AssertUnwindSafe(|| self.observe(&item, collected_at));
+                let observe = AssertUnwindSafe(|| self.observe(item, all.get(texts), collected_at));
                 if catch_unwind(observe).ok().flatten().is_none() {
                     let (stub, mut losses) = (item.stub(), Losses::default());
                     let seqs = stub.seq.map(|seq| (seq, seq));
@@ -129,7 +134,7 @@ impl Observer {
     }
 
     /// `None` if the item is not of the expected shape.
-    fn observe(&mut self, item: &Item, collected_at: i64) -> Option<()> {
+    fn observe(&mut self, item: Item, strings: Strings<'_>, collected_at: i64) -> Option<()> {
         let Self {
             state,
             parser,
@@ -138,34 +143,33 @@ impl Observer {
         match item {
             Item::Delta { session, delta } => {
                 text.clear();
-                delta.write_data(text);
+                delta.write_data(strings, text);
                 let chunk = Chunk {
                     seq: delta.seq,
                     time: delta.time,
                     data: text,
                     collected_at,
                 };
-                state.chunk(*session, &chunk, false)
+                state.chunk(session, &chunk, false)
             }
-            Item::Event { session, event, .. } => {
-                let event = Event::read(parse(parser, text, event)?)?;
-                state.event(*session, &event, collected_at)
+            Item::Event { session, .. } => {
+                let event = Event::read(parse(parser, text, strings)?)?;
+                state.event(session, &event, collected_at)
             }
-            Item::Past { session, event } => {
-                let event = Event::read(parse(parser, text, event)?)?;
-                state.fold_event(*session, &event, collected_at)
+            Item::Past { session } => {
+                let event = Event::read(parse(parser, text, strings)?)?;
+                state.fold_event(session, &event, collected_at)
             }
-            Item::ToolResult {
-                session,
-                observation,
-            } => state.tool_result(*session, parse(parser, text, observation)?, collected_at),
+            Item::ToolResult { session } => {
+                state.tool_result(session, parse(parser, text, strings)?, collected_at)
+            }
         }
     }
 }
 
-fn parse<'a>(parser: &'a mut Parser, text: &'a mut String, json: &Json) -> Option<Value<'a>> {
+fn parse<'a>(parser: &'a mut Parser, text: &'a mut String, json: Strings<'_>) -> Option<Value<'a>> {
     text.clear();
-    json.write(text);
+    json.write_json(text);
     parser.parse(text).ok()
 }
 

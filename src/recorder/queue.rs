@@ -1,13 +1,15 @@
-//! The bounded queue between the host's thread and the writer's. Neither holds its lock for longer
-//! than it takes to move a few words.
+//! The bounded queue between the host's thread and the writer's. The writer holds its lock no
+//! longer than it takes to move a few words.
 
 use std::collections::VecDeque;
 use std::mem;
+use std::ops::Range;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::item::{Item, Json, SessionHandle, Stub};
+use super::item::{Item, SessionHandle, Stub};
 use super::losses::Losses;
+use super::texts::{Text, Texts};
 use crate::ledger::record::{GapReason, now_ms};
 
 /// The most that waits, the block that is being written included.
@@ -16,6 +18,8 @@ pub const QUEUE_BYTES: usize = 64 << 20;
 const RESERVE_BYTES: usize = 1 << 20;
 /// The writer takes this much at a time.
 const BLOCK_BYTES: usize = 512 << 10;
+/// So many written blocks are kept for the host to fill again, since fresh pages are slow to touch.
+const MAX_SPARE_BLOCKS: usize = 4;
 /// How often the writer looks by itself while the host is active. Waking it would cost the host a
 /// system call for each token.
 const LOOK_INTERVAL: Duration = Duration::from_millis(20);
@@ -26,9 +30,10 @@ const LOSS_BYTES: usize = 1024;
 
 pub enum Message {
     /// The header of the next session.
-    Meet(Json),
+    Meet(Range<usize>),
     Observed {
         item: Item,
+        texts: Range<usize>,
         collected_at: i64,
     },
     Lost(Losses<SessionHandle>),
@@ -37,6 +42,7 @@ pub enum Message {
 #[derive(Default)]
 pub struct Block {
     pub messages: Vec<Message>,
+    pub texts: Texts,
     charge: Charge,
 }
 
@@ -78,6 +84,7 @@ pub struct Queue {
 #[derive(Default)]
 struct State {
     blocks: VecDeque<Block>,
+    spare_blocks: Vec<Block>,
     /// Of `blocks` and `in_hand`.
     charge: Charge,
     /// The block that the writer took last.
@@ -101,8 +108,7 @@ impl State {
 
     /// What an item would be charged, or `None` if there is no room for it.
     #[inline]
-    fn room_for(&self, item: &Item) -> Option<Charge> {
-        let bytes = size_of::<Message>() + item.heap_bytes();
+    fn room_for(&self, item: &Item, bytes: usize) -> Option<Charge> {
         let mut charge = Charge {
             observations: item.stub().count,
             ..Charge::default()
@@ -119,19 +125,16 @@ impl State {
     }
 
     #[inline]
-    fn append(&mut self, message: Message, charge: Charge) {
-        let has_room = |block: &&mut Block| block.charge.bytes < BLOCK_BYTES;
-        match self.blocks.back_mut().filter(has_room) {
-            Some(block) => {
-                block.messages.push(message);
-                block.charge.add(charge);
-            }
-            None => self.blocks.push_back(Block {
-                messages: vec![message],
-                charge,
-            }),
+    fn append(&mut self, charge: Charge, message: impl FnOnce(&mut Texts) -> Message) {
+        if (self.blocks.back()).is_none_or(|block| block.charge.bytes >= BLOCK_BYTES) {
+            let block = self.spare_blocks.pop().unwrap_or_default();
+            self.blocks.push_back(block);
         }
-        self.charge.add(charge);
+        if let Some(block) = self.blocks.back_mut() {
+            block.messages.push(message(&mut block.texts));
+            block.charge.add(charge);
+            self.charge.add(charge);
+        }
     }
 
     /// Puts the tally in its place among the messages, so that the fold knows which turn it hit.
@@ -148,7 +151,7 @@ impl State {
             reserved_bytes: if is_full { bytes } else { 0 },
             observations: losses.count(),
         };
-        self.append(Message::Lost(losses), charge);
+        self.append(charge, |_| Message::Lost(losses));
     }
 
     fn lose(&mut self, reason: GapReason, stub: Stub) {
@@ -159,27 +162,31 @@ impl State {
 
 impl Queue {
     /// A header is never dropped: it is small, and a `gap` needs it to name the session.
-    pub fn meet(&self, header: Json) -> SessionHandle {
-        let mut handle = SessionHandle::MAX;
+    pub fn meet(&self, header: impl Text) -> SessionHandle {
+        let (header, mut handle) = ([header], SessionHandle::MAX);
         self.change(|state| {
             handle = state.sessions;
             state.sessions += 1;
             let charge = Charge {
-                bytes: size_of::<Message>() + header.heap_bytes(),
+                bytes: size_of::<Message>() + Texts::bytes_for(&header),
                 ..Charge::default()
             };
-            state.append(Message::Meet(header), charge);
+            state.append(charge, |all| Message::Meet(all.add(&header)));
         });
         handle
     }
 
     #[inline]
-    pub fn push(&self, item: Item) {
-        let collected_at = now_ms();
-        self.change(|state| match state.room_for(&item) {
+    pub fn push(&self, item: Item, texts: &[impl Text]) {
+        let (collected_at, bytes) = (now_ms(), size_of::<Message>() + Texts::bytes_for(texts));
+        self.change(|state| match state.room_for(&item, bytes) {
             Some(charge) => {
                 state.append_losses();
-                state.append(Message::Observed { item, collected_at }, charge);
+                state.append(charge, |all| Message::Observed {
+                    item,
+                    texts: all.add(texts),
+                    collected_at,
+                });
             }
             None => state.lose(GapReason::QueueFull, item.stub()),
         });
@@ -241,11 +248,26 @@ impl Queue {
         Taken::Block(block)
     }
 
+    /// Takes back a block whose messages were drained, unless a large value has stretched it.
+    pub fn give_back(&self, mut block: Block) {
+        if mem::take(&mut block.charge).bytes > 2 * BLOCK_BYTES {
+            return;
+        }
+        block.texts.clear();
+        let mut state = self.lock();
+        if state.spare_blocks.len() < MAX_SPARE_BLOCKS {
+            state.spare_blocks.push(block);
+        }
+    }
+
     /// The writer's last call. What it has left behind is freed.
     pub fn end(&self) {
         let mut state = self.lock();
         (state.is_closed, state.has_writer_ended) = (true, true);
-        let left = mem::take(&mut state.blocks);
+        let left = (
+            mem::take(&mut state.blocks),
+            mem::take(&mut state.spare_blocks),
+        );
         drop(state);
         self.writer_ended.notify_all();
         drop(left);

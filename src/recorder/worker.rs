@@ -59,9 +59,12 @@ impl Worker<'_> {
     fn run(mut self) {
         loop {
             let observer = match self.queue.take(self.next_tick()) {
-                Taken::Block(block) => {
+                Taken::Block(mut block) => {
                     let observer = &mut self.opened.observer;
-                    (block.messages.into_iter()).for_each(|message| observer.take(message));
+                    for message in block.messages.drain(..) {
+                        observer.take(message, &block.texts);
+                    }
+                    self.queue.give_back(block);
                     observer
                 }
                 Taken::TimedOut => &mut self.opened.observer,

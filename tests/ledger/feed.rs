@@ -47,7 +47,7 @@ impl Feed {
         until("the start-up", || recorder.started().is_some());
         recorder.started().unwrap().clone()?;
         Ok(Self {
-            session: recorder.meet(r#"{"id":"s","version":0,"cwd":"/project"}"#.into()),
+            session: recorder.meet(r#"{"id":"s","version":0,"cwd":"/project"}"#),
             recorder,
             warnings,
             seq: 0,
@@ -57,12 +57,12 @@ impl Feed {
 
     pub fn event(&mut self, kind: &str, data: Value) {
         let event = json!({ "type": kind, "seq": self.seq, "time": 1000 + self.seq, "data": data });
-        self.recorder.observe(Item::Event {
+        let item = Item::Event {
             session: self.session,
             seq: self.seq,
             is_boundary: kind.starts_with("turn/"),
-            event: event.to_string().as_str().into(),
-        });
+        };
+        self.recorder.observe(item, &[event.to_string().as_str()]);
         self.seq += 1;
     }
 

@@ -26,11 +26,17 @@ pub fn strip_escapes(text: &str) -> Cow<'_, str> {
 
 /// The lines that are not blank, each as it stands after its last carriage return.
 pub fn lines(text: &str) -> Vec<&str> {
-    text.lines()
-        .filter_map(|line| line.trim_end_matches('\r').rsplit('\r').next())
-        .map(str::trim_end)
-        .filter(|line| !line.is_empty())
-        .collect()
+    let (mut lines, mut start, mut shown) = (Vec::new(), 0, "");
+    for end in memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).chain([text.len()]) {
+        if start < end {
+            shown = text[start..end].trim_end();
+        }
+        if text.as_bytes().get(end) != Some(&b'\r') && !shown.is_empty() {
+            lines.push(std::mem::take(&mut shown));
+        }
+        start = end + 1;
+    }
+    lines
 }
 
 /// The sum of the numbers that stand before any of `labels`, as in `2 failed, 1 error`.
