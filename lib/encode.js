@@ -2,7 +2,7 @@
 
 import { requireLossless } from './lossless.js'
 
-/** From this length on, a string is so much cheaper to copy than to escape that it pays to lift it out. */
+/** From this length on, it pays to lift a string out: it is cheaper to copy than to escape. */
 const LONG_STRING = 2048
 /** How deep long strings are looked for. A tool's output lies within this in every known event. */
 const GLANCE_DEPTH = 7
@@ -52,9 +52,7 @@ function showsBulk(value, depth) {
   if (typeof value === 'string') return value.length >= LONG_STRING
   if (typeof value !== 'object' || value === null || depth === 0) return false
   if (Array.isArray(value)) return showsBulk(value[0], depth - 1)
-  for (const key in value) {
-    if (Object.hasOwn(value, key) && showsBulk(value[key], depth - 1)) return true
-  }
+  for (const key in value) if (showsBulk(value[key], depth - 1)) return true
   return false
 }
 
@@ -69,11 +67,17 @@ function liftBulk(value, depth, strings) {
     strings.push(value)
     return '\0'
   }
-  /** @type {(member: unknown) => string} */
-  const write = (member) =>
-    showsBulk(member, depth - 1) ? liftBulk(member, depth - 1, strings) : JSON.stringify(member)
-  if (Array.isArray(value)) return `[${value.map(write)}]`
-  return `{${Object.keys(value).map((key) => `${JSON.stringify(key)}:${write(value[key])}`)}}`
+  const keys = Array.isArray(value) ? undefined : Object.keys(value)
+  let text = keys ? '{' : '['
+  for (let at = 0; at < (keys ?? value).length; at++) {
+    if (at > 0) text += ','
+    if (keys) text += `${JSON.stringify(keys[at])}:`
+    const member = value[keys ? keys[at] : at]
+    text += showsBulk(member, depth - 1)
+      ? liftBulk(member, depth - 1, strings)
+      : JSON.stringify(member)
+  }
+  return text + (keys ? '}' : ']')
 }
 
 /**
