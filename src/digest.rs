@@ -74,16 +74,16 @@ impl Digest {
         &self.bytes
     }
 
-    /// Hands the written form to `use_text`, without allocating.
+    /// Hands the written form to `use_text` as its prefix and digits, without allocating.
     #[inline]
-    pub fn with_text<T>(&self, use_text: impl FnOnce(&str) -> T) -> T {
-        let mut text = [0; 76];
-        let (prefix, digits) = text.split_at_mut(12);
-        prefix.copy_from_slice(b"hmac-sha256:");
+    pub fn with_text<T>(&self, use_text: impl FnOnce(&str, &str) -> T) -> T {
+        let prefix = if self.keyed {
+            "hmac-sha256:"
+        } else {
+            "sha256:"
+        };
         // Faster than `hex`, but no use for decoding, where it lets a `0x` prefix pass.
-        const_hex::encode_to_slice(self.bytes, digits).expect("32 bytes are 64 digits");
-        let text = simdutf8::basic::from_utf8(&text).expect("hex digits are ASCII");
-        use_text(if self.keyed { text } else { &text[5..] })
+        use_text(prefix, const_hex::Buffer::<32>::new().format(&self.bytes))
     }
 }
 
@@ -111,7 +111,7 @@ impl FromStr for Digest {
 
 impl fmt::Display for Digest {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.with_text(|text| formatter.write_str(text))
+        self.with_text(|prefix, digits| write!(formatter, "{prefix}{digits}"))
     }
 }
 
@@ -123,7 +123,7 @@ impl fmt::Debug for Digest {
 
 impl Serialize for Digest {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.with_text(|text| serializer.serialize_str(text))
+        serializer.collect_str(self)
     }
 }
 

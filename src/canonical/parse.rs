@@ -141,7 +141,7 @@ impl Reader<'_> {
     }
 
     /// Links the next node into the open container, and reads `"key":` if that is an object.
-    #[inline]
+    #[inline(always)]
     fn begin_member(&mut self, is_object: bool) -> Result<(), ParseError> {
         let child = self.parser.nodes.len() as u32;
         if is_object {
@@ -349,12 +349,12 @@ fn closer(is_object: bool) -> u8 {
     if is_object { b'}' } else { b']' }
 }
 
-#[inline]
+#[inline(always)]
 fn compare_keys(text: &str, nodes: &[Node], a: u32, b: u32) -> Ordering {
     let (a, b) = (&nodes[a as usize], &nodes[b as usize]);
     if a.kind == Kind::PlainString && b.kind == Kind::PlainString {
         string::compare_plain(a.body(text), b.body(text))
     } else {
-        string::code_units(a.body(text)).cmp(string::code_units(b.body(text)))
+        string::compare_escaped(a.body(text), b.body(text))
     }
 }

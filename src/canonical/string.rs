@@ -100,6 +100,12 @@ pub(super) fn compare_plain(a: &str, b: &str) -> Ordering {
     }
 }
 
+/// The same for bodies that may hold escapes.
+#[cold]
+pub(super) fn compare_escaped(a: &str, b: &str) -> Ordering {
+    code_units(a).cmp(code_units(b))
+}
+
 /// The body of a valid string, as runs of plain text, each with the escape that ends it.
 fn pieces(mut body: &str) -> impl Iterator<Item = (&str, Option<u32>)> {
     std::iter::from_fn(move || {

@@ -50,6 +50,11 @@ impl Batch {
         }
     }
 
+    pub fn reserve(&mut self, records: usize) {
+        const USUAL_LINE_BYTES: usize = 576;
+        self.text.reserve(records * USUAL_LINE_BYTES);
+    }
+
     pub fn push(&mut self, sealer: &mut Sealer, record: &Record, at: i64) {
         let begin = self.text.len();
         let leaf = sealer.seal(&mut self.chain, record, at, &mut self.text);

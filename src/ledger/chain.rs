@@ -126,6 +126,7 @@ impl Link {
     }
 }
 
+#[inline]
 fn field<'a, T>(
     value: Option<Value<'a>>,
     name: &'static str,
@@ -135,7 +136,8 @@ fn field<'a, T>(
 }
 
 fn spells(text: &[u8], digest: &Digest) -> bool {
-    digest.with_text(|spelling| spelling.as_bytes() == text)
+    digest
+        .with_text(|prefix, digits| text.strip_prefix(prefix.as_bytes()) == Some(digits.as_bytes()))
 }
 
 fn string_body(value: Value<'_>) -> Option<Range<usize>> {

@@ -12,6 +12,8 @@ use crate::tlog::{self, Hash};
 pub(super) struct Sealer {
     instance: String,
     parser: Parser,
+    /// The `recordHash` member of the line in hand.
+    member: String,
 }
 
 #[derive(Serialize)]
@@ -31,6 +33,7 @@ impl Sealer {
         Self {
             instance: hex::encode(random::<4>()),
             parser: Parser::default(),
+            member: String::new(),
         }
     }
 
@@ -52,8 +55,9 @@ impl Sealer {
             _ => unhashed.write_any(&mut self.parser, out),
         };
         let hash = Digest::sha256(&out[start..]);
-        let member = hash.with_text(|text| [r#","recordHash":""#, text, "\""].concat());
-        out.insert_str(hash_at, &member);
+        self.member.clear();
+        digest(&mut self.member, r#","recordHash":"#, &hash);
+        out.insert_str(hash_at, &self.member);
         let leaf = tlog::leaf_hash(&out.as_bytes()[start..]);
         out.push('\n');
         chain.push(hash, leaf);
@@ -106,16 +110,19 @@ impl Unhashed<'_> {
     }
 }
 
+#[inline(always)]
 fn number(out: &mut String, key: &str, value: impl itoa::Integer) {
     out.extend([key, itoa::Buffer::new().format(value)]);
 }
 
+#[inline(always)]
 fn string(out: &mut String, key: &str, value: &str) {
     out.extend([key, "\"", value, "\""]);
 }
 
+#[inline(always)]
 fn digest(out: &mut String, key: &str, value: &Digest) {
-    value.with_text(|text| string(out, key, text));
+    value.with_text(|prefix, digits| out.extend([key, "\"", prefix, digits, "\""]));
 }
 
 #[cfg(test)]

@@ -234,6 +234,7 @@ impl Writer {
             {
                 batch.push(&mut self.sealer, greeting, now_ms());
             }
+            batch.reserve(rest.len());
             let mut left = *rest;
             while let Some(entry) = left.split_off_first() {
                 batch.push_entry(&mut self.sealer, entry, &self.introduced);
