@@ -74,7 +74,7 @@ fn short_escape(code_point: u32) -> Option<&'static str> {
 
 /// How many bytes come before the first quote, backslash or control character.
 #[inline]
-pub(super) fn plain_prefix(bytes: &[u8]) -> usize {
+pub(crate) fn plain_prefix(bytes: &[u8]) -> usize {
     let (words, rest) = bytes.as_chunks::<16>();
     for (index, &word) in words.iter().enumerate() {
         let (word, all) = (u8x16::from_array(word), u8x16::splat);
@@ -119,7 +119,7 @@ fn pieces(mut body: &str) -> impl Iterator<Item = (&str, Option<u32>)> {
     })
 }
 
-pub(super) fn code_units(body: &str) -> impl Iterator<Item = u16> {
+fn code_units(body: &str) -> impl Iterator<Item = u16> {
     pieces(body).flat_map(|(plain, escape)| {
         let units = match escape {
             None => [None, None],

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use sha2::{Digest as _, Sha256};
 
 use super::Cause;
+use super::event_line::EventLine;
 use super::lines::as_text;
 use super::record::{LogId, Record, Segment};
 use crate::canonical::{Parser, Value};
@@ -58,7 +59,7 @@ fn utf8(checked: &[u8]) -> &str {
 }
 
 /// What one line says about its place in the chain. Its own hash is known to be right.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Link {
     pub sequence: u64,
     pub collected_at: i64,
@@ -73,6 +74,25 @@ pub(super) struct Link {
 
 impl Link {
     pub fn check(parser: &mut Parser, content: &[u8]) -> Result<Self, Cause> {
+        Self::check_event(content).map_or_else(|| Self::check_any(parser, content), Ok)
+    }
+
+    fn check_event(content: &[u8]) -> Option<Self> {
+        let line = EventLine::read(content)?;
+        let hash = hash_without(content, line.hash_member);
+        spells(&content[line.hash], &hash).then(|| Self {
+            sequence: line.sequence,
+            collected_at: line.collected_at,
+            hash,
+            leaf: tlog::leaf_hash(content),
+            is_segment: false,
+            previous: Some(line.previous),
+            kind: line.kind,
+            instance: line.instance,
+        })
+    }
+
+    fn check_any(parser: &mut Parser, content: &[u8]) -> Result<Self, Cause> {
         let text = as_text(content)?;
         let record = parser.parse(text).map_err(Cause::NotJson)?;
         let [mut collected_at, mut instance, mut kind] = [None; 3];
@@ -99,11 +119,7 @@ impl Link {
             return Err(Cause::NotCanonical);
         }
         let (key, value) = own_hash.ok_or(Cause::BadField("recordHash"))?;
-        // The line is canonical, so it stays so with this member and its comma cut out.
-        let rest = Sha256::new()
-            .chain_update(&content[..key.span().start])
-            .chain_update(&content[value.span().end + 1..]);
-        let hash = Digest::from_sha256(rest.finalize().into());
+        let hash = hash_without(content, key.span().start..value.span().end + 1);
         if !string_body(value).is_some_and(|body| spells(&content[body], &hash)) {
             return Err(Cause::WrongHash);
         }
@@ -124,6 +140,14 @@ impl Link {
         };
         Ok(link)
     }
+}
+
+/// A canonical line stays canonical with one member and its comma cut out.
+fn hash_without(line: &[u8], member: Range<usize>) -> Digest {
+    let rest = Sha256::new()
+        .chain_update(&line[..member.start])
+        .chain_update(&line[member.end..]);
+    Digest::from_sha256(rest.finalize().into())
 }
 
 #[inline]
@@ -247,5 +271,46 @@ impl Chain {
     pub fn push(&mut self, hash: Digest, leaf: Hash) {
         self.last_hash = Some(hash);
         self.tree.push(leaf);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const HEAD: &str = r#"{"collectedAt":10,"eventDataHash":"d","eventSeq":0,"eventTime":900719925474099,"eventType":"t","instance":"i","kind":"session-event","previousRecordHash":"p""#;
+    const TAIL: &str = r#","schemaVersion":1,"sequence":7,"sessionIdHash":"s"}"#;
+
+    /// With the right hash, so that only the line's shape can speak against it.
+    fn sealed(unhashed: &[u8], hash_at: usize) -> Vec<u8> {
+        let member = format!(r#","recordHash":"{}""#, Digest::sha256(unhashed));
+        [
+            &unhashed[..hash_at],
+            member.as_bytes(),
+            &unhashed[hash_at..],
+        ]
+        .concat()
+    }
+
+    #[test]
+    fn the_short_cut_accepts_only_what_the_parser_accepts_alike() {
+        let (unhashed, mut parser) = ([HEAD, TAIL].concat().into_bytes(), Parser::default());
+        assert!(Link::check_event(&sealed(&unhashed, HEAD.len())).is_some());
+        let additions = (0..=255).map(|byte| vec![byte]).chain([vec![]]);
+        for added in additions {
+            for (at, removed) in (0..unhashed.len()).flat_map(|at| [(at, 0), (at, 1)]) {
+                let changed = [&unhashed[..at], &added, &unhashed[at + removed..]].concat();
+                let is_in_head = at < HEAD.len();
+                let hash_at = if is_in_head {
+                    changed.len() - TAIL.len()
+                } else {
+                    HEAD.len()
+                };
+                let line = sealed(&changed, hash_at);
+                if let Some(quick) = Link::check_event(&line) {
+                    assert_eq!(Link::check_any(&mut parser, &line).ok(), Some(quick));
+                }
+            }
+        }
     }
 }

@@ -6,6 +6,7 @@ pub mod anchor;
 mod batch;
 mod chain;
 mod error;
+mod event_line;
 mod foreign;
 mod intent;
 mod layout;
