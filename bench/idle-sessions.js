@@ -7,7 +7,7 @@ import { inFolder, mount, play, requireWhole } from './measure.js'
 import { Workload } from './workload.js'
 
 const count = Number(process.argv[2])
-/** Few enough for the writer to keep up, so that its queue is not what is measured. */
+/** The writer catches up after so many, so that its queue is not what is measured. */
 const PORTION = 100
 
 await inFolder(async (home) => {
@@ -20,7 +20,7 @@ await inFolder(async (home) => {
       workload.beginSession(`session-${randomUUID()}`)
       workload.turn(() => workload.bash('pytest', '=== 1 passed in 0.01s ===\n'))
       play(subject, workload.observations.splice(0))
-      if (made % PORTION === 0) await sleep(10)
+      if (made % PORTION === 0) await subject.caughtUp()
     }
     await sleep(200)
     globalThis.gc?.()

@@ -3,10 +3,13 @@
 import { mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { apply, verifyLedger } from '../index.js'
+import { loadAddon } from '../lib/addon.js'
 import { plainPlugin } from './plain.js'
 
 /** @import { Config } from '../index.js' */
+/** @import { Recorder } from '../lib/addon.js' */
 /** @import { Observation } from './workload.js' */
 
 /**
@@ -34,9 +37,23 @@ export async function inFolder(work) {
 export const ledgerIn = (home) => join(home, 'evidence-audit', 'evidence-receipts.jsonl')
 
 /**
+ * The plugin keeps its recorder to itself, so the newest one is noted while it starts.
+ * @type {Recorder}
+ */
+let newest
+const { prototype } = loadAddon().Recorder
+const { hasStarted } = prototype
+prototype.hasStarted = function () {
+  newest = this
+  return hasStarted.call(this)
+}
+
+/**
+ * Disposal waits for the writer 3 s at most, which a burst on a slow processor outlasts. Here it
+ * waits to the end, and `caughtUp` waits until the queue is empty.
  * @param {string} home
  * @param {Config['evidence']} [evidence]
- * @returns {Promise<Subject>}
+ * @returns {Promise<Subject & { caughtUp(): Promise<void> }>}
  */
 export async function mount(home, evidence) {
   /** @type {Record<string, unknown>} */
@@ -53,7 +70,17 @@ export async function mount(home, evidence) {
     get: (name) => (name === 'dshHomePath' ? () => home : undefined),
   }
   await apply(ctx, { evidence })
-  return /** @type {Subject} */ (subject)
+  const [plugin, recorder] = [/** @type {Subject} */ (subject), newest]
+  return {
+    ...plugin,
+    async caughtUp() {
+      while (recorder.unwritten()) await sleep(2)
+    },
+    async dispose() {
+      await plugin.dispose()
+      while (recorder.unwritten() !== null) await sleep(2)
+    },
+  }
 }
 
 /**

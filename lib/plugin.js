@@ -120,8 +120,8 @@ function retire(recorder) {
   const unwritten = recorder.unwritten()
   if (unwritten === null) return
   announce(
-    `the disk is stalled: ${unwritten} queued observations and the last records before them ` +
-      'are lost if DSH exits before it recovers',
+    `the writer is behind, as on a stalled disk: ${unwritten} queued observations and the last ` +
+      'records before them are lost if DSH exits before it catches up',
   )
 }
 

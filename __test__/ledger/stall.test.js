@@ -42,7 +42,7 @@ test('the host goes on, memory is bounded, disposal returns, and a gap follows',
 
   assert.ok(wasStalled, 'the flood or the disposal waited for the disk')
   assert.ok(grownMiB < 80, `the process grew by ${grownMiB} MiB`)
-  assert.match(child.stderr, /the disk is stalled: \d+ queued observations/)
+  assert.match(child.stderr, /as on a stalled disk: \d+ queued observations/)
   const events = home.records('session-event').length
   const [gap, ...others] = home.records('gap')
   assert.deepEqual([gap.reason, gap.count, others], ['queue-full', sent - events, []])
