@@ -156,6 +156,7 @@ fn assert_sound(tally: &Tally, floor: usize) {
         wrong.len(),
         wrong.join("\n\n")
     );
+    assert!(*passed > 0 && *failed > 0, "the shell ran no stubs");
     assert!(succeeded * 100 >= passed * floor && seen_failing * 100 >= failed * floor);
 }
 
