@@ -115,12 +115,11 @@ export class Session {
   }
 
   /** A shell call on both feeds. */
-  bash(command, exitCode = 0) {
+  bash(command, exitCode = 0, text = '=== 1 passed in 0.01s ===\n') {
     const { turn } = this
     const [callId, args] = [`call-${this.log.length}`, { command, description: 'Run it' }]
     const call = { turn, step: 1, callId, name: 'bash', arguments: JSON.stringify(args) }
     const { seq } = this.append('tool/call', call)
-    const text = '=== 1 passed in 0.01s ===\n'
     const content = [{ type: 'text', text: exitCode ? `${text}[exit code: ${exitCode}]` : text }]
     const value = {
       kind: 'foreground',

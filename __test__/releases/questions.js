@@ -1,0 +1,87 @@
+// What a program may ask of a release, as lines of bash that run in a copy of its recorded home.
+// `library EXPRESSION` prints the value of a call to the npm exports; see library.js.
+//
+// A question is a line, or a line and the JSON fields whose values differ from run to run. Every
+// command and flag needs one. Ask only what has one right answer, since that answer is kept.
+
+const KEY = '"$(cat kept/public.key)"'
+const LEDGER = 'evidence-audit/evidence-receipts.jsonl'
+const RECEIPTS = 'verification-receipts/v1/receipts.jsonl'
+const PINS = `--key ${KEY} --checkpoint kept/checkpoint --anchor-dir anchors`
+const PLACES = `--dsh-home . --ledger ${LEDGER} --secret evidence-keys/secret`
+const DAMAGE = `echo '{}' >> ${LEDGER};`
+
+const LISTINGS = [
+  '',
+  '--final',
+  '--flagged --project shop',
+  '-n 1 --session keyed',
+  '--since 2999-01-01',
+  '--session keyed --fail-on failed,cut-off',
+  '--session keyed --final --fail-on any --require test',
+  '--session plain --final --require test,lint',
+  '--session absent --require test',
+]
+
+const EVERY_CONFIG_KEY = `{
+  receipts: { enabled: true, outputPath: inHome('moved/rows.jsonl') },
+  evidence: { enabled: true, outputPath: inHome('moved/ledger.jsonl'), hashing: 'plain',
+    chunks: 'each', secretPath: inHome('moved/secret'), anchorDir: inHome('moved/anchors'),
+    segmentBytes: 1000000 },
+}`
+
+export const QUESTIONS = [
+  ...LISTINGS.map((options) => `dsh-receipts log --json ${options}`.trim()),
+  ...LISTINGS.map((options) => `dsh-receipts scan --json ${options}`.trim()),
+  `dsh-receipts log --json -n 1 ${PINS} ${PLACES}`,
+  'dsh-receipts log --json --fail-on no-such-flag',
+  `${DAMAGE} dsh-receipts log --json --follow`,
+  'dsh-receipts scan --json sessions/project/plain',
+
+  `dsh-receipts report --json --out report.html ${PINS}`,
+  'dsh-receipts report --json --out report.html --reveal --session keyed --project shop --since 2026-01-01',
+  `dsh-receipts explain --json 'cd app && npx tsc --noEmit && npm test 2>&1 | tail -20'`,
+  `dsh-receipts explain --json --shell pwsh 'pytest; exit 0'`,
+
+  'dsh-receipts verify --json',
+  `dsh-receipts verify --json ${PINS}`,
+  `rm -r evidence-keys; dsh-receipts verify --json ${LEDGER}`,
+  `dsh-receipts verify --json ${RECEIPTS}`,
+  `dsh-receipts verify --json --chain-only ${LEDGER}`,
+  'dsh-receipts verify --json absent.jsonl',
+  `${DAMAGE} dsh-receipts verify --json`,
+  `printf '{' >> ${LEDGER}; dsh-receipts verify --json`,
+
+  `dsh-receipts audit --json ${PINS}`,
+  'rm -r evidence-keys; dsh-receipts audit --json --session keyed --session-key "$(cat kept/session.key)"',
+  `sed 's/1 failed/1 passed/' sessions/project/keyed/session.jsonl > changed.jsonl; dsh-receipts audit --json changed.jsonl`,
+
+  [`dsh-receipts status --json --receipts ${RECEIPTS} ${PINS}`, 'version'],
+  `dsh-receipts checkpoint --json ${PINS}`,
+  'dsh-receipts key --json',
+  'dsh-receipts key --json --session keyed',
+  'dsh-receipts prove --json --session keyed --turn 2',
+  'dsh-receipts prove --json --sequence 60',
+  'dsh-receipts prove --json --sequence 0',
+  `dsh-receipts verify-proof --json kept/proof --key ${KEY}`,
+  `sed 's/^index /index 1/' kept/proof > changed; dsh-receipts verify-proof --json changed --key ${KEY}`,
+
+  'dsh-receipts repair --json --anchor-dir anchors',
+  ['dsh-receipts repair --json --force', 'folder', 'logId', 'key'],
+  'dsh-receipts prune --json --before 2999-01-01',
+
+  'library "Object.fromEntries(Object.entries(plugin).map(([name, it]) => [name, typeof it]))"',
+  'library "plugin.name"',
+  `library "plugin.canonicalJson({ b: [1e21, 'é'], a: null })"`,
+  'library "plugin.hashObservedValue({ turn: 1 })"',
+  `library "plugin.analyzeCommand('ruff check . && pytest | tail')"`,
+  `library "plugin.analyzeCommand('npm test', 'pwsh')"`,
+  `library "((session) => plugin.createReceipt(session, session.events.at(-1)))(stored('keyed'))"`,
+  `library "plugin.verifyLedger('${LEDGER}', { key: '$(cat kept/public.key)', dshHome: '.',
+    checkpoint: 'kept/checkpoint', anchorDir: 'anchors', secret: 'evidence-keys/secret' })"`,
+  `library "plugin.verifyLedger('${LEDGER}', { chainOnly: true })"`,
+  `library "filesWrittenWith(${EVERY_CONFIG_KEY})"`,
+].map((question) => {
+  const [line, ...varying] = [question].flat()
+  return { line, varying }
+})
