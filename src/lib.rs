@@ -6,23 +6,19 @@ pub mod audit;
 pub mod canonical;
 pub mod checks;
 pub mod cli;
-pub mod config;
 pub mod digest;
 pub mod disk;
-pub mod event;
-pub mod history;
-pub mod home;
+pub mod dsh;
 pub mod identifier;
 pub mod ledger;
 // In a test binary napi registers no exports, which would leave them all unused.
 #[cfg(not(test))]
 mod node;
-pub mod receipts;
+pub mod query;
+pub mod receipt_v1;
 pub mod recorder;
-pub mod report;
-pub mod store;
+mod render;
+pub mod scan;
 pub mod text;
 pub mod tlog;
 pub mod turn;
-pub mod verification;
-pub mod view;

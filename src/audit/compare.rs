@@ -11,8 +11,8 @@ use super::report::{
 use super::seqs::{SeqSet, Span};
 use super::tail::Resumes;
 use crate::digest::SessionKey;
+use crate::dsh::logs::{Fault, Problem, Progress, StoredLog};
 use crate::identifier::Identifier;
-use crate::store::{Fault, Problem, Progress, StoredLog};
 
 /// A stored log, and the stretches that were recorded in its format.
 pub(super) struct Pairing<'a> {

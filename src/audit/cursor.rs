@@ -8,7 +8,7 @@ use super::seqs::{SeqSet, Span};
 use super::spool::Items;
 use super::tail::Ending;
 use crate::digest::{Digest, Digester, Hashing, Label, RunDigest, SessionKey};
-use crate::event::Event;
+use crate::dsh::event::Event;
 use crate::identifier::Identifier;
 
 /// Records that the stored log does not bear out.

@@ -22,7 +22,7 @@ pub use report::{
 pub use seqs::{SeqSet, Span};
 
 use crate::digest::{Digest, Secret, SessionKey};
-use crate::store::{Progress, Store, StoredLog};
+use crate::dsh::logs::{Progress, Store, StoredLog};
 use compare::Pairing;
 
 /// What keyed digests are recomputed with.

@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::seqs::{SeqSet, Span};
 use crate::digest::Digest;
+use crate::dsh::logs::Fault;
 use crate::identifier::Identifier;
-use crate::store::Fault;
 
 /// How many findings, and how many faults, are listed for one log. The counts are always whole.
 pub const MAX_LISTED: usize = 100;

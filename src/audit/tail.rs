@@ -7,7 +7,7 @@
 
 use super::seqs::{SeqSet, Span};
 use crate::canonical::Value;
-use crate::event::Event;
+use crate::dsh::event::Event;
 
 /// DSH starts to write a batch after 200 ms. The rest of this allows for a slow disk.
 const BATCH_MILLISECONDS: i64 = 10_000;

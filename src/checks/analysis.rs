@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::plan::{self, Lifetime, Plan};
-use super::{Category, Directory, Scope, Shell, Verdict, judge};
+use super::{Category, Directory, Scope, Shell, Verdict, verdict};
 
 /// One check in a command line.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -127,6 +127,6 @@ impl Analysis {
 
     /// Weighs how the command ended and what it printed.
     pub fn judge(&self, ending: Ending, output: Output<'_>) -> Judgement {
-        judge::judge(self, ending, output)
+        verdict::judge(self, ending, output)
     }
 }

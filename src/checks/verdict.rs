@@ -1,147 +1,253 @@
-//! The vocabulary of a turn summary's checks, spelled as the ledger stores it.
+//! Weighs a command's exit code and output into a verdict on each of its checks.
 
-use serde::{Deserialize, Serialize};
+use std::sync::LazyLock;
 
-/// Declares an enum whose serialized form and `as_str` come from one list of spellings.
-macro_rules! spelled {
-    ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $text:literal,)+ }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-        pub enum $name {
-            $($(#[$variant_doc])* #[serde(rename = $text)] $variant,)+
-        }
+use regex::Regex;
 
-        impl $name {
-            pub const ALL: &'static [Self] = &[$(Self::$variant),+];
+use super::flow::step::{Facts, Fate, Fates, bit, bits};
+use super::output::Outcome;
+use super::output::evidence::{self, Printed, Testimony};
+use super::plan::{Plan, Utility};
+use super::{
+    Analysis, Basis, Ending, Invocation, Judgement, Output, Reason, Status, Verdict, flow,
+};
 
-            pub const fn as_str(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $text,)+
-                }
-            }
-        }
+/// An error of bash itself, after which a command may have failed without running. In a function
+/// it goes by another name.
+static BASH_ERROR: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?m-u)^((/[!-~]*/)?(ba|da|z)?sh|environment|main): ").expect("a valid pattern")
+});
+/// A program did not start, which leaves `$LASTEXITCODE` as it was.
+static PWSH_ERROR: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new("is not recognized as |CommandNotFound|ParserError|ResourceUnavailable")
+        .expect("a valid pattern")
+});
+/// PowerShell 7 names the cmdlet that failed, and 5.1 adds a category in any language.
+static CMDLET_ERROR: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new("-(Location|Item|ChildItem|Content|[Ff]ile|Object): |CategoryInfo +: [^N]")
+        .expect("a valid pattern")
+});
 
-        impl std::fmt::Display for $name {
-            fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                formatter.pad(self.as_str())
-            }
-        }
-
-        impl std::str::FromStr for $name {
-            type Err = UnknownName;
-
-            fn from_str(text: &str) -> Result<Self, UnknownName> {
-                match text {
-                    $($text => Ok(Self::$variant),)+
-                    _ => Err(UnknownName { found: text.to_owned(), expected: &[$($text),+] }),
-                }
-            }
-        }
+pub fn judge(analysis: &Analysis, ending: Ending, output: Output<'_>) -> Judgement {
+    let everywhere = |verdict, written| Judgement {
+        checks: vec![verdict; analysis.checks.len()],
+        writes: vec![written; analysis.writes.len()],
     };
-}
-
-/// A word that is none of an enum's spellings.
-#[derive(Debug, thiserror::Error)]
-#[error("{found:?} is not one of {}", expected.join(", "))]
-pub struct UnknownName {
-    found: String,
-    expected: &'static [&'static str],
-}
-
-spelled! {
-    /// What kind of verification an invocation is.
-    Category {
-        Test = "test",
-        Typecheck = "typecheck",
-        Lint = "lint",
-        Build = "build",
-        Check = "check",
+    match ending {
+        Ending::Rejected => everywhere(
+            Verdict::known(Status::NotRun, Basis::ToolResult).because(Reason::Rejected),
+            false,
+        ),
+        Ending::Running => everywhere(
+            Verdict {
+                status: Status::Unresolved,
+                basis: None,
+                reason: Some(Reason::Running),
+            },
+            true,
+        ),
+        // A runner that is stopped may report the tests that it broke off as failures.
+        Ending::TimedOut => everywhere(Verdict::inconclusive(Reason::Timeout), true),
+        Ending::Signalled => everywhere(Verdict::inconclusive(Reason::Signal), true),
+        Ending::Cancelled => everywhere(Verdict::inconclusive(Reason::Cancelled), true),
+        Ending::Exited(code) => Case::new(analysis, Some(code), output).judgement(),
+        Ending::SandboxDenied | Ending::Unknown => Case::new(analysis, None, output).judgement(),
     }
 }
 
-spelled! {
-    /// How a check ended.
-    Status {
-        Succeeded = "succeeded",
-        Failed = "failed",
-        /// It ended, but the trace cannot tell how.
-        Inconclusive = "inconclusive",
-        /// It was refused, or control flow is known to have skipped it.
-        NotRun = "not-run",
-        /// There is no result yet.
-        Unresolved = "unresolved",
+/// One run of a command line that came to its end.
+struct Case<'a> {
+    analysis: &'a Analysis,
+    /// Why the exit code is not a runner's own, if it is that of a killed process.
+    stopped: Option<Reason>,
+    testimonies: Vec<Testimony>,
+    /// What the exit code proves.
+    proved: Fates,
+    /// What also follows from knowing that some checks ran.
+    witnessed: Fates,
+    /// What also follows if checks exited as their summaries suggest. It never proves a success.
+    suggested: Fates,
+}
+
+impl<'a> Case<'a> {
+    fn new(analysis: &'a Analysis, code: Option<i32>, output: Output<'_>) -> Self {
+        let plan = &analysis.plan;
+        let text = [output.stdout, output.stderr].join("\n");
+        let stopped = code.and_then(|code| stop_reason(plan, code));
+        let printed = Printed {
+            text: &text,
+            truncated: output.truncated,
+            broken_off: code.is_none() || stopped.is_some(),
+        };
+        let testimonies = if analysis.checks.is_empty() {
+            Vec::new()
+        } else {
+            evidence::hear(&analysis.checks, plan, printed)
+        };
+        let pwsh_complained = plan.is_pwsh && PWSH_ERROR.is_match(&text);
+        let bash_complained = BASH_ERROR.is_match(&text);
+        let failing = match code {
+            _ if stopped.is_some() || pwsh_complained => None,
+            Some(0) => Some(false),
+            // Not executable, and not found.
+            Some(126 | 127) | None => None,
+            Some(_) => (!bash_complained).then_some(true),
+        };
+        let cmdlet_complained = plan.is_pwsh && CMDLET_ERROR.is_match(&text);
+        let all_is_heard = !(printed.truncated
+            || printed.broken_off
+            || bash_complained
+            || pwsh_complained
+            || cmdlet_complained);
+        let utility_failed: Vec<_> = plan
+            .utilities
+            .iter()
+            .map(|utility| utility_failed(utility, plan, &text, all_is_heard))
+            .collect();
+        let closes = plan
+            .speakers
+            .iter()
+            .map(|speaker| speaker.stdout.filter.closes || speaker.stderr.filter.closes);
+        let facts = Facts {
+            lenient: plan.lenient,
+            interruptible: bits(closes),
+            stderr_fails: plan.is_pwsh && text.contains("NativeCommandError"),
+            utility_failed: &utility_failed,
+            ..Facts::default()
+        };
+        let mut case = Self {
+            analysis,
+            stopped,
+            testimonies,
+            proved: Fates::ANY,
+            witnessed: Fates::ANY,
+            suggested: Fates::ANY,
+        };
+        if analysis.unanalysed.is_none() {
+            case.follow(facts, failing);
+        }
+        case
     }
-}
 
-spelled! {
-    /// The evidence behind a status.
-    Basis {
-        ExitCode = "exit-code",
-        Output = "output",
-        Job = "job",
-        ToolResult = "tool-result",
+    /// Where the facts fit no path, something happened that the plan lacks, and they prove nothing.
+    fn follow(&mut self, mut facts: Facts<'_>, failing: Option<bool>) {
+        let fates = |facts: &Facts<'_>| flow::fates(&self.analysis.plan, facts, failing);
+        let Some(proved) = fates(&facts) else { return };
+        (self.proved, self.witnessed, self.suggested) = (proved, proved, proved);
+        if (0..self.testimonies.len()).all(|index| proved.only(index).is_some()) {
+            return;
+        }
+        let showing = |outcome| {
+            bits(
+                self.testimonies
+                    .iter()
+                    .map(|said| said.is_witness && said.outcome == Some(outcome)),
+            )
+        };
+        facts.witness = bits(self.testimonies.iter().map(|said| said.is_witness));
+        self.witnessed = fates(&facts).unwrap_or(proved);
+        (facts.passed, facts.failed) = (showing(Outcome::Passed), showing(Outcome::Failed));
+        self.suggested = fates(&facts).unwrap_or(self.witnessed);
     }
-}
 
-spelled! {
-    /// Why a status is what it is, where that helps.
-    Reason {
-        Masked = "masked",
-        NoTests = "no-tests",
-        Timeout = "timeout",
-        Signal = "signal",
-        Cancelled = "cancelled",
-        Ambiguous = "ambiguous",
-        Rejected = "rejected",
-        Running = "running",
-    }
-}
-
-spelled! {
-    /// Whether an invocation covers everything that its runner would, or names a part.
-    Scope {
-        Full = "full",
-        Targeted = "targeted",
-    }
-}
-
-spelled! {
-    /// The language that a command is written in.
-    Shell {
-        Bash = "bash",
-        Pwsh = "pwsh",
-    }
-}
-
-/// What the trace says about one invocation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Verdict {
-    pub status: Status,
-    pub basis: Option<Basis>,
-    pub reason: Option<Reason>,
-}
-
-impl Verdict {
-    pub(super) const fn known(status: Status, basis: Basis) -> Self {
-        Self {
-            status,
-            basis: Some(basis),
-            reason: None,
+    fn judgement(&self) -> Judgement {
+        let checks = self.analysis.checks.iter().enumerate();
+        let may_have_happened = |index| bit(index) == 0 || self.proved.written & bit(index) != 0;
+        Judgement {
+            checks: checks
+                .map(|(index, check)| self.verdict(index, check))
+                .collect(),
+            writes: (0..self.analysis.writes.len())
+                .map(may_have_happened)
+                .collect(),
         }
     }
 
-    pub(super) const fn because(self, reason: Reason) -> Self {
-        Self {
-            reason: Some(reason),
-            ..self
+    fn verdict(&self, index: usize, check: &Invocation) -> Verdict {
+        let said = self.testimonies[index];
+        let surely_ran = self.witnessed.skipped & bit(index) == 0;
+        let outcome = said.outcome.filter(|_| surely_ran || !said.needs_run);
+        let by_output = |status| {
+            let verdict = Verdict::known(status, Basis::Output);
+            if check.masked {
+                verdict.because(Reason::Masked)
+            } else {
+                verdict
+            }
+        };
+        let by_flow = |status| match self.proved.only(index) {
+            Some(_) => Verdict::known(status, Basis::ExitCode),
+            None => by_output(status),
+        };
+        let no_tests = Verdict::known(Status::Inconclusive, Basis::Output).because(Reason::NoTests);
+        let ambiguous = Verdict::inconclusive(Reason::Ambiguous);
+        if let (Some(reason), false) = (self.stopped, check.masked) {
+            return Verdict::inconclusive(reason);
+        }
+        match (self.witnessed.only(index), outcome) {
+            (Some(Fate::Skipped), _) if said.is_witness => ambiguous,
+            (Some(Fate::Skipped), _) => Verdict {
+                reason: None,
+                ..by_flow(Status::NotRun)
+            },
+            (_, Some(Outcome::NoTests)) => no_tests,
+            (Some(Fate::Failed), _) => by_flow(Status::Failed),
+            (Some(Fate::Passed), Some(Outcome::Failed)) if said.ends_passing => ambiguous,
+            (_, Some(Outcome::Failed)) => by_output(Status::Failed),
+            (Some(Fate::Passed), _) => match said.doubt {
+                Some(Outcome::NoTests) => no_tests,
+                Some(_) => ambiguous,
+                None => by_flow(Status::Succeeded),
+            },
+            (None, Some(Outcome::Passed))
+                if self.analysis.unanalysed.is_none()
+                    && self.witnessed.passed & bit(index) != 0 =>
+            {
+                by_output(Status::Succeeded)
+            }
+            (None, _) => match self.suggested.only(index) {
+                Some(Fate::Failed) => by_output(Status::Failed),
+                Some(Fate::Skipped) => Verdict::known(Status::NotRun, Basis::Output),
+                _ => Verdict::inconclusive(self.doubt(check)),
+            },
         }
     }
 
-    pub(super) const fn inconclusive(reason: Reason) -> Self {
-        Self {
-            status: Status::Inconclusive,
-            basis: None,
-            reason: Some(reason),
-        }
+    fn doubt(&self, check: &Invocation) -> Reason {
+        let is_masked = check.masked && self.analysis.unanalysed.is_none();
+        self.stopped.unwrap_or(if is_masked {
+            Reason::Masked
+        } else {
+            Reason::Ambiguous
+        })
+    }
+}
+
+/// The exit codes of `timeout`, and of a process ended by SIGHUP, SIGINT, SIGKILL, SIGPIPE or
+/// SIGTERM. A crash is a failure.
+fn stop_reason(plan: &Plan, code: i32) -> Option<Reason> {
+    match code {
+        124 if plan.speakers.iter().any(|speaker| speaker.timing.killable) => Some(Reason::Timeout),
+        129 | 130 | 137 | 141 | 143 => Some(Reason::Signal),
+        _ => None,
+    }
+}
+
+fn utility_failed(utility: &Utility, plan: &Plan, text: &str, all_is_heard: bool) -> Option<bool> {
+    let is_unique = || {
+        plan.utilities
+            .iter()
+            .filter(|other| other.proof == utility.proof)
+            .count()
+            == 1
+    };
+    if !text.contains(&utility.complaint) {
+        (all_is_heard && utility.audible).then_some(false)
+    } else {
+        utility
+            .proof
+            .as_ref()
+            .filter(|proof| text.contains(*proof) && is_unique())
+            .map(|_| true)
     }
 }

@@ -1,7 +1,8 @@
 //! `explain`: the checks in one command line, read without running it.
 
-use super::{Context, Exit, Outcome, terminal};
+use super::{Context, Exit, Outcome};
 use crate::checks::{self, Shell};
+use crate::render::text::terminal;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -3,9 +3,10 @@
 use serde_json::json;
 
 use super::places::Pins;
-use super::{Context, Exit, Failure, Outcome, terminal, values};
+use super::{Context, Exit, Failure, Outcome, values};
 use crate::digest::Digest;
 use crate::ledger::{self, Follower, KeySource, Line, Record, Source};
+use crate::render::text::terminal;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -2,14 +2,16 @@
 
 use std::{env, io};
 
-use super::terminal;
-use super::turn_block::Blocks;
 use super::{Context, Exit, Failure, Outcome, values};
 use crate::checks::Category;
-use crate::turn::Flag;
-use crate::view::{
-    Filter, Gate, Hole, Labels, ProjectPattern, Ruling, Selection, SessionPattern, Subject, words,
+use crate::query::{
+    Filter, Gate, Hole, Labels, ProjectPattern, Ruling, Selection, SessionPattern, Subject,
 };
+use crate::render::text::terminal;
+use crate::render::text::turns::Blocks;
+use crate::render::words;
+use crate::render::words::local_time;
+use crate::turn::Flag;
 
 /// Which sessions and turns a command is about.
 #[derive(clap::Args)]
@@ -152,7 +154,7 @@ pub fn show(selection: &Selection<'_>, labels: &Labels, context: &mut Context) -
 
 /// On stderr, so that a program can take every line of stdout for a summary.
 fn warn_of_hole(hole: &Hole) {
-    let (time, what) = (values::local_time(hole.time), words::hole(hole));
+    let (time, what) = (local_time(hole.time), words::hole(hole));
     let sessions = words::sessions_of(hole).map(|sessions| format!(" ({sessions})"));
     terminal::warn(format!(
         "hole in the record at {time}: {what}{}",

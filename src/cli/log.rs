@@ -5,10 +5,11 @@ use std::{mem, thread};
 
 use super::listing::{self, Options};
 use super::places::Pins;
-use super::recorded::{Recorded, Wanted};
-use super::{Context, Exit, Failure, Outcome, terminal};
+use super::reading;
+use super::{Context, Exit, Failure, Outcome};
 use crate::ledger::{Cause, Fault, Report, Status};
-use crate::view::Filter;
+use crate::query::{Filter, Recorded, Wanted};
+use crate::render::text::terminal;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
@@ -36,12 +37,12 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
     if args.follow {
         return follow(recorded, filter, context);
     }
-    let report = recorded.read_on();
+    let report = reading::read_on(&mut recorded);
     warn_of_restart(&report);
     if let Some(fault) = report.fault {
         return Err(refusal(fault));
     }
-    let (selection, labels) = recorded.select(&filter);
+    let (selection, labels) = reading::select(&mut recorded, &filter);
     args.options.finish(&selection, labels, context)
 }
 
@@ -50,7 +51,7 @@ fn follow(mut recorded: Recorded<'_>, mut filter: Filter, context: &mut Context)
     let mut chain = None;
     let mut is_waiting = false;
     while context.out.is_open() {
-        let report = recorded.read_on();
+        let report = reading::read_on(&mut recorded);
         if mem::replace(&mut chain, report.log_id.clone()) != chain {
             warn_of_restart(&report);
         }
@@ -63,7 +64,7 @@ fn follow(mut recorded: Recorded<'_>, mut filter: Filter, context: &mut Context)
         }
         recorded.drop_unfinished_turns();
         if recorded.has_news() {
-            let (selection, labels) = recorded.select(&filter);
+            let (selection, labels) = reading::select(&mut recorded, &filter);
             listing::show(&selection, labels, context);
             context.out.flush();
         }

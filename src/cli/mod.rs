@@ -11,13 +11,10 @@ mod places;
 mod prove;
 mod prune;
 mod reading;
-mod recorded;
 mod repair;
 mod report;
 mod scan;
 mod status;
-mod terminal;
-mod turn_block;
 mod values;
 mod verify;
 mod verify_proof;
@@ -29,9 +26,8 @@ use clap::{Parser, Subcommand};
 
 use self::outcome::{Exit, Failure, Outcome};
 use self::places::{PlaceOptions, Places};
-use self::terminal::Terminal;
-
-const NAME: &str = "dsh-receipts";
+use crate::render::text::terminal::Terminal;
+use crate::render::text::terminal::{self, NAME};
 
 /// What a DeepSeek Harness agent really checked in each turn, and whether its record was changed.
 #[derive(Parser)]

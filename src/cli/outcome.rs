@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::home::HomeError;
+use crate::dsh::home::HomeError;
 use crate::{disk, ledger};
 
 pub type Outcome = Result<Exit, Failure>;

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 
 use super::Failure;
-use crate::config::DEFAULT_SEGMENT_BYTES;
-use crate::home::Home;
+use crate::dsh::home::Home;
 use crate::ledger::{self, Known, Layout, Source, WriterOptions};
+use crate::recorder::config::DEFAULT_SEGMENT_BYTES;
 use crate::tlog::Verifier;
 
 #[derive(clap::Args)]

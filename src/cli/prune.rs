@@ -5,6 +5,7 @@ use serde_json::json;
 
 use super::{Context, Exit, Outcome, values};
 use crate::ledger;
+use crate::render::words::local_time;
 use crate::text::{Safe, counted};
 
 #[derive(clap::Args)]
@@ -20,7 +21,7 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
     if context.json {
         out.json(&json!({ "records": pruning.records, "files": pruning.files }));
     } else if pruning.files.is_empty() {
-        let before = values::local_time(args.before);
+        let before = local_time(args.before);
         writeln!(
             out,
             "Nothing to prune: no closed segment ends before {before}."

@@ -8,11 +8,14 @@ use serde_json::json;
 
 use super::listing::Scope;
 use super::places::{Pins, full_path};
-use super::recorded::{Recorded, Wanted};
-use super::{Context, Failure, Outcome, terminal, values};
+use super::reading;
+use super::{Context, Failure, Outcome};
 use crate::disk::{self, During};
 use crate::ledger::record::now_ms;
-use crate::report::{Integrity, Page, SIGNATURE, Setting};
+use crate::query::{Recorded, Wanted};
+use crate::render::html::{Integrity, Page, SIGNATURE, Setting};
+use crate::render::text::terminal;
+use crate::render::words::local_time;
 use crate::text::{Safe, counted};
 
 /// A report's signature lies within this many bytes of its start.
@@ -41,19 +44,19 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
         Wanted::Nothing
     };
     let mut recorded = Recorded::new(&source, &context.places.home, wanted);
-    let report = recorded.read_on();
+    let report = reading::read_on(&mut recorded);
     let (status, integrity) = (report.status, Integrity::new(&report, args.reveal));
     match report.fault {
         Some(fault) if fault.cause.is_damage() => terminal::warn(fault),
         Some(fault) => return Err(fault.into()),
         None => {}
     }
-    let (selection, labels) = recorded.select(&args.scope.filter());
+    let (selection, labels) = reading::select(&mut recorded, &args.scope.filter());
     let setting = Setting {
         labels,
         is_revealed: args.reveal,
         now: now_ms(),
-        local_time: values::local_time,
+        local_time: local_time,
         zone: ZonedDateTime::now().strftime("%:z").to_string(),
     };
     let page = Page::new(integrity, &selection, &setting);

@@ -8,12 +8,13 @@ use serde_json::{Value, json};
 
 use super::listing::{self, Options};
 use super::places::full_path;
-use super::{Context, Exit, Failure, Outcome, reading, terminal};
+use super::{Context, Exit, Failure, Outcome, reading};
 use crate::digest::Digest;
-use crate::history::{self, Scanned, ScannedTurn};
-use crate::store::{Store, StoredLog};
+use crate::dsh::logs::{Store, StoredLog};
+use crate::query::{Filter, Item, Labels, Selection};
+use crate::render::text::terminal;
+use crate::scan::{self, Scanned, ScannedTurn};
 use crate::turn::Check;
-use crate::view::{Filter, Item, Labels, Selection};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -73,7 +74,7 @@ impl Scanner {
                 bar.suspend(|| terminal::warn(fault));
             }
         };
-        history::scan(&self.store, is_wanted, &reading::shown_on(&bar), visit);
+        scan::scan(&self.store, is_wanted, &reading::shown_on(&bar), visit);
         has_faults
     }
 }

@@ -6,11 +6,12 @@ use indicatif::HumanBytes;
 use serde::Serialize;
 
 use super::places::{Pins, full_path};
-use super::{Context, Exit, Outcome, values, verify};
+use super::{Context, Exit, Outcome, verify};
 use crate::ledger::{Report, Status};
-use crate::receipts;
+use crate::query::verification::verify_receipts;
+use crate::query::verification::{Request, Verification};
+use crate::render::words::local_time;
 use crate::text::{counted, serialize_path};
-use crate::verification::{Request, Verification};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -66,7 +67,7 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
     let receipts_file = args.receipts.unwrap_or_else(|| places.home.receipts());
     let rows = receipts_file
         .exists()
-        .then(|| receipts::verify(&receipts_file));
+        .then(|| verify_receipts(&receipts_file));
     let secret_file = places.secret();
     let has_secret = secret_file.exists();
     let problems = problems(&ledger.report, rows.as_ref(), has_secret);
@@ -149,7 +150,7 @@ fn show(overview: &Overview<'_>, out: &mut super::Terminal) {
         ),
     );
     if let Some(time) = report.last_collected_at {
-        out.field("last record", values::local_time(time));
+        out.field("last record", local_time(time));
     }
     if let Some(size) = report.checkpoint_size {
         out.field(

@@ -1,4 +1,4 @@
-//! Values that several commands take or show.
+//! Values that several commands take.
 
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime, civil};
@@ -33,15 +33,4 @@ pub fn moment(text: &str) -> Result<i64, String> {
         .map_err(|_: jiff::Error| {
             "expected a date (2026-03-01), a time (2026-03-01T14:00) or an age (30d, 12h)".into()
         })
-}
-
-/// Epoch milliseconds in local time.
-pub fn local_time(milliseconds: i64) -> String {
-    match Timestamp::from_millisecond(milliseconds) {
-        Ok(time) => (time
-            .to_zoned_datetime(TimeZone::system())
-            .strftime("%Y-%m-%d %H:%M:%S"))
-        .to_string(),
-        Err(_) => format!("{milliseconds} ms"),
-    }
 }

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use super::places::{Pins, full_path};
-use super::terminal::{self, BAD, DOUBTFUL, GOOD, Terminal};
 use super::{Context, Outcome};
 use crate::ledger::{KeySource, Layout, Report, Status};
+use crate::query::verification::{Format, Request, Verification};
+use crate::render::text::terminal::{self, BAD, DOUBTFUL, GOOD, Terminal};
 use crate::text::{Safe, counted};
-use crate::verification::{Format, Request, Verification};
 
 /// How many gaps and recoveries are shown to people. JSON has all of them.
 const MAX_LISTED: usize = 10;

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::places::full_path;
-use super::terminal::{BAD, GOOD};
 use super::{Context, Exit, Failure, Outcome};
 use crate::disk;
 use crate::ledger::MAX_LINE_BYTES;
+use crate::render::text::terminal::{BAD, GOOD};
 use crate::text::{Safe, counted};
 use crate::tlog::{Proof, Verifier};
 

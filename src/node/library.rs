@@ -12,12 +12,12 @@ use super::{Units, js_error, json};
 use crate::canonical::{Parser, canonicalize};
 use crate::checks::{Shell, explain};
 use crate::digest::Digest;
-use crate::event::Event;
-use crate::home::Home;
+use crate::dsh::event::Event;
+use crate::dsh::home::Home;
 use crate::ledger::Known;
+use crate::query::verification::Request;
 use crate::recorder::Texts;
 use crate::turn::receipt_of;
-use crate::verification::Request;
 
 fn whole_text(text: Units, strings: Option<Vec<Units>>) -> String {
     let (mut texts, mut whole) = (Texts::default(), String::new());

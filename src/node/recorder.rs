@@ -8,8 +8,8 @@ use napi::{Env, Result};
 use napi_derive::napi;
 
 use super::{Units, js_error, json};
-use crate::config::{Config, Plugin};
-use crate::home::Home;
+use crate::dsh::home::Home;
+use crate::recorder::config::{Config, Plugin};
 use crate::recorder::{self, Delta, Item, SessionHandle, Setup};
 use crate::text::Safe;
 

@@ -4,6 +4,7 @@
 //! except [`Recorder::wait_until_drained`].
 
 mod anchoring;
+pub mod config;
 mod item;
 mod ledger_sink;
 mod losses;

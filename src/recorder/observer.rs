@@ -4,19 +4,20 @@ use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
+use super::config::Chunks;
 use super::item::{Item, SessionHandle};
 use super::losses::Losses;
 use super::queue::Message;
 use super::runs::{CHUNK, Chunk, Runs};
 use super::texts::{Strings, Texts};
 use crate::canonical::{Parser, Value};
-use crate::config::Chunks;
 use crate::digest::{Digest, Digester, Label, Secret};
-use crate::event::{Event, Header};
+use crate::dsh::event::{Event, Header};
 use crate::identifier::Identifier;
 use crate::ledger::record::{GapReason, Session, SessionEvent, ToolResult};
 use crate::ledger::{Entry, Record};
-use crate::turn::{Fold, Receipt, SessionRef, TurnSummary};
+use crate::receipt_v1::Receipt;
+use crate::turn::{Fold, SessionRef, TurnSummary};
 
 /// Buffers that one huge value has grown past this are given back.
 const KEPT_BUFFER_BYTES: usize = 1 << 20;

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use super::warnings::{Topic, Warnings};
+use crate::disk;
+use crate::receipt_v1::{self, Receipt};
 use crate::text::counted;
-use crate::turn::Receipt;
-use crate::{disk, receipts};
 
 const MAX_WAITING: usize = 4096;
 
@@ -25,7 +25,7 @@ impl ReceiptsSink {
             lost: 0,
             warnings,
         };
-        match receipts::append(&sink.path, &[]) {
+        match receipt_v1::append(&sink.path, &[]) {
             Err(error) if error.is_unusable_path() => return Err(error),
             Err(error) => sink.warn(&error),
             Ok(()) => {}
@@ -41,7 +41,7 @@ impl ReceiptsSink {
         if self.waiting.is_empty() {
             return;
         }
-        match receipts::append(&self.path, &self.waiting) {
+        match receipt_v1::append(&self.path, &self.waiting) {
             Ok(()) => self.waiting.clear(),
             Err(error) => {
                 self.warn(&error);

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use super::anchoring::Anchoring;
+use super::config::{Config, Evidence};
 use super::ledger_sink::LedgerSink;
 use super::observer::Observer;
 use super::receipts_sink::ReceiptsSink;
 use super::warnings::Warnings;
-use crate::config::{Config, Evidence};
 use crate::digest::{Hashing, Secret};
 use crate::ledger::record::Open;
 use crate::ledger::{Durability, Error, Layout, Record, Writer, WriterOptions};

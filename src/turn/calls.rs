@@ -1,40 +1,9 @@
-//! A turn's calls: which result belongs to which, and the lexical view of them that v1 reports.
+//! A turn's calls: which result belongs to which.
 
 use std::collections::HashMap;
 
-use super::{CallStatus, Signal, SignalSource, ToolCounts};
-use crate::canonical::Value;
-use crate::checks::{Category, lexical};
-use crate::event::{Call, LoggedResult};
-
-/// What v1 keeps of a call.
-pub(super) struct Tally {
-    pub keyword: Option<(SignalSource, Category)>,
-    pub in_background: bool,
-    pub status: CallStatus,
-}
-
-impl Tally {
-    pub fn new(tool: &str) -> Self {
-        Self {
-            keyword: lexical::category(tool).map(|category| (SignalSource::ToolName, category)),
-            in_background: false,
-            status: CallStatus::Unresolved,
-        }
-    }
-
-    pub fn read_arguments(&mut self, tool: &str, arguments: Value<'_>) {
-        self.in_background =
-            arguments.get("run_in_background").and_then(Value::as_bool) == Some(true);
-        if self.keyword.is_none() && lexical::is_shell_tool(tool) {
-            let command = ["command", "cmd"]
-                .iter()
-                .find_map(|key| arguments.get(key)?.as_str());
-            let category = command.and_then(|command| lexical::category(&command));
-            self.keyword = category.map(|category| (SignalSource::Command, category));
-        }
-    }
-}
+use crate::dsh::event::{Call, LoggedResult};
+use crate::receipt_v1::{CallStatus, Signal, Tally, ToolCounts};
 
 struct Slot<T> {
     seq: u64,
@@ -150,22 +119,9 @@ impl<T> Calls<T> {
                 .iter()
                 .filter(move |slot| slot.is_nested == is_nested)
         };
-        let signal = |Slot { tally, .. }: &Slot<T>| {
-            let (source, category) = tally.keyword?;
-            let status = if tally.in_background {
-                CallStatus::Unresolved
-            } else {
-                tally.status
-            };
-            Some(Signal {
-                source,
-                category,
-                status,
-            })
-        };
         at_depth(false)
             .chain(at_depth(true))
-            .filter_map(signal)
+            .filter_map(|slot| slot.tally.signal())
             .collect()
     }
 }

@@ -4,10 +4,10 @@ use std::mem;
 
 use super::findings::{Findings, Viewpoint};
 use super::open_turn::OpenTurn;
-use super::receipt::TurnEnd;
 use super::session::{Options, Session};
-use super::{Claim, Detail, Flag, Receipt, SessionRef, TurnSummary, flags};
+use super::{Detail, Flag, SessionRef, TurnSummary, flags};
 use crate::identifier::Identifier;
+use crate::receipt_v1::{Claim, Receipt, TurnEnd};
 
 /// What a turn leaves behind.
 #[derive(Clone, Debug, PartialEq, Eq)]

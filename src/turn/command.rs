@@ -9,7 +9,7 @@ use super::findings::{Attempt, Findings, Source};
 use super::{CheckText, edits};
 use crate::checks::{self, Analysis, Basis, Directory, Invocation, Reason, Shell, Status, Verdict};
 use crate::digest::{Digest, Digester, Label};
-use crate::event::{Dialect, Ending, Failure, Kept, Output, ShellRequest};
+use crate::dsh::event::{Dialect, Ending, Failure, Kept, Output, ShellRequest};
 
 const RUNNING: Verdict = Verdict {
     status: Status::Unresolved,

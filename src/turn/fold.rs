@@ -6,13 +6,13 @@ use std::collections::HashMap;
 use super::close::Closing;
 use super::findings::{Moment, Source};
 use super::open_turn::OpenTurn;
-use super::receipt::TurnEnd;
 use super::session::{Options, Session};
-use super::{Ended, Receipt, TurnSummary};
+use super::{Ended, TurnSummary};
 use crate::canonical::Value;
 use crate::checks::Directory;
 use crate::digest::{Digest, Secret};
-use crate::event::{Call, Event, Fact, Header, JobReport, Observation};
+use crate::dsh::event::{Call, Event, Fact, Header, JobReport, Observation};
+use crate::receipt_v1::{Receipt, TurnEnd};
 
 /// How far up a subagent's work is counted. DSH allows three levels by default.
 pub const MAX_ANCESTORS: usize = 32;

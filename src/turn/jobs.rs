@@ -3,7 +3,7 @@
 use super::command::Command;
 use super::findings::Attempt;
 use crate::checks::{Basis, Status};
-use crate::event::{Ending, JobReport, Kept, Output};
+use crate::dsh::event::{Ending, JobReport, Kept, Output};
 
 /// The most jobs that are followed in one session. DSH runs at most 10 at a time by default.
 pub const MAX_JOBS: usize = 64;

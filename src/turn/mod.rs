@@ -13,7 +13,6 @@ mod fold;
 mod jobs;
 mod latest;
 mod open_turn;
-mod receipt;
 mod session;
 mod summary;
 
@@ -24,5 +23,4 @@ pub use flags::{Flag, MAX_CHECKS};
 pub use fold::{Fold, MAX_ANCESTORS, SessionRef, receipt_of};
 pub use jobs::MAX_JOBS;
 pub use latest::{latest_summaries, standing};
-pub use receipt::{CallStatus, Claim, Receipt, RowError, Signal, SignalSource, ToolCounts};
 pub use summary::{Check, Origin, TurnSummary};

@@ -1,15 +1,16 @@
 //! A turn in progress: what each call is expected to do, and what its result then shows.
 
-use super::calls::{Calls, Tally};
+use super::calls::Calls;
 use super::command::{Command, Setting};
 use super::findings::{Findings, Source};
 use super::jobs::Jobs;
-use super::{CallStatus, SessionRef, edits};
-use crate::checks::{self, Directory, lexical};
-use crate::event::{
+use super::{SessionRef, edits};
+use crate::checks::{self, Directory};
+use crate::dsh::event::{
     Call, Ending, Failure, JobReport, LoggedResult, Observation, Outcome, Output, Reading, Request,
     ShellResult,
 };
+use crate::receipt_v1::{CallStatus, Tally, keywords};
 
 pub(super) struct OpenTurn {
     /// Unknown only when the turn was joined midway, at a nested call.
@@ -114,7 +115,7 @@ impl OpenTurn {
 
 fn plan(call: &Call<'_>, source: Source, tally: &mut Tally, setting: &Setting<'_>) -> Plan {
     let reader = Request::reader(&call.name);
-    if reader.is_none() && tally.keyword.is_none() && !lexical::is_shell_tool(&call.name) {
+    if reader.is_none() && tally.keyword.is_none() && !keywords::is_shell_tool(&call.name) {
         return Plan::Nothing;
     }
     let workspace = setting.workspace;
@@ -205,7 +206,7 @@ impl Pending {
                 }
             }
             (Plan::Delegate, None) => return 1,
-            _ if lexical::is_shell_tool(&self.tool) => {
+            _ if keywords::is_shell_tool(&self.tool) => {
                 drop(read_shell(outcome, tally, false, Reading::Status))
             }
             _ => {}

@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Claim, Flag, ToolCounts, flags};
+use super::{Flag, flags};
 use crate::checks::{Basis, Category, Reason, Scope, Status};
 use crate::digest::Digest;
 use crate::identifier::Identifier;
+use crate::receipt_v1::{Claim, ToolCounts};
 
 /// The accurate reading of one turn.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

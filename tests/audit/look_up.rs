@@ -3,9 +3,9 @@
 use std::fs;
 
 use dsh_receipts::digest::{Hashing, Secret};
-use dsh_receipts::history::{CallDigests, Found, look_up};
+use dsh_receipts::dsh::logs::{Progress, Store};
 use dsh_receipts::ledger::{self, Layout, Source, Trust, secret};
-use dsh_receipts::store::{Progress, Store};
+use dsh_receipts::query::{CallDigests, Found, look_up};
 use dsh_receipts::turn::{Fold, TurnSummary};
 
 use crate::home::{Chunks, Home};

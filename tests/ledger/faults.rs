@@ -7,7 +7,7 @@ use std::path::Path;
 use std::process::Command;
 
 use dsh_receipts::digest::Digest;
-use dsh_receipts::home::Home;
+use dsh_receipts::dsh::home::Home;
 use dsh_receipts::ledger::{self, Durability, Known, Source, Status};
 use serde_json::{Value, json};
 

@@ -3,8 +3,8 @@
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use dsh_receipts::config::Config;
-use dsh_receipts::home::Home;
+use dsh_receipts::dsh::home::Home;
+use dsh_receipts::recorder::config::Config;
 use dsh_receipts::recorder::{Item, Recorder, SessionHandle, Setup};
 use serde_json::{Value, json};
 

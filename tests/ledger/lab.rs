@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use dsh_receipts::digest::{Digest, Hashing};
-use dsh_receipts::home::Home;
+use dsh_receipts::dsh::home::Home;
 use dsh_receipts::identifier::Identifier;
 use dsh_receipts::ledger::record::{Open, SessionEvent};
 use dsh_receipts::ledger::{Durability, Entry, Layout, Record, Writer, WriterOptions};

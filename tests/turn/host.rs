@@ -2,7 +2,7 @@
 
 use dsh_receipts::canonical::Parser;
 use dsh_receipts::digest::Secret;
-use dsh_receipts::event::{Event, Header};
+use dsh_receipts::dsh::event::{Event, Header};
 use dsh_receipts::turn::{Check, Ended, Fold, SessionRef, TurnSummary};
 use serde_json::{Value, json};
 

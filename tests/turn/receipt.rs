@@ -1,7 +1,7 @@
 //! The v1 row: its bytes, its hash and its keyword rules.
 
 use dsh_receipts::canonical::Parser;
-use dsh_receipts::event::Event;
+use dsh_receipts::dsh::event::Event;
 use dsh_receipts::turn::{Receipt, RowError, receipt_of};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};

@@ -11,8 +11,8 @@ use dsh_receipts::digest::{Digest, Digester, Label};
 use dsh_receipts::identifier::Identifier;
 use dsh_receipts::ledger::record::{Gap, GapRange, GapReason, Session, SessionEvent};
 use dsh_receipts::ledger::{Durability, Entry, Layout, Record, Writer, WriterOptions};
+use dsh_receipts::query::short_hash;
 use dsh_receipts::turn::TurnSummary;
-use dsh_receipts::view::short_hash;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 

@@ -5,10 +5,11 @@
 //! states whose status agrees with the real exit code then say what that code proves.
 
 mod paths;
+pub(super) mod step;
 
 use self::paths::{Paths, State, cases};
+use self::step::{Bits, Facts, Fates, Leave, Setting, Step, Trap, bit};
 use super::plan::Plan;
-use super::step::{Bits, Facts, Fates, Leave, Setting, Step, Trap, bit};
 use super::syntax::Connector;
 
 /// Whether `set -e` acts on a failure here. Bash ignores it in conditions; under `!` that depends

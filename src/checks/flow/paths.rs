@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::checks::step::{Fates, Leave, StatusSource, Trap, VariableId};
+use super::step::{Fates, Leave, StatusSource, Trap, VariableId};
 
 /// The state of the shell on one path.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]

@@ -6,8 +6,10 @@
 //! summary. `docs/runner-output.md` lists the formats and what output cannot show.
 
 mod aftermath;
+pub(super) mod evidence;
 mod fold;
 mod readers;
+pub(super) mod route;
 mod rule;
 mod text;
 mod tool;

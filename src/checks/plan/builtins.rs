@@ -1,9 +1,9 @@
 //! The commands that change the shell itself: its options, variables and course.
 
 use super::{Context, Planner};
-use crate::checks::programs::args::{self, List};
-use crate::checks::route::SinkId;
-use crate::checks::step::{Leave, Setting, StatusSource, Step, Trap};
+use crate::checks::catalog::args::{self, List};
+use crate::checks::flow::step::{Leave, Setting, StatusSource, Step, Trap};
+use crate::checks::output::route::SinkId;
 use crate::checks::{Shell, Unanalysed};
 
 const CHANGES_DIRECTORY: List =

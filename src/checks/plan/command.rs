@@ -6,10 +6,10 @@ use std::rc::Rc;
 use super::builtins::shell_options;
 use super::variables::frozen;
 use super::{Context, Input, Pending, Planner, new_shell};
+use crate::checks::catalog::wrappers::{self, Effect, Inner, Unwrapped};
+use crate::checks::catalog::{self, Work, args, filters, writers};
+use crate::checks::flow::step::{Leave, StatusSource, Step, bit};
 use crate::checks::limits::MAX_CHECKS;
-use crate::checks::programs::wrappers::{self, Effect, Inner, Unwrapped};
-use crate::checks::programs::{self, Work, args, filters, writers};
-use crate::checks::step::{Leave, StatusSource, Step, bit};
 use crate::checks::syntax::{Node, Word};
 use crate::checks::{Invocation, Scope, Shell, Unanalysed};
 
@@ -82,7 +82,7 @@ impl Planner {
     fn external(&mut self, name: &str, words: &[String], context: Context) -> Step {
         let checks_before = self.checks.len();
         let step = self.program(words, context);
-        if programs::is_cmdlet(name) {
+        if catalog::is_cmdlet(name) {
             return step;
         }
         self.natives += 1;
@@ -124,12 +124,12 @@ impl Planner {
             return Step::UNKNOWN;
         };
         let (name, arguments) = (args::program_name(&words[0]), &words[1..]);
-        let work = if let Some(work) = programs::runner(&name, arguments) {
+        let work = if let Some(work) = catalog::runner(&name, arguments) {
             work
         } else if let Some(unwrapped) = wrappers::unwrap(&name, arguments) {
             return self.wrapped(&words[0], &unwrapped, context);
         } else {
-            programs::other(&words[0], &name, arguments)
+            catalog::other(&words[0], &name, arguments)
         };
         if work.checks.is_empty() {
             self.ordinary(&name, arguments, work, context)
@@ -192,7 +192,7 @@ impl Planner {
         }
         let write = self.rewrite(&mut work, context);
         let directory = self.resolve(work.directory.as_deref().unwrap_or_default());
-        let narrowed = programs::narrows(&self.launch);
+        let narrowed = catalog::narrows(&self.launch);
         let tasks: HashSet<&String> = work
             .checks
             .iter()
@@ -203,7 +203,7 @@ impl Planner {
             let own = words
                 .iter()
                 .filter(|word| found.task.as_ref() == Some(word) || !tasks.contains(word));
-            let words = programs::identity(self.launch.iter().chain(own));
+            let words = catalog::identity(self.launch.iter().chain(own));
             if !self.spend(words.iter().map(String::len).sum()) {
                 break;
             }
@@ -284,10 +284,10 @@ impl Planner {
             Inner::ScriptFile(words) if wrappers::is_tool(words) => {
                 return self.program(words, context);
             }
-            Inner::ScriptFile(words) => (words, programs::script(&words[0], &words[1..])),
+            Inner::ScriptFile(words) => (words, catalog::script(&words[0], &words[1..])),
             Inner::Module(words) => (
                 words,
-                programs::script(&format!("{}.py", words[0].replace('.', "/")), &words[1..]),
+                catalog::script(&format!("{}.py", words[0].replace('.', "/")), &words[1..]),
             ),
         };
         if work.checks.is_empty() {

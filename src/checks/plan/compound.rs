@@ -5,9 +5,9 @@ use std::rc::Rc;
 use super::directories::History;
 use super::variables::frozen;
 use super::{Context, Input, Planner};
-use crate::checks::programs::args::is_dynamic;
-use crate::checks::route::Filter;
-use crate::checks::step::{StatusSource, Step};
+use crate::checks::catalog::args::is_dynamic;
+use crate::checks::flow::step::{StatusSource, Step};
+use crate::checks::output::route::Filter;
 use crate::checks::syntax::{Connector, Node, Word};
 use crate::checks::{Directory, Shell};
 

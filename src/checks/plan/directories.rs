@@ -2,8 +2,8 @@
 
 use super::{Context, Planner};
 use crate::checks::Directory;
-use crate::checks::programs::args::is_dynamic;
-use crate::checks::step::Step;
+use crate::checks::catalog::args::is_dynamic;
+use crate::checks::flow::step::Step;
 
 /// Where `cd -` and `popd` lead.
 #[derive(Default)]

@@ -10,10 +10,10 @@ mod variables;
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use super::catalog::Voice;
+use super::flow::step::{Bits, Facts, Fates, Setting, Step, bit, bits};
 use super::limits::{MAX_EXPANDED_BYTES, MAX_PLAN_DEPTH, MAX_UTILITIES, max_flow_steps};
-use super::programs::Voice;
-use super::route::{Route, Sight, SinkId, Sinks};
-use super::step::{Bits, Facts, Fates, Setting, Step, bit, bits};
+use super::output::route::{Route, Sight, SinkId, Sinks};
 use super::syntax::{self, Node};
 use super::{Analysis, Directory, Invocation, Shell, Unanalysed, Write, flow};
 use directories::History;

@@ -2,9 +2,9 @@
 
 use super::{Context, Input, Planner};
 use crate::checks::Directory;
-use crate::checks::programs::filters::{self, Reading};
-use crate::checks::route::{Filter, SinkId};
-use crate::checks::step::Step;
+use crate::checks::catalog::filters::{self, Reading};
+use crate::checks::flow::step::Step;
+use crate::checks::output::route::{Filter, SinkId};
 use crate::checks::syntax::{Node, Redirect, Stream};
 
 impl Context {

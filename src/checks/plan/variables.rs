@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use super::{Context, Planner};
 use crate::checks::Shell;
-use crate::checks::programs::args::is_dynamic;
-use crate::checks::route::SinkId;
-use crate::checks::step::{Setting, StatusSource, Step, VariableId};
+use crate::checks::catalog::args::is_dynamic;
+use crate::checks::flow::step::{Setting, StatusSource, Step, VariableId};
+use crate::checks::output::route::SinkId;
 use crate::checks::syntax::{Node, Part, Word};
 
 #[derive(Default)]

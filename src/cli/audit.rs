@@ -1,0 +1,106 @@
+//! `audit`: whether DSH's stored sessions are still what the ledger recorded.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::places::{Pins, full_path};
+use super::{Context, Exit, Failure, Outcome, reading, values};
+use crate::audit::{Audit, KeyProblem, Keys, Recorded, Scope, Status, audit};
+use crate::digest::{Digest, SessionKey};
+use crate::dsh::logs::Store;
+use crate::ledger::{self, Report, Source};
+use crate::render::text::{self, terminal};
+use crate::tlog::Signer;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// One stored log, or a folder of them [default: every session in DSH's home]
+    #[arg(value_parser = full_path())]
+    path: Option<PathBuf>,
+    /// Only this session
+    #[arg(long, value_name = "ID", value_parser = values::session)]
+    session: Option<Digest>,
+    /// A session's digest key, as `key --session` prints it, in place of the secret (repeatable)
+    #[arg(long = "session-key", value_name = "KEY")]
+    session_keys: Vec<SessionKey>,
+    #[command(flatten)]
+    pins: Pins,
+}
+
+#[derive(Serialize)]
+struct Document {
+    #[serde(flatten)]
+    audit: Audit,
+    ledger: Report,
+}
+
+pub fn run(args: Args, context: &mut Context) -> Outcome {
+    let source = context.places.source(args.pins).map_err(unusable)?;
+    // The ledger comes first, so that a DSH that is running has time to store what it names.
+    let (ledger, mut recorded) = read_ledger(&source)?;
+    let (mut store, scope) = match &args.path {
+        Some(path) => (Store::at(path), Scope::Logs),
+        None => (Store::in_home(context.places.home.path()), Scope::Ledger),
+    };
+    if let Some(session) = args.session {
+        if !recorded.keep_only(&session) {
+            let cause = "the ledger has no record of that session";
+            return Err(Failure::cannot_tell(cause));
+        }
+        store.logs.retain(|log| log.header.id_hash == session);
+    }
+    let keys = match args.session_keys.is_empty() {
+        true => keys_from_secret(&source, &ledger),
+        false => Keys::Sessions(args.session_keys),
+    };
+    let progress = reading::shown_on(&terminal::progress("auditing", 0));
+    let audited = audit(recorded, store, &keys, scope, &progress);
+    drop(progress);
+    let audit = audited
+        .map_err(|error| Failure::cannot_tell(format!("cannot use a temporary file: {error}")))?;
+    let exit = match audit.status {
+        Status::Consistent => Exit::Clean,
+        Status::Differs => Exit::Finding,
+        Status::CannotTell => Exit::CannotTell,
+    };
+    if context.json {
+        context.out.json(&Document { audit, ledger });
+    } else {
+        text::audit::audit(&audit, &ledger, &mut context.out);
+    }
+    Ok(exit)
+}
+
+fn read_ledger(source: &Source) -> Result<(Report, Recorded), Failure> {
+    let bar = terminal::progress("reading the ledger", source.layout.bytes());
+    let (mut report, recorded) = ledger::read(source, Recorded::default, |recorded, line| {
+        bar.inc(line.length() as u64);
+        recorded.observe(line);
+    });
+    match report.fault.take() {
+        Some(fault) => Err(unusable(fault)),
+        None => Ok((report, recorded)),
+    }
+}
+
+/// Damage to the ledger is a finding of `verify`. Here it only means that nothing can be compared.
+fn unusable(fault: impl Into<ledger::Fault>) -> Failure {
+    Failure::cannot_tell(format!("cannot audit against the ledger: {}", fault.into()))
+}
+
+/// Under `--key` a ledger is read whatever secret lies here, and another would match no digest.
+fn keys_from_secret(source: &Source, ledger: &Report) -> Keys {
+    let Some((secret, _)) = &source.trust.secret else {
+        return Keys::Unavailable(KeyProblem::NoSecret);
+    };
+    let chain = ledger.log_id.as_ref().zip(ledger.trusted_key.as_ref());
+    let is_the_ledgers = chain.is_some_and(|(log_id, trusted)| {
+        let signer = Signer::new(log_id.origin(), &secret.signing_seed());
+        signer.verifier().to_string() == trusted.key
+    });
+    match is_the_ledgers {
+        true => Keys::Secret(secret.clone()),
+        false => Keys::Unavailable(KeyProblem::WrongSecret),
+    }
+}

@@ -1,0 +1,5 @@
+//! Everything that a new version of DSH can change: its events, its stored logs and its home.
+
+pub mod event;
+pub mod home;
+pub mod logs;

@@ -1,0 +1,71 @@
+//! A ledger as a reader finds it: its files, and what it is held against.
+
+use std::path::{Path, PathBuf};
+
+use crate::disk;
+use crate::dsh::home::Home;
+use crate::ledger::{Cause, Error, Layout, Trust, anchor, read_checkpoint, secret};
+use crate::tlog::Verifier;
+
+#[derive(Clone)]
+pub struct Source {
+    pub layout: Layout,
+    pub trust: Trust,
+}
+
+/// What a reader was told, beside the ledger's path.
+#[derive(Default)]
+pub struct Known {
+    /// Without it, the home's secret is used if there is one.
+    pub secret: Option<PathBuf>,
+    pub key: Option<Verifier>,
+    pub checkpoints: Vec<PathBuf>,
+    pub anchor_dir: Option<PathBuf>,
+}
+
+impl Source {
+    /// Reads the files that `known` names. What is wrong with them says nothing about the ledger.
+    pub fn open(ledger: &Path, known: Known, home: &Home) -> Result<Self, Error> {
+        let layout = Layout::new(ledger);
+        let secret_path = known.secret.clone().unwrap_or_else(|| home.secret());
+        let secret = secret::read(&secret_path)?;
+        if secret.is_none() && known.secret.is_some() {
+            return Err(Cause::Unreadable("there is no secret here".into()).in_file(&secret_path));
+        }
+        let anchors = match &known.anchor_dir {
+            Some(folder) => anchors(folder, &layout)?,
+            None => Vec::new(),
+        };
+        let checkpoints = (known.checkpoints.iter())
+            .map(|file| read_checkpoint(file).map_err(as_unreadable))
+            .collect::<Result<_, _>>()?;
+        let trust = Trust {
+            key: known.key,
+            secret: secret.map(|secret| (secret, secret_path)),
+            secret_is_a_guess: known.secret.is_none() && ledger != home.ledger(),
+            checkpoints,
+            anchors,
+        };
+        Ok(Self { layout, trust })
+    }
+}
+
+/// A folder without any anchor would pass every ledger, so it is refused.
+fn anchors(folder: &Path, layout: &Layout) -> Result<Vec<anchor::Anchor>, Error> {
+    let anchors = anchor::read_all(folder, layout)?;
+    if !anchors.is_empty() {
+        return Ok(anchors);
+    }
+    let cause = match disk::exists(folder)? {
+        true => "the folder holds no checkpoint of this ledger",
+        false => "there is no such folder",
+    };
+    Err(Cause::Unreadable(cause.into()).in_file(folder))
+}
+
+fn as_unreadable(error: Error) -> Error {
+    match error {
+        Error::Fault(fault) => Cause::Unreadable(fault.cause.to_string()).in_file(&fault.file),
+        disk => disk,
+    }
+}

@@ -1,0 +1,93 @@
+//! What is known of sessions and checks beyond their summaries.
+
+use std::collections::HashMap;
+use std::iter;
+
+use crate::digest::Digest;
+use crate::dsh::event::Header;
+use crate::turn::{Check, CheckText, MAX_ANCESTORS, TurnSummary};
+
+/// All of it but `parent` is plain text from DSH's own logs.
+#[derive(Clone, Debug, Default)]
+pub struct SessionLabel {
+    pub id: Option<String>,
+    /// The full path of its workspace.
+    pub project: Option<String>,
+    pub title: Option<String>,
+    /// The session that delegated to this one. A user's fork has none.
+    pub parent: Option<Digest>,
+}
+
+impl SessionLabel {
+    /// The name of the workspace's folder.
+    pub fn project_name(&self) -> Option<&str> {
+        let project = self.project.as_deref()?;
+        let name = project.rsplit(['/', '\\']).find(|name| !name.is_empty());
+        Some(name.unwrap_or(project))
+    }
+}
+
+/// The session that made a call, the call's seq, and the invocation in it.
+type CheckKey = (Digest, u64, Digest);
+
+#[derive(Debug, Default)]
+pub struct Labels {
+    sessions: HashMap<Digest, SessionLabel>,
+    checks: HashMap<CheckKey, CheckText>,
+}
+
+impl Labels {
+    pub fn session(&self, session: &Digest) -> &SessionLabel {
+        const UNKNOWN: &SessionLabel = &SessionLabel {
+            id: None,
+            project: None,
+            title: None,
+            parent: None,
+        };
+        self.sessions.get(session).unwrap_or(UNKNOWN)
+    }
+
+    pub fn session_mut(&mut self, session: Digest) -> &mut SessionLabel {
+        self.sessions.entry(session).or_default()
+    }
+
+    /// Takes a session's id, project and parent from its header.
+    pub fn add_header(&mut self, header: &Header) {
+        let label = self.session_mut(header.id_hash);
+        label.id = Some(header.id.clone());
+        label.project.clone_from(&header.cwd);
+        label.parent = header.parent_id_hash.filter(|_| header.is_subagent);
+    }
+
+    /// The text of a check that is listed in a summary of `session`.
+    pub fn check(&self, session: &Digest, check: &Check) -> Option<&CheckText> {
+        self.checks.get(&key(session, check))
+    }
+
+    pub fn add_check(&mut self, session: &Digest, check: &Check, text: CheckText) {
+        self.checks.insert(key(session, check), text);
+    }
+
+    /// Takes one text for each of the summary's checks, as a fold's `Detail` has them.
+    pub fn add_checks(&mut self, summary: &TurnSummary, texts: Vec<CheckText>) {
+        for (check, text) in summary.checks.iter().zip(texts) {
+            self.add_check(&summary.session_id_hash, check, text);
+        }
+    }
+
+    /// The sessions that delegated to this one, nearest first.
+    pub fn ancestors(&self, session: &Digest) -> impl Iterator<Item = Digest> {
+        let parent = |child: &Digest| self.session(child).parent;
+        iter::successors(parent(session), parent).take(MAX_ANCESTORS)
+    }
+}
+
+fn key(session: &Digest, check: &Check) -> CheckKey {
+    let runner = check.session_id_hash.unwrap_or(*session);
+    (runner, check.call_seq, check.invocation_hash)
+}
+
+/// The first eight digits of a `sessionIdHash`, which `--session` accepts.
+pub fn short_hash(session: &Digest) -> String {
+    hex::encode(&session.bytes()[..4])
+}

@@ -1,0 +1,189 @@
+//! The projects, titles and commands behind summaries of the ledger.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::calls::{CallDigests, Place};
+use crate::digest::{Digest, Digester, Hashing, Label, Secret};
+use crate::dsh::event::{Event, Fact, Request};
+use crate::dsh::logs::{Fault, Progress, Store, StoredLog};
+use crate::scan::SessionText;
+use crate::turn::{Check, CheckText, Ended, Fold, TurnSummary};
+
+/// What the stored logs hold for some summaries.
+#[derive(Debug, Default)]
+pub struct Found {
+    sessions: HashMap<Digest, FoundSession>,
+    /// The first damage in each log that was needed.
+    pub faults: Vec<Fault>,
+}
+
+#[derive(Debug, Default)]
+struct FoundSession {
+    text: Option<SessionText>,
+    /// The calls that made the wanted checks.
+    calls: HashMap<Place, FoundCall>,
+}
+
+#[derive(Debug, Default)]
+struct FoundCall {
+    /// The ledger's digest of the whole call.
+    recorded: Option<Digest>,
+    /// Its command line, if the stored call has that digest.
+    line: Option<Arc<str>>,
+    /// Each `invocationHash` of the ledger, and the stored invocation that has it.
+    invocations: HashMap<Digest, Option<CheckText>>,
+}
+
+/// Reads the logs of the sessions that `summaries` name, subagents included, each once.
+///
+/// Keyed digests match nothing without the `secret`, so that only projects and titles are found.
+pub fn look_up<'a>(
+    store: &Store,
+    secret: Option<&Secret>,
+    calls: &CallDigests,
+    summaries: impl IntoIterator<Item = &'a TurnSummary>,
+    progress: &Progress,
+) -> Found {
+    let mut found = Found::default();
+    for summary in summaries {
+        found.want(summary, calls);
+    }
+    let is_needed = |log: &&StoredLog| found.sessions.contains_key(&log.header.id_hash);
+    // A migration renumbers events, so an older generation may be the one that was recorded.
+    let mut logs: Vec<&StoredLog> = store.logs.iter().filter(is_needed).collect();
+    logs.sort_by_key(|log| log.format);
+    logs.iter().for_each(|log| progress.expect(log));
+    for log in logs {
+        let session = found.sessions.entry(log.header.id_hash).or_default();
+        let keyed = Digester::for_session(secret, Some(&log.header.id_hash));
+        found.faults.extend(session.read(log, &keyed, progress));
+    }
+    found
+}
+
+impl Found {
+    /// `None` for a session that has no stored log.
+    pub fn session(&self, session_id_hash: &Digest) -> Option<&SessionText> {
+        self.sessions.get(session_id_hash)?.text.as_ref()
+    }
+
+    /// The text of a check in a summary of this session, as far as the ledger vouches for it.
+    ///
+    /// `command` is the whole line where the call's digest matches. Where the ledger has no digest
+    /// of the call, it is only the check's own words. `words` is empty where those do not match,
+    /// as when another version of the shell analysis wrote the summary.
+    pub fn check(&self, session_id_hash: &Digest, check: &Check) -> Option<CheckText> {
+        let session = check.session_id_hash.as_ref().unwrap_or(session_id_hash);
+        let call = self.sessions.get(session)?.calls.get(&place_of(check))?;
+        let invocation = call.invocations.get(&check.invocation_hash)?.clone();
+        let command = match call.recorded {
+            Some(_) => call.line.clone()?,
+            None => invocation.as_ref()?.words.join(" ").into(),
+        };
+        Some(CheckText {
+            command,
+            ..invocation.unwrap_or_default()
+        })
+    }
+
+    fn want(&mut self, summary: &TurnSummary, calls: &CallDigests) {
+        self.sessions.entry(summary.session_id_hash).or_default();
+        for check in &summary.checks {
+            let hash = check.session_id_hash.unwrap_or(summary.session_id_hash);
+            let session = self.sessions.entry(hash).or_default();
+            let call = session.calls.entry(place_of(check)).or_default();
+            call.recorded = calls.get(&hash, place_of(check));
+            call.invocations.insert(check.invocation_hash, None);
+        }
+    }
+}
+
+impl FoundSession {
+    /// Returns the first damage, and reads on past it.
+    fn read(&mut self, log: &StoredLog, keyed: &Digester, progress: &Progress) -> Option<Fault> {
+        let mut text = SessionText::new(&log.header);
+        let mut reader = match log.open(progress) {
+            Ok(reader) => reader,
+            Err(fault) => return Some(fault),
+        };
+        let mut fold = Fold::new(None).with_detail();
+        let handle = fold.meet(&log.header);
+        let mut damage = None;
+        while let Some(event) = reader.next_event() {
+            match event {
+                Ok(event) => {
+                    text.observe(&event);
+                    if !self.calls.is_empty() {
+                        self.take_call(&event, keyed);
+                        self.take_turn(fold.event(handle, &event), keyed);
+                    }
+                }
+                Err(fault) => damage = damage.or(Some(fault).filter(Fault::is_damage)),
+            }
+        }
+        self.take_turn(fold.cut_off_session(handle, 0), keyed);
+        self.text = Some(text);
+        damage
+    }
+
+    fn take_call(&mut self, event: &Event<'_>, keyed: &Digester) {
+        let place = Place {
+            seq: event.seq,
+            time: event.time,
+        };
+        if let Some(call) = self.calls.get_mut(&place)
+            && let Some(recorded) = call.recorded
+            && digester_of(recorded, keyed).digest(Label::EventData, event.data) == recorded
+        {
+            call.line = command_line(event);
+        }
+    }
+
+    fn take_turn(&mut self, ended: Option<Ended>, keyed: &Digester) {
+        let Some(Ended {
+            summary,
+            detail: Some(detail),
+            ..
+        }) = ended
+        else {
+            return;
+        };
+        for (check, text) in summary.checks.iter().zip(detail.checks) {
+            let Some(call) = self.calls.get_mut(&place_of(check)) else {
+                continue;
+            };
+            for digester in [keyed, &Digester::Plain] {
+                if let Some(wanted) = call.invocations.get_mut(&text.invocation_hash(digester)) {
+                    *wanted = Some(text.clone());
+                }
+            }
+        }
+    }
+}
+
+fn place_of(check: &Check) -> Place {
+    Place {
+        seq: check.call_seq,
+        time: check.started_at,
+    }
+}
+
+/// The hashing mode can change between two runs of DSH, so each digest says which it used.
+fn digester_of(recorded: Digest, keyed: &Digester) -> &Digester {
+    match recorded.hashing() {
+        Hashing::Keyed => keyed,
+        Hashing::Plain => &Digester::Plain,
+    }
+}
+
+fn command_line(event: &Event<'_>) -> Option<Arc<str>> {
+    let Fact::Call { call, .. } = event.fact()? else {
+        return None;
+    };
+    let read = Request::reader(&call.name)?;
+    call.with_arguments(|arguments| match read(arguments)? {
+        Request::Shell(request) => Some(request.command.into()),
+        _ => None,
+    })?
+}

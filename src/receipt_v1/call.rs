@@ -1,0 +1,49 @@
+//! One tool call, as far as a row reports it.
+
+use super::{CallStatus, Signal, SignalSource, keywords};
+use crate::canonical::Value;
+use crate::checks::Category;
+
+/// What v1 keeps of a call.
+pub struct Tally {
+    pub keyword: Option<(SignalSource, Category)>,
+    pub in_background: bool,
+    pub status: CallStatus,
+}
+
+impl Tally {
+    pub fn new(tool: &str) -> Self {
+        Self {
+            keyword: keywords::category(tool).map(|category| (SignalSource::ToolName, category)),
+            in_background: false,
+            status: CallStatus::Unresolved,
+        }
+    }
+
+    pub fn read_arguments(&mut self, tool: &str, arguments: Value<'_>) {
+        self.in_background =
+            arguments.get("run_in_background").and_then(Value::as_bool) == Some(true);
+        if self.keyword.is_none() && keywords::is_shell_tool(tool) {
+            let command = ["command", "cmd"]
+                .iter()
+                .find_map(|key| arguments.get(key)?.as_str());
+            let category = command.and_then(|command| keywords::category(&command));
+            self.keyword = category.map(|category| (SignalSource::Command, category));
+        }
+    }
+
+    /// `None` unless the call holds a keyword.
+    pub fn signal(&self) -> Option<Signal> {
+        let (source, category) = self.keyword?;
+        let status = if self.in_background {
+            CallStatus::Unresolved
+        } else {
+            self.status
+        };
+        Some(Signal {
+            source,
+            category,
+            status,
+        })
+    }
+}

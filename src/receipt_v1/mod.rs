@@ -1,0 +1,12 @@
+//! Receipts in format v1: the rows, the keyword rules that fill them, and their file.
+//!
+//! Other programs write this format too, so nothing here may change what a row says.
+
+mod call;
+mod file;
+pub mod keywords;
+mod row;
+
+pub use call::Tally;
+pub use file::{append, is_receipts_file};
+pub use row::{CallStatus, Claim, Receipt, RowError, Signal, SignalSource, ToolCounts, TurnEnd};

@@ -1,0 +1,203 @@
+//! The data of the page. `assets/types.d.ts` has the same shapes.
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+
+use super::Integrity;
+use crate::checks::{Category, Status};
+use crate::digest::Digest;
+use crate::query::{Hole, Labels, Selection, Subject, short_hash};
+use crate::render::words;
+use crate::text::Safe;
+use crate::turn::{Check, Flag, TurnSummary};
+
+/// A heredoc can hold a whole file. Of a longer command only the check's own words are shown.
+const MAX_TEXT_CHARS: usize = 1000;
+const MAX_COMMAND_LINES: usize = 8;
+
+/// How a page is made.
+pub struct Setting<'a> {
+    pub labels: &'a Labels,
+    /// Without it, none of the labels' plain text goes into the page.
+    pub is_revealed: bool,
+    pub now: i64,
+    /// Writes epoch milliseconds as `YYYY-MM-DD hh:mm:ss`.
+    pub local_time: fn(i64) -> String,
+    /// The offset of those times from UTC, as of now.
+    pub zone: String,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Page {
+    made_at: String,
+    revealed: bool,
+    integrity: Integrity,
+    /// Each flag and its meaning.
+    flags: Vec<(Flag, &'static str)>,
+    sessions: Vec<Session>,
+    /// Oldest first.
+    turns: Vec<Turn>,
+    holes: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Session {
+    hash: String,
+    parent: Option<String>,
+    id: Option<String>,
+    project: Option<String>,
+    title: Option<String>,
+    /// Those of its end state. `None` for a subagent whose parent has counted its work.
+    end_flags: Option<Vec<Flag>>,
+}
+
+#[derive(Debug, Serialize)]
+struct Turn {
+    /// A place in the list of sessions.
+    session: usize,
+    number: u64,
+    time: String,
+    outcome: Outcome,
+    activity: String,
+    edits: u64,
+    checks: Vec<CheckRow>,
+    flags: Vec<Flag>,
+    unsigned: bool,
+}
+
+/// The classes of the chart.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Outcome {
+    Failed,
+    /// It has any other flag, or no checkpoint covers it.
+    Doubtful,
+    Succeeded,
+    /// Neither a flag nor a check that ran.
+    Quiet,
+}
+
+#[derive(Debug, Serialize)]
+struct CheckRow {
+    status: Status,
+    category: Category,
+    runner: String,
+    command: Option<String>,
+    stale: bool,
+    replaced: bool,
+    notes: String,
+}
+
+impl Page {
+    pub fn new(integrity: Integrity, selection: &Selection<'_>, setting: &Setting<'_>) -> Self {
+        let end_flags: HashMap<_, _> = (selection.end_states.iter())
+            .map(|state| (state.session_id_hash, &state.flags))
+            .collect();
+        let meaning = |&flag: &Flag| (flag, words::flag(flag));
+        let mut page = Self {
+            made_at: format!("{} {}", (setting.local_time)(setting.now), setting.zone),
+            revealed: setting.is_revealed,
+            integrity,
+            flags: Flag::ALL.iter().map(meaning).collect(),
+            sessions: Vec::new(),
+            turns: Vec::new(),
+            holes: Vec::new(),
+        };
+        let mut places = HashMap::new();
+        for item in &selection.items {
+            let Subject::Turn(summary) = &item.subject else {
+                page.holes
+                    .extend(item.hole().map(|hole| setting.hole(hole)));
+                continue;
+            };
+            let hash = summary.session_id_hash;
+            let place = *places.entry(hash).or_insert_with(|| {
+                let end_flags = end_flags.get(&hash).map(|flags| flags.to_vec());
+                page.sessions.push(setting.session(&hash, end_flags));
+                page.sessions.len() - 1
+            });
+            (page.turns).push(setting.turn(place, summary, item.is_unsigned));
+        }
+        page
+    }
+
+    pub fn turn_count(&self) -> usize {
+        self.turns.len()
+    }
+}
+
+impl Setting<'_> {
+    fn session(&self, hash: &Digest, end_flags: Option<Vec<Flag>>) -> Session {
+        let label = self.labels.session(hash);
+        Session {
+            hash: short_hash(hash),
+            parent: label.parent.as_ref().map(short_hash),
+            id: self.plain_text(label.id.as_deref()),
+            project: self.plain_text(label.project_name()),
+            title: self.plain_text(label.title.as_deref()),
+            end_flags,
+        }
+    }
+
+    fn turn(&self, session: usize, summary: &TurnSummary, is_unsigned: bool) -> Turn {
+        let has_success = (summary.checks.iter()).any(|check| check.status == Status::Succeeded);
+        let checks = summary.checks.iter().zip(summary.replaced());
+        Turn {
+            session,
+            number: summary.turn,
+            time: (self.local_time)(summary.ended_at),
+            outcome: match &summary.flags {
+                flags if flags.contains(&Flag::Failed) => Outcome::Failed,
+                flags if !flags.is_empty() || is_unsigned => Outcome::Doubtful,
+                _ if has_success => Outcome::Succeeded,
+                _ => Outcome::Quiet,
+            },
+            activity: words::activity(summary),
+            edits: summary.edits,
+            checks: checks
+                .map(|(check, is_replaced)| self.check(summary, check, is_replaced))
+                .collect(),
+            flags: summary.flags.clone(),
+            unsigned: is_unsigned,
+        }
+    }
+
+    fn check(&self, summary: &TurnSummary, check: &Check, is_replaced: bool) -> CheckRow {
+        let text = self.labels.check(&summary.session_id_hash, check);
+        let fits = |line: &str| {
+            line.chars().count() <= MAX_TEXT_CHARS && line.lines().count() <= MAX_COMMAND_LINES
+        };
+        let command = text.map(|text| words::command(text, fits));
+        CheckRow {
+            status: check.status,
+            category: check.category,
+            runner: format!("{}, {}", check.runner, check.scope),
+            command: self.plain_text(command.as_deref()),
+            stale: check.stale,
+            replaced: is_replaced,
+            notes: words::notes(check, is_replaced).join(", "),
+        }
+    }
+
+    fn hole(&self, hole: &Hole) -> String {
+        let text = format!("{}: {}", (self.local_time)(hole.time), words::hole(hole));
+        match words::sessions_of(hole) {
+            Some(sessions) => format!("{text} ({sessions})"),
+            None => text,
+        }
+    }
+
+    /// The one way in for plain text. Line breaks stay, and other control characters are spelled out.
+    fn plain_text(&self, text: Option<&str>) -> Option<String> {
+        let text = text.filter(|_| self.is_revealed)?.trim();
+        let (kept, ellipsis) = match text.char_indices().nth(MAX_TEXT_CHARS) {
+            Some((end, _)) => (&text[..end], "…"),
+            None => (text, ""),
+        };
+        let lines: Vec<_> = kept.lines().map(|line| Safe(line).to_string()).collect();
+        Some(lines.join("\n") + ellipsis)
+    }
+}

@@ -1,0 +1,5 @@
+//! Results as text in a terminal.
+
+pub mod audit;
+pub mod terminal;
+pub mod turns;

@@ -1,0 +1,184 @@
+//! Turns, end states and holes as blocks of text that fit 80 columns.
+
+use anstyle::Style;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use super::terminal::{BAD, DOUBTFUL, GOOD, Terminal};
+use crate::checks::Status;
+use crate::digest::Digest;
+use crate::query::{Hole, Item, Labels, Subject, short_hash};
+use crate::render::words::{self, local_time};
+use crate::text::{Safe, counted};
+use crate::turn::{Check, EndState, Flag, TurnSummary};
+
+const WIDTH: usize = 80;
+/// Where a check's command begins, after its status and category.
+const COMMAND_COLUMN: usize = 25;
+/// A turn with more checks shows only the last result of each.
+const MAX_ROWS: usize = 8;
+
+const HEADING: Style = Style::new().bold();
+const ASIDE: Style = Style::new().dimmed();
+
+/// Writes blocks, each followed by an empty line.
+pub struct Blocks<'a> {
+    pub out: &'a mut Terminal,
+    pub labels: &'a Labels,
+}
+
+impl Blocks<'_> {
+    pub fn item(&mut self, item: &Item) {
+        match &item.subject {
+            Subject::Turn(summary) => self.turn(summary),
+            Subject::Hole(hole) => self.hole(hole),
+        }
+        if item.is_unsigned {
+            self.alarm(DOUBTFUL, "unsigned", "no checkpoint covers this record yet");
+        }
+        writeln!(self.out);
+    }
+
+    pub fn end_state(&mut self, state: &EndState) {
+        let session = &state.session_id_hash;
+        let place = format!("after turn {}", state.last_turn);
+        self.heading(state.ended_at, session, &place);
+        let id = self.labels.session(session).id.clone();
+        self.aside(&id.unwrap_or_else(|| session.to_string()));
+        let checks = if state.checks.is_empty() {
+            ", no checks"
+        } else {
+            ""
+        };
+        self.aside(&format!("{} in all{checks}", counted(state.edits, "edit")));
+        for result in &state.checks {
+            let turn = format!("turn {}", result.turn);
+            let mut notes: Vec<&str> = words::notes(&result.check, result.replaced);
+            notes.insert(0, &turn);
+            self.check(session, &result.check, result.replaced, &notes);
+        }
+        self.flags(&state.flags);
+        writeln!(self.out);
+    }
+
+    fn turn(&mut self, summary: &TurnSummary) {
+        let session = &summary.session_id_hash;
+        self.heading(summary.ended_at, session, &format!("turn {}", summary.turn));
+        self.aside(&words::activity(summary));
+        let rows = rows(summary);
+        if let hidden @ 1.. = (summary.checks.len() - rows.len()) as u64 {
+            let hidden = counted(hidden, "earlier run");
+            self.aside(&format!("{hidden} of these left out; --json has all"));
+        }
+        for (check, is_replaced) in &rows {
+            let notes = words::notes(check, *is_replaced);
+            self.check(session, check, *is_replaced, &notes);
+        }
+        self.flags(&summary.flags);
+    }
+
+    fn hole(&mut self, hole: &Hole) {
+        let time = local_time(hole.time);
+        writeln!(self.out, "{HEADING}{time}  hole in the record{HEADING:#}");
+        writeln!(self.out, "  {DOUBTFUL}!{DOUBTFUL:#} {}", words::hole(hole));
+        if let Some(sessions) = words::sessions_of(hole) {
+            self.aside(&sessions);
+        }
+    }
+
+    fn heading(&mut self, time: i64, session: &Digest, place: &str) {
+        let label = self.labels.session(session);
+        let mut heading = format!("{}  {} {place}", local_time(time), short_hash(session));
+        if let Some(parent) = &label.parent {
+            heading += &format!(", subagent of {}", short_hash(parent));
+        }
+        let about = [label.project_name(), label.title.as_deref()];
+        let about = about.into_iter().flatten().collect::<Vec<_>>().join(": ");
+        write!(self.out, "{HEADING}{heading}{HEADING:#}");
+        if !about.is_empty() {
+            let room = WIDTH.saturating_sub(heading.len() + 2);
+            write!(self.out, "  {}", fit(&about, room));
+        }
+        writeln!(self.out);
+    }
+
+    fn check(&mut self, session: &Digest, check: &Check, is_replaced: bool, notes: &[&str]) {
+        let style = match check.status {
+            Status::Succeeded if !check.stale => GOOD,
+            Status::Succeeded => DOUBTFUL,
+            _ if is_replaced => ASIDE,
+            Status::Failed => BAD,
+            _ => DOUBTFUL,
+        };
+        let (status, category) = (check.status, check.category);
+        let command = self.command(session, check);
+        write!(self.out, "  {style}{status:<13}{style:#}{category:<10}");
+        write!(self.out, "{command}");
+        let mut column = COMMAND_COLUMN + command.width();
+        let notes_width: usize = notes.iter().map(|note| note.len() + 2).sum();
+        for (index, note) in notes.iter().enumerate() {
+            let opening = if index == 0 { "(" } else { "" };
+            let closing = if index + 1 == notes.len() { ")" } else { "," };
+            let note = format!("{opening}{note}{closing}");
+            // The notes go under the command unless all of them fit beside it.
+            let needed = if index == 0 { notes_width } else { note.len() };
+            if column + 1 + needed > WIDTH {
+                column = COMMAND_COLUMN - 1;
+                write!(self.out, "\n{:column$}", "");
+            }
+            write!(self.out, " {ASIDE}{note}{ASIDE:#}");
+            column += 1 + note.len();
+        }
+        writeln!(self.out);
+    }
+
+    /// The runner stands in for a command that is not known.
+    fn command(&self, session: &Digest, check: &Check) -> String {
+        const ROOM: usize = WIDTH - COMMAND_COLUMN;
+        let fits = |line: &str| line.width() <= ROOM && !line.contains('\n');
+        let command = match self.labels.check(session, check) {
+            Some(text) => words::command(text, fits),
+            None => format!("[{}, {}]", check.runner, check.scope),
+        };
+        fit(&command, ROOM)
+    }
+
+    fn flags(&mut self, flags: &[Flag]) {
+        for &flag in flags {
+            let style = if flag == Flag::Failed { BAD } else { DOUBTFUL };
+            self.alarm(style, &flag.to_string(), words::flag(flag));
+        }
+    }
+
+    fn alarm(&mut self, style: Style, name: &str, meaning: &str) {
+        writeln!(self.out, "  {style}! {name}{style:#}: {meaning}");
+    }
+
+    fn aside(&mut self, text: &str) {
+        writeln!(self.out, "  {ASIDE}{}{ASIDE:#}", fit(text, WIDTH - 2));
+    }
+}
+
+/// The checks to show, each with whether a later success replaced it.
+fn rows(summary: &TurnSummary) -> Vec<(Check, bool)> {
+    if summary.checks.len() <= MAX_ROWS {
+        let checks = summary.checks.iter().cloned();
+        return checks.zip(summary.replaced()).collect();
+    }
+    let last_results = EndState::of([summary]).into_iter().flat_map(|it| it.checks);
+    last_results.map(|it| (it.check, it.replaced)).collect()
+}
+
+/// Text from outside, made safe and cut to `columns`.
+fn fit(text: &str, columns: usize) -> String {
+    let mut text = Safe(text).to_string();
+    if text.width() <= columns {
+        return text;
+    }
+    let mut used = 0;
+    let overflows = |character: char| {
+        used += character.width().unwrap_or(0);
+        used >= columns
+    };
+    text.truncate(text.find(overflows).unwrap_or(text.len()));
+    text + "…"
+}

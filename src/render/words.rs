@@ -1,0 +1,121 @@
+//! Flags, checks and holes in plain words, the same in a terminal and on a page.
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+use crate::checks::{Basis, Reason, Status};
+use crate::query::{Hole, HoleCause, short_hash};
+use crate::text::counted;
+use crate::turn::{Check, CheckText, Flag, Origin, TurnSummary};
+
+/// How many of a hole's sessions are named.
+const MAX_NAMED: usize = 5;
+
+pub fn flag(flag: Flag) -> &'static str {
+    match flag {
+        Flag::Failed => "a check failed, and no later run of it succeeded",
+        Flag::Inconclusive => "a check ended, but the trace does not show how",
+        Flag::Unresolved => "a check or a subagent had not finished",
+        Flag::Stale => "files were edited after the last success",
+        Flag::UncheckedEdits => "files were edited, and no check ran afterwards",
+        Flag::CutOff => "DSH or the plugin stopped before the turn ended",
+        Flag::Incomplete => "part of the record is missing",
+    }
+}
+
+/// What there is to say about a check beside its status.
+pub fn notes(check: &Check, is_replaced: bool) -> Vec<&'static str> {
+    let is_success = check.status == Status::Succeeded;
+    let basis = match check.basis {
+        Some(Basis::Output) => Some("by its output"),
+        Some(Basis::Job) => Some("background job"),
+        Some(Basis::ExitCode | Basis::ToolResult) | None => None,
+    };
+    [
+        (is_success && check.stale).then_some("stale"),
+        (!is_success && is_replaced).then_some("passed later"),
+        basis,
+        check.reason.map(reason),
+        (check.origin == Origin::Subagent).then_some("subagent"),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
+}
+
+/// The whole command line if that `fits`, and otherwise the check's own words in it.
+pub fn command(text: &CheckText, fits: impl Fn(&str) -> bool) -> String {
+    match text.command.trim() {
+        line if fits(line) || text.words.is_empty() => line.to_owned(),
+        _ => format!("… {}", text.words.join(" ")),
+    }
+}
+
+fn reason(reason: Reason) -> &'static str {
+    match reason {
+        Reason::Masked => "exit code masked",
+        Reason::NoTests => "no tests ran",
+        Reason::Timeout => "timed out",
+        Reason::Signal => "killed by a signal",
+        Reason::Cancelled => "cancelled",
+        Reason::Ambiguous => "ambiguous",
+        Reason::Rejected => "refused",
+        Reason::Running => "still running",
+    }
+}
+
+/// How much a turn did, and how it ended unless that was in the usual way.
+pub fn activity(summary: &TurnSummary) -> String {
+    let has_no_checks = summary.checks.is_empty();
+    let (omitted, open) = (summary.omitted_checks, summary.open_subagents);
+    let outcome = &summary.outcome;
+    let parts = [
+        Some(counted(summary.tools.calls, "tool call")),
+        Some(counted(summary.edits, "edit")),
+        has_no_checks.then(|| "no checks".to_owned()),
+        (omitted > 0).then(|| format!("{} not listed", counted(omitted, "check"))),
+        (open > 0).then(|| format!("{} still out", counted(open, "subagent"))),
+        (!matches!(outcome.as_str(), "completed" | "cut-off")).then(|| format!("ended: {outcome}")),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+pub fn hole(hole: &Hole) -> String {
+    match hole.cause {
+        HoleCause::Gap { count, reason } => {
+            format!(
+                "{} lost {}",
+                counted(count, "observation"),
+                reason.in_words()
+            )
+        }
+        HoleCause::UnfinishedTurn => {
+            "a turn began and has no summary: it still runs, or DSH was killed".to_owned()
+        }
+    }
+}
+
+/// Nothing for a hole outside every session.
+pub fn sessions_of(hole: &Hole) -> Option<String> {
+    let mut named: Vec<_> = hole
+        .sessions
+        .iter()
+        .take(MAX_NAMED)
+        .map(short_hash)
+        .collect();
+    if hole.is_truncated || hole.sessions.len() > MAX_NAMED {
+        named.push("others".to_owned());
+    }
+    (!named.is_empty()).then(|| format!("sessions: {}", named.join(", ")))
+}
+
+/// Epoch milliseconds in local time.
+pub fn local_time(milliseconds: i64) -> String {
+    match Timestamp::from_millisecond(milliseconds) {
+        Ok(time) => (time
+            .to_zoned_datetime(TimeZone::system())
+            .strftime("%Y-%m-%d %H:%M:%S"))
+        .to_string(),
+        Err(_) => format!("{milliseconds} ms"),
+    }
+}

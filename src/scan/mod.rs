@@ -1,0 +1,40 @@
+//! Folds DSH's stored session logs as the plugin folds live sessions. It streams, and never writes.
+
+mod family;
+pub mod playback;
+mod sessions;
+
+pub use sessions::{Scanned, ScannedTurn, scan};
+
+use crate::canonical::Value;
+use crate::dsh::event::{Event, Header};
+
+/// What people know a session by. None of it is held against the ledger.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SessionText {
+    pub id: String,
+    /// The working directory.
+    pub project: Option<String>,
+    /// The latest one.
+    pub title: Option<String>,
+    pub is_subagent: bool,
+}
+
+impl SessionText {
+    pub fn new(header: &Header) -> Self {
+        Self {
+            id: header.id.clone(),
+            project: header.cwd.clone(),
+            title: None,
+            is_subagent: header.is_subagent,
+        }
+    }
+
+    pub fn observe(&mut self, event: &Event<'_>) {
+        if event.kind == "session/title"
+            && let Some(title) = event.data.get("title").and_then(Value::as_str)
+        {
+            self.title = Some(title.into_owned());
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! One stored log, read one event ahead, so that a family's logs can be merged by time.
+
+use super::SessionText;
+use crate::dsh::event::{Event, Fact, Header};
+use crate::dsh::logs::{Fault, LogReader, Problem, Progress, StoredLog};
+
+/// An event that bears on a turn, as its JSON text.
+pub struct Upcoming {
+    pub text: String,
+    pub time: i64,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Work,
+    /// The end that DSH gives a cut-off turn later on, dated back to the turn's last event.
+    Interruption,
+    /// DSH loaded the session again.
+    Resume,
+}
+
+pub struct Playback<'a> {
+    log: &'a StoredLog,
+    source: Source,
+    /// With the length of a fork's copied prefix, whichever way the format gives it.
+    pub header: Header,
+    pub text: SessionText,
+    next_seq: u64,
+    pub upcoming: Option<Upcoming>,
+    /// Events are unreadable or absent between the last upcoming event and this one.
+    pub has_lost: bool,
+    /// The time of the last event read.
+    pub last_time: i64,
+    /// The first damage.
+    pub fault: Option<Fault>,
+}
+
+/// A family can have more logs than a process may hold open.
+enum Source {
+    Unopened,
+    Open(Box<LogReader>),
+    Finished,
+}
+
+impl<'a> Playback<'a> {
+    pub fn new(log: &'a StoredLog) -> Self {
+        Self {
+            log,
+            source: Source::Unopened,
+            header: Header {
+                seed_length: Some(log.inherited_events()),
+                ..log.header.clone()
+            },
+            text: SessionText::new(&log.header),
+            next_seq: 0,
+            upcoming: None,
+            has_lost: false,
+            last_time: log.header.created_at.unwrap_or(0),
+            fault: None,
+        }
+    }
+
+    /// Reads up to the next event that bears on a turn, if there is one.
+    pub fn advance(&mut self, progress: &Progress) {
+        let mut reader = match std::mem::replace(&mut self.source, Source::Finished) {
+            Source::Finished => return,
+            Source::Open(reader) => reader,
+            Source::Unopened => match self.log.open(progress) {
+                Ok(reader) => Box::new(reader),
+                Err(fault) => return self.note(fault),
+            },
+        };
+        while let Some(event) = reader.next_event() {
+            match event {
+                Ok(event) => self.upcoming = self.take(&event),
+                Err(fault) => self.note(fault),
+            }
+            if self.upcoming.is_some() {
+                self.source = Source::Open(reader);
+                return;
+            }
+        }
+    }
+
+    fn take(&mut self, event: &Event<'_>) -> Option<Upcoming> {
+        self.text.observe(event);
+        let expected = std::mem::replace(&mut self.next_seq, event.seq + 1);
+        if Some(event.seq) < self.header.seed_length {
+            return None;
+        }
+        if event.seq != expected {
+            let found = event.seq;
+            self.note(Fault {
+                path: self.log.path.clone(),
+                line: None,
+                problem: Problem::OutOfSequence { expected, found },
+            });
+        }
+        self.last_time = event.time;
+        let role = match event.fact()? {
+            Fact::TurnEnd { outcome, .. } if outcome.as_str() == "interrupted" => {
+                Role::Interruption
+            }
+            Fact::Resumed => Role::Resume,
+            _ => Role::Work,
+        };
+        Some(Upcoming {
+            text: event.source.to_owned(),
+            time: event.time,
+            role,
+        })
+    }
+
+    fn note(&mut self, fault: Fault) {
+        if fault.is_damage() {
+            self.has_lost = true;
+            self.fault.get_or_insert(fault);
+        }
+    }
+}

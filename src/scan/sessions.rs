@@ -1,0 +1,195 @@
+//! The turn fold over stored sessions. A family's logs are played in the order of their events'
+//! times, which is the order in which the plugin would have seen them.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::mem;
+
+use super::SessionText;
+use super::family::{Family, families};
+use super::playback::{Playback, Role, Upcoming};
+use crate::canonical::Parser;
+use crate::dsh::event::Event;
+use crate::dsh::logs::{Fault, Progress, Store, StoredLog};
+use crate::turn::{CheckText, Ended, Fold, SessionRef, TurnSummary};
+
+/// A title often comes after the turn that it names, so this many turns wait for a later one.
+const MAX_WAITING_TURNS: usize = 64;
+
+#[derive(Clone, Debug)]
+pub struct ScannedTurn {
+    pub session: SessionText,
+    /// Its digests are plain.
+    pub summary: TurnSummary,
+    /// One for each of the summary's checks.
+    pub checks: Vec<CheckText>,
+}
+
+#[derive(Debug)]
+pub enum Scanned {
+    Turn(Box<ScannedTurn>),
+    /// The first damage in a log. The turns that it touches are flagged `incomplete`.
+    Fault(Fault),
+}
+
+/// Folds each family that has a wanted member, oldest first. Its turns come as they ended.
+pub fn scan(
+    store: &Store,
+    is_wanted: impl Fn(&StoredLog) -> bool,
+    progress: &Progress,
+    mut visit: impl FnMut(Scanned),
+) {
+    let mut families = families(&store.current());
+    families.retain(|family| family.iter().any(|log| is_wanted(log)));
+    (families.iter().flatten()).for_each(|log| progress.expect(log));
+    for family in families {
+        Replay::new(family, &mut visit).play(progress);
+    }
+}
+
+struct Replay<'a> {
+    /// Parents before their children.
+    members: Vec<Member<'a>>,
+    fold: Fold,
+    parser: Parser,
+    /// Turns that have ended, each with the index of its member.
+    waiting: Vec<(usize, Ended)>,
+    visit: &'a mut dyn FnMut(Scanned),
+}
+
+struct Member<'a> {
+    playback: Playback<'a>,
+    /// Held back until its subagents, which ran on after its last event, have been played.
+    interruption: Option<Upcoming>,
+    /// The time of the last event that was played.
+    played_until: i64,
+}
+
+impl<'a> Replay<'a> {
+    fn new(family: Family<'a>, visit: &'a mut dyn FnMut(Scanned)) -> Self {
+        let member = |log| {
+            let playback = Playback::new(log);
+            Member {
+                played_until: playback.last_time,
+                interruption: None,
+                playback,
+            }
+        };
+        let mut replay = Self {
+            members: family.into_iter().map(member).collect(),
+            fold: Fold::new(None),
+            parser: Parser::default(),
+            waiting: Vec::new(),
+            visit,
+        };
+        replay.start_host();
+        replay
+    }
+
+    fn play(mut self, progress: &Progress) {
+        // Within one millisecond a subagent goes first, since its parent waits for it.
+        let starts = self.members.iter().map(|one| Reverse(one.played_until));
+        let mut due: BinaryHeap<(Reverse<i64>, usize)> = starts.zip(0..).collect();
+        while let Some((_, index)) = due.pop() {
+            self.play_upcoming(index);
+            let playback = &mut self.members[index].playback;
+            playback.advance(progress);
+            match &playback.upcoming {
+                Some(upcoming) => due.push((Reverse(upcoming.time), index)),
+                None => self.end_log(index),
+            }
+        }
+        self.stop_host();
+        self.hand_over();
+    }
+
+    fn play_upcoming(&mut self, index: usize) {
+        let Some(upcoming) = self.members[index].playback.upcoming.take() else {
+            return;
+        };
+        self.report_loss(index);
+        if index == 0 && upcoming.role == Role::Resume {
+            self.stop_host();
+            self.start_host();
+        }
+        self.play_interruption(index);
+        self.members[index].played_until = upcoming.time;
+        match upcoming.role {
+            Role::Interruption => self.members[index].interruption = Some(upcoming),
+            Role::Work | Role::Resume => self.fold_event(index, &upcoming),
+        }
+    }
+
+    fn end_log(&mut self, index: usize) {
+        self.report_loss(index);
+        let member = &mut self.members[index];
+        member.played_until = member.playback.last_time;
+        if let Some(fault) = member.playback.fault.take() {
+            (self.visit)(Scanned::Fault(fault));
+        }
+    }
+
+    /// Each run of DSH has a plugin instance of its own, which knows nothing of earlier ones.
+    fn start_host(&mut self) {
+        self.fold = Fold::new(None).with_detail();
+        for member in &self.members {
+            self.fold.meet(&member.playback.header);
+        }
+    }
+
+    /// Closes every open turn, subagents before their parents.
+    fn stop_host(&mut self) {
+        let mut latest = i64::MIN;
+        for index in (0..self.members.len()).rev() {
+            self.play_interruption(index);
+            let (handle, time) = (self.handle(index), self.members[index].played_until);
+            if let Some(mut ended) = self.fold.cut_off_session(handle, time) {
+                latest = latest.max(time);
+                ended.summary.ended_at = latest;
+                self.keep(index, ended);
+            }
+        }
+    }
+
+    fn play_interruption(&mut self, index: usize) {
+        if let Some(interruption) = self.members[index].interruption.take() {
+            self.fold_event(index, &interruption);
+        }
+    }
+
+    fn report_loss(&mut self, index: usize) {
+        if mem::take(&mut self.members[index].playback.has_lost) {
+            let handle = self.handle(index);
+            self.fold.lost(handle);
+        }
+    }
+
+    fn fold_event(&mut self, index: usize, upcoming: &Upcoming) {
+        let handle = self.handle(index);
+        let event = self.parser.parse(&upcoming.text).ok().and_then(Event::read);
+        if let Some(ended) = event.and_then(|event| self.fold.event(handle, &event)) {
+            self.keep(index, ended);
+        }
+    }
+
+    fn handle(&mut self, index: usize) -> SessionRef {
+        self.fold.meet(&self.members[index].playback.header)
+    }
+
+    fn keep(&mut self, index: usize, ended: Ended) {
+        self.waiting.push((index, ended));
+        if self.waiting.len() > MAX_WAITING_TURNS {
+            self.hand_over();
+        }
+    }
+
+    fn hand_over(&mut self) {
+        for (index, ended) in self.waiting.drain(..) {
+            (self.visit)(Scanned::Turn(Box::new(ScannedTurn {
+                session: self.members[index].playback.text.clone(),
+                summary: ended.summary,
+                checks: ended.detail.unwrap_or_default().checks,
+            })));
+        }
+    }
+}
