@@ -2,10 +2,10 @@
 
 use std::io;
 
-use super::cursor::{Cursor, Tally};
-use super::recorded::{Recorded, RecordedSession, Stretch};
+use super::cursor::{Cursor, CursorFindings};
+use super::recorded::{RecordedEvents, RecordedSession, Stretch};
 use super::report::{
-    Cause, Counts, Finding, KeyProblem, MAX_LISTED, SessionAudit, Status, Unobserved,
+    AuditStatus, Cause, Counts, Finding, KeyProblem, MAX_LISTED, SessionAudit, Unobserved,
     UnobservedReason,
 };
 use super::seqs::{SeqSet, Span};
@@ -16,7 +16,7 @@ use crate::identifier::Identifier;
 
 /// A stored log, and the stretches that were recorded in its format.
 pub(super) struct Pairing<'a> {
-    pub recorded: &'a Recorded,
+    pub recorded: &'a RecordedEvents,
     pub session: &'a RecordedSession,
     /// In the order of their first seqs.
     pub stretches: Vec<&'a Stretch>,
@@ -25,7 +25,7 @@ pub(super) struct Pairing<'a> {
 
 #[derive(Default)]
 pub(super) struct Compared {
-    tally: Tally,
+    tally: CursorFindings,
     stored: SeqSet,
     out_of_order: u64,
     faults: Vec<Fault>,
@@ -130,14 +130,14 @@ impl Pairing<'_> {
 
         let header_altered = self.is_header_altered();
         let status = if events.altered > 0 || events.missing > 0 || header_altered {
-            Status::Differs
+            AuditStatus::Differs
         } else if events.not_compared > 0
             || compared.is_abandoned
             || compared.faults.iter().any(Fault::is_damage)
         {
-            Status::CannotTell
+            AuditStatus::CannotTell
         } else {
-            Status::Consistent
+            AuditStatus::Consistent
         };
         let mut findings = tally.differences.listed;
         findings.sort_by_key(|finding| finding.seqs.first);

@@ -6,7 +6,7 @@ use super::recorded::{Entry, Stretch};
 use super::report::{Cause, Finding, MAX_LISTED};
 use super::seqs::{SeqSet, Span};
 use super::spool::Items;
-use super::tail::Ending;
+use super::tail::InstanceEnd;
 use crate::digest::{Digest, Digester, Hashing, Label, RunDigest, SessionKey};
 use crate::dsh::event::Event;
 use crate::identifier::Identifier;
@@ -43,7 +43,7 @@ impl Differences {
 
 /// What the cursors of one log have found.
 #[derive(Default)]
-pub(super) struct Tally {
+pub(super) struct CursorFindings {
     pub matched: SeqSet,
     pub not_compared: SeqSet,
     pub unconfirmed: SeqSet,
@@ -86,7 +86,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Takes the next stored event. Seqs ascend, and may skip.
-    pub fn offer(&mut self, event: &Event<'_>, tally: &mut Tally) -> io::Result<()> {
+    pub fn offer(&mut self, event: &Event<'_>, tally: &mut CursorFindings) -> io::Result<()> {
         while let Some(current) = &mut self.current {
             let seqs = current.entry.seqs;
             if (seqs.first..=seqs.last).contains(&event.seq) {
@@ -101,14 +101,14 @@ impl<'a> Cursor<'a> {
     }
 
     /// Judges the records that lie past the end of the log.
-    pub fn run_out(&mut self, tally: &mut Tally) -> io::Result<()> {
+    pub fn run_out(&mut self, tally: &mut CursorFindings) -> io::Result<()> {
         while !self.is_done() {
             self.settle(tally)?;
         }
         Ok(())
     }
 
-    fn settle(&mut self, tally: &mut Tally) -> io::Result<()> {
+    fn settle(&mut self, tally: &mut CursorFindings) -> io::Result<()> {
         let next = (self.entries.next_item()?).map(|entry| Comparison::new(entry, self.key));
         let Some(comparison) = std::mem::replace(&mut self.current, next) else {
             return Ok(());
@@ -139,7 +139,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Decides the trailing differences. `resumes` holds the seqs at which the log may have ended.
-    pub fn finish(self, ending: Ending, resumes: &SeqSet, tally: &mut Tally) {
+    pub fn finish(self, ending: InstanceEnd, resumes: &SeqSet, tally: &mut CursorFindings) {
         let was_never_stored = self.first_trailing.is_some_and(|(seq, time)| {
             let losable_from = self.stretch.durability.losable_from(time, ending);
             losable_from.is_some_and(|from| {

@@ -1,6 +1,6 @@
 //! Comparison of a ledger with DSH's stored session logs. `docs/audit.md` explains the verdicts.
 //!
-//! [`Recorded`] sorts the ledger's records by session. [`audit`] then reads each stored log once,
+//! [`RecordedEvents`] sorts the ledger's records by session. [`audit`] then reads each stored log once,
 //! recomputing its digests in step with those records.
 
 mod compare;
@@ -14,10 +14,10 @@ mod tail;
 use std::collections::{BTreeMap, HashSet};
 use std::io;
 
-pub use recorded::Recorded;
+pub use recorded::RecordedEvents;
 pub use report::{
-    Absent, Audit, Cause, Counts, Finding, FindingKind, KeyProblem, MAX_LISTED, SessionAudit,
-    Status, Unobserved, UnobservedReason, Unrecorded,
+    Absent, Audit, AuditStatus, Cause, Counts, Finding, FindingKind, KeyProblem, MAX_LISTED,
+    SessionAudit, Unobserved, UnobservedReason, Unrecorded,
 };
 pub use seqs::{SeqSet, Span};
 
@@ -36,7 +36,7 @@ pub enum Keys {
 
 /// What the audit answers for.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Scope {
+pub enum AuditScope {
     /// Every session of the ledger: the store is where all of them should be.
     Ledger,
     /// Every log of the store, which someone picked out to have it checked.
@@ -47,10 +47,10 @@ pub enum Scope {
 ///
 /// It fails only when its temporary file does.
 pub fn audit(
-    mut recorded: Recorded,
+    mut recorded: RecordedEvents,
     store: Store,
     keys: &Keys,
-    scope: Scope,
+    scope: AuditScope,
     progress: &Progress,
 ) -> io::Result<Audit> {
     recorded.check()?;
@@ -72,18 +72,18 @@ pub fn audit(
         .map(|pairing| audit_log(pairing, keys, progress))
         .collect::<io::Result<Vec<_>>>()?;
     let absent = match scope {
-        Scope::Ledger => absent(&recorded, &store),
-        Scope::Logs => Vec::new(),
+        AuditScope::Ledger => absent(&recorded, &store),
+        AuditScope::Logs => Vec::new(),
     };
     let compared: HashSet<Digest> = sessions.iter().map(|one| one.session_id_hash).collect();
     let is_incomplete = match scope {
-        Scope::Ledger => absent.iter().any(|session| session.maybe_unreadable),
-        Scope::Logs => sessions.is_empty() || !store.unreadable.is_empty(),
+        AuditScope::Ledger => absent.iter().any(|session| session.maybe_unreadable),
+        AuditScope::Logs => sessions.is_empty() || !store.unreadable.is_empty(),
     };
     let statuses = sessions.iter().map(|session| session.status);
-    let statuses = statuses.chain(is_incomplete.then_some(Status::CannotTell));
+    let statuses = statuses.chain(is_incomplete.then_some(AuditStatus::CannotTell));
     Ok(Audit {
-        status: statuses.max().unwrap_or(Status::Consistent),
+        status: statuses.max().unwrap_or(AuditStatus::Consistent),
         sessions,
         absent,
         unrecorded,
@@ -95,7 +95,7 @@ pub fn audit(
 }
 
 /// A migration renumbers and rewrites events, so records only fit the generation they were made of.
-fn pair<'a>(recorded: &'a Recorded, log: &'a StoredLog) -> Option<Pairing<'a>> {
+fn pair<'a>(recorded: &'a RecordedEvents, log: &'a StoredLog) -> Option<Pairing<'a>> {
     let session = recorded.sessions.get(&log.header.id_hash)?;
     let mut stretches: Vec<_> = (session.stretches.iter())
         .filter(|stretch| stretch.format().is_none_or(|format| format == log.format))
@@ -130,7 +130,7 @@ fn audit_log(pairing: &Pairing<'_>, keys: &Keys, progress: &Progress) -> io::Res
     Ok(pairing.report(pairing.compare(None, progress)?, Some(problem)))
 }
 
-fn absent(recorded: &Recorded, store: &Store) -> Vec<Absent> {
+fn absent(recorded: &RecordedEvents, store: &Store) -> Vec<Absent> {
     let stored: HashSet<_> = (store.logs.iter())
         .flat_map(|log| [Some(log.format), None].map(|format| (log.header.id_hash, format)))
         .collect();

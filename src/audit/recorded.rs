@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::seqs::{SeqSet, Span};
 use super::spool::{Items, ListId, Spool};
-use super::tail::{Durability, Ending};
+use super::tail::{Durability, InstanceEnd};
 use crate::digest::Digest;
 use crate::identifier::Identifier;
 use crate::ledger::record::Session;
@@ -53,16 +53,16 @@ pub(super) struct RecordedSession {
 }
 
 #[derive(Default)]
-pub struct Recorded {
+pub struct RecordedEvents {
     pub(super) sessions: BTreeMap<Digest, RecordedSession>,
     pub(super) is_pruned: bool,
     instances: HashMap<String, usize>,
-    endings: Vec<Ending>,
+    endings: Vec<InstanceEnd>,
     spool: Spool,
     failure: Option<io::Error>,
 }
 
-impl Recorded {
+impl RecordedEvents {
     /// Takes the ledger's next line.
     pub fn observe(&mut self, line: &Line<'_>) {
         let (instance, collected_at) = (self.instance(line.instance()), line.collected_at);
@@ -125,7 +125,7 @@ impl Recorded {
             return index;
         }
         self.instances.insert(name.to_owned(), self.endings.len());
-        self.endings.push(Ending::default());
+        self.endings.push(InstanceEnd::default());
         self.endings.len() - 1
     }
 
@@ -175,7 +175,7 @@ impl Recorded {
         self.spool.read(stretch.entries)
     }
 
-    pub(super) fn ending(&self, stretch: &Stretch) -> Ending {
+    pub(super) fn ending(&self, stretch: &Stretch) -> InstanceEnd {
         self.endings[stretch.instance]
     }
 }

@@ -13,7 +13,7 @@ pub const MAX_LISTED: usize = 100;
 /// From best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Status {
+pub enum AuditStatus {
     /// Nothing that the ledger recorded was altered or is missing.
     Consistent,
     CannotTell,
@@ -23,7 +23,7 @@ pub enum Status {
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Audit {
-    pub status: Status,
+    pub status: AuditStatus,
     /// The stored logs that the ledger has records of.
     pub sessions: Vec<SessionAudit>,
     /// Sessions of the ledger with no stored log in the format that it recorded.
@@ -42,7 +42,7 @@ pub struct SessionAudit {
     pub session_id_hash: Digest,
     pub file: String,
     pub format: u64,
-    pub status: Status,
+    pub status: AuditStatus,
     pub events: Counts,
     /// The header names another parent, or another origin, than the ledger does.
     pub header_altered: bool,

@@ -14,7 +14,7 @@ const BATCH_MILLISECONDS: i64 = 10_000;
 
 /// What the ledger says of the end of one plugin instance.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Ending {
+pub(super) struct InstanceEnd {
     pub is_closed: bool,
     pub last_record_at: i64,
 }
@@ -43,7 +43,7 @@ impl Durability {
     }
 
     /// The first seq that may have been lost together with an event of this time, if any.
-    pub fn losable_from(self, time: i64, ending: Ending) -> Option<u64> {
+    pub fn losable_from(self, time: i64, ending: InstanceEnd) -> Option<u64> {
         // A signal in mid-turn lets the plugin close while DSH is still writing.
         let was_cut_short = !(ending.is_closed && self.has_turn_ended);
         let is_recent = ending.last_record_at.saturating_sub(time) <= BATCH_MILLISECONDS;

@@ -18,7 +18,7 @@ pub fn canonicalize(text: &str) -> Result<String, ParseError> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Kind {
+enum TokenKind {
     Null,
     True,
     False,
@@ -36,7 +36,7 @@ const NO_NODE: u32 = 0;
 /// One value or object key. A key's value is the node that follows it in the list.
 #[derive(Clone, Copy, Debug)]
 struct Node {
-    kind: Kind,
+    kind: TokenKind,
     /// The source text of this node is its canonical form already.
     verbatim: bool,
     start: u32,

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::string::{self, Escape};
-use super::{Kind, NO_NODE, Node, Value};
+use super::{NO_NODE, Node, TokenKind, Value};
 
 /// The largest text that is read. It is above the longest string that V8 can hold.
 pub const MAX_TEXT_BYTES: usize = 2 << 30;
@@ -117,9 +117,9 @@ impl Reader<'_> {
         match self.peek_token() {
             Some(b'"') => self.string()?,
             Some(b'-' | b'0'..=b'9') => self.number()?,
-            Some(b't') => self.literal("true", Kind::True)?,
-            Some(b'f') => self.literal("false", Kind::False)?,
-            Some(b'n') => self.literal("null", Kind::Null)?,
+            Some(b't') => self.literal("true", TokenKind::True)?,
+            Some(b'f') => self.literal("false", TokenKind::False)?,
+            Some(b'n') => self.literal("null", TokenKind::Null)?,
             Some(bracket @ (b'{' | b'[')) => {
                 let is_object = bracket == b'{';
                 self.parser.open.push(Open {
@@ -128,7 +128,14 @@ impl Reader<'_> {
                     is_object,
                     sorted: true,
                 });
-                self.push(if is_object { Kind::Object } else { Kind::Array }, self.at);
+                self.push(
+                    if is_object {
+                        TokenKind::Object
+                    } else {
+                        TokenKind::Array
+                    },
+                    self.at,
+                );
                 self.at += 1;
                 if self.peek_token() != Some(closer(is_object)) {
                     self.begin_member(is_object)?;
@@ -218,7 +225,7 @@ impl Reader<'_> {
             return self.escaped_string(start);
         }
         self.at += 1;
-        self.push(Kind::PlainString, start);
+        self.push(TokenKind::PlainString, start);
         Ok(())
     }
 
@@ -242,7 +249,7 @@ impl Reader<'_> {
             }
         }
         self.at += 1;
-        self.push(Kind::EscapedString, start);
+        self.push(TokenKind::EscapedString, start);
         Ok(())
     }
 
@@ -274,11 +281,11 @@ impl Reader<'_> {
                 self.tidy_from = self.at;
             }
         }
-        self.push(Kind::Number, start);
+        self.push(TokenKind::Number, start);
         Ok(())
     }
 
-    fn literal(&mut self, word: &str, kind: Kind) -> Result<(), ParseError> {
+    fn literal(&mut self, word: &str, kind: TokenKind) -> Result<(), ParseError> {
         let start = self.at;
         if !self.text[start..].starts_with(word) {
             return Err(self.unexpected());
@@ -289,7 +296,7 @@ impl Reader<'_> {
     }
 
     #[inline]
-    fn push(&mut self, kind: Kind, start: usize) {
+    fn push(&mut self, kind: TokenKind, start: usize) {
         self.parser.nodes.push(Node {
             kind,
             verbatim: self.tidy_from <= start,
@@ -352,7 +359,7 @@ fn closer(is_object: bool) -> u8 {
 #[inline(always)]
 fn compare_keys(text: &str, nodes: &[Node], a: u32, b: u32) -> Ordering {
     let (a, b) = (&nodes[a as usize], &nodes[b as usize]);
-    if a.kind == Kind::PlainString && b.kind == Kind::PlainString {
+    if a.kind == TokenKind::PlainString && b.kind == TokenKind::PlainString {
         string::compare_plain(a.body(text), b.body(text))
     } else {
         string::compare_escaped(a.body(text), b.body(text))

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{Kind, NO_NODE, Node, string};
+use super::{NO_NODE, Node, TokenKind, string};
 
 /// One value inside a parsed text. An accessor for another kind of value gives nothing.
 #[derive(Clone, Copy)]
@@ -38,27 +38,27 @@ impl<'a> Value<'a> {
     }
 
     pub fn is_null(self) -> bool {
-        self.node().kind == Kind::Null
+        self.node().kind == TokenKind::Null
     }
 
     pub fn is_object(self) -> bool {
-        self.node().kind == Kind::Object
+        self.node().kind == TokenKind::Object
     }
 
     pub fn is_array(self) -> bool {
-        self.node().kind == Kind::Array
+        self.node().kind == TokenKind::Array
     }
 
     pub fn as_bool(self) -> Option<bool> {
         match self.node().kind {
-            Kind::True => Some(true),
-            Kind::False => Some(false),
+            TokenKind::True => Some(true),
+            TokenKind::False => Some(false),
             _ => None,
         }
     }
 
     pub fn as_f64(self) -> Option<f64> {
-        (self.node().kind == Kind::Number).then(|| self.source().parse().ok())?
+        (self.node().kind == TokenKind::Number).then(|| self.source().parse().ok())?
     }
 
     /// A whole number within JavaScript's safe range, however it is spelled.
@@ -77,8 +77,8 @@ impl<'a> Value<'a> {
     pub fn as_str(self) -> Option<Cow<'a, str>> {
         let node = self.node();
         match node.kind {
-            Kind::PlainString => Some(node.body(self.text).into()),
-            Kind::EscapedString => Some(string::unescape(node.body(self.text)).into()),
+            TokenKind::PlainString => Some(node.body(self.text).into()),
+            TokenKind::EscapedString => Some(string::unescape(node.body(self.text)).into()),
             _ => None,
         }
     }
@@ -97,13 +97,13 @@ impl<'a> Value<'a> {
     }
 
     pub fn items(self) -> impl Iterator<Item = Self> {
-        self.children(Kind::Array)
+        self.children(TokenKind::Array)
     }
 
     /// An object's keys and values, in canonical order.
     #[inline]
     pub fn members(self) -> impl Iterator<Item = (Self, Self)> {
-        (self.children(Kind::Object)).map(|key| (key, key.at(key.index + 1)))
+        (self.children(TokenKind::Object)).map(|key| (key, key.at(key.index + 1)))
     }
 
     pub fn canonical(self) -> String {
@@ -152,12 +152,12 @@ impl<'a> Value<'a> {
         let node = self.node();
         match node.kind {
             _ if node.verbatim => out.push_str(self.source()),
-            Kind::Array | Kind::Object => {
-                let is_object = node.kind == Kind::Object;
+            TokenKind::Array | TokenKind::Object => {
+                let is_object = node.kind == TokenKind::Object;
                 out.push(if is_object { '{' } else { '[' });
                 return Some((is_object, node.first));
             }
-            Kind::EscapedString => string::rewrite(node.body(self.text), out),
+            TokenKind::EscapedString => string::rewrite(node.body(self.text), out),
             _ => match self.as_f64() {
                 Some(number) => out.push_str(ryu_js::Buffer::new().format(number)),
                 None => out.push_str(self.source()),
@@ -167,7 +167,7 @@ impl<'a> Value<'a> {
     }
 
     #[inline]
-    fn children(self, of: Kind) -> impl Iterator<Item = Self> {
+    fn children(self, of: TokenKind) -> impl Iterator<Item = Self> {
         let linked = move |index| (index != NO_NODE).then(|| self.at(index));
         let first = linked(self.node().first).filter(|_| self.node().kind == of);
         std::iter::successors(first, move |child| linked(child.node().next))

@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::flow::step::{Facts, Fate, Fates, bit, bits};
+use super::flow::step::{CheckResult, Facts, PossibleResults, bit, bits};
 use super::output::Outcome;
-use super::output::evidence::{self, Printed, Testimony};
+use super::output::evidence::{self, OutputEvidence, Printed};
 use super::plan::{Plan, Utility};
 use super::{
     Analysis, Basis, Ending, Invocation, Judgement, Output, Reason, Status, Verdict, flow,
@@ -60,13 +60,13 @@ struct Case<'a> {
     analysis: &'a Analysis,
     /// Why the exit code is not a runner's own, if it is that of a killed process.
     stopped: Option<Reason>,
-    testimonies: Vec<Testimony>,
+    evidence: Vec<OutputEvidence>,
     /// What the exit code proves.
-    proved: Fates,
+    proved: PossibleResults,
     /// What also follows from knowing that some checks ran.
-    witnessed: Fates,
+    given_runs: PossibleResults,
     /// What also follows if checks exited as their summaries suggest. It never proves a success.
-    suggested: Fates,
+    suggested: PossibleResults,
 }
 
 impl<'a> Case<'a> {
@@ -79,10 +79,10 @@ impl<'a> Case<'a> {
             truncated: output.truncated,
             broken_off: code.is_none() || stopped.is_some(),
         };
-        let testimonies = if analysis.checks.is_empty() {
+        let evidence = if analysis.checks.is_empty() {
             Vec::new()
         } else {
-            evidence::hear(&analysis.checks, plan, printed)
+            evidence::gather(&analysis.checks, plan, printed)
         };
         let pwsh_complained = plan.is_pwsh && PWSH_ERROR.is_match(&text);
         let bash_complained = BASH_ERROR.is_match(&text);
@@ -94,7 +94,7 @@ impl<'a> Case<'a> {
             Some(_) => (!bash_complained).then_some(true),
         };
         let cmdlet_complained = plan.is_pwsh && CMDLET_ERROR.is_match(&text);
-        let all_is_heard = !(printed.truncated
+        let sees_all_errors = !(printed.truncated
             || printed.broken_off
             || bash_complained
             || pwsh_complained
@@ -102,12 +102,12 @@ impl<'a> Case<'a> {
         let utility_failed: Vec<_> = plan
             .utilities
             .iter()
-            .map(|utility| utility_failed(utility, plan, &text, all_is_heard))
+            .map(|utility| utility_failed(utility, plan, &text, sees_all_errors))
             .collect();
         let closes = plan
-            .speakers
+            .outputs
             .iter()
-            .map(|speaker| speaker.stdout.filter.closes || speaker.stderr.filter.closes);
+            .map(|output| output.stdout.filter.closes || output.stderr.filter.closes);
         let facts = Facts {
             lenient: plan.lenient,
             interruptible: bits(closes),
@@ -118,10 +118,10 @@ impl<'a> Case<'a> {
         let mut case = Self {
             analysis,
             stopped,
-            testimonies,
-            proved: Fates::ANY,
-            witnessed: Fates::ANY,
-            suggested: Fates::ANY,
+            evidence,
+            proved: PossibleResults::ANY,
+            given_runs: PossibleResults::ANY,
+            suggested: PossibleResults::ANY,
         };
         if analysis.unanalysed.is_none() {
             case.follow(facts, failing);
@@ -131,23 +131,26 @@ impl<'a> Case<'a> {
 
     /// Where the facts fit no path, something happened that the plan lacks, and they prove nothing.
     fn follow(&mut self, mut facts: Facts<'_>, failing: Option<bool>) {
-        let fates = |facts: &Facts<'_>| flow::fates(&self.analysis.plan, facts, failing);
-        let Some(proved) = fates(&facts) else { return };
-        (self.proved, self.witnessed, self.suggested) = (proved, proved, proved);
-        if (0..self.testimonies.len()).all(|index| proved.only(index).is_some()) {
+        let results =
+            |facts: &Facts<'_>| flow::possible_results(&self.analysis.plan, facts, failing);
+        let Some(proved) = results(&facts) else {
+            return;
+        };
+        (self.proved, self.given_runs, self.suggested) = (proved, proved, proved);
+        if (0..self.evidence.len()).all(|index| proved.only(index).is_some()) {
             return;
         }
         let showing = |outcome| {
             bits(
-                self.testimonies
+                self.evidence
                     .iter()
-                    .map(|said| said.is_witness && said.outcome == Some(outcome)),
+                    .map(|shown| shown.proves_run && shown.outcome == Some(outcome)),
             )
         };
-        facts.witness = bits(self.testimonies.iter().map(|said| said.is_witness));
-        self.witnessed = fates(&facts).unwrap_or(proved);
+        facts.known_to_run = bits(self.evidence.iter().map(|shown| shown.proves_run));
+        self.given_runs = results(&facts).unwrap_or(proved);
         (facts.passed, facts.failed) = (showing(Outcome::Passed), showing(Outcome::Failed));
-        self.suggested = fates(&facts).unwrap_or(self.witnessed);
+        self.suggested = results(&facts).unwrap_or(self.given_runs);
     }
 
     fn judgement(&self) -> Judgement {
@@ -164,9 +167,9 @@ impl<'a> Case<'a> {
     }
 
     fn verdict(&self, index: usize, check: &Invocation) -> Verdict {
-        let said = self.testimonies[index];
-        let surely_ran = self.witnessed.skipped & bit(index) == 0;
-        let outcome = said.outcome.filter(|_| surely_ran || !said.needs_run);
+        let shown = self.evidence[index];
+        let surely_ran = self.given_runs.skipped & bit(index) == 0;
+        let outcome = shown.outcome.filter(|_| surely_ran || !shown.needs_run);
         let by_output = |status| {
             let verdict = Verdict::known(status, Basis::Output);
             if check.masked {
@@ -184,30 +187,30 @@ impl<'a> Case<'a> {
         if let (Some(reason), false) = (self.stopped, check.masked) {
             return Verdict::inconclusive(reason);
         }
-        match (self.witnessed.only(index), outcome) {
-            (Some(Fate::Skipped), _) if said.is_witness => ambiguous,
-            (Some(Fate::Skipped), _) => Verdict {
+        match (self.given_runs.only(index), outcome) {
+            (Some(CheckResult::Skipped), _) if shown.proves_run => ambiguous,
+            (Some(CheckResult::Skipped), _) => Verdict {
                 reason: None,
                 ..by_flow(Status::NotRun)
             },
             (_, Some(Outcome::NoTests)) => no_tests,
-            (Some(Fate::Failed), _) => by_flow(Status::Failed),
-            (Some(Fate::Passed), Some(Outcome::Failed)) if said.ends_passing => ambiguous,
+            (Some(CheckResult::Failed), _) => by_flow(Status::Failed),
+            (Some(CheckResult::Passed), Some(Outcome::Failed)) if shown.ends_passing => ambiguous,
             (_, Some(Outcome::Failed)) => by_output(Status::Failed),
-            (Some(Fate::Passed), _) => match said.doubt {
+            (Some(CheckResult::Passed), _) => match shown.doubt {
                 Some(Outcome::NoTests) => no_tests,
                 Some(_) => ambiguous,
                 None => by_flow(Status::Succeeded),
             },
             (None, Some(Outcome::Passed))
                 if self.analysis.unanalysed.is_none()
-                    && self.witnessed.passed & bit(index) != 0 =>
+                    && self.given_runs.passed & bit(index) != 0 =>
             {
                 by_output(Status::Succeeded)
             }
             (None, _) => match self.suggested.only(index) {
-                Some(Fate::Failed) => by_output(Status::Failed),
-                Some(Fate::Skipped) => Verdict::known(Status::NotRun, Basis::Output),
+                Some(CheckResult::Failed) => by_output(Status::Failed),
+                Some(CheckResult::Skipped) => Verdict::known(Status::NotRun, Basis::Output),
                 _ => Verdict::inconclusive(self.doubt(check)),
             },
         }
@@ -227,13 +230,18 @@ impl<'a> Case<'a> {
 /// SIGTERM. A crash is a failure.
 fn stop_reason(plan: &Plan, code: i32) -> Option<Reason> {
     match code {
-        124 if plan.speakers.iter().any(|speaker| speaker.timing.killable) => Some(Reason::Timeout),
+        124 if plan.outputs.iter().any(|output| output.timing.killable) => Some(Reason::Timeout),
         129 | 130 | 137 | 141 | 143 => Some(Reason::Signal),
         _ => None,
     }
 }
 
-fn utility_failed(utility: &Utility, plan: &Plan, text: &str, all_is_heard: bool) -> Option<bool> {
+fn utility_failed(
+    utility: &Utility,
+    plan: &Plan,
+    text: &str,
+    sees_all_errors: bool,
+) -> Option<bool> {
     let is_unique = || {
         plan.utilities
             .iter()
@@ -242,7 +250,7 @@ fn utility_failed(utility: &Utility, plan: &Plan, text: &str, all_is_heard: bool
             == 1
     };
     if !text.contains(&utility.complaint) {
-        (all_is_heard && utility.audible).then_some(false)
+        (sees_all_errors && utility.is_visible).then_some(false)
     } else {
         utility
             .proof

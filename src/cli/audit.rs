@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::places::{Pins, full_path};
 use super::{Context, Exit, Failure, Outcome, reading, values};
-use crate::audit::{Audit, KeyProblem, Keys, Recorded, Scope, Status, audit};
+use crate::audit::{Audit, AuditScope, AuditStatus, KeyProblem, Keys, RecordedEvents, audit};
 use crate::digest::{Digest, SessionKey};
 use crate::dsh::logs::Store;
 use crate::ledger::{self, Report, Source};
@@ -40,8 +40,11 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
     // The ledger comes first, so that a DSH that is running has time to store what it names.
     let (ledger, mut recorded) = read_ledger(&source)?;
     let (mut store, scope) = match &args.path {
-        Some(path) => (Store::at(path), Scope::Logs),
-        None => (Store::in_home(context.places.home.path()), Scope::Ledger),
+        Some(path) => (Store::at(path), AuditScope::Logs),
+        None => (
+            Store::in_home(context.places.home.path()),
+            AuditScope::Ledger,
+        ),
     };
     if let Some(session) = args.session {
         if !recorded.keep_only(&session) {
@@ -60,9 +63,9 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
     let audit = audited
         .map_err(|error| Failure::cannot_tell(format!("cannot use a temporary file: {error}")))?;
     let exit = match audit.status {
-        Status::Consistent => Exit::Clean,
-        Status::Differs => Exit::Finding,
-        Status::CannotTell => Exit::CannotTell,
+        AuditStatus::Consistent => Exit::Clean,
+        AuditStatus::Differs => Exit::Finding,
+        AuditStatus::CannotTell => Exit::CannotTell,
     };
     if context.json {
         context.out.json(&Document { audit, ledger });
@@ -72,9 +75,9 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
     Ok(exit)
 }
 
-fn read_ledger(source: &Source) -> Result<(Report, Recorded), Failure> {
+fn read_ledger(source: &Source) -> Result<(Report, RecordedEvents), Failure> {
     let bar = terminal::progress("reading the ledger", source.layout.bytes());
-    let (mut report, recorded) = ledger::read(source, Recorded::default, |recorded, line| {
+    let (mut report, recorded) = ledger::read(source, RecordedEvents::default, |recorded, line| {
         bar.inc(line.length() as u64);
         recorded.observe(line);
     });

@@ -15,7 +15,7 @@ use crate::turn::Flag;
 
 /// Which sessions and turns a command is about.
 #[derive(clap::Args)]
-pub struct Scope {
+pub struct FilterArgs {
     /// One session and its subagents: its id, its sessionIdHash, or the digits that are shown
     #[arg(long, value_name = "ID")]
     session: Option<SessionPattern>,
@@ -30,7 +30,7 @@ pub struct Scope {
 #[derive(clap::Args)]
 pub struct Options {
     #[command(flatten)]
-    scope: Scope,
+    scope: FilterArgs,
     /// Show only what has a flag
     #[arg(long)]
     flagged: bool,
@@ -68,7 +68,7 @@ fn flags(text: &str) -> Result<&'static [Flag], String> {
     })
 }
 
-impl Scope {
+impl FilterArgs {
     pub fn filter(&self) -> Filter {
         Filter {
             session: self.session.clone(),

@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use jiff::ZonedDateTime;
 use serde_json::json;
 
-use super::listing::Scope;
+use super::listing::FilterArgs;
 use super::places::{Pins, full_path};
 use super::reading;
 use super::{Context, Failure, Outcome};
 use crate::disk::{self, During};
 use crate::ledger::record::now_ms;
 use crate::query::{Recorded, Wanted};
-use crate::render::html::{Integrity, Page, SIGNATURE, Setting};
+use crate::render::html::{Integrity, Page, PageOptions, SIGNATURE};
 use crate::render::text::terminal;
 use crate::render::words::local_time;
 use crate::text::{Safe, counted};
@@ -30,7 +30,7 @@ pub struct Args {
     #[arg(long)]
     reveal: bool,
     #[command(flatten)]
-    scope: Scope,
+    scope: FilterArgs,
     #[command(flatten)]
     pins: Pins,
 }
@@ -52,7 +52,7 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
         None => {}
     }
     let (selection, labels) = reading::select(&mut recorded, &args.scope.filter());
-    let setting = Setting {
+    let setting = PageOptions {
         labels,
         is_revealed: args.reveal,
         now: now_ms(),

@@ -61,7 +61,7 @@ pub enum Cause {
     #[error("the checkpoint is missing")]
     NoCheckpoint,
     #[error("{0}")]
-    BadCheckpoint(tlog::Error),
+    BadCheckpoint(tlog::FormatError),
     #[error("the ledger ends after {found} records, but {by} covers {size}: its end was cut off")]
     CutShort { found: u64, size: u64, by: String },
     #[error("the first {size} records are not the ones that {by} covers: they were rewritten")]

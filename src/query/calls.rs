@@ -14,13 +14,13 @@ const CALL_TYPES: [&str; 3] = [
 
 /// Where a call stands in its session. After a crash DSH gives a seq out again, at a later time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Place {
+pub(super) struct CallPlace {
     pub seq: u64,
     pub time: i64,
 }
 
 #[derive(Debug, Default)]
-pub struct CallDigests(HashMap<Digest, HashMap<Place, Digest>>);
+pub struct CallDigests(HashMap<Digest, HashMap<CallPlace, Digest>>);
 
 impl CallDigests {
     /// Takes each line of the ledger, in the pass that gathers its summaries.
@@ -29,7 +29,7 @@ impl CallDigests {
         let may_be_call = line.kind() == "session-event"
             && CALL_TYPES.iter().any(|member| line.text().contains(member));
         if may_be_call && let Some(Record::SessionEvent(call)) = line.record() {
-            let place = Place {
+            let place = CallPlace {
                 seq: call.event_seq,
                 time: call.event_time,
             };
@@ -45,7 +45,7 @@ impl CallDigests {
         }
     }
 
-    pub(super) fn get(&self, session: &Digest, place: Place) -> Option<Digest> {
+    pub(super) fn get(&self, session: &Digest, place: CallPlace) -> Option<Digest> {
         self.0.get(session)?.get(&place).copied()
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::calls::{CallDigests, Place};
+use super::calls::{CallDigests, CallPlace};
 use crate::digest::{Digest, Digester, Hashing, Label, Secret};
 use crate::dsh::event::{Event, Fact, Request};
 use crate::dsh::logs::{Fault, Progress, Store, StoredLog};
@@ -22,7 +22,7 @@ pub struct Found {
 struct FoundSession {
     text: Option<SessionText>,
     /// The calls that made the wanted checks.
-    calls: HashMap<Place, FoundCall>,
+    calls: HashMap<CallPlace, FoundCall>,
 }
 
 #[derive(Debug, Default)]
@@ -128,7 +128,7 @@ impl FoundSession {
     }
 
     fn take_call(&mut self, event: &Event<'_>, keyed: &Digester) {
-        let place = Place {
+        let place = CallPlace {
             seq: event.seq,
             time: event.time,
         };
@@ -162,8 +162,8 @@ impl FoundSession {
     }
 }
 
-fn place_of(check: &Check) -> Place {
-    Place {
+fn place_of(check: &Check) -> CallPlace {
+    CallPlace {
         seq: check.call_seq,
         time: check.started_at,
     }

@@ -34,7 +34,7 @@ pub struct Request {
 }
 
 impl Request {
-    /// `on_bytes` hears how much of a ledger has been read.
+    /// `on_bytes` is told how much of a ledger has been read.
     pub fn verify(self, home: &Home, mut on_bytes: impl FnMut(usize)) -> Verification {
         let Self { file, known, .. } = self;
         let format = if self.chain_only {

@@ -5,13 +5,13 @@ use crate::canonical::Value;
 use crate::checks::Category;
 
 /// What v1 keeps of a call.
-pub struct Tally {
+pub struct RowCall {
     pub keyword: Option<(SignalSource, Category)>,
     pub in_background: bool,
     pub status: CallStatus,
 }
 
-impl Tally {
+impl RowCall {
     pub fn new(tool: &str) -> Self {
         Self {
             keyword: keywords::category(tool).map(|category| (SignalSource::ToolName, category)),

@@ -7,6 +7,6 @@ mod file;
 pub mod keywords;
 mod row;
 
-pub use call::Tally;
+pub use call::RowCall;
 pub use file::{append, is_receipts_file};
 pub use row::{CallStatus, Claim, Receipt, RowError, Signal, SignalSource, ToolCounts, TurnEnd};

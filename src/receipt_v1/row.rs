@@ -12,7 +12,7 @@ const SCHEMA_VERSION: u64 = 1;
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Receipt {
     schema_version: u64,
-    kind: Kind,
+    kind: RowKind,
     pub session_id_hash: Digest,
     pub turn: u64,
     pub turn_end_seq: u64,
@@ -26,7 +26,7 @@ pub struct Receipt {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-enum Kind {
+enum RowKind {
     #[serde(rename = "dsh-verification-receipt")]
     Receipt,
 }
@@ -102,7 +102,7 @@ impl Receipt {
     ) -> Self {
         let mut receipt = Self {
             schema_version: SCHEMA_VERSION,
-            kind: Kind::Receipt,
+            kind: RowKind::Receipt,
             session_id_hash,
             turn: end.turn,
             turn_end_seq: end.seq,

@@ -13,10 +13,10 @@ pub type Seqs = (u64, u64);
 
 /// Losses by reason, and in each by session.
 #[derive(Debug)]
-pub struct Losses<Session>(BTreeMap<GapReason, Tally<Session>>);
+pub struct Losses<Session>(BTreeMap<GapReason, LossCount<Session>>);
 
 #[derive(Debug)]
-struct Tally<Session> {
+struct LossCount<Session> {
     count: u64,
     sessions: BTreeMap<Session, Option<Seqs>>,
     truncated: bool,
@@ -79,8 +79,8 @@ impl<Session: Copy + Ord> Losses<Session> {
         })
     }
 
-    fn tally(&mut self, reason: GapReason) -> &mut Tally<Session> {
-        self.0.entry(reason).or_insert_with(|| Tally {
+    fn tally(&mut self, reason: GapReason) -> &mut LossCount<Session> {
+        self.0.entry(reason).or_insert_with(|| LossCount {
             count: 0,
             sessions: BTreeMap::new(),
             truncated: false,

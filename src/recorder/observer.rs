@@ -24,18 +24,18 @@ const KEPT_BUFFER_BYTES: usize = 1 << 20;
 
 /// What is ready to be written.
 #[derive(Default)]
-pub struct Output {
+pub struct Observed {
     pub entries: Vec<Entry>,
     pub rows: Vec<Receipt>,
 }
 
 pub struct Observer {
-    state: State,
+    state: SessionState,
     parser: Parser,
     text: String,
 }
 
-struct State {
+struct SessionState {
     /// `None` under plain hashing.
     secret: Option<Secret>,
     /// `None` when there is no ledger, so that events are only folded.
@@ -45,7 +45,7 @@ struct State {
     sessions: Vec<Option<Known>>,
     handles: HashMap<Digest, SessionHandle>,
     runs: Runs,
-    output: Output,
+    output: Observed,
 }
 
 struct Known {
@@ -57,14 +57,14 @@ struct Known {
 impl Observer {
     pub fn new(secret: Option<Secret>, chunks: Option<Chunks>) -> Self {
         Self {
-            state: State {
+            state: SessionState {
                 fold: Fold::new(secret.clone()),
                 secret,
                 chunks,
                 sessions: Vec::new(),
                 handles: HashMap::new(),
                 runs: Runs::default(),
-                output: Output::default(),
+                output: Observed::default(),
             },
             parser: Parser::default(),
             text: String::new(),
@@ -103,7 +103,7 @@ impl Observer {
         }
     }
 
-    pub fn output(&mut self) -> &mut Output {
+    pub fn output(&mut self) -> &mut Observed {
         &mut self.state.output
     }
 
@@ -121,7 +121,7 @@ impl Observer {
     }
 
     pub fn end_silent_runs(&mut self, now: i64) {
-        let State { runs, output, .. } = &mut self.state;
+        let SessionState { runs, output, .. } = &mut self.state;
         output.entries.extend(runs.end_silent(now));
     }
 
@@ -199,7 +199,7 @@ impl Known {
     }
 }
 
-impl State {
+impl SessionState {
     fn meet(&mut self, header: Option<Header>) {
         let known = header.map(|header| {
             let handle = self.sessions.len() as SessionHandle;

@@ -76,13 +76,13 @@ pub enum Taken {
 
 #[derive(Default)]
 pub struct Queue {
-    state: Mutex<State>,
+    state: Mutex<QueueState>,
     wake_writer: Condvar,
     writer_ended: Condvar,
 }
 
 #[derive(Default)]
-struct State {
+struct QueueState {
     blocks: VecDeque<Block>,
     spare_blocks: Vec<Block>,
     /// Of `blocks` and `in_hand`.
@@ -97,7 +97,7 @@ struct State {
     has_writer_ended: bool,
 }
 
-impl State {
+impl QueueState {
     fn is_idle(&self) -> bool {
         self.blocks.is_empty() && self.losses.is_empty()
     }
@@ -274,7 +274,7 @@ impl Queue {
     }
 
     pub fn wait_for_writer(&self, deadline: Instant) {
-        let is_running = |state: &mut State| !state.has_writer_ended;
+        let is_running = |state: &mut QueueState| !state.has_writer_ended;
         let (state, patience) = (self.lock(), until(deadline));
         drop(wait(&self.writer_ended, state, patience, is_running));
     }
@@ -287,7 +287,7 @@ impl Queue {
     /// Runs `change` unless the queue is closed. The writer is woken only if it may be waiting for
     /// just this, since waking it is a system call.
     #[inline]
-    fn change(&self, change: impl FnOnce(&mut State)) {
+    fn change(&self, change: impl FnOnce(&mut QueueState)) {
         let mut state = self.lock();
         if state.is_closed {
             return;
@@ -303,7 +303,7 @@ impl Queue {
     }
 
     #[inline]
-    fn lock(&self) -> MutexGuard<'_, State> {
+    fn lock(&self) -> MutexGuard<'_, QueueState> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -314,10 +314,10 @@ fn until(deadline: Instant) -> Duration {
 
 fn wait<'a>(
     signal: &Condvar,
-    state: MutexGuard<'a, State>,
+    state: MutexGuard<'a, QueueState>,
     patience: Duration,
-    condition: impl FnMut(&mut State) -> bool,
-) -> MutexGuard<'a, State> {
+    condition: impl FnMut(&mut QueueState) -> bool,
+) -> MutexGuard<'a, QueueState> {
     let waited = signal.wait_timeout_while(state, patience, condition);
     waited.unwrap_or_else(PoisonError::into_inner).0
 }

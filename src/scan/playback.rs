@@ -22,7 +22,7 @@ pub enum Role {
 
 pub struct Playback<'a> {
     log: &'a StoredLog,
-    source: Source,
+    source: LogInput,
     /// With the length of a fork's copied prefix, whichever way the format gives it.
     pub header: Header,
     pub text: SessionText,
@@ -37,7 +37,7 @@ pub struct Playback<'a> {
 }
 
 /// A family can have more logs than a process may hold open.
-enum Source {
+enum LogInput {
     Unopened,
     Open(Box<LogReader>),
     Finished,
@@ -47,7 +47,7 @@ impl<'a> Playback<'a> {
     pub fn new(log: &'a StoredLog) -> Self {
         Self {
             log,
-            source: Source::Unopened,
+            source: LogInput::Unopened,
             header: Header {
                 seed_length: Some(log.inherited_events()),
                 ..log.header.clone()
@@ -63,10 +63,10 @@ impl<'a> Playback<'a> {
 
     /// Reads up to the next event that bears on a turn, if there is one.
     pub fn advance(&mut self, progress: &Progress) {
-        let mut reader = match std::mem::replace(&mut self.source, Source::Finished) {
-            Source::Finished => return,
-            Source::Open(reader) => reader,
-            Source::Unopened => match self.log.open(progress) {
+        let mut reader = match std::mem::replace(&mut self.source, LogInput::Finished) {
+            LogInput::Finished => return,
+            LogInput::Open(reader) => reader,
+            LogInput::Unopened => match self.log.open(progress) {
                 Ok(reader) => Box::new(reader),
                 Err(fault) => return self.note(fault),
             },
@@ -77,7 +77,7 @@ impl<'a> Playback<'a> {
                 Err(fault) => self.note(fault),
             }
             if self.upcoming.is_some() {
-                self.source = Source::Open(reader);
+                self.source = LogInput::Open(reader);
                 return;
             }
         }

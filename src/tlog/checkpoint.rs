@@ -7,7 +7,7 @@ use base64::prelude::*;
 
 use super::note::{SIGNATURE_PREFIX, SignatureLine};
 use super::tree::decode_hash;
-use super::{Error, Frontier, Hash, Signer, Verifier, decimal, tidy_lines};
+use super::{FormatError, Frontier, Hash, Signer, Verifier, decimal, tidy_lines};
 
 /// Witnesses may add their own signatures; the note format asks for room for at least 16.
 const MAX_SIGNATURES: usize = 100;
@@ -48,16 +48,16 @@ impl SignedCheckpoint {
         &self.claim
     }
 
-    pub fn verify(&self, key: &Verifier) -> Result<&Checkpoint, Error> {
+    pub fn verify(&self, key: &Verifier) -> Result<&Checkpoint, FormatError> {
         key.verify(&self.text, &self.signatures)?;
         if self.claim.origin != key.name() {
-            return Err(Error::NotSigned(key.to_string()));
+            return Err(FormatError::NotSigned(key.to_string()));
         }
         Ok(&self.claim)
     }
 
-    pub(super) fn from_lines(lines: &[&str]) -> Result<Self, Error> {
-        let malformed = Error::MalformedCheckpoint;
+    pub(super) fn from_lines(lines: &[&str]) -> Result<Self, FormatError> {
+        let malformed = FormatError::MalformedCheckpoint;
         let is_text = |line: &&&str| !line.starts_with(SIGNATURE_PREFIX);
         let (text, signatures) = lines.split_at(lines.iter().take_while(is_text).count());
         let [origin, size, root, ..] = text else {
@@ -86,9 +86,9 @@ impl SignedCheckpoint {
 }
 
 impl FromStr for SignedCheckpoint {
-    type Err = Error;
+    type Err = FormatError;
 
-    fn from_str(text: &str) -> Result<Self, Error> {
+    fn from_str(text: &str) -> Result<Self, FormatError> {
         Self::from_lines(&tidy_lines(text).collect::<Vec<_>>())
     }
 }

@@ -11,7 +11,7 @@ pub use proof::Proof;
 pub use tree::{Frontier, Hash, InclusionProver, check_inclusion, leaf_hash};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Error {
+pub enum FormatError {
     #[error("not a verifier key (name+id+key, as `dsh-receipts key` prints it): {0}")]
     MalformedKey(&'static str),
     #[error("not a signed checkpoint: {0}")]

@@ -7,7 +7,7 @@ use base64::prelude::*;
 use ed25519_dalek::{Signature, Signer as _, SigningKey, VerifyingKey};
 use sha2::{Digest as _, Sha256};
 
-use super::Error;
+use super::FormatError;
 
 const ED25519: u8 = 1;
 pub(super) const SIGNATURE_PREFIX: &str = "\u{2014} ";
@@ -34,18 +34,18 @@ impl Verifier {
     }
 
     /// Requires a signature by this key, and that each of its signatures holds. Others are ignored.
-    pub(super) fn verify(&self, text: &str, lines: &[SignatureLine]) -> Result<(), Error> {
+    pub(super) fn verify(&self, text: &str, lines: &[SignatureLine]) -> Result<(), FormatError> {
         let id = self.id();
         let mut ours = (lines.iter().filter(|line| line.name == self.name))
             .filter_map(|line| line.id_and_signature.strip_prefix(&id))
             .peekable();
         if ours.peek().is_none() {
-            return Err(Error::NotSigned(self.to_string()));
+            return Err(FormatError::NotSigned(self.to_string()));
         }
         ours.try_for_each(|bytes| {
             (self.key).verify_strict(text.as_bytes(), &Signature::from_slice(bytes)?)
         })
-        .map_err(|_| Error::BadSignature)
+        .map_err(|_| FormatError::BadSignature)
     }
 }
 
@@ -57,25 +57,31 @@ impl fmt::Display for Verifier {
 }
 
 impl FromStr for Verifier {
-    type Err = Error;
+    type Err = FormatError;
 
-    fn from_str(text: &str) -> Result<Self, Error> {
+    fn from_str(text: &str) -> Result<Self, FormatError> {
         let text = text.trim_start_matches('\u{feff}').trim();
         let [name, id, key] = text.splitn(3, '+').collect::<Vec<_>>()[..] else {
-            return Err(Error::MalformedKey("it does not have three parts"));
+            return Err(FormatError::MalformedKey("it does not have three parts"));
         };
         if name.is_empty() || name.contains(|c: char| c.is_whitespace() || c.is_control()) {
-            return Err(Error::MalformedKey("its name is empty or holds a space"));
+            return Err(FormatError::MalformedKey(
+                "its name is empty or holds a space",
+            ));
         }
         let key = (BASE64_STANDARD.decode(key).ok())
             .and_then(|bytes| VerifyingKey::try_from(bytes.strip_prefix(&[ED25519])?).ok())
-            .ok_or(Error::MalformedKey("its last part is not an Ed25519 key"))?;
+            .ok_or(FormatError::MalformedKey(
+                "its last part is not an Ed25519 key",
+            ))?;
         let verifier = Self {
             name: name.to_owned(),
             key,
         };
         if hex::encode(verifier.id()) != id {
-            return Err(Error::MalformedKey("its id does not fit its name and key"));
+            return Err(FormatError::MalformedKey(
+                "its id does not fit its name and key",
+            ));
         }
         Ok(verifier)
     }

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use base64::prelude::*;
 
 use super::tree::decode_hash;
-use super::{Checkpoint, Error, Hash, SignedCheckpoint, Verifier};
+use super::{Checkpoint, FormatError, Hash, SignedCheckpoint, Verifier};
 use super::{check_inclusion, decimal, leaf_hash, tidy_lines};
 
 const HEADER: &str = "c2sp.org/tlog-proof@v1";
@@ -21,7 +21,7 @@ pub struct Proof {
 }
 
 impl Proof {
-    pub fn verify(&self, key: &Verifier) -> Result<&Checkpoint, Error> {
+    pub fn verify(&self, key: &Verifier) -> Result<&Checkpoint, FormatError> {
         let tree = self.checkpoint.verify(key)?;
         let leaf = leaf_hash(&self.record);
         check_inclusion(leaf, self.index, tree.size, &self.path, &tree.root)?;
@@ -30,16 +30,16 @@ impl Proof {
 }
 
 impl FromStr for Proof {
-    type Err = Error;
+    type Err = FormatError;
 
-    fn from_str(text: &str) -> Result<Self, Error> {
-        let malformed = Error::MalformedProof;
+    fn from_str(text: &str) -> Result<Self, FormatError> {
+        let malformed = FormatError::MalformedProof;
         let lines: Vec<_> = tidy_lines(text).collect();
         let (extra, index, rest) = match &lines[..] {
             [HEADER, extra, index, rest @ ..] => (extra, index, rest),
             [HEADER, ..] => return Err(malformed("it is cut short")),
             [other, ..] if other.starts_with("c2sp.org/tlog-proof@") => {
-                return Err(Error::NewerProof);
+                return Err(FormatError::NewerProof);
             }
             _ => return Err(malformed("its first line is not c2sp.org/tlog-proof@v1")),
         };

@@ -5,7 +5,7 @@ use std::ops::Range;
 use base64::prelude::*;
 use sha2::{Digest as _, Sha256};
 
-use super::Error;
+use super::FormatError;
 
 pub type Hash = [u8; 32];
 
@@ -115,7 +115,7 @@ pub fn check_inclusion(
     size: u64,
     proof: &[Hash],
     root: &Hash,
-) -> Result<(), Error> {
+) -> Result<(), FormatError> {
     let path = audit_path(index, size);
     let computed = path.iter().zip(proof).fold(leaf, |hash, (range, other)| {
         if range.start > index {
@@ -125,5 +125,5 @@ pub fn check_inclusion(
         }
     });
     let included = index < size && path.len() == proof.len() && computed == *root;
-    included.then_some(()).ok_or(Error::NotIncluded)
+    included.then_some(()).ok_or(FormatError::NotIncluded)
 }

@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use crate::dsh::event::{Call, LoggedResult};
-use crate::receipt_v1::{CallStatus, Signal, Tally, ToolCounts};
+use crate::receipt_v1::{CallStatus, RowCall, Signal, ToolCounts};
 
 struct Slot<T> {
     seq: u64,
     is_nested: bool,
-    tally: Tally,
+    row_call: RowCall,
     /// Taken by the first result, on whichever feed.
     pending: Option<T>,
     is_logged: bool,
@@ -38,13 +38,13 @@ impl<T> Calls<T> {
         }
     }
 
-    pub fn begin(&mut self, call: &Call<'_>, seq: u64, tally: Tally, pending: T) {
+    pub fn begin(&mut self, call: &Call<'_>, seq: u64, row_call: RowCall, pending: T) {
         let namesakes = self.by_id[usize::from(call.is_nested)].entry(call.id.to_string());
         namesakes.or_default().slots.push(self.slots.len());
         self.slots.push(Slot {
             seq,
             is_nested: call.is_nested,
-            tally,
+            row_call,
             pending: Some(pending),
             is_logged: false,
         });
@@ -55,7 +55,7 @@ impl<T> Calls<T> {
         &mut self,
         call: &Call<'_>,
         fits: impl Fn(&T) -> bool,
-    ) -> Option<(&mut Tally, T)> {
+    ) -> Option<(&mut RowCall, T)> {
         let namesakes = self.by_id[usize::from(call.is_nested)].get_mut(&*call.id)?;
         while self.slots[*namesakes.slots.get(namesakes.observed)?]
             .pending
@@ -65,13 +65,13 @@ impl<T> Calls<T> {
         }
         let slot = &mut self.slots[namesakes.slots[namesakes.observed]];
         Some((
-            &mut slot.tally,
+            &mut slot.row_call,
             slot.pending.take_if(|pending| fits(pending))?,
         ))
     }
 
     /// The call of a logged result, unless the other feed has settled it already.
-    pub fn logged(&mut self, result: &LoggedResult<'_>) -> Option<(&mut Tally, T)> {
+    pub fn logged(&mut self, result: &LoggedResult<'_>) -> Option<(&mut RowCall, T)> {
         let index = if let Some(seq) = result.call_seq {
             self.slots
                 .binary_search_by_key(&seq, |slot| slot.seq)
@@ -85,7 +85,7 @@ impl<T> Calls<T> {
         };
         let slot = &mut self.slots[index];
         slot.is_logged = true;
-        Some((&mut slot.tally, slot.pending.take()?))
+        Some((&mut slot.row_call, slot.pending.take()?))
     }
 
     /// After a loss, the next result with an open call's id may be another call's.
@@ -103,7 +103,7 @@ impl<T> Calls<T> {
             counts.calls += 1;
             counts.nested += u64::from(slot.is_nested);
             counts.top_level += u64::from(!slot.is_nested);
-            match slot.tally.status {
+            match slot.row_call.status {
                 CallStatus::Succeeded => counts.succeeded += 1,
                 CallStatus::Failed => counts.failed += 1,
                 CallStatus::Unresolved => counts.unresolved += 1,
@@ -121,7 +121,7 @@ impl<T> Calls<T> {
         };
         at_depth(false)
             .chain(at_depth(true))
-            .filter_map(|slot| slot.tally.signal())
+            .filter_map(|slot| slot.row_call.signal())
             .collect()
     }
 }

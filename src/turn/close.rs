@@ -27,7 +27,7 @@ pub(super) enum Closing {
 pub(super) struct Closed {
     /// `None` only for a turn that was both joined midway and cut off before it gave its number.
     pub ended: Option<Ended>,
-    /// The turn's own work. Each ancestor hears of it directly, as a parent may never run again.
+    /// The turn's own work. Each ancestor is told of it directly, as a parent may never run again.
     pub handed_up: Findings,
     pub ancestors: Vec<SessionRef>,
 }

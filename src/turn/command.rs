@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::detail::invocation_json;
-use super::findings::{Attempt, Findings, Source};
+use super::findings::{Attempt, CallSite, Findings};
 use super::{CheckText, edits};
 use crate::checks::{self, Analysis, Basis, Directory, Invocation, Reason, Shell, Status, Verdict};
 use crate::digest::{Digest, Digester, Label};
@@ -18,7 +18,7 @@ const RUNNING: Verdict = Verdict {
 };
 
 /// What a session lends to the calls made in it.
-pub(super) struct Setting<'a> {
+pub(super) struct SessionContext<'a> {
     pub workspace: &'a Directory,
     /// Where the persistent shell stands.
     pub shell_directory: &'a Directory,
@@ -29,14 +29,14 @@ pub(super) struct Setting<'a> {
 
 pub(super) struct Command {
     analysis: Analysis,
-    source: Source,
+    source: CallSite,
     directory: Directory,
     /// One for each check of the analysis, unresolved until it is judged.
     pub attempts: Vec<Attempt>,
 }
 
 impl Command {
-    pub fn new(request: &ShellRequest<'_>, source: Source, setting: &Setting<'_>) -> Self {
+    pub fn new(request: &ShellRequest<'_>, source: CallSite, setting: &SessionContext<'_>) -> Self {
         let shell = match request.dialect {
             Dialect::Bash => Shell::Bash,
             Dialect::Pwsh => Shell::Pwsh,
@@ -107,7 +107,12 @@ impl Command {
         judgement.writes
     }
 
-    pub fn record_writes(&self, happened: &[bool], setting: &Setting<'_>, findings: &mut Findings) {
+    pub fn record_writes(
+        &self,
+        happened: &[bool],
+        setting: &SessionContext<'_>,
+        findings: &mut Findings,
+    ) {
         let writes = self.analysis.writes.iter().zip(happened);
         for (write, _) in writes.filter(|(_, may_have)| **may_have) {
             let directory = self.resolve(&write.directory);

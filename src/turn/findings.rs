@@ -18,14 +18,14 @@ pub(super) struct Moment {
 
 /// The call that made a check or an edit.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Source {
+pub(super) struct CallSite {
     pub session_id_hash: Digest,
     pub seq: u64,
     pub is_nested: bool,
     pub began: Moment,
 }
 
-impl Source {
+impl CallSite {
     pub fn at(self, order: usize) -> Self {
         Self {
             began: Moment {
@@ -40,7 +40,7 @@ impl Source {
 /// A check before it belongs to a summary.
 #[derive(Clone, Debug)]
 pub(super) struct Attempt {
-    pub source: Source,
+    pub source: CallSite,
     pub category: Category,
     pub runner: &'static str,
     pub scope: Scope,
@@ -110,7 +110,7 @@ impl Findings {
             && self.open_subagents == 0
     }
 
-    pub fn add_edit(&mut self, source: Source) {
+    pub fn add_edit(&mut self, source: CallSite) {
         self.edits += 1;
         self.last_edit = self.last_edit.max(Some(source.began));
     }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use super::close::Closing;
-use super::findings::{Moment, Source};
+use super::findings::{CallSite, Moment};
 use super::open_turn::OpenTurn;
 use super::session::{Options, Session};
 use super::{Ended, TurnSummary};
@@ -229,7 +229,7 @@ impl Fold {
         let turn = self.join(handle);
         turn.number = turn.number.or(number);
         let session = &mut self.sessions[handle.0 as usize];
-        let source = Source {
+        let source = CallSite {
             session_id_hash: session.id_hash,
             seq,
             is_nested: call.is_nested,

@@ -1,16 +1,16 @@
 //! A turn in progress: what each call is expected to do, and what its result then shows.
 
 use super::calls::Calls;
-use super::command::{Command, Setting};
-use super::findings::{Findings, Source};
+use super::command::{Command, SessionContext};
+use super::findings::{CallSite, Findings};
 use super::jobs::Jobs;
 use super::{SessionRef, edits};
 use crate::checks::{self, Directory};
 use crate::dsh::event::{
-    Call, Ending, Failure, JobReport, LoggedResult, Observation, Outcome, Output, Reading, Request,
-    ShellResult,
+    Call, CallResult, Ending, Failure, JobReport, LoggedResult, Observation, Output, Reading,
+    Request, ShellResult,
 };
-use crate::receipt_v1::{CallStatus, Tally, keywords};
+use crate::receipt_v1::{CallStatus, RowCall, keywords};
 
 pub(super) struct OpenTurn {
     /// Unknown only when the turn was joined midway, at a nested call.
@@ -26,7 +26,7 @@ pub(super) struct OpenTurn {
 /// A call that has no result yet.
 pub(super) struct Pending {
     tool: Box<str>,
-    source: Source,
+    source: CallSite,
     plan: Plan,
 }
 
@@ -51,7 +51,7 @@ enum Plan {
 
 /// What a result can change beyond its turn.
 pub(super) struct Surroundings<'a> {
-    pub setting: Setting<'a>,
+    pub setting: SessionContext<'a>,
     pub jobs: &'a mut Jobs,
     /// Where the persistent shell stands now, if the result moved or reset it.
     pub moved_to: Option<Directory>,
@@ -68,37 +68,39 @@ impl OpenTurn {
         }
     }
 
-    pub fn call(&mut self, call: &Call<'_>, source: Source, setting: &Setting<'_>) {
-        let mut tally = Tally::new(&call.name);
+    pub fn call(&mut self, call: &Call<'_>, source: CallSite, setting: &SessionContext<'_>) {
+        let mut row_call = RowCall::new(&call.name);
         let pending = Pending {
             tool: (*call.name).into(),
             source,
-            plan: plan(call, source, &mut tally, setting),
+            plan: plan(call, source, &mut row_call, setting),
         };
-        self.calls.begin(call, source.seq, tally, pending);
+        self.calls.begin(call, source.seq, row_call, pending);
     }
 
     pub fn observed(&mut self, observation: &Observation<'_>, around: &mut Surroundings<'_>) {
         let Observation { call, outcome } = observation;
-        let Some((tally, mut pending)) = self.calls.observed(call, |open| *open.tool == *call.name)
+        let Some((row_call, mut pending)) =
+            self.calls.observed(call, |open| *open.tool == *call.name)
         else {
             return;
         };
         // The host accepts a repeated key, which our parser refuses. Here it has parsed them for us.
         if matches!(pending.plan, Plan::Unreadable) {
-            pending.plan = plan(call, pending.source, tally, &around.setting);
+            pending.plan = plan(call, pending.source, row_call, &around.setting);
         }
-        self.delegations += pending.settle(outcome, tally, &mut self.findings, around);
+        self.delegations += pending.settle(outcome, row_call, &mut self.findings, around);
     }
 
     pub fn logged(&mut self, result: &LoggedResult<'_>, around: &mut Surroundings<'_>) {
-        if let Some((tally, pending)) = self.calls.logged(result) {
-            self.delegations += pending.settle(&result.outcome, tally, &mut self.findings, around);
+        if let Some((row_call, pending)) = self.calls.logged(result) {
+            self.delegations +=
+                pending.settle(&result.outcome, row_call, &mut self.findings, around);
         }
     }
 
     /// Reports the calls that have no result. Their writes may have happened.
-    pub fn give_up_waiting(&mut self, setting: &Setting<'_>) {
+    pub fn give_up_waiting(&mut self, setting: &SessionContext<'_>) {
         let findings = &mut self.findings;
         for pending in self.calls.take_open() {
             match pending.plan {
@@ -113,14 +115,19 @@ impl OpenTurn {
     }
 }
 
-fn plan(call: &Call<'_>, source: Source, tally: &mut Tally, setting: &Setting<'_>) -> Plan {
+fn plan(
+    call: &Call<'_>,
+    source: CallSite,
+    row_call: &mut RowCall,
+    setting: &SessionContext<'_>,
+) -> Plan {
     let reader = Request::reader(&call.name);
-    if reader.is_none() && tally.keyword.is_none() && !keywords::is_shell_tool(&call.name) {
+    if reader.is_none() && row_call.keyword.is_none() && !keywords::is_shell_tool(&call.name) {
         return Plan::Nothing;
     }
     let workspace = setting.workspace;
     let plan = call.with_arguments(|arguments| {
-        tally.read_arguments(&call.name, arguments);
+        row_call.read_arguments(&call.name, arguments);
         match reader.and_then(|read| read(arguments)) {
             Some(Request::Shell(request)) => Plan::Shell {
                 command: Box::new(Command::new(&request, source, setting)),
@@ -142,13 +149,13 @@ impl Pending {
     /// Applies a result, and returns how many subagents it says were started.
     fn settle(
         self,
-        outcome: &Outcome<'_>,
-        tally: &mut Tally,
+        outcome: &CallResult<'_>,
+        row_call: &mut RowCall,
         findings: &mut Findings,
         around: &mut Surroundings<'_>,
     ) -> u64 {
         let failure = outcome.failure();
-        tally.status = if failure.is_some() {
+        row_call.status = if failure.is_some() {
             CallStatus::Failed
         } else {
             CallStatus::Succeeded
@@ -191,7 +198,7 @@ impl Pending {
                 } else {
                     Reading::Status
                 };
-                let result = read_shell(outcome, tally, is_persistent, reading);
+                let result = read_shell(outcome, row_call, is_persistent, reading);
                 settle_command(*command, result, findings, around);
             }
             (Plan::ReadJob { id }, None) if around.jobs.follows(&id) => {
@@ -207,7 +214,7 @@ impl Pending {
             }
             (Plan::Delegate, None) => return 1,
             _ if keywords::is_shell_tool(&self.tool) => {
-                drop(read_shell(outcome, tally, false, Reading::Status))
+                drop(read_shell(outcome, row_call, false, Reading::Status))
             }
             _ => {}
         }
@@ -217,19 +224,19 @@ impl Pending {
 
 /// Reads a shell tool's result and tells v1 about it.
 fn read_shell(
-    outcome: &Outcome<'_>,
-    tally: &mut Tally,
+    outcome: &CallResult<'_>,
+    row_call: &mut RowCall,
     is_persistent: bool,
     reading: Reading,
 ) -> ShellResult {
-    let result = ShellResult::read(outcome, tally.in_background, is_persistent, reading);
+    let result = ShellResult::read(outcome, row_call.in_background, is_persistent, reading);
     match result {
-        ShellResult::Job { .. } => tally.in_background = true,
+        ShellResult::Job { .. } => row_call.in_background = true,
         ShellResult::Ended {
             ending: Ending::Exited(0) | Ending::Unmarked,
             ..
         } => {}
-        ShellResult::Ended { .. } => tally.status = CallStatus::Failed,
+        ShellResult::Ended { .. } => row_call.status = CallStatus::Failed,
     }
     result
 }
@@ -266,7 +273,7 @@ fn conclude(
     mut command: Command,
     ending: checks::Ending,
     output: &Output,
-    setting: &Setting<'_>,
+    setting: &SessionContext<'_>,
     findings: &mut Findings,
 ) {
     let happened = command.judge(ending, output);

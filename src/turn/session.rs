@@ -2,7 +2,7 @@
 //! this is a few words, and everything else sits in one box that is freed when it is empty.
 
 use super::SessionRef;
-use super::command::Setting;
+use super::command::SessionContext;
 use super::findings::{Findings, Moment};
 use super::jobs::Jobs;
 use super::open_turn::{OpenTurn, Surroundings};
@@ -96,7 +96,7 @@ impl Session {
             return;
         };
         let mut around = Surroundings {
-            setting: Setting {
+            setting: SessionContext {
                 workspace: &self.workspace,
                 shell_directory: shell_directory.as_ref().unwrap_or(&self.workspace),
                 digester: &|| options.digester(&self.id_hash),

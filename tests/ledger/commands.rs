@@ -33,10 +33,10 @@ fn without_a_ledger_every_command_cannot_tell_and_creates_nothing() {
     ] {
         let ran = lab.cli(command);
         assert_eq!(ran.exit, 2, "{command:?}");
-        let said = ran.stdout + &ran.stderr;
+        let printed = ran.stdout + &ran.stderr;
         assert!(
-            said.contains("there is no ledger here"),
-            "{command:?}: {said}"
+            printed.contains("there is no ledger here"),
+            "{command:?}: {printed}"
         );
     }
     assert_eq!(fs::read_dir(lab.home.path()).unwrap().count(), 0);

@@ -53,7 +53,7 @@ fn victim() {
 
 struct Run {
     trace: String,
-    said: String,
+    printed: String,
 }
 
 fn trace(lab: &Lab, victim: Victim, options: &[String]) -> Run {
@@ -72,11 +72,11 @@ fn trace(lab: &Lab, victim: Victim, options: &[String]) -> Run {
         }
     };
     let output = command.output().expect("this test needs strace");
-    let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-    assert!(!said.contains("panicked"), "{said}");
+    let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    assert!(!printed.contains("panicked"), "{printed}");
     Run {
         trace: fs::read_to_string(log.path()).unwrap(),
-        said,
+        printed,
     }
 }
 
@@ -160,14 +160,14 @@ fn assert_goes_on(original: &Lab, lab: &Lab, run: &Run) {
         }
     }
     lab.start()
-        .unwrap_or_else(|error| panic!("{error}\n{}", run.said));
+        .unwrap_or_else(|error| panic!("{error}\n{}", run.printed));
     let report = ledger::verify(&Source::open(lab.active(), known, &lab.home).unwrap());
     assert_eq!(
         report.status,
         Status::Intact,
         "{:?}\n{}",
         report.fault,
-        run.said
+        run.printed
     );
 }
 
@@ -182,13 +182,13 @@ fn assert_accounted(original: &Lab, lab: &Lab, run: &Run) {
         .skip(1)
         .filter_map(|it| it["eventSeq"].as_u64());
     assert!(seqs.is_sorted_by(|a, b| a < b));
-    if run.said.contains("drained") && !run.said.contains("the ledger is off") {
+    if run.printed.contains("drained") && !run.printed.contains("the ledger is off") {
         let announced = regex::Regex::new(r"(\d+) observations? could not be written").unwrap();
         let announced = announced
-            .captures(&run.said)
+            .captures(&run.printed)
             .map_or(0, |it| it[1].parse().unwrap());
         let (recorded, lost) = account(&records[1..]);
-        assert_eq!(recorded + lost + announced, EVENTS, "{}", run.said);
+        assert_eq!(recorded + lost + announced, EVENTS, "{}", run.printed);
     }
     for summary in lab.records_of("turn-summary") {
         let first = (summary["turn"].as_u64().unwrap() - 1) * 4;
@@ -211,7 +211,7 @@ fn create_append_checkpoint_and_rotate() {
     sweep(&original, Victim::Recorder, |lab, run| {
         assert_goes_on(&original, lab, run);
         assert_accounted(&original, lab, run);
-        if run.said.contains("drained: []") {
+        if run.printed.contains("drained: []") {
             assert!(!lab.segment_paths().is_empty());
             assert_eq!(lines(&lab.home.receipts()).len(), 2);
         }

@@ -36,7 +36,7 @@ pub struct Found {
     pub scope: Scope,
     /// A task or script under a name of its own, such as `test:e2e`, which no `full` run covers.
     pub stands_alone: bool,
-    pub voice: Voice,
+    pub prints: Prints,
     /// It can exit 0 on findings.
     pub lenient: bool,
     /// The argument that names it, where one process can run several.
@@ -45,20 +45,20 @@ pub struct Found {
 
 /// Which summaries a check prints.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Voice {
+pub enum Prints {
     /// Those of these tools. The first can vouch for it.
     Own(&'static [Tool]),
     /// Those of whatever it runs, up to the first failure.
     Delegated,
     /// Those of whatever it runs, and it may go on after a failure without repeating it.
-    Persevering,
+    KeepsGoing,
 }
 
-impl Voice {
+impl Prints {
     pub fn may_print(self, tool: Tool) -> bool {
         match self {
             Self::Own(tools) => tools.contains(&tool),
-            Self::Delegated | Self::Persevering => true,
+            Self::Delegated | Self::KeepsGoing => true,
         }
     }
 }

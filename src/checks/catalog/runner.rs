@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use super::args::{self, List};
 use super::runners::TABLES;
-use super::{Found, PICKS_PACKAGES, Voice, Work, runs_nothing};
+use super::{Found, PICKS_PACKAGES, Prints, Work, runs_nothing};
 use crate::checks::output::Tool;
 use crate::checks::{Category, Scope};
 
@@ -20,7 +20,7 @@ pub struct Runner {
     category: Category,
     /// The program, then its subcommands, each with alternatives: `cargo test|t`.
     pattern: &'static str,
-    voice: Voice,
+    prints: Prints,
     /// The entry applies only with one of these options.
     needs: List,
     /// Without an operand it only describes itself.
@@ -54,7 +54,7 @@ pub const fn entry(name: &'static str, category: Category, pattern: &'static str
         name,
         category,
         pattern,
-        voice: Voice::Own(&[]),
+        prints: Prints::Own(&[]),
         needs: List::EMPTY,
         needs_operand: false,
         idle: List::EMPTY,
@@ -70,14 +70,14 @@ impl Runner {
     /// The summaries that it prints. The first tool's pass vouches for it.
     pub const fn prints(self, tools: &'static [Tool]) -> Self {
         Self {
-            voice: Voice::Own(tools),
+            prints: Prints::Own(tools),
             ..self
         }
     }
 
     /// It starts other runners, and prints whatever they do.
-    pub const fn delegates(self, voice: Voice) -> Self {
-        Self { voice, ..self }
+    pub const fn delegates(self, prints: Prints) -> Self {
+        Self { prints, ..self }
     }
 
     pub const fn needs(self, options: &'static str) -> Self {
@@ -215,7 +215,7 @@ impl Runner {
                 Scope::Full
             },
             stands_alone: false,
-            voice: self.voice,
+            prints: self.prints,
             lenient: match self.lenient {
                 Lenient::With(options) => options.any_in(arguments),
                 Lenient::Unless(options) => !options.any_in(arguments),

@@ -1,7 +1,7 @@
 //! Programs that no table knows, judged by their name or their subcommand's.
 
 use super::args::{self, List};
-use super::{Found, Voice, Work, is_cmdlet, names, runs_nothing};
+use super::{Found, Prints, Work, is_cmdlet, names, runs_nothing};
 use crate::checks::{Category, Scope};
 
 /// Scripts that take the name of a task: `./x.py test`, `scripts/run check`.
@@ -66,10 +66,10 @@ pub fn script(path: &str, arguments: &[String]) -> Work {
             Scope::Targeted
         },
         stands_alone: !names::is_plain(name),
-        voice: if is_shell {
-            Voice::Persevering
+        prints: if is_shell {
+            Prints::KeepsGoing
         } else {
-            Voice::Delegated
+            Prints::Delegated
         },
         lenient: false,
         task: None,
@@ -103,7 +103,7 @@ pub fn subcommand(program: &str, arguments: &[String]) -> Work {
         runner: "subcommand",
         scope: Scope::Targeted,
         stands_alone: true,
-        voice: Voice::Own(&[]),
+        prints: Prints::Own(&[]),
         lenient: false,
         task: None,
     };

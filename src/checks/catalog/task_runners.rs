@@ -3,7 +3,7 @@
 use super::args::List;
 use super::tasks::Naming::{Each, First, Phases, ValueOf};
 use super::tasks::{TaskRunner, tasks};
-use super::{Voice, names};
+use super::{Prints, names};
 use crate::checks::Category;
 use crate::checks::output::Tool::{Gradle, GradleTest, Maven, MavenTest};
 
@@ -23,7 +23,7 @@ pub const TASK_RUNNERS: &[TaskRunner] = &[
     package_script("npm run|run-script", NPM).filters("-w"),
     package_script("npm test|t", NPM).filters("-w").by_default(Category::Test),
     package_script("pnpm|yarn|bun run", PNPM),
-    package_script("yarn workspaces foreach run", "--from --include -j").voice(Voice::Persevering),
+    package_script("yarn workspaces foreach run", "--from --include -j").prints(Prints::KeepsGoing),
     package_script("yarn workspaces run", ""),
     package_script("yarn workspace * run", "").filters("workspace"),
     package_script("yarn workspace *", "").filters("workspace"),
@@ -31,7 +31,7 @@ pub const TASK_RUNNERS: &[TaskRunner] = &[
     package_script("pnpm|yarn|bun|nr", PNPM).reserved(PACKAGE_COMMANDS),
     package_script("deno task", ""),
     tasks("npm-script", "node", ValueOf(List("--run"))),
-    tasks("npm-script", "run-s|run-p|npm-run-all", Each).voice(Voice::Persevering),
+    tasks("npm-script", "run-s|run-p|npm-run-all", Each).prints(Prints::KeepsGoing),
     tasks("turbo", "turbo run", Each).valued("-F").idle("--graph"),
     tasks("turbo", "turbo", Each).valued("-F").idle("--graph").reserved("watch prune ls gen"),
     tasks("lerna", "lerna run", First),
@@ -50,14 +50,14 @@ pub const TASK_RUNNERS: &[TaskRunner] = &[
     tasks("rails", "rails", First).reserved("generate g runner new"),
     tasks("composer", "composer run|run-script", First),
     tasks("composer", "composer", First).valued("-d").reserved("require install update check-platform-reqs"),
-    tasks("tox", "tox", ValueOf(List("-e"))).idle("-l -a --listenvs --notest --showconfig list config devenv").names(tox_environment).voice(Voice::Persevering).by_default(Category::Test),
-    tasks("nox", "nox", ValueOf(List("-s -e --session --sessions"))).idle("-l --install-only").voice(Voice::Persevering).by_default(Category::Test),
+    tasks("tox", "tox", ValueOf(List("-e"))).idle("-l -a --listenvs --notest --showconfig list config devenv").names(tox_environment).prints(Prints::KeepsGoing).by_default(Category::Test),
+    tasks("nox", "nox", ValueOf(List("-s -e --session --sessions"))).idle("-l --install-only").prints(Prints::KeepsGoing).by_default(Category::Test),
     tasks("task-runner", "hatch|pdm|pixi|pipenv|rye|devbox|poetry|moon|melos|vp run", First).valued("-e"),
     tasks("task-runner", "cargo xtask|make", First),
     tasks("task-runner", "poe|invoke|inv|mage|gulp|grunt|rush|lein|mix|ant|mill|fastlane|earthly|doit|spin", First),
     tasks("sbt", "sbt|sbtn", Each),
-    tasks("maven", "mvn|mvnw|mvnd", Phases).valued("-pl -f -P -T -s -rf").filters("-pl -f -rf -Dtest -Dit.test -Dgroups").names(jvm_goal).voice(Voice::Own(&[Maven, MavenTest])),
-    tasks("gradle", "gradle|gradlew", Each).valued("-x -p --tests --exclude-task --console --warning-mode --max-workers").directory("-p --project-dir").idle("-m -t --status --stop").filters("--tests -x --exclude-task").reserved("help tasks dependencies dependencyInsight").names(jvm_goal).voice(Voice::Own(&[Gradle, GradleTest])),
+    tasks("maven", "mvn|mvnw|mvnd", Phases).valued("-pl -f -P -T -s -rf").filters("-pl -f -rf -Dtest -Dit.test -Dgroups").names(jvm_goal).prints(Prints::Own(&[Maven, MavenTest])),
+    tasks("gradle", "gradle|gradlew", Each).valued("-x -p --tests --exclude-task --console --warning-mode --max-workers").directory("-p --project-dir").idle("-m -t --status --stop").filters("--tests -x --exclude-task").reserved("help tasks dependencies dependencyInsight").names(jvm_goal).prints(Prints::Own(&[Gradle, GradleTest])),
 ];
 
 fn make_target(target: &str) -> Option<Category> {

@@ -2,7 +2,7 @@
 
 use super::args::{self, List};
 use super::task_runners::TASK_RUNNERS;
-use super::{Found, PICKS_PACKAGES, Voice, Work, names, runs_nothing, scripts};
+use super::{Found, PICKS_PACKAGES, Prints, Work, names, runs_nothing, scripts};
 use crate::checks::{Category, Scope};
 
 /// Options with which a failed or missing task still gives exit code 0.
@@ -10,7 +10,7 @@ const FORGIVES: List = List(
     "--if-present --ignore-errors --fail-never -fn -Dmaven.test.failure.ignore -DtestFailureIgnore --exit-zero",
 );
 /// Options with which tasks go on after one has failed.
-const PERSEVERES: List = List("--workspaces -ws --ws --no-bail --continue-on-error --parallel");
+const KEEPS_GOING: List = List("--workspaces -ws --ws --no-bail --continue-on-error --parallel");
 const SKIPS_TESTS: List = List("-DskipTests -Dmaven.test.skip");
 /// Options with which it, or the runner that it passes them to, checks nothing.
 const LISTS: List = List("--list --listTests --collect-only --dry-run --dry --list-tests");
@@ -22,7 +22,7 @@ pub struct TaskRunner {
     category: fn(&str) -> Option<Category>,
     /// What it does when no task is named.
     default: Option<Category>,
-    voice: Voice,
+    prints: Prints,
     needs: List,
     valued: List,
     idle: List,
@@ -51,7 +51,7 @@ pub const fn tasks(name: &'static str, pattern: &'static str, naming: Naming) ->
         naming,
         category: names::task_category,
         default: None,
-        voice: Voice::Delegated,
+        prints: Prints::Delegated,
         needs: List::EMPTY,
         valued: List::EMPTY,
         idle: List::EMPTY,
@@ -120,8 +120,8 @@ impl TaskRunner {
         Self { category, ..self }
     }
 
-    pub const fn voice(self, voice: Voice) -> Self {
-        Self { voice, ..self }
+    pub const fn prints(self, prints: Prints) -> Self {
+        Self { prints, ..self }
     }
 
     pub const fn by_default(self, category: Category) -> Self {
@@ -282,7 +282,7 @@ impl TaskRunner {
         let own = args::before_separator(arguments);
         let is_narrowed =
             has_arguments || self.filters.any_in(own) || PICKS_PACKAGES.any_in(arguments);
-        let perseveres = self.voice == Voice::Delegated && PERSEVERES.any_in(own);
+        let keeps_going = self.prints == Prints::Delegated && KEEPS_GOING.any_in(own);
         let lenient = FORGIVES.any_in(arguments) || self.lenient.any_in(own);
         let found = |&(category, task): &(Category, Option<&str>)| Found {
             category,
@@ -293,10 +293,10 @@ impl TaskRunner {
                 Scope::Full
             },
             stands_alone: !task.is_none_or(names::is_plain),
-            voice: if perseveres {
-                Voice::Persevering
+            prints: if keeps_going {
+                Prints::KeepsGoing
             } else {
-                self.voice
+                self.prints
             },
             lenient,
             task: task.map(str::to_owned),

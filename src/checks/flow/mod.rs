@@ -7,8 +7,8 @@
 mod paths;
 pub(super) mod step;
 
-use self::paths::{Paths, State, cases};
-use self::step::{Bits, Facts, Fates, Leave, Setting, Step, Trap, bit};
+use self::paths::{Paths, ShellState, cases};
+use self::step::{Bits, Facts, Leave, PossibleResults, ShellOption, Step, Trap, bit};
 use super::plan::Plan;
 use super::syntax::Connector;
 
@@ -21,33 +21,37 @@ enum Errexit {
     Either,
 }
 
-/// The fates that agree with the facts and with the line's status, when that is known. `None` if
+/// The results that agree with the facts and with the line's status, when that is known. `None` if
 /// no path agrees. Past the step limit nothing is ruled out.
-pub fn fates(plan: &Plan, facts: &Facts<'_>, failing: Option<bool>) -> Option<Fates> {
+pub fn possible_results(
+    plan: &Plan,
+    facts: &Facts<'_>,
+    failing: Option<bool>,
+) -> Option<PossibleResults> {
     let mut flow = Flow {
         facts,
         steps_left: plan.max_steps,
     };
     let start = Paths::one(
-        State::default(),
-        Fates {
+        ShellState::default(),
+        PossibleResults {
             skipped: Bits::MAX,
-            ..Fates::default()
+            ..PossibleResults::default()
         },
     );
     let ends = flow.subshell(&plan.line, start, Errexit::Acts);
     if flow.steps_left == 0 {
-        return Some(Fates::ANY);
+        return Some(PossibleResults::ANY);
     }
-    let mut fates: Option<Fates> = None;
+    let mut results: Option<PossibleResults> = None;
     for (state, found) in ends.0 {
         if failing.is_none_or(|failing| failing == state.failing)
-            && state.witnessed == facts.witness.count_ones()
+            && state.known_runs_seen == facts.known_to_run.count_ones()
         {
-            fates.get_or_insert_default().merge(found);
+            results.get_or_insert_default().merge(found);
         }
     }
-    fates
+    results
 }
 
 struct Flow<'a> {
@@ -84,7 +88,7 @@ impl Flow<'_> {
                 at_least_once,
             } => self.repeat(condition, body, *at_least_once, paths, errexit),
             Step::Uncertain(inner) => self.uncertain(inner, paths, errexit),
-            Step::Call(body) => self.run(body, paths, errexit).map(|state| State {
+            Step::Call(body) => self.run(body, paths, errexit).map(|state| ShellState {
                 leaving: state.leaving.filter(|leave| *leave != Leave::Function),
                 first_stage: None,
                 ..state
@@ -92,10 +96,10 @@ impl Flow<'_> {
             Step::Subshell(inner) => self.subshell(inner, paths, errexit),
             Step::NewShell(inner) => self.subshell(inner, paths, Errexit::Acts),
             Step::Background(inner) => self.background(inner, paths),
-            Step::Pipeline(stages) => paths.branch(|state, fates, next| {
-                next.merge(self.pipeline(stages, state, fates, errexit))
+            Step::Pipeline(stages) => paths.branch(|state, results, next| {
+                next.merge(self.pipeline(stages, state, results, errexit))
             }),
-            leaf => paths.branch(|state, fates, next| self.leaf(leaf, state, fates, next)),
+            leaf => paths.branch(|state, results, next| self.leaf(leaf, state, results, next)),
         }
     }
 
@@ -142,11 +146,12 @@ impl Flow<'_> {
             Errexit::Either
         };
         let ended = self.run(inner, paths, errexit);
-        ended.branch(|state, fates, next| {
+        ended.branch(|state, results, next| {
             // Bash may also invert the status of a `break` or `return` on its way out.
             let inverted = state.leaving.is_none().then_some(true);
-            cases(inverted)
-                .for_each(|inverted| next.add(state.with_status(state.failing != inverted), fates));
+            cases(inverted).for_each(|inverted| {
+                next.add(state.with_status(state.failing != inverted), results)
+            });
         })
     }
 
@@ -170,97 +175,97 @@ impl Flow<'_> {
     fn background(&mut self, inner: &Step, paths: Paths) -> Paths {
         // The line may end at any point of the job, so its checks stay undecided.
         let job = self.subshell(inner, paths.clone(), Errexit::Either);
-        let mut reached = Fates::default();
-        job.0.values().for_each(|fates| reached.merge(*fates));
-        let witnessed = job
+        let mut reached = PossibleResults::default();
+        job.0.values().for_each(|results| reached.merge(*results));
+        let known_runs_seen = job
             .0
             .keys()
-            .map(|state| state.witnessed)
+            .map(|state| state.known_runs_seen)
             .max()
             .unwrap_or_default();
-        paths.branch(|state, mut fates, next| {
-            fates.merge(reached);
+        paths.branch(|state, mut results, next| {
+            results.merge(reached);
             next.add(
-                State {
-                    witnessed,
+                ShellState {
+                    known_runs_seen,
                     ..state.with_status(false)
                 },
-                fates,
+                results,
             );
         })
     }
 
-    fn leaf(&self, step: &Step, state: State, fates: Fates, next: &mut Paths) {
+    fn leaf(&self, step: &Step, state: ShellState, results: PossibleResults, next: &mut Paths) {
         match *step {
-            Step::Checks(checks) => self.checks(checks, state, fates, next),
+            Step::Checks(checks) => self.checks(checks, state, results, next),
             Step::Write(bit) => next.add(
                 state,
-                Fates {
-                    written: fates.written | bit,
-                    ..fates
+                PossibleResults {
+                    written: results.written | bit,
+                    ..results
                 },
             ),
             Step::Status(source) => cases(state.read(source))
-                .for_each(|failing| next.add(state.with_status(failing), fates)),
+                .for_each(|failing| next.add(state.with_status(failing), results)),
             Step::Utility(id) => cases(self.facts.utility_failed.get(id).copied().flatten())
-                .for_each(|failing| next.add(state.with_status(failing), fates)),
+                .for_each(|failing| next.add(state.with_status(failing), results)),
             Step::Save(id, source) => next.add(
-                State {
+                ShellState {
                     saved: state.read(source).map(|failing| (id, failing)),
                     ..state
                 },
-                fates,
+                results,
             ),
             Step::Forget(id) => next.add(
-                State {
+                ShellState {
                     saved: state
                         .saved
                         .filter(|saved| id.is_some_and(|id| saved.0 != id)),
                     ..state
                 },
-                fates,
+                results,
             ),
-            Step::Set(Setting::Errexit, on) => {
-                cases(on).for_each(|errexit| next.add(State { errexit, ..state }, fates))
+            Step::Set(ShellOption::Errexit, on) => {
+                cases(on).for_each(|errexit| next.add(ShellState { errexit, ..state }, results))
             }
-            Step::Set(Setting::Pipefail, on) => {
-                cases(on).for_each(|pipefail| next.add(State { pipefail, ..state }, fates))
+            Step::Set(ShellOption::Pipefail, on) => {
+                cases(on).for_each(|pipefail| next.add(ShellState { pipefail, ..state }, results))
             }
             Step::Trap(trap) => next.add(
-                State {
+                ShellState {
                     trap: state.trap.max(Some(trap)),
                     ..state
                 },
-                fates,
+                results,
             ),
-            Step::Leave(leave) => next.add(state.leave(leave), fates),
+            Step::Leave(leave) => next.add(state.leave(leave), results),
             _ => unreachable!("compound steps are handled by run_live"),
         }
     }
 
     /// One process that runs the given checks: `make lint test` has two.
-    fn checks(&self, checks: Bits, state: State, fates: Fates, next: &mut Paths) {
+    fn checks(&self, checks: Bits, state: ShellState, results: PossibleResults, next: &mut Paths) {
         let facts = self.facts;
         let any = |set: Bits| set & checks != 0;
         let earlier = bit(checks.trailing_zeros() as usize).wrapping_sub(1);
-        if state.witnessed < (facts.witness & earlier).count_ones() {
+        if state.known_runs_seen < (facts.known_to_run & earlier).count_ones() {
             return;
         }
-        let state = State {
-            witnessed: state.witnessed + (facts.witness & checks).count_ones(),
+        let state = ShellState {
+            known_runs_seen: state.known_runs_seen + (facts.known_to_run & checks).count_ones(),
             ..state
         };
         if !any(facts.failed) {
-            next.add(state.with_status(false), fates.after_pass(checks));
+            next.add(state.with_status(false), results.after_pass(checks));
             if facts.stderr_fails {
-                next.add(state.with_status(true), fates.after_pass(checks));
+                next.add(state.with_status(true), results.after_pass(checks));
             }
         }
         if facts.passed & checks != checks {
-            let mut after = fates.after_failure(checks);
+            let mut after = results.after_failure(checks);
             if checks.count_ones() > 1 || any(facts.interruptible) {
-                after.merge(fates);
-                after.merge(fates.after_pass(checks));
+                after.merge(results);
+                after.merge(results.after_pass(checks));
             }
             next.add(state.with_status(true), after);
             if any(facts.lenient) {
@@ -271,16 +276,16 @@ impl Flow<'_> {
 
     /// Runs `step` in a copy of the shell, of which only the status comes back.
     fn subshell(&mut self, step: &Step, paths: Paths, errexit: Errexit) -> Paths {
-        paths.branch(|outer, fates, next| {
-            for (inner, fates) in self
+        paths.branch(|outer, results, next| {
+            for (inner, results) in self
                 .run(
                     step,
                     Paths::one(
-                        State {
+                        ShellState {
                             trap: None,
                             ..outer
                         },
-                        fates,
+                        results,
                     ),
                     errexit,
                 )
@@ -293,37 +298,43 @@ impl Flow<'_> {
                 };
                 cases(status).for_each(|failing| {
                     next.add(
-                        State {
-                            witnessed: inner.witnessed,
+                        ShellState {
+                            known_runs_seen: inner.known_runs_seen,
                             ..outer.with_status(failing)
                         },
-                        fates,
+                        results,
                     )
                 });
             }
         })
     }
 
-    fn pipeline(&mut self, stages: &[Step], outer: State, fates: Fates, errexit: Errexit) -> Paths {
-        let mut paths = Paths::one(outer.with_status(false), fates);
+    fn pipeline(
+        &mut self,
+        stages: &[Step],
+        outer: ShellState,
+        results: PossibleResults,
+        errexit: Errexit,
+    ) -> Paths {
+        let mut paths = Paths::one(outer.with_status(false), results);
         for stage in stages {
-            paths = paths.branch(|so_far, fates, next| {
+            paths = paths.branch(|so_far, results, next| {
                 let start = Paths::one(
-                    State {
-                        witnessed: so_far.witnessed,
+                    ShellState {
+                        known_runs_seen: so_far.known_runs_seen,
                         ..outer
                     },
-                    fates,
+                    results,
                 );
-                for (ended, fates) in self.subshell(stage, start, errexit).0 {
+                for (ended, results) in self.subshell(stage, start, errexit).0 {
                     let failing = ended.failing || (outer.pipefail && so_far.failing);
                     next.add(
-                        State {
+                        ShellState {
                             failing,
                             first_stage: so_far.first_stage.or(Some(ended.failing)),
                             ..ended
                         },
-                        fates,
+                        results,
                     );
                 }
             });
@@ -344,8 +355,8 @@ impl Flow<'_> {
         let mut first = true;
         loop {
             // A loop's status is that of its last body, not of the condition that ends it.
-            let mut ended = entering.clone().branch(|before, fates, next| {
-                let mut tested = self.run(condition, Paths::one(before, fates), Errexit::Ignored);
+            let mut ended = entering.clone().branch(|before, results, next| {
+                let mut tested = self.run(condition, Paths::one(before, results), Errexit::Ignored);
                 let over = tested.take(|state| state.failing && state.leaving.is_none());
                 if !(first && at_least_once) {
                     done.merge(over.map(|state| state.with_status(before.failing)));
@@ -354,7 +365,7 @@ impl Flow<'_> {
             });
             ended = self.run(body, ended, errexit);
             let again = ended.take(|state| matches!(state.leaving, None | Some(Leave::Iteration)));
-            done.merge(ended.map(|state| State {
+            done.merge(ended.map(|state| ShellState {
                 leaving: state.leaving.filter(|leave| *leave != Leave::Loop),
                 ..state
             }));
@@ -363,7 +374,7 @@ impl Flow<'_> {
             } else {
                 entering.clone()
             };
-            grown.merge(again.map(|state| State {
+            grown.merge(again.map(|state| ShellState {
                 leaving: None,
                 ..state
             }));
@@ -379,15 +390,15 @@ impl Flow<'_> {
         loop {
             let before = paths.clone();
             paths.merge(self.run(step, before.clone(), errexit));
-            paths = paths.branch(|state, fates, next| {
-                next.add(state, fates);
+            paths = paths.branch(|state, results, next| {
+                next.add(state, results);
                 cases(None).for_each(|failing| {
                     next.add(
-                        State {
+                        ShellState {
                             leaving: None,
                             ..state.with_status(failing)
                         },
-                        fates,
+                        results,
                     )
                 });
             });
@@ -399,13 +410,13 @@ impl Flow<'_> {
 }
 
 fn exit_on_error(paths: Paths, errexit: Errexit) -> Paths {
-    paths.branch(|state, fates, next| {
+    paths.branch(|state, results, next| {
         let triggered = state.failing && state.errexit && state.leaving.is_none();
         if triggered && errexit != Errexit::Ignored {
-            next.add(state.leave(Leave::Shell), fates);
+            next.add(state.leave(Leave::Shell), results);
         }
         if !triggered || errexit != Errexit::Acts {
-            next.add(state, fates);
+            next.add(state, results);
         }
     })
 }

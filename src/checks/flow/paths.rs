@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::step::{Fates, Leave, StatusSource, Trap, VariableId};
+use super::step::{Leave, PossibleResults, StatusSource, Trap, VariableId};
 
 /// The state of the shell on one path.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct State {
+pub struct ShellState {
     pub failing: bool,
     pub errexit: bool,
     pub pipefail: bool,
@@ -15,12 +15,12 @@ pub struct State {
     /// Whether the first stage failed, directly after a pipeline.
     pub first_stage: Option<bool>,
     pub trap: Option<Trap>,
-    /// How many of [`Facts::witness`] the path has passed through.
-    pub witnessed: u32,
+    /// How many of [`Facts::known_to_run`] the path has passed through.
+    pub known_runs_seen: u32,
     pub leaving: Option<Leave>,
 }
 
-impl State {
+impl ShellState {
     pub fn with_status(self, failing: bool) -> Self {
         Self {
             failing,
@@ -60,26 +60,26 @@ pub fn cases(known: Option<bool>) -> impl Iterator<Item = bool> {
 }
 
 #[derive(Clone, Default, PartialEq)]
-pub struct Paths(pub BTreeMap<State, Fates>);
+pub struct Paths(pub BTreeMap<ShellState, PossibleResults>);
 
 impl Paths {
-    pub fn one(state: State, fates: Fates) -> Self {
-        Self(BTreeMap::from([(state, fates)]))
+    pub fn one(state: ShellState, results: PossibleResults) -> Self {
+        Self(BTreeMap::from([(state, results)]))
     }
 
-    pub fn add(&mut self, state: State, fates: Fates) {
-        self.0.entry(state).or_default().merge(fates);
+    pub fn add(&mut self, state: ShellState, results: PossibleResults) {
+        self.0.entry(state).or_default().merge(results);
     }
 
     pub fn merge(&mut self, other: Self) {
         other
             .0
             .into_iter()
-            .for_each(|(state, fates)| self.add(state, fates));
+            .for_each(|(state, results)| self.add(state, results));
     }
 
     /// Removes and returns the paths whose state matches.
-    pub fn take(&mut self, matches: impl Fn(&State) -> bool) -> Self {
+    pub fn take(&mut self, matches: impl Fn(&ShellState) -> bool) -> Self {
         let (taken, kept) = std::mem::take(&mut self.0)
             .into_iter()
             .partition(|(state, _)| matches(state));
@@ -87,15 +87,15 @@ impl Paths {
         Self(taken)
     }
 
-    pub fn branch(self, mut each: impl FnMut(State, Fates, &mut Self)) -> Self {
+    pub fn branch(self, mut each: impl FnMut(ShellState, PossibleResults, &mut Self)) -> Self {
         let mut next = Self::default();
         self.0
             .into_iter()
-            .for_each(|(state, fates)| each(state, fates, &mut next));
+            .for_each(|(state, results)| each(state, results, &mut next));
         next
     }
 
-    pub fn map(self, change: impl Fn(State) -> State) -> Self {
-        self.branch(|state, fates, next| next.add(change(state), fates))
+    pub fn map(self, change: impl Fn(ShellState) -> ShellState) -> Self {
+        self.branch(|state, results, next| next.add(change(state), results))
     }
 }

@@ -36,7 +36,7 @@ pub enum Step {
     /// Any other assignment: to this variable, or to one that is not known.
     Forget(Option<VariableId>),
     /// Turns an option on, off, or either way.
-    Set(Setting, Option<bool>),
+    Set(ShellOption, Option<bool>),
     Trap(Trap),
     Leave(Leave),
     /// A command after whose failure `set -e` ends the shell.
@@ -96,7 +96,7 @@ pub enum StatusSource {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Setting {
+pub enum ShellOption {
     Errexit,
     Pipefail,
 }
@@ -118,7 +118,7 @@ pub enum Leave {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fate {
+pub enum CheckResult {
     Skipped,
     Passed,
     Failed,
@@ -127,14 +127,14 @@ pub enum Fate {
 /// What may have become of each check and write on some set of paths. A check that ran more than
 /// once has failed if any run did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Fates {
+pub struct PossibleResults {
     pub skipped: Bits,
     pub passed: Bits,
     pub failed: Bits,
     pub written: Bits,
 }
 
-impl Fates {
+impl PossibleResults {
     /// Nothing is ruled out.
     pub const ANY: Self = Self {
         skipped: Bits::MAX,
@@ -144,12 +144,12 @@ impl Fates {
     };
 
     /// What became of a check, if every path agrees.
-    pub fn only(self, index: usize) -> Option<Fate> {
+    pub fn only(self, index: usize) -> Option<CheckResult> {
         let holds = |set: Bits| set & bit(index) != 0;
         match (holds(self.skipped), holds(self.passed), holds(self.failed)) {
-            (true, false, false) => Some(Fate::Skipped),
-            (false, true, false) => Some(Fate::Passed),
-            (false, false, true) => Some(Fate::Failed),
+            (true, false, false) => Some(CheckResult::Skipped),
+            (false, true, false) => Some(CheckResult::Passed),
+            (false, false, true) => Some(CheckResult::Failed),
             _ => None,
         }
     }
@@ -190,7 +190,7 @@ pub struct Facts<'a> {
     pub passed: Bits,
     pub failed: Bits,
     /// Checks that are known to have run, and cannot have run twice.
-    pub witness: Bits,
+    pub known_to_run: Bits,
     /// Windows PowerShell 5.1 turned redirected stderr into an error, which fails a passing check.
     pub stderr_fails: bool,
     /// Whether each [`Step::Utility`] failed, where that is known.

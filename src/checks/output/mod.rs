@@ -1,7 +1,7 @@
 //! Reads the closing summaries that test runners, compilers and linters print.
 //!
 //! Agents often hide a check's exit code (`| tail`, `|| true`), which leaves its output as the only
-//! witness. [`read`] finds what each tool said about its own run and [`overall`] weighs that.
+//! evidence. [`read`] finds what each tool reported of its own run and [`overall`] weighs that.
 //! Silence is never a pass: tsc, ESLint and `go vet` print nothing when they succeed, and give no
 //! summary. `docs/runner-output.md` lists the formats and what output cannot show.
 
@@ -17,7 +17,7 @@ mod tool;
 pub(super) use aftermath::{Aftermath, aftermath};
 pub use tool::{Kind, Streams, Tool};
 
-/// What a tool said about a run, or about one part of it.
+/// What a tool reported of a run, or about one part of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Summary {
     pub tool: Tool,
@@ -37,7 +37,7 @@ pub enum Outcome {
     NoTests,
 }
 
-/// How much of a run a [`Summary`] speaks for.
+/// How much of a run a [`Summary`] covers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Extent {
     /// The whole run. A tool prints one of these each time it is invoked.

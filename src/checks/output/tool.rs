@@ -51,7 +51,7 @@ pub enum Tool {
     ExUnit,
     Ctest,
     /// Silent about a failed script, but for workspaces. There it goes on after a failure and does
-    /// not repeat it, so the end of `npm test --workspaces` speaks only for the last one.
+    /// not repeat it, so the end of `npm test --workspaces` covers only the last one.
     Npm,
     Pnpm,
     Yarn,

@@ -2,7 +2,7 @@
 
 use super::{Context, Planner};
 use crate::checks::catalog::args::{self, List};
-use crate::checks::flow::step::{Leave, Setting, StatusSource, Step, Trap};
+use crate::checks::flow::step::{Leave, ShellOption, StatusSource, Step, Trap};
 use crate::checks::output::route::SinkId;
 use crate::checks::{Shell, Unanalysed};
 
@@ -165,8 +165,8 @@ fn success_unless_piped(context: Context) -> Step {
 
 fn unknown_options() -> Step {
     Step::Sequence(vec![
-        Step::Set(Setting::Errexit, None),
-        Step::Set(Setting::Pipefail, None),
+        Step::Set(ShellOption::Errexit, None),
+        Step::Set(ShellOption::Pipefail, None),
         Step::UNKNOWN,
     ])
 }
@@ -190,10 +190,10 @@ pub(super) fn shell_options(arguments: &[String]) -> Step {
             .flatten()
             .map(String::as_str);
         if letters.contains('e') || named == Some("errexit") {
-            steps.push(Step::Set(Setting::Errexit, Some(on)));
+            steps.push(Step::Set(ShellOption::Errexit, Some(on)));
         }
         if named == Some("pipefail") {
-            steps.push(Step::Set(Setting::Pipefail, Some(on)));
+            steps.push(Step::Set(ShellOption::Pipefail, Some(on)));
         }
         if on && (letters.contains('n') || named == Some("noexec")) {
             steps.push(Step::SUCCESS.then(Step::Leave(Leave::Shell)));

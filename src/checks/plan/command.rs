@@ -146,7 +146,7 @@ impl Planner {
         mut work: Work,
         context: Context,
     ) -> Step {
-        self.has_bystander |= work.delegates;
+        self.may_start_runner |= work.delegates;
         let reading = filters::reading(name, arguments);
         if matches!(
             context.input,
@@ -209,7 +209,7 @@ impl Planner {
             }
             set |= bit(self.checks.len());
             self.pending.push(Pending {
-                voice: found.voice,
+                prints: found.prints,
                 lenient: found.lenient,
                 context,
             });

@@ -10,8 +10,8 @@ mod variables;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::catalog::Voice;
-use super::flow::step::{Bits, Facts, Fates, Setting, Step, bit, bits};
+use super::catalog::Prints;
+use super::flow::step::{Bits, Facts, PossibleResults, ShellOption, Step, bit, bits};
 use super::limits::{MAX_EXPANDED_BYTES, MAX_PLAN_DEPTH, MAX_UTILITIES, max_flow_steps};
 use super::output::route::{Route, Sight, SinkId, Sinks};
 use super::syntax::{self, Node};
@@ -25,7 +25,7 @@ pub struct Plan {
     pub line: Step,
     pub max_steps: usize,
     /// One for each check.
-    pub speakers: Vec<Speaker>,
+    pub outputs: Vec<CheckOutput>,
     pub utilities: Vec<Utility>,
     /// Checks that can exit 0 on findings.
     pub lenient: Bits,
@@ -35,13 +35,13 @@ pub struct Plan {
     /// It prints a log that may come from an earlier run.
     pub replays_log: bool,
     /// It runs a program that is no check, but may start a runner.
-    pub has_bystander: bool,
+    pub may_start_runner: bool,
 }
 
 /// How the output of a check reaches the host.
 #[derive(Clone, Copy, Debug)]
-pub struct Speaker {
-    pub voice: Voice,
+pub struct CheckOutput {
+    pub prints: Prints,
     pub stdout: Route,
     pub stderr: Route,
     pub timing: Timing,
@@ -65,7 +65,7 @@ pub struct Utility {
     /// No message but its own holds this text.
     pub proof: Option<String>,
     /// Its messages reach the host.
-    pub audible: bool,
+    pub is_visible: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -107,7 +107,7 @@ enum Input {
 
 /// A check whose routes are not known until the line has been read to its end.
 struct Pending {
-    voice: Voice,
+    prints: Prints,
     lenient: bool,
     context: Context,
 }
@@ -123,7 +123,7 @@ struct Planner {
     files: HashMap<String, SinkId>,
     replays: Vec<SinkId>,
     echoed: String,
-    has_bystander: bool,
+    may_start_runner: bool,
     directory: Directory,
     history: History,
     variables: Variables,
@@ -157,8 +157,8 @@ pub fn analyze(command: &str, shell: Shell, lifetime: Lifetime) -> Analysis {
     let line = match (shell, lifetime) {
         (Shell::Bash, Lifetime::Fresh) => script,
         (Shell::Bash, Lifetime::Persistent) => Step::Sequence(vec![
-            Step::Set(Setting::Errexit, None),
-            Step::Set(Setting::Pipefail, None),
+            Step::Set(ShellOption::Errexit, None),
+            Step::Set(ShellOption::Pipefail, None),
             script,
         ]),
         // The host reports `$LASTEXITCODE`, which may be that of any of the line's programs.
@@ -172,9 +172,9 @@ pub fn analyze(command: &str, shell: Shell, lifetime: Lifetime) -> Analysis {
 
 /// A PowerShell pipeline fails if any stage does, as under `pipefail`.
 fn new_shell(shell: Shell, script: Step) -> Step {
-    let pipefail = Step::Set(Setting::Pipefail, Some(shell == Shell::Pwsh));
+    let pipefail = Step::Set(ShellOption::Pipefail, Some(shell == Shell::Pwsh));
     let start = [
-        Step::Set(Setting::Errexit, Some(false)),
+        Step::Set(ShellOption::Errexit, Some(false)),
         pipefail,
         Step::Forget(None),
         Step::SUCCESS,
@@ -249,7 +249,7 @@ impl Planner {
             Utility {
                 complaint,
                 proof,
-                audible: false,
+                is_visible: false,
             },
             context.stderr,
         ));
@@ -266,12 +266,12 @@ impl Planner {
                 lenient: plan.lenient,
                 ..Facts::default()
             };
-            let fates = flow::fates(&plan, &facts, Some(false)).unwrap_or_default();
-            if fates == Fates::ANY {
+            let results = flow::possible_results(&plan, &facts, Some(false)).unwrap_or_default();
+            if results == PossibleResults::ANY {
                 self.give_up(Unanalysed::TooComplex);
             }
             for (index, check) in self.checks.iter_mut().enumerate() {
-                check.masked = self.fault.is_some() || fates.failed & bit(index) != 0;
+                check.masked = self.fault.is_some() || results.failed & bit(index) != 0;
             }
         }
         Analysis {
@@ -285,8 +285,8 @@ impl Planner {
 
     fn plan(&mut self, line: Step, shell: Shell) -> Plan {
         let route = |sink| self.sinks.route(sink);
-        let speaker = |check: &Pending| Speaker {
-            voice: check.voice,
+        let output = |check: &Pending| CheckOutput {
+            prints: check.prints,
             stdout: route(check.context.stdout),
             stderr: route(check.context.stderr),
             timing: check.context.timing,
@@ -299,14 +299,14 @@ impl Planner {
         let utility = |(utility, stderr): (Utility, SinkId)| {
             let route = route(stderr);
             Utility {
-                audible: route.filter.sight == Sight::Whole && !route.via_file,
+                is_visible: route.filter.sight == Sight::Whole && !route.via_file,
                 ..utility
             }
         };
         Plan {
             line,
             max_steps: max_flow_steps(self.spent),
-            speakers: self.pending.iter().map(speaker).collect(),
+            outputs: self.pending.iter().map(output).collect(),
             lenient: bits(self.pending.iter().map(is_lenient)),
             utilities: std::mem::take(&mut self.utilities)
                 .into_iter()
@@ -319,7 +319,7 @@ impl Planner {
                     .any(|check| check.context.shell == Shell::Pwsh),
             echoed: std::mem::take(&mut self.echoed),
             replays_log: self.replays.iter().any(|sink| !route(*sink).is_lost()),
-            has_bystander: self.has_bystander,
+            may_start_runner: self.may_start_runner,
         }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::{Context, Planner};
 use crate::checks::Shell;
 use crate::checks::catalog::args::is_dynamic;
-use crate::checks::flow::step::{Setting, StatusSource, Step, VariableId};
+use crate::checks::flow::step::{ShellOption, StatusSource, Step, VariableId};
 use crate::checks::output::route::SinkId;
 use crate::checks::syntax::{Node, Part, Word};
 
@@ -183,7 +183,9 @@ impl Planner {
         );
         steps.push(match context.shell {
             // Whether `set -e` holds in there depends on an option.
-            Shell::Bash => Step::Subshell(Box::new(Step::Set(Setting::Errexit, None).then(step))),
+            Shell::Bash => {
+                Step::Subshell(Box::new(Step::Set(ShellOption::Errexit, None).then(step)))
+            }
             Shell::Pwsh => step,
         });
         // `eval` and `sh -c` read the word again, and must not find its checks twice.
@@ -197,7 +199,7 @@ impl Planner {
 
     pub(super) fn assign(&mut self, name: &str, value: String, context: Context) -> Step {
         if context.shell == Shell::Pwsh && name.ends_with("erroractionpreference") {
-            return Step::Set(Setting::Errexit, None);
+            return Step::Set(ShellOption::Errexit, None);
         }
         let id = self.variables.id(name);
         let source = self.variables.status(&value);

@@ -2,7 +2,7 @@
 
 use super::shell::{exit, without_sandbox_notes};
 use super::text::{self, Reading, long_marker, spill_preview};
-use super::{Ending, Kept, Outcome, Output, string};
+use super::{CallResult, Ending, Kept, Output, string};
 use crate::canonical::Value;
 
 const STATUS: &str = "[status: ";
@@ -17,7 +17,7 @@ pub struct JobReport {
 }
 
 impl JobReport {
-    pub fn from_read(outcome: &Outcome<'_>) -> Option<Self> {
+    pub fn from_read(outcome: &CallResult<'_>) -> Option<Self> {
         if let Some(value) = outcome.value
             && let (Some(job), Some(body)) = (value.get("job"), string(value, "text"))
         {
@@ -45,7 +45,7 @@ impl JobReport {
     }
 
     /// The host sends no notice for a job that the agent killed, so the request is its ending.
-    pub fn from_kill(outcome: &Outcome<'_>) -> Option<Self> {
+    pub fn from_kill(outcome: &CallResult<'_>) -> Option<Self> {
         let text = outcome.text(Reading::Status);
         if text.starts_with("requested cancellation of job ") {
             return Some(Self::without_output("killed"));

@@ -15,7 +15,7 @@ pub use job::JobReport;
 pub use output::{Kept, Output};
 pub use shell::{Ending, ShellResult};
 pub use text::Reading;
-pub use tool::{Call, Dialect, Failure, Observation, Outcome, Request, ShellRequest};
+pub use tool::{Call, CallResult, Dialect, Failure, Observation, Request, ShellRequest};
 
 use crate::canonical::Value;
 use crate::digest::Digest;
@@ -105,7 +105,7 @@ pub struct LoggedResult<'a> {
     pub is_nested: bool,
     /// The seq of the call. It is the only safe link, since the model may repeat a call id.
     pub call_seq: Option<u64>,
-    pub outcome: Outcome<'a>,
+    pub outcome: CallResult<'a>,
 }
 
 impl<'a> Event<'a> {
@@ -173,7 +173,7 @@ impl<'a> Event<'a> {
                 call_id: string(data, "subCallId")?,
                 is_nested: true,
                 call_seq: None,
-                outcome: Outcome::logged(data, data.get("error")),
+                outcome: CallResult::logged(data, data.get("error")),
             }),
             "user/message" => Fact::Messages(data),
             "agent/inbox/spliced" => Fact::Messages(data.get("inserted")?),
@@ -197,7 +197,7 @@ impl<'a> Event<'a> {
             call_seq: self
                 .source_seqs
                 .and_then(|seqs| seqs.items().next()?.as_u64()),
-            outcome: Outcome::logged(result, self.data.get("error")),
+            outcome: CallResult::logged(result, self.data.get("error")),
         })
     }
 }

@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 
 use super::text::{Reading, last_line, long_marker, marker, spill_preview};
-use super::{Kept, Outcome, Output, is_true, string};
+use super::{CallResult, Kept, Output, is_true, string};
 use crate::canonical::Value;
 
 /// A spilled result keeps half of this from its end, which is room for every marker.
@@ -42,7 +42,7 @@ pub enum ShellResult {
 impl ShellResult {
     /// Reads a result that is no tool error. The two flags are those of the call's `ShellRequest`.
     pub fn read(
-        outcome: &Outcome<'_>,
+        outcome: &CallResult<'_>,
         in_background: bool,
         is_persistent: bool,
         reading: Reading,

@@ -109,7 +109,7 @@ fn edit<'a>(arguments: Value<'a>, path_key: &str) -> Option<Request<'a>> {
 #[derive(Debug)]
 pub struct Observation<'a> {
     pub call: Call<'a>,
-    pub outcome: Outcome<'a>,
+    pub outcome: CallResult<'a>,
 }
 
 impl<'a> Observation<'a> {
@@ -117,9 +117,9 @@ impl<'a> Observation<'a> {
         let result = observation.get("result")?;
         Some(Self {
             call: Call::read(observation, "callId", is_true(observation, "hasParent"))?,
-            outcome: Outcome {
+            outcome: CallResult {
                 value: result.get("value"),
-                ..Outcome::logged(result, result.path(&["error", "info"]))
+                ..CallResult::logged(result, result.path(&["error", "info"]))
             },
         })
     }
@@ -127,7 +127,7 @@ impl<'a> Observation<'a> {
 
 /// How a call ended.
 #[derive(Clone, Copy, Debug)]
-pub struct Outcome<'a> {
+pub struct CallResult<'a> {
     is_error: bool,
     error_code: Option<Value<'a>>,
     pub(super) content: Option<Value<'a>>,
@@ -181,7 +181,7 @@ impl Failure {
     }
 }
 
-impl<'a> Outcome<'a> {
+impl<'a> CallResult<'a> {
     pub(super) fn logged(result: Value<'a>, error: Option<Value<'a>>) -> Self {
         Self {
             is_error: is_true(result, "isError") || error.is_some_and(Value::is_object),

@@ -20,13 +20,13 @@ const BOM: &[u8] = "\u{feff}".as_bytes();
 
 /// A place in a file, between two lines.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Place {
+pub(crate) struct FilePlace {
     pub offset: u64,
     /// How many line feeds come before it.
     pub newlines: u64,
 }
 
-impl Place {
+impl FilePlace {
     pub fn line_number(self) -> u64 {
         self.newlines + 1
     }
@@ -34,7 +34,7 @@ impl Place {
 
 /// One line as it is in the file.
 pub(crate) struct RawLine<'a> {
-    pub start: Place,
+    pub start: FilePlace,
     /// With its line feed, if it has one.
     pub bytes: &'a [u8],
 }
@@ -44,8 +44,8 @@ impl<'a> RawLine<'a> {
         self.bytes.ends_with(b"\n")
     }
 
-    pub fn end(&self) -> Place {
-        Place {
+    pub fn end(&self) -> FilePlace {
+        FilePlace {
             offset: self.start.offset + self.bytes.len() as u64,
             newlines: self.start.newlines + u64::from(self.is_terminated()),
         }
@@ -75,7 +75,7 @@ fn split_lines(block: &[u8]) -> impl Iterator<Item = &[u8]> {
 pub(crate) struct Stretch<'a> {
     pub file: &'a File,
     pub path: &'a Path,
-    pub start: Place,
+    pub start: FilePlace,
     pub end: u64,
 }
 
@@ -88,7 +88,7 @@ impl<'a> Stretch<'a> {
         Self {
             file,
             path,
-            start: Place::default(),
+            start: FilePlace::default(),
             end,
         }
     }

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::trust::{KeySource, Pin};
 use crate::disk;
 use crate::ledger::format::chain::{Chain, Identity};
-use crate::ledger::format::lines::{Place, RawLine};
+use crate::ledger::format::lines::{FilePlace, RawLine};
 use crate::ledger::{Cause, Error, Layout};
 use crate::tlog::{self, Hash, SignedCheckpoint};
 
@@ -47,7 +47,7 @@ pub(crate) struct ActiveFile {
     pub first_sequence: u64,
     pub first: Landmark,
     pub last: Landmark,
-    pub end: Place,
+    pub end: FilePlace,
     /// False where an editor has dropped the last line feed of a signed line.
     pub ends_in_newline: bool,
 }
@@ -58,7 +58,7 @@ impl ActiveFile {
             first_sequence,
             first,
             last: first,
-            end: Place::default(),
+            end: FilePlace::default(),
             ends_in_newline: true,
         }
     }
@@ -81,7 +81,7 @@ impl ActiveFile {
 /// A record's line, and where it stands.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Landmark {
-    start: Place,
+    start: FilePlace,
     length: u64,
     leaf: Hash,
 }

@@ -138,7 +138,7 @@ impl Trust {
     }
 
     /// A file that says that there must be a ledger.
-    pub(crate) fn witness(&self) -> Option<String> {
+    pub(crate) fn sign_of_ledger(&self) -> Option<String> {
         let checkpoints = self.checkpoints.iter().map(|kept| &kept.file);
         let mut files = checkpoints.chain(self.anchors.iter().map(|anchor| &anchor.file));
         files.next().map(|file| file.display().to_string())

@@ -32,7 +32,7 @@ impl Walk<'_> {
     /// `None` if there is no ledger and no sign of one.
     pub fn from(&self, start: Start, visit: Visit<'_>) -> Result<Option<Walked>, Error> {
         if self.snapshot.checkpoint.is_none() && !self.snapshot.has_records() {
-            return match self.trust.witness() {
+            return match self.trust.sign_of_ledger() {
                 Some(by) => Err(self.vanished(&by)),
                 None => Ok(None),
             };

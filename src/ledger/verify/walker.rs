@@ -6,7 +6,7 @@ use super::position::{ActiveFile, Landmark, Position};
 use super::trust::{KeySource, Pin};
 use crate::ledger::format::chain::{Chain, Line, Link};
 use crate::ledger::format::leaves;
-use crate::ledger::format::lines::{Place, RawLine, Stretch};
+use crate::ledger::format::lines::{FilePlace, RawLine, Stretch};
 use crate::ledger::format::snapshot::KeptCheckpoint;
 use crate::ledger::{Cause, Error, Layout, Record};
 use crate::tlog::Frontier;
@@ -16,7 +16,7 @@ pub(crate) type Visit<'a> = &'a mut dyn FnMut(&Line<'_>);
 pub(crate) struct Walked {
     pub position: Position,
     /// Where crash debris begins in the active file.
-    pub debris: Option<Place>,
+    pub debris: Option<FilePlace>,
 }
 
 /// The state of a walk from one line to the next.
@@ -74,7 +74,11 @@ impl<'a> Walker<'a> {
     }
 
     /// Reads on to the end of a file, or to where crash debris begins.
-    pub fn read(&mut self, stretch: &Stretch<'_>, is_active: bool) -> Result<Option<Place>, Error> {
+    pub fn read(
+        &mut self,
+        stretch: &Stretch<'_>,
+        is_active: bool,
+    ) -> Result<Option<FilePlace>, Error> {
         let mut debris = None;
         stretch.scan(Link::check, |line, link| {
             let Some(link) = link else {
@@ -132,7 +136,7 @@ impl<'a> Walker<'a> {
         self,
         layout: &Layout,
         local: &KeptCheckpoint,
-        debris: Option<Place>,
+        debris: Option<FilePlace>,
         key_source: KeySource,
     ) -> Result<Walked, Error> {
         let found = self.chain.size();

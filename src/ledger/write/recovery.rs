@@ -5,7 +5,7 @@ use std::io::{Seek, SeekFrom};
 use crate::digest::Digest;
 use crate::disk::{self, During};
 use crate::ledger::format::intent::{self, Intent, RecoveryPlan};
-use crate::ledger::format::lines::Place;
+use crate::ledger::format::lines::FilePlace;
 use crate::ledger::record::{FileDigest, Recovery};
 use crate::ledger::verify::position::Position;
 use crate::ledger::{Error, Record, Writer};
@@ -15,7 +15,7 @@ impl Writer {
     pub(crate) fn recover(
         &mut self,
         position: &mut Position,
-        debris: Option<Place>,
+        debris: Option<FilePlace>,
         begun: Option<RecoveryPlan>,
     ) -> Result<(), Error> {
         if debris.is_none() && begun.is_none() {

@@ -9,7 +9,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 pub use integrity::Integrity;
-pub use page::{Page, Setting};
+pub use page::{Page, PageOptions};
 
 use crate::digest::Digest;
 

@@ -17,7 +17,7 @@ const MAX_TEXT_CHARS: usize = 1000;
 const MAX_COMMAND_LINES: usize = 8;
 
 /// How a page is made.
-pub struct Setting<'a> {
+pub struct PageOptions<'a> {
     pub labels: &'a Labels,
     /// Without it, none of the labels' plain text goes into the page.
     pub is_revealed: bool,
@@ -36,7 +36,7 @@ pub struct Page {
     integrity: Integrity,
     /// Each flag and its meaning.
     flags: Vec<(Flag, &'static str)>,
-    sessions: Vec<Session>,
+    sessions: Vec<SessionRow>,
     /// Oldest first.
     turns: Vec<Turn>,
     holes: Vec<String>,
@@ -44,7 +44,7 @@ pub struct Page {
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Session {
+struct SessionRow {
     hash: String,
     parent: Option<String>,
     id: Option<String>,
@@ -60,7 +60,7 @@ struct Turn {
     session: usize,
     number: u64,
     time: String,
-    outcome: Outcome,
+    outcome: TurnResult,
     activity: String,
     edits: u64,
     checks: Vec<CheckRow>,
@@ -71,7 +71,7 @@ struct Turn {
 /// The classes of the chart.
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "lowercase")]
-enum Outcome {
+enum TurnResult {
     Failed,
     /// It has any other flag, or no checkpoint covers it.
     Doubtful,
@@ -92,7 +92,7 @@ struct CheckRow {
 }
 
 impl Page {
-    pub fn new(integrity: Integrity, selection: &Selection<'_>, setting: &Setting<'_>) -> Self {
+    pub fn new(integrity: Integrity, selection: &Selection<'_>, setting: &PageOptions<'_>) -> Self {
         let end_flags: HashMap<_, _> = (selection.end_states.iter())
             .map(|state| (state.session_id_hash, &state.flags))
             .collect();
@@ -129,10 +129,10 @@ impl Page {
     }
 }
 
-impl Setting<'_> {
-    fn session(&self, hash: &Digest, end_flags: Option<Vec<Flag>>) -> Session {
+impl PageOptions<'_> {
+    fn session(&self, hash: &Digest, end_flags: Option<Vec<Flag>>) -> SessionRow {
         let label = self.labels.session(hash);
-        Session {
+        SessionRow {
             hash: short_hash(hash),
             parent: label.parent.as_ref().map(short_hash),
             id: self.plain_text(label.id.as_deref()),
@@ -150,10 +150,10 @@ impl Setting<'_> {
             number: summary.turn,
             time: (self.local_time)(summary.ended_at),
             outcome: match &summary.flags {
-                flags if flags.contains(&Flag::Failed) => Outcome::Failed,
-                flags if !flags.is_empty() || is_unsigned => Outcome::Doubtful,
-                _ if has_success => Outcome::Succeeded,
-                _ => Outcome::Quiet,
+                flags if flags.contains(&Flag::Failed) => TurnResult::Failed,
+                flags if !flags.is_empty() || is_unsigned => TurnResult::Doubtful,
+                _ if has_success => TurnResult::Succeeded,
+                _ => TurnResult::Quiet,
             },
             activity: words::activity(summary),
             edits: summary.edits,

@@ -4,7 +4,7 @@ use anstyle::Style;
 
 use super::terminal::{BAD, DOUBTFUL, GOOD, Terminal};
 use crate::audit::{
-    Absent, Audit, Cause, Counts, Finding, FindingKind, KeyProblem, SessionAudit, Status,
+    Absent, Audit, AuditStatus, Cause, Counts, Finding, FindingKind, KeyProblem, SessionAudit,
     UnobservedReason,
 };
 use crate::ledger::{self, KeySource, Report};
@@ -44,7 +44,7 @@ fn session(session: &SessionAudit, out: &mut Terminal) {
     let id = Safe(&session.session_id);
     writeln!(out, "session {id}: {style}{status}{style:#}");
     out.field("events", counts(session.events));
-    if session.status != Status::Consistent {
+    if session.status != AuditStatus::Consistent {
         out.field("file", &session.file);
     }
     if session.header_altered {
@@ -82,14 +82,20 @@ fn verdict(audit: &Audit, out: &mut Terminal) {
     let logs = counted(audit.sessions.len() as u64, "stored log");
     let with_status = |status| (audit.sessions.iter().filter(|one| one.status == status)).count();
     let words = match (audit.status, with_status(audit.status)) {
-        (Status::Consistent, 0) => "no stored log was there to compare".to_owned(),
-        (Status::Consistent, _) => format!("nothing recorded is altered or missing in {logs}"),
-        (Status::Differs, count) => format!("something is altered or missing in {count} of {logs}"),
-        (Status::CannotTell, 0) if audit.unreadable.is_empty() => {
+        (AuditStatus::Consistent, 0) => "no stored log was there to compare".to_owned(),
+        (AuditStatus::Consistent, _) => format!("nothing recorded is altered or missing in {logs}"),
+        (AuditStatus::Differs, count) => {
+            format!("something is altered or missing in {count} of {logs}")
+        }
+        (AuditStatus::CannotTell, 0) if audit.unreadable.is_empty() => {
             "no log that the ledger has a record of was found there".to_owned()
         }
-        (Status::CannotTell, 0) => "what could not be read may hold a recorded session".to_owned(),
-        (Status::CannotTell, count) => format!("{count} of {logs} could not be fully compared"),
+        (AuditStatus::CannotTell, 0) => {
+            "what could not be read may hold a recorded session".to_owned()
+        }
+        (AuditStatus::CannotTell, count) => {
+            format!("{count} of {logs} could not be fully compared")
+        }
     };
     let (style, status) = status(audit.status);
     writeln!(out, "{style}{status}{style:#}: {words}");
@@ -130,11 +136,11 @@ fn list(out: &mut Terminal, label: &str, mut lines: impl Iterator<Item = String>
     }
 }
 
-fn status(status: Status) -> (Style, &'static str) {
+fn status(status: AuditStatus) -> (Style, &'static str) {
     match status {
-        Status::Consistent => (GOOD, "consistent"),
-        Status::CannotTell => (DOUBTFUL, "cannot tell"),
-        Status::Differs => (BAD, "differs"),
+        AuditStatus::Consistent => (GOOD, "consistent"),
+        AuditStatus::CannotTell => (DOUBTFUL, "cannot tell"),
+        AuditStatus::Differs => (BAD, "differs"),
     }
 }
 
@@ -189,10 +195,10 @@ fn key_problem(problem: KeyProblem) -> &'static str {
 }
 
 fn absent(session: &Absent) -> String {
-    let fate = match session.maybe_unreadable {
+    let finding = match session.maybe_unreadable {
         true => "deleted, or among what could not be read",
         false => "deleted or kept elsewhere",
     };
     let events = counted(session.events, "event");
-    format!("{} ({events}): {fate}", session.session_id_hash)
+    format!("{} ({events}): {finding}", session.session_id_hash)
 }

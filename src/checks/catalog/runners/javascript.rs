@@ -1,7 +1,7 @@
 //! JavaScript and TypeScript.
 
 use crate::checks::Category::*;
-use crate::checks::catalog::Voice;
+use crate::checks::catalog::Prints;
 use crate::checks::catalog::runner::{Runner, entry};
 use crate::checks::output::Tool::*;
 
@@ -27,7 +27,7 @@ pub const RUNNERS: &[Runner] = &[
     entry("tap", Test, "tap|tape|uvu|qunit"),
     entry("cucumber", Test, "cucumber|cucumber-js").idle("--dry-run -d").filters("--tags -t --name"),
     entry("webdriver", Test, "wdio|nightwatch|testcafe|web-test-runner|wtr").modes("run").idle("config install repl"),
-    entry("js-framework", Test, "ng|react-scripts|craco|ember|rstest|vp|detox|hardhat|truffle|stencil test|e2e").delegates(Voice::Delegated),
+    entry("js-framework", Test, "ng|react-scripts|craco|ember|rstest|vp|detox|hardhat|truffle|stencil test|e2e").delegates(Prints::Delegated),
     entry("js-framework", Lint, "ng|next|expo|vue-cli-service|vp lint").prints(&[Eslint]),
     entry("tsc", Typecheck, "tsc|tsgo|vue-tsc").prints(&[Tsc]).idle("-w -v --init --showConfig --listFilesOnly --clean --dry --all").valued("--pretty --outDir --module --moduleResolution --lib --jsx").filters("-p"),
     entry("svelte-check", Typecheck, "svelte-check").valued("--tsconfig --threshold"),

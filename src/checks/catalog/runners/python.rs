@@ -1,7 +1,7 @@
 //! Python.
 
 use crate::checks::Category::*;
-use crate::checks::catalog::Voice;
+use crate::checks::catalog::Prints;
 use crate::checks::catalog::runner::{Runner, entry};
 use crate::checks::output::Tool::*;
 
@@ -13,7 +13,7 @@ pub const RUNNERS: &[Runner] = &[
     entry("django-check", Check, "manage.py|django-admin|django check"),
     entry("django-check", Check, "manage.py|django-admin|django makemigrations|migrate").needs("--check"),
     entry("python-test", Test, "doctest|behave|robot|trial|stestr").idle("--dry-run --dryrun"),
-    entry("hatch", Test, "hatch|rye test").delegates(Voice::Persevering),
+    entry("hatch", Test, "hatch|rye test").delegates(Prints::KeepsGoing),
     entry("mypy", Typecheck, "mypy").prints(&[Mypy]).idle("-V").valued("--config-file --python-version --follow-imports").filters("-p -m"),
     entry("mypy", Typecheck, "dmypy run|check").prints(&[Mypy]),
     entry("pyright", Typecheck, "pyright|basedpyright").prints(&[Pyright]).idle("-w --createstub").valued("--pythonpath --pythonversion --level").filters("-p"),
