@@ -19,6 +19,7 @@ pub mod receipt_v1;
 pub mod recorder;
 mod render;
 pub mod scan;
+pub mod shell;
 pub mod text;
 pub mod tlog;
 pub mod turn;

@@ -3,7 +3,8 @@
 use serde::Serialize;
 
 use super::plan::{self, Lifetime, Plan};
-use super::{Category, Directory, Scope, Shell, Verdict, verdict};
+use super::{Category, Directory, Scope, Verdict, verdict};
+use crate::shell::{Ending, Output, Shell};
 
 /// One check in a command line.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -58,31 +59,6 @@ pub struct Analysis {
     pub(super) plan: Plan,
 }
 
-/// How the call that ran a command ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
-    Exited(i32),
-    TimedOut,
-    Signalled,
-    Cancelled,
-    /// Refused before anything ran.
-    Rejected,
-    /// It ran, and the sandbox denied it something.
-    SandboxDenied,
-    Running,
-    /// It ended, with an exit code that the trace does not hold.
-    Unknown,
-}
-
-/// What a command printed. One merged text goes in `stdout`.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Output<'a> {
-    pub stdout: &'a str,
-    pub stderr: &'a str,
-    /// Some of it is missing: the host kept only the end, or the trace holds none of it.
-    pub truncated: bool,
-}
-
 /// The verdicts on a command, in the order of [`Analysis::checks`] and [`Analysis::writes`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Judgement {
@@ -126,7 +102,7 @@ impl Analysis {
     }
 
     /// Weighs how the command ended and what it printed.
-    pub fn judge(&self, ending: Ending, output: Output<'_>) -> Judgement {
+    pub fn judge(&self, ending: Ending, output: &Output) -> Judgement {
         verdict::judge(self, ending, output)
     }
 }

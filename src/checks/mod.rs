@@ -12,8 +12,8 @@ mod verdict;
 mod vocabulary;
 
 pub use analysis::{
-    Analysis, Ending, Explained, Invocation, Judgement, Output, Unanalysed, Write, analyze,
-    analyze_persistent, explain,
+    Analysis, Explained, Invocation, Judgement, Unanalysed, Write, analyze, analyze_persistent,
+    explain,
 };
 pub use directory::Directory;
-pub use vocabulary::{Basis, Category, Reason, Scope, Shell, Status, UnknownName, Verdict};
+pub use vocabulary::{Basis, Category, Reason, Scope, Status, Verdict};

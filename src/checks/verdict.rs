@@ -8,9 +8,8 @@ use super::flow::step::{CheckResult, Facts, PossibleResults, bit, bits};
 use super::output::Outcome;
 use super::output::evidence::{self, OutputEvidence, Printed};
 use super::plan::{Plan, Utility};
-use super::{
-    Analysis, Basis, Ending, Invocation, Judgement, Output, Reason, Status, Verdict, flow,
-};
+use super::{Analysis, Basis, Invocation, Judgement, Reason, Status, Verdict, flow};
+use crate::shell::{Ending, Kept, Output};
 
 /// An error of bash itself, after which a command may have failed without running. In a function
 /// it goes by another name.
@@ -28,31 +27,35 @@ static CMDLET_ERROR: LazyLock<Regex> = LazyLock::new(|| {
         .expect("a valid pattern")
 });
 
-pub fn judge(analysis: &Analysis, ending: Ending, output: Output<'_>) -> Judgement {
+pub fn judge(analysis: &Analysis, ending: Ending, output: &Output) -> Judgement {
     let everywhere = |verdict, written| Judgement {
         checks: vec![verdict; analysis.checks.len()],
         writes: vec![written; analysis.writes.len()],
     };
-    match ending {
+    let mut judgement = match ending {
         Ending::Rejected => everywhere(
             Verdict::known(Status::NotRun, Basis::ToolResult).because(Reason::Rejected),
             false,
         ),
-        Ending::Running => everywhere(
-            Verdict {
-                status: Status::Unresolved,
-                basis: None,
-                reason: Some(Reason::Running),
-            },
-            true,
-        ),
+        Ending::Running => everywhere(Verdict::RUNNING, true),
         // A runner that is stopped may report the tests that it broke off as failures.
         Ending::TimedOut => everywhere(Verdict::inconclusive(Reason::Timeout), true),
         Ending::Signalled => everywhere(Verdict::inconclusive(Reason::Signal), true),
         Ending::Cancelled => everywhere(Verdict::inconclusive(Reason::Cancelled), true),
         Ending::Exited(code) => Case::new(analysis, Some(code), output).judgement(),
-        Ending::SandboxDenied | Ending::Unknown => Case::new(analysis, None, output).judgement(),
+        Ending::SandboxDenied | Ending::Unmarked | Ending::Unknown => {
+            Case::new(analysis, None, output).judgement()
+        }
+    };
+    if output.kept == Kept::Part {
+        // Output that lacks its end can show a failure, but never that there was none.
+        for verdict in &mut judgement.checks {
+            if (verdict.status, verdict.basis) == (Status::Succeeded, Some(Basis::Output)) {
+                *verdict = Verdict::inconclusive(Reason::Ambiguous);
+            }
+        }
     }
+    judgement
 }
 
 /// One run of a command line that came to its end.
@@ -70,13 +73,13 @@ struct Case<'a> {
 }
 
 impl<'a> Case<'a> {
-    fn new(analysis: &'a Analysis, code: Option<i32>, output: Output<'_>) -> Self {
+    fn new(analysis: &'a Analysis, code: Option<i32>, output: &Output) -> Self {
         let plan = &analysis.plan;
-        let text = [output.stdout, output.stderr].join("\n");
+        let text = [output.stdout.as_str(), &output.stderr].join("\n");
         let stopped = code.and_then(|code| stop_reason(plan, code));
         let printed = Printed {
             text: &text,
-            truncated: output.truncated,
+            truncated: output.kept != Kept::All,
             broken_off: code.is_none() || stopped.is_some(),
         };
         let evidence = if analysis.checks.is_empty() {

@@ -1,15 +1,17 @@
 //! `explain`: the checks in one command line, read without running it.
 
+use super::values;
 use super::{Context, Exit, Outcome};
-use crate::checks::{self, Shell};
+use crate::checks::{self};
 use crate::render::text::terminal;
+use crate::shell::Shell;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The command line, as one quoted argument. It is never run
     command: String,
     /// The language that it is written in: bash or pwsh
-    #[arg(long, default_value = "bash")]
+    #[arg(long, default_value = "bash", value_parser = values::one_of::<Shell>)]
     shell: Shell,
 }
 

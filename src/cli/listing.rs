@@ -1,6 +1,7 @@
 //! The options, output and exit status that `log` and `scan` share.
 
 use std::{env, io};
+use strum::VariantArray;
 
 use super::{Context, Exit, Failure, Outcome, values};
 use crate::checks::Category;
@@ -46,7 +47,7 @@ pub struct Options {
     fail_on: Vec<&'static [Flag]>,
     /// Exit 1 unless each session ends on a success of each of these that still holds: test,
     /// typecheck, lint, build, check
-    #[arg(long, value_name = "CATEGORY", value_delimiter = ',')]
+    #[arg(long, value_name = "CATEGORY", value_delimiter = ',', value_parser = values::one_of::<Category>)]
     require: Vec<Category>,
 }
 
@@ -59,11 +60,11 @@ fn project(text: &str) -> io::Result<ProjectPattern> {
 
 fn flags(text: &str) -> Result<&'static [Flag], String> {
     if text == "any" {
-        return Ok(Flag::ALL);
+        return Ok(Flag::VARIANTS);
     }
-    let named = Flag::ALL.iter().find(|flag| flag.to_string() == text);
+    let named = Flag::VARIANTS.iter().find(|flag| flag.to_string() == text);
     named.map(std::slice::from_ref).ok_or_else(|| {
-        let names: Vec<_> = Flag::ALL.iter().map(Flag::to_string).collect();
+        let names: Vec<_> = Flag::VARIANTS.iter().map(Flag::to_string).collect();
         format!("expected {} or any", names.join(", "))
     })
 }

@@ -67,7 +67,7 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
         let file = file.to_string();
         (context.out).json(&json!({ "file": file, "status": status, "turns": turns }));
     } else {
-        let (turns, status) = (counted(turns as u64, "turn"), status.as_str());
+        let (turns, status) = (counted(turns as u64, "turn"), status);
         writeln!(context.out, "{turns}, ledger {status}: {}", Safe(file));
     }
     Ok(status.into())

@@ -145,7 +145,7 @@ fn show(overview: &Overview<'_>, out: &mut super::Terminal) {
         "",
         format!(
             "{}: {records} in {segments}, {}",
-            report.status.as_str(),
+            report.status,
             HumanBytes(ledger.bytes)
         ),
     );

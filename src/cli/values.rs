@@ -1,9 +1,21 @@
 //! Values that several commands take.
 
+use std::fmt::Display;
+
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime, civil};
+use strum::VariantArray;
 
 use crate::digest::Digest;
+
+/// A variant of `T`, by its name.
+pub fn one_of<T: VariantArray + Display + Copy>(text: &str) -> Result<T, String> {
+    let named = T::VARIANTS.iter().find(|it| it.to_string() == text);
+    named.copied().ok_or_else(|| {
+        let names: Vec<_> = T::VARIANTS.iter().map(T::to_string).collect();
+        format!("{text:?} is not one of {}", names.join(", "))
+    })
+}
 
 /// A session, by its id or by its `sessionIdHash`.
 pub fn session(text: &str) -> Result<Digest, String> {

@@ -58,7 +58,7 @@ pub fn show(verification: &Verification, out: &mut Terminal) {
         Status::Damaged => BAD,
         _ => DOUBTFUL,
     };
-    write!(out, "{style}{}{style:#}: ", report.status.as_str());
+    write!(out, "{style}{}{style:#}: ", report.status);
     if let Some(fault) = &report.fault {
         writeln!(out, "{}", Safe(fault));
         if verification.format == Format::Ledger && fault.cause.needs_repair() {

@@ -10,13 +10,14 @@ use serde::Deserialize;
 
 use super::{Units, js_error, json};
 use crate::canonical::{Parser, canonicalize};
-use crate::checks::{Shell, explain};
+use crate::checks::explain;
 use crate::digest::Digest;
 use crate::dsh::event::Event;
 use crate::dsh::home::Home;
 use crate::ledger::Known;
 use crate::query::verification::Request;
 use crate::recorder::Texts;
+use crate::shell::Shell;
 use crate::turn::receipt_of;
 
 fn whole_text(text: Units, strings: Option<Vec<Units>>) -> String {

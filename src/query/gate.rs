@@ -1,4 +1,5 @@
 //! `--fail-on` and `--require`. They raise alarms, and certify nothing.
+use strum::VariantArray;
 
 use super::{Selection, short_hash};
 use crate::checks::{Category, Status};
@@ -52,7 +53,9 @@ impl Gate {
             let summaries = selection.items.iter().filter_map(|item| item.summary());
             ("turn", summaries.map(|summary| &summary.flags).collect())
         };
-        let watched = Flag::ALL.iter().filter(|flag| self.fail_on.contains(flag));
+        let watched = Flag::VARIANTS
+            .iter()
+            .filter(|flag| self.fail_on.contains(flag));
         watched.filter_map(move |flag| {
             let count = flags.iter().filter(|flags| flags.contains(flag)).count();
             (count > 0).then(|| format!("{} flagged {flag}", counted(count as u64, noun)))

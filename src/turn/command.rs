@@ -7,15 +7,10 @@ use serde_json::json;
 use super::detail::invocation_json;
 use super::findings::{Attempt, CallSite, Findings};
 use super::{CheckText, edits};
-use crate::checks::{self, Analysis, Basis, Directory, Invocation, Reason, Shell, Status, Verdict};
+use crate::checks::{self, Analysis, Directory, Invocation, Verdict};
 use crate::digest::{Digest, Digester, Label};
-use crate::dsh::event::{Dialect, Ending, Failure, Kept, Output, ShellRequest};
-
-const RUNNING: Verdict = Verdict {
-    status: Status::Unresolved,
-    basis: None,
-    reason: Some(Reason::Running),
-};
+use crate::dsh::event::ShellRequest;
+use crate::shell::{Ending, Output};
 
 /// What a session lends to the calls made in it.
 pub(super) struct SessionContext<'a> {
@@ -37,10 +32,7 @@ pub(super) struct Command {
 
 impl Command {
     pub fn new(request: &ShellRequest<'_>, source: CallSite, setting: &SessionContext<'_>) -> Self {
-        let shell = match request.dialect {
-            Dialect::Bash => Shell::Bash,
-            Dialect::Pwsh => Shell::Pwsh,
-        };
+        let shell = request.shell;
         let (analysis, start) = if request.is_persistent {
             (
                 checks::analyze_persistent(&request.command, shell),
@@ -80,29 +72,13 @@ impl Command {
     }
 
     /// Gives each check its verdict, and says for each write whether it may have happened.
-    pub fn judge(&mut self, ending: checks::Ending, output: &Output) -> Vec<bool> {
+    pub fn judge(&mut self, ending: Ending, output: &Output) -> Vec<bool> {
         if !self.has_checks() && self.analysis.writes.is_empty() {
             return Vec::new();
         }
-        let printed = checks::Output {
-            stdout: &output.stdout,
-            stderr: &output.stderr,
-            truncated: output.kept != Kept::All,
-        };
-        let judgement = self.analysis.judge(ending, printed);
+        let judgement = self.analysis.judge(ending, output);
         for (attempt, verdict) in self.attempts.iter_mut().zip(judgement.checks) {
-            // Output that lacks its end can show a failure, but never that there was none.
-            let is_unfounded = output.kept == Kept::Part
-                && (verdict.status, verdict.basis) == (Status::Succeeded, Some(Basis::Output));
-            attempt.verdict = match ending {
-                checks::Ending::Running => RUNNING,
-                _ if is_unfounded => Verdict {
-                    status: Status::Inconclusive,
-                    basis: None,
-                    reason: Some(Reason::Ambiguous),
-                },
-                _ => verdict,
-            };
+            attempt.verdict = verdict;
         }
         judgement.writes
     }
@@ -159,7 +135,7 @@ impl Command {
             suite: (directory.as_ref())
                 .filter(|_| !check.stands_alone)
                 .map(suite),
-            verdict: RUNNING,
+            verdict: Verdict::RUNNING,
             text: line.text.clone().map(|command| {
                 let words = check.words.clone();
                 Box::new(CheckText {
@@ -177,30 +153,4 @@ struct Line {
     digest: Digest,
     text: Option<Arc<str>>,
     digester: Digester,
-}
-
-impl From<Ending> for checks::Ending {
-    fn from(ending: Ending) -> Self {
-        match ending {
-            Ending::Exited(code) => Self::Exited(code),
-            Ending::Denied => Self::SandboxDenied,
-            Ending::TimedOut => Self::TimedOut,
-            Ending::Signalled => Self::Signalled,
-            Ending::Stopped => Self::Cancelled,
-            Ending::Unmarked | Ending::Unknown => Self::Unknown,
-        }
-    }
-}
-
-impl From<Failure> for checks::Ending {
-    fn from(failure: Failure) -> Self {
-        match failure {
-            Failure::Refused | Failure::Skipped => Self::Rejected,
-            Failure::Cancelled => Self::Cancelled,
-            Failure::TimedOut => Self::TimedOut,
-            // No result ever came, just as for a call that a cut-off turn left open.
-            Failure::Lost => Self::Running,
-            Failure::Withheld | Failure::Other => Self::Unknown,
-        }
-    }
 }

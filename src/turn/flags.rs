@@ -1,9 +1,9 @@
 //! The rules that turn a list of checks into flags, for one turn and for a whole session.
 
 use std::collections::HashSet;
-use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use strum::{Display, VariantArray};
 
 use super::Check;
 use crate::checks::{Category, Scope, Status};
@@ -12,8 +12,22 @@ use crate::checks::{Category, Scope, Status};
 pub const MAX_CHECKS: usize = 10_000;
 
 /// Something that a reviewer should look at. No flags does not mean that the work is right.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    Display,
+    VariantArray,
+)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Flag {
     Failed,
     Inconclusive,
@@ -22,24 +36,6 @@ pub enum Flag {
     UncheckedEdits,
     CutOff,
     Incomplete,
-}
-
-impl Flag {
-    pub const ALL: &'static [Self] = &[
-        Self::Failed,
-        Self::Inconclusive,
-        Self::Unresolved,
-        Self::Stale,
-        Self::UncheckedEdits,
-        Self::CutOff,
-        Self::Incomplete,
-    ];
-}
-
-impl fmt::Display for Flag {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(formatter)
-    }
 }
 
 /// For each check, whether a later one succeeded that was a rerun of it or a full run of its suite.
@@ -81,7 +77,10 @@ pub(super) fn of_work(checks: &[Check], edits: u64, open_subagents: u64) -> Vec<
             Flag::Unresolved,
             stands(Status::Unresolved) || open_subagents > 0,
         ),
-        (Flag::Stale, Category::ALL.iter().any(last_success_is_stale)),
+        (
+            Flag::Stale,
+            Category::VARIANTS.iter().any(last_success_is_stale),
+        ),
         (
             Flag::UncheckedEdits,
             edits > 0 && !checks.iter().any(follows_edits),

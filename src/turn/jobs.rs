@@ -3,7 +3,8 @@
 use super::command::Command;
 use super::findings::Attempt;
 use crate::checks::{Basis, Status};
-use crate::dsh::event::{Ending, JobReport, Kept, Output};
+use crate::dsh::event::JobReport;
+use crate::shell::{Ending, Kept, Output};
 
 /// The most jobs that are followed in one session. DSH runs at most 10 at a time by default.
 pub const MAX_JOBS: usize = 64;
@@ -75,7 +76,7 @@ impl Jobs {
             job.is_drained = report.ending.is_some();
         }
         // A job that was told to stop stays stopped, whatever code it then exits with.
-        if job.ending != Some(Ending::Stopped) {
+        if job.ending != Some(Ending::Cancelled) {
             job.ending = report.ending.or(job.ending);
         }
         job.judge();
@@ -135,7 +136,7 @@ impl Job {
         if !self.is_drained {
             self.output.kept = Kept::Part;
         }
-        self.command.judge(ending.into(), &self.output);
+        self.command.judge(ending, &self.output);
         self.output.kept = kept;
         for (attempt, before) in self.command.attempts.iter_mut().zip(before) {
             if attempt.verdict.basis == Some(Basis::ExitCode) {

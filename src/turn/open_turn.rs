@@ -5,12 +5,12 @@ use super::command::{Command, SessionContext};
 use super::findings::{CallSite, Findings};
 use super::jobs::Jobs;
 use super::{SessionRef, edits};
-use crate::checks::{self, Directory};
+use crate::checks::Directory;
 use crate::dsh::event::{
-    Call, CallResult, Ending, Failure, JobReport, LoggedResult, Observation, Output, Reading,
-    Request, ShellResult,
+    Call, CallResult, Failure, JobReport, LoggedResult, Observation, Reading, Request, ShellResult,
 };
 use crate::receipt_v1::{CallStatus, RowCall, keywords};
+use crate::shell::{Ending, Output};
 
 pub(super) struct OpenTurn {
     /// Unknown only when the turn was joined midway, at a nested call.
@@ -105,7 +105,7 @@ impl OpenTurn {
         for pending in self.calls.take_open() {
             match pending.plan {
                 Plan::Shell { command, .. } => {
-                    let ending = checks::Ending::Running;
+                    let ending = Ending::Running;
                     conclude(*command, ending, &Output::default(), setting, findings);
                 }
                 Plan::Edit => findings.add_edit(pending.source),
@@ -259,10 +259,10 @@ fn settle_command(
             } else {
                 setting.workspace.clone()
             });
-            conclude(command, ending.into(), &output, setting, findings);
+            conclude(command, ending, &output, setting, findings);
         }
         ShellResult::Job { id, output } => {
-            let happened = command.judge(checks::Ending::Running, &Output::default());
+            let happened = command.judge(Ending::Running, &Output::default());
             command.record_writes(&happened, setting, findings);
             around.jobs.start(id, command, &output);
         }
@@ -271,7 +271,7 @@ fn settle_command(
 
 fn conclude(
     mut command: Command,
-    ending: checks::Ending,
+    ending: Ending,
     output: &Output,
     setting: &SessionContext<'_>,
     findings: &mut Findings,

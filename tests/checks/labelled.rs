@@ -5,7 +5,9 @@ use std::fmt;
 use std::fs;
 use std::path::Path;
 
-use dsh_receipts::checks::{self, Category, Shell, lexical};
+use dsh_receipts::checks::{self, Category};
+use dsh_receipts::receipt_v1::keywords;
+use dsh_receipts::shell::Shell;
 use serde::Deserialize;
 
 pub const TARGET: f64 = 0.97;
@@ -63,7 +65,7 @@ pub fn by_analysis(row: &Row) -> Answer {
 /// The keyword rules take every exit code at its word.
 pub fn by_keywords(row: &Row) -> Answer {
     Answer {
-        categories: lexical::category(&row.command).into_iter().collect(),
+        categories: keywords::category(&row.command).into_iter().collect(),
         masked: false,
     }
 }

@@ -2,8 +2,9 @@
 
 use std::thread;
 
-use dsh_receipts::checks::Shell::{self, Bash, Pwsh};
-use dsh_receipts::checks::{Analysis, Ending, Status, Unanalysed, analyze};
+use dsh_receipts::checks::{Analysis, Status, Unanalysed, analyze};
+use dsh_receipts::shell::Ending;
+use dsh_receipts::shell::Shell::{self, Bash, Pwsh};
 
 use crate::support::{Dice, count, printed};
 
@@ -16,7 +17,7 @@ fn examine(command: &str, shell: Shell) -> (Option<Unanalysed>, bool) {
         let analysis: Analysis = analyze(command, shell);
         let judgement = analysis.judge(
             Ending::Exited(0),
-            printed("..    [100%]\n2 passed in 0.01s\n"),
+            &printed("..    [100%]\n2 passed in 0.01s\n"),
         );
         (
             analysis.unanalysed,

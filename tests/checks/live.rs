@@ -3,7 +3,8 @@
 use std::fs;
 use std::process::{Command, Stdio};
 
-use dsh_receipts::checks::{Ending, Output, Shell, analyze};
+use dsh_receipts::checks::analyze;
+use dsh_receipts::shell::{Ending, Output, Shell};
 
 use crate::support::verdicts;
 
@@ -33,9 +34,9 @@ fn assert_judged(runner: &str, files: &[(&str, &str)]) {
                 String::from_utf8_lossy(&ran.stderr),
             );
             let output = Output {
-                stdout: &stdout,
-                stderr: &stderr,
-                truncated: false,
+                stdout: stdout.to_string(),
+                stderr: stderr.to_string(),
+                ..Output::default()
             };
             let found = verdicts(
                 &analyze(&line, Shell::Bash),

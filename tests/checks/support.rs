@@ -1,6 +1,7 @@
 //! Short spellings of what the analysis finds, and a seeded source of choices.
 
-use dsh_receipts::checks::{Analysis, Ending, Output, Shell, Verdict, analyze};
+use dsh_receipts::checks::{Analysis, Verdict, analyze};
+use dsh_receipts::shell::{Ending, Output, Shell};
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
@@ -31,17 +32,17 @@ pub fn masks(command: &str, shell: Shell) -> String {
 }
 
 /// Each verdict as `status/basis/reason`, without the parts that it lacks.
-pub fn verdicts(analysis: &Analysis, ending: Ending, output: Output<'_>) -> String {
+pub fn verdicts(analysis: &Analysis, ending: Ending, output: Output) -> String {
     let spell = |verdict: &Verdict| {
         let parts = [
-            Some(verdict.status.as_str()),
-            verdict.basis.map(|it| it.as_str()),
-            verdict.reason.map(|it| it.as_str()),
+            Some(verdict.status.to_string()),
+            verdict.basis.map(|it| it.to_string()),
+            verdict.reason.map(|it| it.to_string()),
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join("/")
     };
     analysis
-        .judge(ending, output)
+        .judge(ending, &output)
         .checks
         .iter()
         .map(spell)
@@ -49,9 +50,9 @@ pub fn verdicts(analysis: &Analysis, ending: Ending, output: Output<'_>) -> Stri
         .join(" ")
 }
 
-pub fn printed(stdout: &str) -> Output<'_> {
+pub fn printed(stdout: &str) -> Output {
     Output {
-        stdout,
+        stdout: stdout.into(),
         ..Output::default()
     }
 }

@@ -1,6 +1,7 @@
 //! What an exit code and an output say about each check.
 
-use dsh_receipts::checks::{Ending, Output, Shell, analyze, analyze_persistent};
+use dsh_receipts::checks::{analyze, analyze_persistent};
+use dsh_receipts::shell::{Ending, Kept, Output, Shell};
 
 use crate::support::{cases, printed, verdicts};
 
@@ -137,7 +138,7 @@ cases! { ended;
 #[test]
 fn cut_output_may_hide_the_complaint_of_an_earlier_step() {
     let cut = Output {
-        truncated: true,
+        kept: Kept::End,
         ..Output::default()
     };
     assert_eq!(

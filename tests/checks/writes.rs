@@ -1,7 +1,8 @@
 //! Recognised changes to files. `*` is a change whose files are not named.
 
-use dsh_receipts::checks::Shell::{self, Bash, Pwsh};
-use dsh_receipts::checks::{Ending, Write, analyze};
+use dsh_receipts::checks::{Write, analyze};
+use dsh_receipts::shell::Ending;
+use dsh_receipts::shell::Shell::{self, Bash, Pwsh};
 
 use crate::support::{cases, printed};
 
@@ -58,15 +59,15 @@ fn a_fixer_checks_after_it_writes() {
 fn a_write_that_was_skipped_did_not_happen() {
     let analysis = analyze("rm a.py; pytest && echo b >b.py", Bash);
     assert_eq!(
-        analysis.judge(Ending::Exited(0), printed("")).writes,
+        analysis.judge(Ending::Exited(0), &printed("")).writes,
         [true, true]
     );
     assert_eq!(
-        analysis.judge(Ending::Exited(1), printed("")).writes,
+        analysis.judge(Ending::Exited(1), &printed("")).writes,
         [true, false]
     );
     assert_eq!(
-        analysis.judge(Ending::Rejected, printed("")).writes,
+        analysis.judge(Ending::Rejected, &printed("")).writes,
         [false, false]
     );
 }

@@ -170,7 +170,7 @@ fn rows_wait_for_the_receipts_file_and_never_join_a_torn_one() {
     feed.close();
     let rows = lines(&lab.home.receipts());
     assert_eq!((rows.len(), &*rows[0]), (2, "{\"schemaVer"));
-    assert!(dsh_receipts::turn::Receipt::verify_row(&rows[1]).is_ok());
+    assert!(dsh_receipts::receipt_v1::Receipt::verify_row(&rows[1]).is_ok());
 }
 
 #[test]

@@ -16,7 +16,7 @@ fn the_unsigned_last_line_may_be_cut_at_any_byte() {
     let (whole, checkpoint) = (fs::read(lab.active()).unwrap(), lab.keep_checkpoint("kept"));
     let source = dsh_receipts::ledger::Source::open(lab.active(), Default::default(), &lab.home);
     let source = source.unwrap();
-    let status = || dsh_receipts::ledger::verify(&source).status.as_str();
+    let status = || dsh_receipts::ledger::verify(&source).status.to_string();
 
     for length in signed + 1..whole.len() {
         fs::write(lab.active(), &whole[..length]).unwrap();

@@ -2,19 +2,20 @@
 //! of exceptions are exact, and are explained in `docs/runner-output.md`.
 
 use dsh_receipts::checks::output::{Outcome, Streams};
-use dsh_receipts::checks::{Ending, Output, Shell, Status, analyze};
+use dsh_receipts::checks::{Status, analyze};
+use dsh_receipts::shell::{Ending, Output, Shell};
 
 use crate::fixture::{RUNS, Run, last_lines};
 
 /// The status of the line's only check, if it has one.
 fn status(line: &str, exit: i32, stdout: &str, stderr: &str) -> Option<Status> {
     let output = Output {
-        stdout,
-        stderr,
-        truncated: false,
+        stdout: stdout.into(),
+        stderr: stderr.into(),
+        ..Output::default()
     };
     match analyze(line, Shell::Bash)
-        .judge(Ending::Exited(exit), output)
+        .judge(Ending::Exited(exit), &output)
         .checks[..]
     {
         [verdict] => Some(verdict.status),

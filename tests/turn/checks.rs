@@ -214,6 +214,6 @@ fn past_the_limit_the_oldest_failure_is_still_listed() {
         (summary.checks.len(), summary.omitted_checks),
         (MAX_CHECKS, 1)
     );
-    assert_eq!(summary.checks[0].status.as_str(), "failed");
+    assert_eq!(summary.checks[0].status.to_string(), "failed");
     assert_eq!(names(&summary.flags), ["failed"]);
 }

@@ -318,10 +318,10 @@ pub fn notice(id: &str, command: &str, status: &str) -> String {
 /// A check's status, then its basis, its reason and `stale` where it has them.
 pub fn verdict(check: &Check) -> String {
     let words = [
-        Some(check.status.as_str()),
-        check.basis.map(|basis| basis.as_str()),
-        check.reason.map(|reason| reason.as_str()),
-        check.stale.then_some("stale"),
+        Some(check.status.to_string()),
+        check.basis.map(|basis| basis.to_string()),
+        check.reason.map(|reason| reason.to_string()),
+        check.stale.then(|| "stale".to_owned()),
     ];
     words.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }

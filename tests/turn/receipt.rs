@@ -2,7 +2,8 @@
 
 use dsh_receipts::canonical::Parser;
 use dsh_receipts::dsh::event::Event;
-use dsh_receipts::turn::{Receipt, RowError, receipt_of};
+use dsh_receipts::receipt_v1::{Receipt, RowError};
+use dsh_receipts::turn::receipt_of;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 

@@ -198,11 +198,11 @@ fn a_pass_in_output_whose_middle_is_gone_proves_nothing() {
     assert_eq!(names_of_status(&summary), ["inconclusive"]);
 }
 
-fn names_of_status(summary: &dsh_receipts::turn::TurnSummary) -> Vec<&str> {
+fn names_of_status(summary: &dsh_receipts::turn::TurnSummary) -> Vec<String> {
     summary
         .checks
         .iter()
-        .map(|check| check.status.as_str())
+        .map(|check| check.status.to_string())
         .collect()
 }
 

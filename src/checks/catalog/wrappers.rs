@@ -2,7 +2,7 @@
 
 use super::args::{self, List};
 use super::{names, runner, tasks, writers};
-use crate::checks::Shell;
+use crate::shell::Shell;
 
 /// The command inside a wrapper.
 pub enum Inner<'a> {

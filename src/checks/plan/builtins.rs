@@ -1,10 +1,11 @@
 //! The commands that change the shell itself: its options, variables and course.
 
 use super::{Context, Planner};
+use crate::checks::Unanalysed;
 use crate::checks::catalog::args::{self, List};
 use crate::checks::flow::step::{Leave, ShellOption, StatusSource, Step, Trap};
 use crate::checks::output::route::SinkId;
-use crate::checks::{Shell, Unanalysed};
+use crate::shell::Shell;
 
 const CHANGES_DIRECTORY: List =
     List("cd chdir sl set-location pushd push-location popd pop-location");

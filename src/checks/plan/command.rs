@@ -11,7 +11,8 @@ use crate::checks::catalog::{self, Work, args, filters, writers};
 use crate::checks::flow::step::{Leave, StatusSource, Step, bit};
 use crate::checks::limits::MAX_CHECKS;
 use crate::checks::syntax::{Node, Word};
-use crate::checks::{Invocation, Scope, Shell, Unanalysed};
+use crate::checks::{Invocation, Scope, Unanalysed};
+use crate::shell::Shell;
 
 impl Planner {
     pub(super) fn simple(

@@ -5,11 +5,12 @@ use std::rc::Rc;
 use super::directories::History;
 use super::variables::frozen;
 use super::{Context, Input, Planner};
+use crate::checks::Directory;
 use crate::checks::catalog::args::is_dynamic;
 use crate::checks::flow::step::{StatusSource, Step};
 use crate::checks::output::route::Filter;
 use crate::checks::syntax::{Connector, Node, Word};
-use crate::checks::{Directory, Shell};
+use crate::shell::Shell;
 
 impl Context {
     /// For code in another process, which cannot leave the loop around it.

@@ -15,7 +15,8 @@ use super::flow::step::{Bits, Facts, PossibleResults, ShellOption, Step, bit, bi
 use super::limits::{MAX_EXPANDED_BYTES, MAX_PLAN_DEPTH, MAX_UTILITIES, max_flow_steps};
 use super::output::route::{Route, Sight, SinkId, Sinks};
 use super::syntax::{self, Node};
-use super::{Analysis, Directory, Invocation, Shell, Unanalysed, Write, flow};
+use super::{Analysis, Directory, Invocation, Unanalysed, Write, flow};
+use crate::shell::Shell;
 use directories::History;
 use variables::Variables;
 

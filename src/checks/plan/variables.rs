@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 
 use super::{Context, Planner};
-use crate::checks::Shell;
 use crate::checks::catalog::args::is_dynamic;
 use crate::checks::flow::step::{ShellOption, StatusSource, Step, VariableId};
 use crate::checks::output::route::SinkId;
 use crate::checks::syntax::{Node, Part, Word};
+use crate::shell::Shell;
 
 #[derive(Default)]
 pub struct Variables {

@@ -9,8 +9,9 @@ mod pwsh_word;
 
 use std::rc::Rc;
 
+use super::Unanalysed;
 use super::limits::MAX_COMMAND_BYTES;
-use super::{Shell, Unanalysed};
+use crate::shell::Shell;
 
 #[derive(Debug)]
 pub enum Node {

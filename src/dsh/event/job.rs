@@ -1,9 +1,11 @@
 //! News of background jobs: the results of `job_output` and `job_kill`, and completion notices.
 
+use super::output;
 use super::shell::{exit, without_sandbox_notes};
 use super::text::{self, Reading, long_marker, spill_preview};
-use super::{CallResult, Ending, Kept, Output, string};
+use super::{CallResult, string};
 use crate::canonical::Value;
+use crate::shell::{Ending, Kept, Output};
 
 const STATUS: &str = "[status: ";
 
@@ -82,7 +84,7 @@ impl JobReport {
         let (body, is_denied) = without_sandbox_notes(body);
         Self {
             ending: ending(status, detail, is_denied),
-            output: Some(Output::from_rendered(body, kept)),
+            output: Some(output::from_rendered(body, kept)),
         }
     }
 
@@ -111,7 +113,7 @@ fn ending(status: &str, detail: &str, is_denied: bool) -> Option<Ending> {
             exit(code, is_denied || notes.starts_with("[sandbox: "))
         }
         "killed" if cause.starts_with("signal: ") => Ending::Signalled,
-        "killed" => Ending::Stopped,
+        "killed" => Ending::Cancelled,
         _ => Ending::Unknown,
     })
 }

@@ -12,10 +12,9 @@ mod tool;
 use std::borrow::Cow;
 
 pub use job::JobReport;
-pub use output::{Kept, Output};
-pub use shell::{Ending, ShellResult};
+pub use shell::ShellResult;
 pub use text::Reading;
-pub use tool::{Call, CallResult, Dialect, Failure, Observation, Request, ShellRequest};
+pub use tool::{Call, CallResult, Failure, Observation, Request, ShellRequest};
 
 use crate::canonical::Value;
 use crate::digest::Digest;

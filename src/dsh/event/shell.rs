@@ -5,27 +5,15 @@
 
 use std::borrow::Cow;
 
+use super::output;
 use super::text::{Reading, last_line, long_marker, marker, spill_preview};
-use super::{CallResult, Kept, Output, is_true, string};
+use super::{CallResult, is_true, string};
 use crate::canonical::Value;
+use crate::shell::Ending;
+use crate::shell::{Kept, Output};
 
 /// A spilled result keeps half of this from its end, which is room for every marker.
 const MIN_PREVIEW_BYTES: usize = 1024;
-
-/// How a command ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
-    Exited(i32),
-    /// It exited with an error after the sandbox had denied it something.
-    Denied,
-    TimedOut,
-    Signalled,
-    /// The user or the agent stopped it.
-    Stopped,
-    /// An older persistent shell gave no marker: the command exited 0, or it waits for input.
-    Unmarked,
-    Unknown,
-}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ShellResult {
@@ -70,7 +58,7 @@ fn from_value(value: Value<'_>, reading: Reading) -> Option<ShellResult> {
     if let Some("background" | "promoted") = string(value, "kind").as_deref() {
         return Some(ShellResult::Job {
             id: string(value, "jobId")?.into_owned(),
-            output: Output::from_rendered(&decode(value.get("output")), Kept::All),
+            output: output::from_rendered(&decode(value.get("output")), Kept::All),
         });
     }
     let has = |key| value.get(key).is_some_and(|member| !member.is_null());
@@ -81,7 +69,7 @@ fn from_value(value: Value<'_>, reading: Reading) -> Option<ShellResult> {
     let ending = if is_true(value, "timedOut") {
         Ending::TimedOut
     } else if is_true(value, "aborted") || has("stopped") {
-        Ending::Stopped
+        Ending::Cancelled
     } else if has("signal") {
         Ending::Signalled
     } else {
@@ -115,7 +103,7 @@ pub(super) fn exit(code: Option<i64>, is_denied: bool) -> Ending {
     };
     match code.and_then(narrow) {
         None => Ending::Unknown,
-        Some(code) if code != 0 && is_denied => Ending::Denied,
+        Some(code) if code != 0 && is_denied => Ending::SandboxDenied,
         Some(code) => Ending::Exited(code),
     }
 }
@@ -136,7 +124,7 @@ fn from_text(text: &str, in_background: bool, is_persistent: bool) -> ShellResul
     if kept == Kept::Part && text.len() < MIN_PREVIEW_BYTES {
         return ShellResult::Ended {
             ending: Ending::Unknown,
-            output: Output::from_rendered(text, kept),
+            output: output::from_rendered(text, kept),
             keeps_shell: is_persistent,
         };
     }
@@ -155,7 +143,7 @@ fn promoted(text: &str, kept: Kept) -> Option<ShellResult> {
     Some(ShellResult::Job {
         id: id.to_owned(),
         // The marker's line begins after the output's own newline.
-        output: Output::from_rendered(&rest[..rest.len().min(body.len() + 1)], kept),
+        output: output::from_rendered(&rest[..rest.len().min(body.len() + 1)], kept),
     })
 }
 
@@ -208,7 +196,7 @@ fn marked(text: &str, kept: Kept, is_persistent: bool) -> ShellResult {
     let (body, is_denied) = without_sandbox_notes(if is_timed_out { rest } else { body });
     let ending = match code {
         _ if is_timed_out => Ending::TimedOut,
-        _ if stopped.is_some() => Ending::Stopped,
+        _ if stopped.is_some() => Ending::Cancelled,
         _ if is_signalled => Ending::Signalled,
         // The host never writes this marker for 0, so the command did.
         None | Some("0") if is_persistent => Ending::Unmarked,
@@ -218,7 +206,7 @@ fn marked(text: &str, kept: Kept, is_persistent: bool) -> ShellResult {
     let read = if is_persistent {
         terminal_output
     } else {
-        Output::from_rendered
+        output::from_rendered
     };
     ShellResult::Ended {
         ending,

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::text::{self, Reading};
 use super::{is_true, string};
 use crate::canonical::{Parser, Value};
+use crate::shell::{Ending, Shell};
 
 /// A call as it was logged. The model chose its id, name and arguments.
 #[derive(Debug)]
@@ -39,13 +40,6 @@ impl<'a> Call<'a> {
     }
 }
 
-/// The language of a shell tool.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Dialect {
-    Bash,
-    Pwsh,
-}
-
 /// What a call asks of one of DSH's own tools.
 #[derive(Debug)]
 pub enum Request<'a> {
@@ -58,7 +52,7 @@ pub enum Request<'a> {
 
 #[derive(Debug)]
 pub struct ShellRequest<'a> {
-    pub dialect: Dialect,
+    pub shell: Shell,
     pub command: Cow<'a, str>,
     pub workdir: Option<Cow<'a, str>>,
     pub in_background: bool,
@@ -73,8 +67,8 @@ impl Request<'_> {
     /// The reader of a tool's arguments. Those of other tools need not be decoded at all.
     pub fn reader(tool: &str) -> Option<Reader> {
         Some(match tool {
-            "bash" => |arguments| shell(Dialect::Bash, arguments),
-            "pwsh" => |arguments| shell(Dialect::Pwsh, arguments),
+            "bash" => |arguments| shell_request(Shell::Bash, arguments),
+            "pwsh" => |arguments| shell_request(Shell::Pwsh, arguments),
             "write" | "edit" => |arguments| edit(arguments, "file_path"),
             "str_replace_editor" => |arguments| match &*string(arguments, "command")? {
                 "view" => None,
@@ -91,9 +85,9 @@ impl Request<'_> {
     }
 }
 
-fn shell(dialect: Dialect, arguments: Value<'_>) -> Option<Request<'_>> {
+fn shell_request(shell: Shell, arguments: Value<'_>) -> Option<Request<'_>> {
     Some(Request::Shell(ShellRequest {
-        dialect,
+        shell,
         command: string(arguments, "command")?,
         workdir: string(arguments, "workdir"),
         in_background: is_true(arguments, "run_in_background"),
@@ -226,5 +220,18 @@ impl<'a> CallResult<'a> {
         let blocks = blocks.filter_map(|block| reading.decode(block));
         let join = |all: Cow<'a, str>, next: Cow<'a, str>| (all.into_owned() + "\n" + &next).into();
         blocks.reduce(join).unwrap_or_default()
+    }
+}
+
+impl From<Failure> for Ending {
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::Refused | Failure::Skipped => Self::Rejected,
+            Failure::Cancelled => Self::Cancelled,
+            Failure::TimedOut => Self::TimedOut,
+            // No result ever came, just as for a call that a cut-off turn left open.
+            Failure::Lost => Self::Running,
+            Failure::Withheld | Failure::Other => Self::Unknown,
+        }
     }
 }

@@ -10,8 +10,9 @@ use crate::ledger::record::{FileDigest, GapReason, LogId};
 use crate::ledger::{Cause, Error, Fault, Line, Record};
 use crate::tlog::SignedCheckpoint;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Status {
     Intact,
     /// Sound, but for what a crash left after the last record.
@@ -21,18 +22,6 @@ pub enum Status {
     Restarted,
     #[default]
     Unverifiable,
-}
-
-impl Status {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Intact => "intact",
-            Self::TornTail => "torn-tail",
-            Self::Damaged => "damaged",
-            Self::Restarted => "restarted",
-            Self::Unverifiable => "unverifiable",
-        }
-    }
 }
 
 #[derive(Debug, Default, Serialize)]

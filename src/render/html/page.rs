@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use serde::Serialize;
+use strum::VariantArray;
 
 use super::Integrity;
 use crate::checks::{Category, Status};
@@ -101,7 +102,7 @@ impl Page {
             made_at: format!("{} {}", (setting.local_time)(setting.now), setting.zone),
             revealed: setting.is_revealed,
             integrity,
-            flags: Flag::ALL.iter().map(meaning).collect(),
+            flags: Flag::VARIANTS.iter().map(meaning).collect(),
             sessions: Vec::new(),
             turns: Vec::new(),
             holes: Vec::new(),

@@ -8,7 +8,8 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use dsh_receipts::checks::{Ending, Invocation, Output, Shell, Status, analyze};
+use dsh_receipts::checks::{Invocation, Status, analyze};
+use dsh_receipts::shell::{Ending, Output, Shell};
 
 use crate::support::{count, skipped};
 use lines::{BASH, Builder, Grammar, PWSH};
@@ -105,10 +106,10 @@ fn run_lines(shell: Shell, launcher: &[&str], grammar: &Grammar, lines: u64) -> 
         let analysis = analyze(&line, shell);
         let judgement = analysis.judge(
             ending,
-            Output {
-                stdout: &stdout,
-                stderr: &stderr,
-                truncated: false,
+            &Output {
+                stdout: stdout.to_string(),
+                stderr: stderr.to_string(),
+                ..Output::default()
             },
         );
         if analysis.checks.len() != stubs_in(&line) {
