@@ -2,10 +2,12 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 
 use crate::canonical::ParseError;
+use crate::receipt_v1::RowError;
 use crate::{disk, tlog};
 
 #[derive(Debug, thiserror::Error)]
@@ -96,10 +98,41 @@ pub enum Cause {
     NewerFormat(u64),
     #[error("there is no ledger here")]
     NoLedger,
+    #[error("the ledger is missing or empty, although {by} shows that it was not")]
+    Vanished { by: String },
+    #[error("a checkpoint is at most 1 MiB")]
+    CheckpointTooLong,
+    #[error("the file is not UTF-8")]
+    CheckpointNotUtf8,
     #[error("{0}")]
-    Unreadable(String),
+    BadAnchor(Arc<Cause>),
     #[error("{0}")]
-    Other(String),
+    BadRow(RowError),
+    /// A file that the user named. Its fault says nothing about the ledger.
+    #[error("{0}")]
+    BadGivenFile(Box<Cause>),
+    #[error("there is no secret here")]
+    NoSecret,
+    #[error("there is no such folder")]
+    NoAnchorFolder,
+    #[error("the folder holds no checkpoint of this ledger")]
+    NoAnchor,
+    #[error("this check involves no signature, so no key or checkpoint applies")]
+    NothingSigned,
+    #[error("record {0} has a shape that this version does not know")]
+    UnknownShape(u64),
+    #[error("no checkpoint covers record {0} yet; one follows each turn's end")]
+    NotSignedYet(u64),
+    #[error("the ledger changed while it was read; try again")]
+    ChangedWhileRead,
+    #[error("another prune or a repair ran meanwhile; try again")]
+    PrunedMeanwhile,
+    #[error("another process created the secret meanwhile; restart DSH to use it")]
+    SecretCreatedMeanwhile,
+    #[error("the repair has set a file of this name aside already; move this one away")]
+    SetAsideAlready,
+    #[error("cannot {} it: {}", .0.operation, .0.source)]
+    Disk(disk::Error),
 }
 
 impl Cause {
@@ -130,7 +163,18 @@ impl Cause {
                 | Self::ForeignChain
                 | Self::NewerFormat(_)
                 | Self::NoLedger
-                | Self::Unreadable(_)
+                | Self::BadGivenFile(_)
+                | Self::NoSecret
+                | Self::NoAnchorFolder
+                | Self::NoAnchor
+                | Self::NothingSigned
+                | Self::UnknownShape(_)
+                | Self::NotSignedYet(_)
+                | Self::ChangedWhileRead
+                | Self::PrunedMeanwhile
+                | Self::SecretCreatedMeanwhile
+                | Self::SetAsideAlready
+                | Self::Disk(_)
         )
     }
 
@@ -146,11 +190,8 @@ impl From<Error> for Fault {
             Error::Fault(fault) => *fault,
             Error::Disk(failure) => Self {
                 line: None,
-                cause: Cause::Unreadable(format!(
-                    "cannot {} it: {}",
-                    failure.operation, failure.source
-                )),
-                file: failure.path,
+                file: failure.path.clone(),
+                cause: Cause::Disk(failure),
             },
         }
     }

@@ -56,8 +56,9 @@ impl<'a> Recorded<'a> {
             return report;
         }
         if let Some(sequence) = pass.unreadable {
-            let cause = format!("record {sequence} has a shape that this version does not know");
-            return Report::of_error(Cause::Unreadable(cause).in_file(self.source.layout.active()));
+            return Report::of_error(
+                Cause::UnknownShape(sequence).in_file(self.source.layout.active()),
+            );
         }
         self.items.extend(pass.items.into_iter().flatten());
         self.calls.append(pass.calls);

@@ -51,10 +51,7 @@ impl Request {
                 Ok(source) => ledger::read(&source, || (), |(), line| on_bytes(line.length())).0,
                 Err(error) => Report::of_error(error),
             },
-            _ if is_pinned => {
-                let cause = "this check involves no signature, so no key or checkpoint applies";
-                Report::of_error(Cause::Unreadable(cause.into()).in_file(&file))
-            }
+            _ if is_pinned => Report::of_error(Cause::NothingSigned.in_file(&file)),
             Format::Receipts => verify_receipts(&file),
             Format::Chain => ledger::verify_chain_only(&file),
         };
@@ -79,7 +76,7 @@ pub fn verify_receipts(path: &Path) -> Report {
             Ok(_) => rows += 1,
             Err(RowError::Malformed(error)) if error.is_eof() && !is_terminated => torn_tail = true,
             Err(RowError::NewerFormat(version)) => return Err(Cause::NewerFormat(version)),
-            Err(error) => return Err(Cause::Other(error.to_string())),
+            Err(error) => return Err(Cause::BadRow(error)),
         }
         Ok(())
     });

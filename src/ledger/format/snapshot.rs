@@ -34,12 +34,11 @@ impl KeptCheckpoint {
 pub fn read_checkpoint(file: &Path) -> Result<KeptCheckpoint, Error> {
     let bytes = match disk::read_small(file, MAX_CHECKPOINT_BYTES) {
         Err(error) if error.source.kind() == std::io::ErrorKind::FileTooLarge => {
-            return Err(Cause::Other("a checkpoint is at most 1 MiB".into()).in_file(file));
+            return Err(Cause::CheckpointTooLong.in_file(file));
         }
         other => other?,
     };
-    let text = String::from_utf8(bytes)
-        .map_err(|_| Cause::Other("the file is not UTF-8".into()).in_file(file))?;
+    let text = String::from_utf8(bytes).map_err(|_| Cause::CheckpointNotUtf8.in_file(file))?;
     Ok(KeptCheckpoint {
         file: file.to_owned(),
         note: (text.parse()).map_err(|error| Cause::BadCheckpoint(error).in_file(file))?,

@@ -1,6 +1,7 @@
 //! Copies of the checkpoint in a folder elsewhere, one for each chain.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use crate::disk::{self, Lock};
@@ -16,12 +17,12 @@ pub struct Anchor {
     pub file: PathBuf,
     /// From the file's name, so that a repair can answer even for an anchor that is unreadable.
     pub log_id: LogId,
-    content: Result<KeptCheckpoint, String>,
+    content: Result<KeptCheckpoint, Arc<Cause>>,
 }
 
 impl Anchor {
     pub(crate) fn checkpoint(&self) -> Result<&KeptCheckpoint, Error> {
-        (self.content.as_ref()).map_err(|cause| Cause::Other(cause.clone()).in_file(&self.file))
+        (self.content.as_ref()).map_err(|cause| Cause::BadAnchor(cause.clone()).in_file(&self.file))
     }
 }
 
@@ -35,7 +36,7 @@ pub fn read_all(folder: &Path, layout: &Layout) -> disk::Result<Vec<Anchor>> {
         let file = folder.join(name);
         let content = match read_checkpoint(&file) {
             Ok(kept) => Ok(kept),
-            Err(Error::Fault(fault)) => Err(fault.cause.to_string()),
+            Err(Error::Fault(fault)) => Err(Arc::new(fault.cause)),
             Err(Error::Disk(error)) => return Err(error),
         };
         anchors.push(Anchor {

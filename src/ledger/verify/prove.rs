@@ -24,8 +24,7 @@ pub fn prove(
     };
     let tree = checkpoint.claim();
     if index >= tree.size {
-        let cause = format!("no checkpoint covers record {index} yet; one follows each turn's end");
-        return Err(Cause::Unreadable(cause).in_file(active));
+        return Err(Cause::NotSignedYet(index).in_file(active));
     }
 
     // The path depends on the record's index, so the leaves take a second pass.
@@ -43,9 +42,8 @@ pub fn prove(
     pruned.transpose()?;
     let path = prover.finish();
     let leaf = tlog::leaf_hash(&record);
-    tlog::check_inclusion(leaf, index, tree.size, &path, &tree.root).map_err(|_| {
-        Cause::Unreadable("the ledger changed while it was read; try again".into()).in_file(active)
-    })?;
+    tlog::check_inclusion(leaf, index, tree.size, &path, &tree.root)
+        .map_err(|_| Cause::ChangedWhileRead.in_file(active))?;
     Ok(Some(Proof {
         record,
         index,

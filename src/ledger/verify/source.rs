@@ -30,14 +30,14 @@ impl Source {
         let secret_path = known.secret.clone().unwrap_or_else(|| home.secret());
         let secret = secret::read(&secret_path)?;
         if secret.is_none() && known.secret.is_some() {
-            return Err(Cause::Unreadable("there is no secret here".into()).in_file(&secret_path));
+            return Err(Cause::NoSecret.in_file(&secret_path));
         }
         let anchors = match &known.anchor_dir {
             Some(folder) => anchors(folder, &layout)?,
             None => Vec::new(),
         };
         let checkpoints = (known.checkpoints.iter())
-            .map(|file| read_checkpoint(file).map_err(as_unreadable))
+            .map(|file| read_checkpoint(file).map_err(in_given_file))
             .collect::<Result<_, _>>()?;
         let trust = Trust {
             key: known.key,
@@ -57,15 +57,15 @@ fn anchors(folder: &Path, layout: &Layout) -> Result<Vec<anchor::Anchor>, Error>
         return Ok(anchors);
     }
     let cause = match disk::exists(folder)? {
-        true => "the folder holds no checkpoint of this ledger",
-        false => "there is no such folder",
+        true => Cause::NoAnchor,
+        false => Cause::NoAnchorFolder,
     };
-    Err(Cause::Unreadable(cause.into()).in_file(folder))
+    Err(cause.in_file(folder))
 }
 
-fn as_unreadable(error: Error) -> Error {
+fn in_given_file(error: Error) -> Error {
     match error {
-        Error::Fault(fault) => Cause::Unreadable(fault.cause.to_string()).in_file(&fault.file),
+        Error::Fault(fault) => Cause::BadGivenFile(Box::new(fault.cause)).in_file(&fault.file),
         disk => disk,
     }
 }

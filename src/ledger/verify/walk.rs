@@ -210,7 +210,6 @@ impl Walk<'_> {
     }
 
     fn vanished(&self, by: &str) -> Error {
-        let cause = format!("the ledger is missing or empty, although {by} shows that it was not");
-        Cause::Other(cause).in_file(self.layout.active())
+        Cause::Vanished { by: by.to_owned() }.in_file(self.layout.active())
     }
 }

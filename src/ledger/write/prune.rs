@@ -63,8 +63,7 @@ pub fn prune(options: WriterOptions, before_ms: i64) -> Result<Pruning, Error> {
     Writer::with_secret(options, secret).locked(|writer, position| {
         let is_same_chain = report.log_id.as_ref() == Some(&position.chain.identity.log_id);
         if !is_same_chain || !layout.segments()?.starts_with(doomed) {
-            let cause = "another prune or a repair ran meanwhile; try again";
-            return Err(Cause::Unreadable(cause.to_owned()).in_file(layout.active()));
+            return Err(Cause::PrunedMeanwhile.in_file(layout.active()));
         }
         leaves::store(&layout, *start, &old.leaves[..(end - start) as usize])?;
         let pruned = Pruned {

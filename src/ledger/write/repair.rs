@@ -126,8 +126,7 @@ fn move_aside(layout: &Layout, folder_name: &str) -> Result<(), Error> {
     for path in layout.chain_files()? {
         let target = folder.join(path.file_name().unwrap_or_default());
         if disk::exists(&target)? {
-            let cause = "the repair has set a file of this name aside already; move this one away";
-            return Err(Cause::Unreadable(cause.to_owned()).in_file(&path));
+            return Err(Cause::SetAsideAlready.in_file(&path));
         }
         disk::rename(&path, &target)?;
     }

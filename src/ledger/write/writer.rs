@@ -158,8 +158,7 @@ impl Writer {
     fn store_secret(&mut self) -> Result<(), Error> {
         let path = &self.options.secret_path;
         if !self.secret_is_stored && secret::store(path, &self.secret)?.0 != self.secret.0 {
-            let cause = "another process created the secret meanwhile; restart DSH to use it";
-            return Err(Cause::Unreadable(cause.to_owned()).in_file(path));
+            return Err(Cause::SecretCreatedMeanwhile.in_file(path));
         }
         self.secret_is_stored = true;
         Ok(())
