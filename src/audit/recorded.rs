@@ -63,11 +63,11 @@ pub struct RecordedEvents {
 }
 
 impl RecordedEvents {
-    /// Takes the ledger's next line.
-    pub fn observe(&mut self, line: &Line<'_>) {
-        let (instance, collected_at) = (self.instance(line.instance()), line.collected_at);
+    /// Takes the ledger's next record, which the plugin instance `writer` wrote.
+    pub fn add_record(&mut self, writer: &str, collected_at: i64, record: Option<Record>) {
+        let instance = self.instance(writer);
         self.endings[instance].last_record_at = collected_at;
-        match &line.record() {
+        match &record {
             Some(Record::Close) => self.endings[instance].is_closed = true,
             Some(Record::Pruned(_)) => self.is_pruned = true,
             Some(Record::Session(session)) => {

@@ -9,7 +9,8 @@ use super::{Context, Exit, Failure, Outcome, reading, values};
 use crate::audit::{Audit, AuditScope, AuditStatus, KeyProblem, Keys, RecordedEvents, audit};
 use crate::digest::{Digest, SessionKey};
 use crate::dsh::logs::Store;
-use crate::ledger::{self, Report, Source};
+use crate::ledger::{self, Follower, Report, Source};
+use crate::query::collect;
 use crate::render::text::{self, terminal};
 use crate::tlog::Signer;
 
@@ -77,13 +78,14 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
 
 fn read_ledger(source: &Source) -> Result<(Report, RecordedEvents), Failure> {
     let bar = terminal::progress("reading the ledger", source.layout.bytes());
-    let (mut report, recorded) = ledger::read(source, RecordedEvents::default, |recorded, line| {
-        bar.inc(line.length() as u64);
-        recorded.observe(line);
-    });
+    let (mut report, recorded) = collect(
+        &mut Follower::new(source),
+        RecordedEvents::default,
+        reading::counted_on(bar),
+    );
     match report.fault.take() {
         Some(fault) => Err(unusable(fault)),
-        None => Ok((report, recorded)),
+        None => Ok((report, recorded.unwrap_or_default())),
     }
 }
 

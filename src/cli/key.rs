@@ -6,6 +6,7 @@ use super::places::Pins;
 use super::{Context, Exit, Failure, Outcome, values};
 use crate::digest::Digest;
 use crate::ledger::{self, Follower, KeySource, Line, Record, Source};
+use crate::query::{SessionSearch, collect};
 use crate::render::text::terminal;
 
 #[derive(clap::Args)]
@@ -62,11 +63,12 @@ fn session_key(source: &Source, session: Digest, context: &Context) -> Result<St
         );
         return Err(Failure::cannot_tell(cause));
     };
-    let introduces = |line: &Line<'_>| {
-        line.kind() == "session"
-            && matches!(line.record(), Some(Record::Session(it)) if it.session_id_hash == session)
+    let begin = || SessionSearch {
+        session,
+        is_found: false,
     };
-    let (report, is_known) = ledger::read(source, || false, |seen, line| *seen |= introduces(line));
+    let (report, search) = collect(&mut Follower::new(source), begin, |_| {});
+    let is_known = search.is_some_and(|search| search.is_found);
     match report.fault {
         Some(fault) => Err(fault.into()),
         None if is_known => Ok(secret.session_key(Some(&session)).to_string()),

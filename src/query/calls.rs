@@ -3,6 +3,7 @@
 
 use std::collections::HashMap;
 
+use super::collect::{Collector, is_event};
 use crate::digest::Digest;
 use crate::ledger::{Line, Record};
 
@@ -22,13 +23,13 @@ pub(super) struct CallPlace {
 #[derive(Debug, Default)]
 pub struct CallDigests(HashMap<Digest, HashMap<CallPlace, Digest>>);
 
-impl CallDigests {
-    /// Takes each line of the ledger, in the pass that gathers its summaries.
-    pub fn observe(&mut self, line: &Line<'_>) {
-        // Most lines are of no interest, and this spares parsing them.
-        let may_be_call = line.kind() == "session-event"
-            && CALL_TYPES.iter().any(|member| line.text().contains(member));
-        if may_be_call && let Some(Record::SessionEvent(call)) = line.record() {
+impl Collector for CallDigests {
+    fn wants(&self, line: &Line<'_>) -> bool {
+        is_event(line, &CALL_TYPES)
+    }
+
+    fn take(&mut self, _: &Line<'_>, record: Option<Record>) {
+        if let Some(Record::SessionEvent(call)) = record {
             let place = CallPlace {
                 seq: call.event_seq,
                 time: call.event_time,
@@ -37,7 +38,9 @@ impl CallDigests {
             calls.insert(place, call.event_data_hash);
         }
     }
+}
 
+impl CallDigests {
     /// Adds what a later reading of the same ledger gathered.
     pub fn append(&mut self, later: Self) {
         for (session, calls) in later.0 {

@@ -1,6 +1,7 @@
 //! The one way to select turns and end states from a ledger or a scan, and the gates on them.
 
 mod calls;
+mod collect;
 mod gate;
 mod hole;
 mod labels;
@@ -13,6 +14,7 @@ mod sessions;
 pub mod verification;
 
 pub use calls::CallDigests;
+pub use collect::{SessionSearch, collect};
 pub use gate::{Gate, Ruling};
 pub use hole::{Hole, HoleCause};
 pub use labels::{Labels, SessionLabel, short_hash};

@@ -1,8 +1,8 @@
-//! What one pass over a ledger gathers for the views. Nothing vouches for it until the pass has
-//! ended without a fault.
+//! What one pass over a ledger gathers for `log` and `report`.
 
 use std::collections::HashMap;
 
+use super::collect::{Collector, is_event};
 use super::{CallDigests, Hole, Item, Subject};
 use crate::digest::Digest;
 use crate::ledger::{Line, Record};
@@ -10,8 +10,9 @@ use crate::ledger::{Line, Record};
 const TURN_START: &str = r#""eventType":"turn/start""#;
 
 /// What a command needs beside the summaries.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Wanted {
+    #[default]
     Nothing,
     /// The ledger's own lines.
     Records,
@@ -21,6 +22,7 @@ pub enum Wanted {
 
 #[derive(Default)]
 pub struct Pass {
+    wanted: Wanted,
     /// A turn's start stands here as a hole, until its summary takes that away.
     pub items: Vec<Option<Item>>,
     /// The place of that hole, by writer and session.
@@ -32,28 +34,37 @@ pub struct Pass {
     pub unreadable: Option<u64>,
 }
 
-impl Pass {
-    pub fn take(&mut self, line: &Line<'_>, wanted: Wanted) {
-        if wanted == Wanted::Text {
-            self.calls.observe(line);
-        }
-        // Most lines are of no interest, and this spares parsing them.
-        let is_needed = match line.kind() {
-            "session-event" => line.text().contains(TURN_START),
-            kind => matches!(kind, "turn-summary" | "gap" | "session"),
-        };
-        if is_needed && let Some(subject) = self.read(line) {
+impl Collector for Pass {
+    fn wants(&self, line: &Line<'_>) -> bool {
+        matches!(line.kind(), "turn-summary" | "gap" | "session")
+            || is_event(line, &[TURN_START])
+            || (self.wanted == Wanted::Text && self.calls.wants(line))
+    }
+
+    fn take(&mut self, line: &Line<'_>, record: Option<Record>) {
+        if self.calls.wants(line) {
+            self.calls.take(line, record);
+        } else if let Some(subject) = self.read(line, record) {
             self.items.push(Some(Item {
                 is_unsigned: !line.signed && matches!(subject, Subject::Turn(_)),
-                record: (wanted == Wanted::Records).then(|| line.text().to_owned()),
+                record: (self.wanted == Wanted::Records).then(|| line.text().to_owned()),
                 subject,
             }));
         }
     }
+}
 
-    fn read(&mut self, line: &Line<'_>) -> Option<Subject> {
+impl Pass {
+    pub fn new(wanted: Wanted) -> Self {
+        Self {
+            wanted,
+            ..Self::default()
+        }
+    }
+
+    fn read(&mut self, line: &Line<'_>, record: Option<Record>) -> Option<Subject> {
         let turn_of = |session| (line.instance().to_owned(), session);
-        match line.record() {
+        match record {
             Some(Record::SessionEvent(start)) => {
                 let session = start.session_id_hash;
                 self.open_turns.insert(turn_of(session), self.items.len());

@@ -3,6 +3,7 @@
 use std::mem;
 
 use super::Wanted;
+use super::collect;
 use super::pass::Pass;
 use super::{CallDigests, Filter, HoleCause, Item, Labels, Selection};
 use super::{Found, look_up};
@@ -47,14 +48,9 @@ impl<'a> Recorded<'a> {
     }
 
     /// Verifies and takes in what is new in the ledger. After a fault nothing is taken in.
-    pub fn read_on(&mut self, mut on_bytes: impl FnMut(u64)) -> Report {
-        let (report, pass) = self.follower.read_on(Pass::default, |pass, line| {
-            pass.take(line, self.wanted);
-            on_bytes(line.length() as u64);
-        });
-        if report.fault.is_some() {
-            return report;
-        }
+    pub fn read_on(&mut self, on_bytes: impl FnMut(u64)) -> Report {
+        let (report, pass) = collect(&mut self.follower, || Pass::new(self.wanted), on_bytes);
+        let Some(pass) = pass else { return report };
         if let Some(sequence) = pass.unreadable {
             return Report::of_error(
                 Cause::UnknownShape(sequence).in_file(self.source.layout.active()),

@@ -5,7 +5,7 @@ use std::fs;
 use dsh_receipts::digest::{Hashing, Secret};
 use dsh_receipts::dsh::logs::{Progress, Store};
 use dsh_receipts::ledger::{self, Layout, Source, Trust, secret};
-use dsh_receipts::query::{CallDigests, Found, look_up};
+use dsh_receipts::query::{CallDigests, Found, collect, look_up};
 use dsh_receipts::turn::{Fold, TurnSummary};
 
 use crate::home::{Chunks, Home};
@@ -49,7 +49,13 @@ impl Case {
             trust: Trust::default(),
         };
         Self {
-            calls: ledger::read(&source, CallDigests::default, CallDigests::observe).1,
+            calls: collect(
+                &mut ledger::Follower::new(&source),
+                CallDigests::default,
+                |_| {},
+            )
+            .1
+            .unwrap(),
             summary: summaries.pop().unwrap().summary,
             home,
             parent,
