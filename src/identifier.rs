@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 const MAX_BYTES: usize = 64;
 
 /// An event type, tool name, outcome or error code. Any other text becomes `?`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(from = "String")]
 pub struct Identifier(String);
 
@@ -42,6 +42,51 @@ impl From<String> for Identifier {
 
 impl fmt::Display for Identifier {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.0)
+        formatter.pad(&self.0)
+    }
+}
+
+/// A word from a list that later versions may extend.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum MaybeKnown<T> {
+    Known(T),
+    Unknown(Identifier),
+}
+
+impl<T: Copy> MaybeKnown<T> {
+    pub fn known(&self) -> Option<T> {
+        match self {
+            Self::Known(word) => Some(*word),
+            Self::Unknown(_) => None,
+        }
+    }
+
+    pub fn unknown(&self) -> Option<&Identifier> {
+        match self {
+            Self::Known(_) => None,
+            Self::Unknown(word) => Some(word),
+        }
+    }
+}
+
+impl<T> From<T> for MaybeKnown<T> {
+    fn from(word: T) -> Self {
+        Self::Known(word)
+    }
+}
+
+impl<T: PartialEq> PartialEq<T> for MaybeKnown<T> {
+    fn eq(&self, other: &T) -> bool {
+        matches!(self, Self::Known(word) if word == other)
+    }
+}
+
+impl<T: fmt::Display> fmt::Display for MaybeKnown<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Known(word) => word.fmt(formatter),
+            Self::Unknown(word) => word.fmt(formatter),
+        }
     }
 }

@@ -10,8 +10,8 @@ use super::spool::{Items, ListId, Spool};
 use super::tail::{Durability, InstanceEnd};
 use crate::digest::Digest;
 use crate::identifier::Identifier;
+use crate::ledger::Record;
 use crate::ledger::record::Session;
-use crate::ledger::{Line, Record};
 
 /// One `session-event` or `session-event-run` record.
 #[derive(Serialize, Deserialize)]

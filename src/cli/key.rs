@@ -5,7 +5,7 @@ use serde_json::json;
 use super::places::Pins;
 use super::{Context, Exit, Failure, Outcome, values};
 use crate::digest::Digest;
-use crate::ledger::{self, Follower, KeySource, Line, Record, Source};
+use crate::ledger::{Follower, KeySource, Source};
 use crate::query::{SessionSearch, collect};
 use crate::render::text::terminal;
 

@@ -1,8 +1,12 @@
 //! `--fail-on` and `--require`. They raise alarms, and certify nothing.
+
+use std::collections::BTreeSet;
+
 use strum::VariantArray;
 
 use super::{Selection, short_hash};
 use crate::checks::{Category, Status};
+use crate::identifier::{Identifier, MaybeKnown};
 use crate::text::counted;
 use crate::turn::{EndState, Flag};
 
@@ -35,6 +39,7 @@ impl Gate {
         let findings: Vec<String> = (self.raised_flags(selection))
             .chain(self.unmet_requirements(selection))
             .chain(self.holes(selection))
+            .chain(unknown_words(selection))
             .collect();
         if !findings.is_empty() {
             Ruling::Found(findings)
@@ -57,7 +62,10 @@ impl Gate {
             .iter()
             .filter(|flag| self.fail_on.contains(flag));
         watched.filter_map(move |flag| {
-            let count = flags.iter().filter(|flags| flags.contains(flag)).count();
+            let count = flags
+                .iter()
+                .filter(|flags| flags.contains(&(*flag).into()))
+                .count();
             (count > 0).then(|| format!("{} flagged {flag}", counted(count as u64, noun)))
         })
     }
@@ -86,28 +94,52 @@ impl Gate {
     }
 }
 
+/// A word of a later version may stand for any finding, so it trips every gate.
+fn unknown_words(selection: &Selection<'_>) -> Option<String> {
+    let (mut flags, mut checks) = (Vec::new(), Vec::new());
+    if selection.is_final {
+        for state in &selection.end_states {
+            flags.extend(&state.flags);
+            checks.extend(state.checks.iter().map(|it| (&it.check, it.replaced)));
+        }
+    } else {
+        for summary in selection.items.iter().filter_map(|item| item.summary()) {
+            flags.extend(&summary.flags);
+            checks.extend(summary.checks.iter().zip(summary.replaced()));
+        }
+    }
+    let standing = checks.into_iter().filter(|(_, is_replaced)| !is_replaced);
+    let words: BTreeSet<_> = (standing.flat_map(|(check, _)| check.unknown_words()))
+        .chain(flags.into_iter().filter_map(MaybeKnown::unknown))
+        .map(Identifier::as_str)
+        .collect();
+    let names = Vec::from_iter(words).join(", ");
+    (!names.is_empty())
+        .then(|| format!("this version of dsh-receipts does not know {names}; upgrade it"))
+}
+
 /// Why a session did not end on a success of this category that still holds.
 fn shortfall(state: &EndState, category: Category) -> Option<&'static str> {
     let results = || (state.checks.iter()).filter(|result| result.check.category == category);
-    let stands = |status| results().any(|it| it.check.status == status && !it.replaced);
-    let Some(last) = results().rfind(|result| result.check.status != Status::NotRun) else {
+    let stands = |status| results().any(|it| it.check.counts_as() == status && !it.replaced);
+    let Some(last) = results().rfind(|result| result.check.counts_as() != Status::NotRun) else {
         return Some("none ran");
     };
     let reasons = [
         (stands(Status::Failed), "one failed"),
         (stands(Status::Unresolved), "one has no result"),
         (
-            last.check.status != Status::Succeeded,
+            last.check.counts_as() != Status::Succeeded,
             "the last one is inconclusive",
         ),
         (last.check.stale, "files were edited after the last one"),
         (state.open_subagents > 0, "a subagent was still at work"),
         (
-            state.flags.contains(&Flag::CutOff),
+            state.flags.contains(&Flag::CutOff.into()),
             "the last turn was cut off",
         ),
         (
-            state.flags.contains(&Flag::Incomplete),
+            state.flags.contains(&Flag::Incomplete.into()),
             "part of the record is missing",
         ),
     ];

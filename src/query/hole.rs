@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::digest::Digest;
+use crate::identifier::MaybeKnown;
 use crate::ledger::record::{Gap, GapReason};
 
 #[derive(Clone, Debug)]
@@ -14,11 +15,11 @@ pub struct Hole {
     pub is_truncated: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum HoleCause {
     Gap {
         count: u64,
-        reason: GapReason,
+        reason: MaybeKnown<GapReason>,
     },
     /// A turn began and has no summary. It still runs, or the host was killed.
     UnfinishedTurn,
@@ -26,7 +27,7 @@ pub enum HoleCause {
 
 impl Hole {
     pub fn of_gap(gap: &Gap, collected_at: i64) -> Self {
-        let (count, reason) = (gap.count, gap.reason);
+        let (count, reason) = (gap.count, gap.reason.clone());
         Self {
             time: collected_at,
             cause: HoleCause::Gap { count, reason },

@@ -71,7 +71,8 @@ impl Pass {
                 let hole = Hole::of_unfinished_turn(session, start.event_time);
                 Some(Subject::Hole(hole))
             }
-            Some(Record::TurnSummary(summary)) => {
+            Some(Record::TurnSummary(mut summary)) => {
+                summary.flag_unknown_checks();
                 if let Some(start) = self.open_turns.remove(&turn_of(summary.session_id_hash)) {
                     self.items[start] = None;
                 }

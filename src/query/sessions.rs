@@ -37,8 +37,10 @@ pub(super) fn end_states(items: &[&Item], labels: &Labels) -> Vec<EndState> {
 
     let end_state = |turns: &Turns<'_>| {
         let mut state = EndState::of(turns.iter().map(|(_, summary)| *summary))?;
-        if with_holes.contains(&state.session_id_hash) && !state.flags.contains(&Flag::Incomplete) {
-            state.flags.push(Flag::Incomplete);
+        if with_holes.contains(&state.session_id_hash)
+            && !state.flags.contains(&Flag::Incomplete.into())
+        {
+            state.flags.push(Flag::Incomplete.into());
         }
         Some(state)
     };

@@ -72,7 +72,7 @@ impl<Session: Copy + Ord> Losses<Session> {
             let listed = tally.sessions.iter().take(MAX_RANGES);
             Gap {
                 count: tally.count,
-                reason,
+                reason: reason.into(),
                 ranges: listed.filter_map(range).collect(),
                 truncated: tally.truncated || tally.sessions.len() > MAX_RANGES,
             }
@@ -91,12 +91,13 @@ impl<Session: Copy + Ord> Losses<Session> {
 impl Losses<Digest> {
     /// Takes back a record that could not be written.
     pub fn add_gap(&mut self, gap: &Gap) {
-        let tally = self.tally(gap.reason);
+        let reason = gap.reason.known().unwrap_or(GapReason::WriteFailed);
+        let tally = self.tally(reason);
         tally.count += gap.count;
         tally.truncated |= gap.truncated;
         for range in &gap.ranges {
             let seqs = range.first_event_seq.zip(range.last_event_seq);
-            self.add(gap.reason, 0, Some(range.session_id_hash), seqs);
+            self.add(reason, 0, Some(range.session_id_hash), seqs);
         }
     }
 }

@@ -16,7 +16,7 @@ pub enum Topic {
     Damage,
     Receipts,
     Anchor,
-    Loss(GapReason),
+    Loss(Option<GapReason>),
 }
 
 #[derive(Clone)]

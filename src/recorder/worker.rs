@@ -161,7 +161,10 @@ fn announce_gaps(entries: &[Entry], warnings: &Warnings) {
     for entry in entries {
         if let Record::Gap(gap) = &entry.record {
             let (lost, why) = (counted(gap.count, "observation"), gap.reason.in_words());
-            warnings.about(Topic::Loss(gap.reason), format!("lost {lost} {why}"));
+            warnings.about(
+                Topic::Loss(gap.reason.known()),
+                format!("lost {lost} {why}"),
+            );
         }
     }
 }

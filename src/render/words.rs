@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use crate::checks::{Basis, Reason, Status};
+use crate::identifier::MaybeKnown;
 use crate::query::{Hole, HoleCause, short_hash};
 use crate::text::counted;
 use crate::turn::{Check, CheckText, Flag, Origin, TurnSummary};
@@ -11,7 +12,10 @@ use crate::turn::{Check, CheckText, Flag, Origin, TurnSummary};
 /// How many of a hole's sessions are named.
 const MAX_NAMED: usize = 5;
 
-pub fn flag(flag: Flag) -> &'static str {
+pub fn flag(flag: &MaybeKnown<Flag>) -> &'static str {
+    let Some(flag) = flag.known() else {
+        return "a finding of a later version; upgrade dsh-receipts to read it";
+    };
     match flag {
         Flag::Failed => "a check failed, and no later run of it succeeded",
         Flag::Inconclusive => "a check ended, but the trace does not show how",
@@ -24,23 +28,28 @@ pub fn flag(flag: Flag) -> &'static str {
 }
 
 /// What there is to say about a check beside its status.
-pub fn notes(check: &Check, is_replaced: bool) -> Vec<&'static str> {
+pub fn notes(check: &Check, is_replaced: bool) -> Vec<String> {
     let is_success = check.status == Status::Succeeded;
-    let basis = match check.basis {
+    let basis = match check.basis.as_ref().and_then(MaybeKnown::known) {
         Some(Basis::Output) => Some("by its output"),
         Some(Basis::Job) => Some("background job"),
         Some(Basis::ExitCode | Basis::ToolResult) | None => None,
     };
-    [
+    let known = [
         (is_success && check.stale).then_some("stale"),
         (!is_success && is_replaced).then_some("passed later"),
         basis,
-        check.reason.map(reason),
+        check
+            .reason
+            .as_ref()
+            .and_then(MaybeKnown::known)
+            .map(reason),
         (check.origin == Origin::Subagent).then_some("subagent"),
-    ]
-    .into_iter()
-    .flatten()
-    .collect()
+    ];
+    let unknown = check.unknown_words().map(|word| format!("unknown: {word}"));
+    (known.into_iter().flatten().map(str::to_owned))
+        .chain(unknown)
+        .collect()
 }
 
 /// The whole command line if that `fits`, and otherwise the check's own words in it.
@@ -81,11 +90,11 @@ pub fn activity(summary: &TurnSummary) -> String {
 }
 
 pub fn hole(hole: &Hole) -> String {
-    match hole.cause {
+    match &hole.cause {
         HoleCause::Gap { count, reason } => {
             format!(
                 "{} lost {}",
-                counted(count, "observation"),
+                counted(*count, "observation"),
                 reason.in_words()
             )
         }

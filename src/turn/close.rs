@@ -91,7 +91,7 @@ impl Session {
         let mut flags = flags::of_work(&checks, findings.edits, findings.open_subagents);
         // `interrupted` is what the host writes for a cut-off turn when the session is resumed.
         if turn_end_seq.is_none() || outcome.as_str() == "interrupted" {
-            flags.push(Flag::CutOff);
+            flags.push(Flag::CutOff.into());
         }
         findings.cap(&mut checks);
         let mut summary = TurnSummary {

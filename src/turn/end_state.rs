@@ -1,12 +1,13 @@
 //! Where a session stands after all of its turns.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde::Serialize;
 
 use super::{Check, Flag, TurnSummary, flags, latest_summaries};
 use crate::checks::Status;
 use crate::digest::Digest;
+use crate::identifier::MaybeKnown;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(tag = "kind", rename = "end-state", rename_all = "camelCase")]
@@ -19,7 +20,7 @@ pub struct EndState {
     pub checks: Vec<LastResult>,
     /// Subagents that were still running when the last turn ended.
     pub open_subagents: u64,
-    pub flags: Vec<Flag>,
+    pub flags: Vec<MaybeKnown<Flag>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -45,15 +46,19 @@ impl EndState {
         let (numbers, checks): (Vec<u64>, Vec<Check>) = history(&turns).into_iter().unzip();
 
         let mut flags = flags::of_work(&checks, edits, last.open_subagents);
-        if last.flags.contains(&Flag::CutOff) {
-            flags.push(Flag::CutOff);
+        if last.flags.contains(&Flag::CutOff.into()) {
+            flags.push(Flag::CutOff.into());
         }
         if turns
             .iter()
-            .any(|turn| turn.flags.contains(&Flag::Incomplete) || turn.omitted_checks > 0)
+            .any(|turn| turn.flags.contains(&Flag::Incomplete.into()) || turn.omitted_checks > 0)
         {
-            flags.push(Flag::Incomplete);
+            flags.push(Flag::Incomplete.into());
         }
+        // Nothing says what would clear a flag of a later version, so it stands.
+        let raised = turns.iter().flat_map(|turn| &turn.flags);
+        let unknown: BTreeSet<_> = raised.filter(|flag| flag.known().is_none()).collect();
+        flags.extend(unknown.into_iter().cloned());
         Some(Self {
             session_id_hash: last.session_id_hash,
             last_turn: last.turn,
@@ -119,8 +124,9 @@ fn last_results(turns: Vec<u64>, checks: Vec<Check>) -> Vec<LastResult> {
         let key = check.rerun_key();
         let is_last = seen.insert(key);
         // A later attempt that never ran, or that can't be read, takes nothing back.
-        let is_last_run = check.status != Status::NotRun && ran.insert(key);
-        let is_last_failure = check.status == Status::Failed && !replaced && failed.insert(key);
+        let is_last_run = check.counts_as() != Status::NotRun && ran.insert(key);
+        let is_last_failure =
+            check.counts_as() == Status::Failed && !replaced && failed.insert(key);
         if is_last || is_last_run || is_last_failure {
             results.push(LastResult {
                 turn,

@@ -68,19 +68,20 @@ impl Attempt {
                 .digest_canonical(Label::Invocation, &format!("\"{identity}\""))
         };
         Check {
-            category: self.category,
+            category: self.category.into(),
             runner: Identifier::new(self.runner),
             invocation_hash: self.invocation_hash,
-            scope: self.scope,
-            status: self.verdict.status,
-            basis: self.verdict.basis,
-            reason: self.verdict.reason,
+            scope: self.scope.into(),
+            status: self.verdict.status.into(),
+            basis: self.verdict.basis.map(Into::into),
+            reason: self.verdict.reason.map(Into::into),
             stale: view.last_edit > Some(source.began),
             origin: match subagent {
                 Some(_) => Origin::Subagent,
                 None if source.is_nested => Origin::Nested,
                 None => Origin::Own,
-            },
+            }
+            .into(),
             call_seq: source.seq,
             session_id_hash: subagent,
             started_at: source.began.time,

@@ -7,6 +7,7 @@ use strum::{Display, VariantArray};
 
 use super::Check;
 use crate::checks::{Category, Scope, Status};
+use crate::identifier::MaybeKnown;
 
 /// The most checks that one summary lists. At under 700 bytes each they fit a ledger line.
 pub const MAX_CHECKS: usize = 10_000;
@@ -47,7 +48,7 @@ pub(super) fn replaced(checks: &[Check]) -> Vec<bool> {
             || check
                 .suite_hash
                 .is_some_and(|suite| suites.contains(&suite));
-        if check.status == Status::Succeeded {
+        if check.counts_as() == Status::Succeeded {
             reruns.insert(check.rerun_key());
             suites.extend(check.suite_hash.filter(|_| check.scope == Scope::Full));
         }
@@ -56,20 +57,21 @@ pub(super) fn replaced(checks: &[Check]) -> Vec<bool> {
 }
 
 /// The flags that checks, edits and subagents raise, in order.
-pub(super) fn of_work(checks: &[Check], edits: u64, open_subagents: u64) -> Vec<Flag> {
+pub(super) fn of_work(checks: &[Check], edits: u64, open_subagents: u64) -> Vec<MaybeKnown<Flag>> {
     let replaced = replaced(checks);
     let stands = |status| {
-        (checks.iter().zip(&replaced)).any(|(check, replaced)| check.status == status && !replaced)
+        (checks.iter().zip(&replaced))
+            .any(|(check, replaced)| check.counts_as() == status && !replaced)
     };
     let last_success_is_stale = |category: &Category| {
         let is_success =
-            |check: &&Check| check.category == *category && check.status == Status::Succeeded;
+            |check: &&Check| check.category == *category && check.counts_as() == Status::Succeeded;
         checks
             .iter()
             .rfind(is_success)
             .is_some_and(|check| check.stale)
     };
-    let follows_edits = |check: &Check| !check.stale && check.status != Status::NotRun;
+    let follows_edits = |check: &Check| !check.stale && check.counts_as() != Status::NotRun;
     let rules = [
         (Flag::Failed, stands(Status::Failed)),
         (Flag::Inconclusive, stands(Status::Inconclusive)),
@@ -88,7 +90,7 @@ pub(super) fn of_work(checks: &[Check], edits: u64, open_subagents: u64) -> Vec<
     ];
     rules
         .into_iter()
-        .filter_map(|(flag, is_raised)| is_raised.then_some(flag))
+        .filter_map(|(flag, is_raised)| is_raised.then_some(flag.into()))
         .collect()
 }
 
@@ -100,7 +102,7 @@ pub(super) fn listed(checks: &[Check]) -> Vec<bool> {
     }
     let replaced = replaced(checks);
     let mut by_need: Vec<usize> = (0..checks.len()).rev().collect();
-    by_need.sort_by_key(|&index| match checks[index].status {
+    by_need.sort_by_key(|&index| match checks[index].counts_as() {
         _ if replaced[index] => 3,
         Status::Failed => 0,
         Status::Inconclusive | Status::Unresolved => 1,

@@ -43,7 +43,7 @@ enum Keep {
 }
 
 fn choose(earlier: &TurnSummary, later: &TurnSummary) -> Keep {
-    let is_whole = |summary: &TurnSummary| !summary.flags.contains(&Flag::Incomplete);
+    let is_whole = |summary: &TurnSummary| !summary.flags.contains(&Flag::Incomplete.into());
     let began_afterwards = |summary: &TurnSummary| {
         (summary.checks.iter()).any(|check| check.started_at > earlier.ended_at)
     };

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Flag, flags};
 use crate::checks::{Basis, Category, Reason, Scope, Status};
 use crate::digest::Digest;
-use crate::identifier::Identifier;
+use crate::identifier::{Identifier, MaybeKnown};
 use crate::receipt_v1::{Claim, ToolCounts};
 
 /// The accurate reading of one turn.
@@ -30,7 +30,7 @@ pub struct TurnSummary {
     /// Subagents that were still running, or whose sessions were never seen.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub open_subagents: u64,
-    pub flags: Vec<Flag>,
+    pub flags: Vec<MaybeKnown<Flag>>,
     pub claim: Claim,
 }
 
@@ -38,18 +38,18 @@ pub struct TurnSummary {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Check {
-    pub category: Category,
+    pub category: MaybeKnown<Category>,
     pub runner: Identifier,
     /// Its directory and words, under the key of the session that ran it.
     pub invocation_hash: Digest,
-    pub scope: Scope,
-    pub status: Status,
-    pub basis: Option<Basis>,
+    pub scope: MaybeKnown<Scope>,
+    pub status: MaybeKnown<Status>,
+    pub basis: Option<MaybeKnown<Basis>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub reason: Option<Reason>,
+    pub reason: Option<MaybeKnown<Reason>>,
     /// Files were edited after it began.
     pub stale: bool,
-    pub origin: Origin,
+    pub origin: MaybeKnown<Origin>,
     pub call_seq: u64,
     /// The subagent's session, in which `call_seq` counts.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -82,6 +82,28 @@ fn is_zero(count: &u64) -> bool {
 }
 
 impl Check {
+    /// The words in it that only a later version knows.
+    pub fn unknown_words(&self) -> impl Iterator<Item = &Identifier> {
+        let words = [
+            self.category.unknown(),
+            self.scope.unknown(),
+            self.status.unknown(),
+            self.basis.as_ref().and_then(MaybeKnown::unknown),
+            self.reason.as_ref().and_then(MaybeKnown::unknown),
+            self.origin.unknown(),
+        ];
+        words.into_iter().flatten()
+    }
+
+    /// The status that flags and gates go by. An unknown word may take back a success, but no failure.
+    pub fn counts_as(&self) -> Status {
+        match self.status.known() {
+            Some(status @ (Status::Failed | Status::Unresolved)) => status,
+            Some(status) if self.unknown_words().next().is_none() => status,
+            _ => Status::Inconclusive,
+        }
+    }
+
     pub(super) fn rerun_key(&self) -> Digest {
         self.rerun_hash.unwrap_or(self.invocation_hash)
     }
@@ -93,6 +115,20 @@ impl TurnSummary {
         flags::replaced(&self.checks)
     }
 
+    /// Raises `inconclusive` for a check that a later version wrote and this one cannot weigh.
+    pub fn flag_unknown_checks(&mut self) {
+        let is_open = |(check, is_replaced): (&Check, bool)| {
+            !is_replaced
+                && check.counts_as() == Status::Inconclusive
+                && check.unknown_words().next().is_some()
+        };
+        if self.checks.iter().zip(self.replaced()).any(is_open) {
+            self.flags.push(Flag::Inconclusive.into());
+            self.flags.sort();
+            self.flags.dedup();
+        }
+    }
+
     /// Records that some of the turn's observations were lost. What is left proves no success.
     pub fn mark_incomplete(&mut self) {
         for check in self
@@ -100,9 +136,9 @@ impl TurnSummary {
             .iter_mut()
             .filter(|check| check.status == Status::Succeeded)
         {
-            check.status = Status::Inconclusive;
+            check.status = Status::Inconclusive.into();
             check.basis = None;
-            check.reason = Some(Reason::Ambiguous);
+            check.reason = Some(Reason::Ambiguous.into());
         }
         self.receipt_hash = None;
         self.flags.retain(|flag| *flag != Flag::Stale);
@@ -111,7 +147,7 @@ impl TurnSummary {
             self.edits,
             self.open_subagents,
         ));
-        self.flags.push(Flag::Incomplete);
+        self.flags.push(Flag::Incomplete.into());
         self.flags.sort();
         self.flags.dedup();
     }

@@ -183,7 +183,7 @@ fn what_was_never_observed_is_explained() {
     plugin.see(fork.begin(), 17);
     plugin.write(Record::Gap(Gap {
         count: 1,
-        reason: GapReason::QueueFull,
+        reason: GapReason::QueueFull.into(),
         ranges: vec![GapRange {
             session_id_hash: fork.hash(),
             first_event_seq: Some(18),

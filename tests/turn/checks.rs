@@ -136,7 +136,11 @@ fn only_a_rerun_or_a_full_run_of_the_same_suite_replaces_a_failure() {
             .bash(failing, fail())
             .bash(passing, pass())
             .end();
-        let statuses: Vec<_> = summary.checks.iter().map(|check| check.status).collect();
+        let statuses: Vec<_> = summary
+            .checks
+            .iter()
+            .map(|check| check.counts_as())
+            .collect();
         assert_eq!(
             names(&statuses),
             ["failed", "succeeded"],

@@ -319,8 +319,8 @@ pub fn notice(id: &str, command: &str, status: &str) -> String {
 pub fn verdict(check: &Check) -> String {
     let words = [
         Some(check.status.to_string()),
-        check.basis.map(|basis| basis.to_string()),
-        check.reason.map(|reason| reason.to_string()),
+        check.basis.as_ref().map(|basis| basis.to_string()),
+        check.reason.as_ref().map(|reason| reason.to_string()),
         check.stale.then(|| "stale".to_owned()),
     ];
     words.into_iter().flatten().collect::<Vec<_>>().join(" ")

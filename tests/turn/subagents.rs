@@ -20,8 +20,11 @@ fn its_failure_shows_in_both_turns_and_in_only_its_own_receipt() {
         assert_turn(&child, &["failed exit-code"], &["failed"]);
         assert_turn(&parent.summary, &["failed exit-code"], &["failed"]);
         let (own, counted) = (&child.checks[0], &parent.summary.checks[0]);
-        assert_eq!((own.origin, own.session_id_hash), (Origin::Own, None));
-        assert_eq!(counted.origin, Origin::Subagent);
+        assert_eq!(
+            (own.origin.known().unwrap(), own.session_id_hash),
+            (Origin::Own, None)
+        );
+        assert_eq!(counted.origin.known().unwrap(), Origin::Subagent);
         assert_eq!(
             (counted.session_id_hash, counted.call_seq),
             (Some(child.session_id_hash), own.call_seq)

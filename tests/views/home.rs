@@ -9,6 +9,7 @@ use std::sync::Arc;
 use dsh_receipts::canonical::canonicalize;
 use dsh_receipts::digest::{Digest, Digester, Label};
 use dsh_receipts::identifier::Identifier;
+use dsh_receipts::identifier::MaybeKnown;
 use dsh_receipts::ledger::record::{Gap, GapRange, GapReason, Session, SessionEvent};
 use dsh_receipts::ledger::{Durability, Entry, Layout, Record, Writer, WriterOptions};
 use dsh_receipts::query::short_hash;
@@ -119,6 +120,15 @@ impl Home {
     }
 
     pub fn gap(&mut self, sessions: &[usize], truncated: bool) -> &mut Self {
+        self.gap_for(GapReason::WriteFailed.into(), sessions, truncated)
+    }
+
+    pub fn gap_for(
+        &mut self,
+        reason: MaybeKnown<GapReason>,
+        sessions: &[usize],
+        truncated: bool,
+    ) -> &mut Self {
         let range = |&session: &usize| GapRange {
             session_id_hash: hash(session),
             first_event_seq: Some(1),
@@ -127,7 +137,7 @@ impl Home {
         let ranges = sessions.iter().map(range).collect();
         let gap = Gap {
             count: 7,
-            reason: GapReason::WriteFailed,
+            reason,
             ranges,
             truncated,
         };

@@ -14,3 +14,4 @@ mod gates;
 mod home;
 mod report;
 mod trust;
+mod unknown_words;

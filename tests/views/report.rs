@@ -12,7 +12,7 @@ fn page(home: &Home) -> String {
     fs::read_to_string(home.path("r.html")).unwrap()
 }
 
-fn data(home: &Home) -> Value {
+pub fn data(home: &Home) -> Value {
     let page = page(home);
     let (_, rest) = page.split_once(r#"id="data">"#).unwrap();
     serde_json::from_str(rest.split_once("</script>").unwrap().0).unwrap()

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::digest::{Digest, Hashing};
 use crate::disk::{self, During};
-use crate::identifier::Identifier;
+use crate::identifier::{Identifier, MaybeKnown};
 use crate::turn::TurnSummary;
 
 /// A record without the fields that the chain gives it.
@@ -168,7 +168,7 @@ pub struct ToolResult {
 pub struct Gap {
     /// How many observations were not recorded.
     pub count: u64,
-    pub reason: GapReason,
+    pub reason: MaybeKnown<GapReason>,
     pub ranges: Vec<GapRange>,
     /// More ranges were lost than are listed.
     pub truncated: bool,
@@ -187,14 +187,16 @@ pub enum GapReason {
     InvalidObservation,
 }
 
-impl GapReason {
-    pub fn in_words(self) -> &'static str {
-        match self {
-            Self::QueueFull => "because the disk could not keep up",
-            Self::WriteFailed => "because writing failed",
-            Self::LedgerStopped => "because the ledger was damaged",
-            Self::InvalidObservation => "because the host gave a value that is not JSON",
-        }
+impl MaybeKnown<GapReason> {
+    pub fn in_words(&self) -> String {
+        let cause = match self {
+            Self::Known(GapReason::QueueFull) => "the disk could not keep up",
+            Self::Known(GapReason::WriteFailed) => "writing failed",
+            Self::Known(GapReason::LedgerStopped) => "the ledger was damaged",
+            Self::Known(GapReason::InvalidObservation) => "the host gave a value that is not JSON",
+            Self::Unknown(word) => return format!("for an unknown reason: {word}"),
+        };
+        format!("because {cause}")
     }
 }
 

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::trust::{Trust, TrustedKey};
 use super::walker::Walked;
+use crate::identifier::MaybeKnown;
 use crate::ledger::record::{FileDigest, GapReason, LogId};
 use crate::ledger::{Cause, Error, Fault, Line, Record};
 use crate::tlog::SignedCheckpoint;
@@ -56,7 +57,7 @@ pub struct Report {
 pub struct GapNote {
     pub sequence: u64,
     pub count: u64,
-    pub reason: GapReason,
+    pub reason: MaybeKnown<GapReason>,
 }
 
 #[derive(Debug, Serialize)]

@@ -1,6 +1,6 @@
 //! The data of the page. `assets/types.d.ts` has the same shapes.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use serde::Serialize;
 use strum::VariantArray;
@@ -8,6 +8,7 @@ use strum::VariantArray;
 use super::Integrity;
 use crate::checks::{Category, Status};
 use crate::digest::Digest;
+use crate::identifier::MaybeKnown;
 use crate::query::{Hole, Labels, Selection, Subject, short_hash};
 use crate::render::words;
 use crate::text::Safe;
@@ -36,7 +37,7 @@ pub struct Page {
     revealed: bool,
     integrity: Integrity,
     /// Each flag and its meaning.
-    flags: Vec<(Flag, &'static str)>,
+    flags: Vec<(MaybeKnown<Flag>, &'static str)>,
     sessions: Vec<SessionRow>,
     /// Oldest first.
     turns: Vec<Turn>,
@@ -52,7 +53,7 @@ struct SessionRow {
     project: Option<String>,
     title: Option<String>,
     /// Those of its end state. `None` for a subagent whose parent has counted its work.
-    end_flags: Option<Vec<Flag>>,
+    end_flags: Option<Vec<MaybeKnown<Flag>>>,
 }
 
 #[derive(Debug, Serialize)]
@@ -65,7 +66,7 @@ struct Turn {
     activity: String,
     edits: u64,
     checks: Vec<CheckRow>,
-    flags: Vec<Flag>,
+    flags: Vec<MaybeKnown<Flag>>,
     unsigned: bool,
 }
 
@@ -83,8 +84,9 @@ enum TurnResult {
 
 #[derive(Debug, Serialize)]
 struct CheckRow {
+    /// An unknown one is named in the notes.
     status: Status,
-    category: Category,
+    category: MaybeKnown<Category>,
     runner: String,
     command: Option<String>,
     stale: bool,
@@ -97,12 +99,16 @@ impl Page {
         let end_flags: HashMap<_, _> = (selection.end_states.iter())
             .map(|state| (state.session_id_hash, &state.flags))
             .collect();
-        let meaning = |&flag: &Flag| (flag, words::flag(flag));
+        let summaries = selection.items.iter().filter_map(|item| item.summary());
+        let flags: BTreeSet<_> = (summaries.flat_map(|summary| summary.flags.clone()))
+            .chain(Flag::VARIANTS.iter().map(|&flag| flag.into()))
+            .collect();
+        let meaning = |flag: &MaybeKnown<Flag>| (flag.clone(), words::flag(flag));
         let mut page = Self {
             made_at: format!("{} {}", (setting.local_time)(setting.now), setting.zone),
             revealed: setting.is_revealed,
             integrity,
-            flags: Flag::VARIANTS.iter().map(meaning).collect(),
+            flags: flags.iter().map(meaning).collect(),
             sessions: Vec::new(),
             turns: Vec::new(),
             holes: Vec::new(),
@@ -131,7 +137,7 @@ impl Page {
 }
 
 impl PageOptions<'_> {
-    fn session(&self, hash: &Digest, end_flags: Option<Vec<Flag>>) -> SessionRow {
+    fn session(&self, hash: &Digest, end_flags: Option<Vec<MaybeKnown<Flag>>>) -> SessionRow {
         let label = self.labels.session(hash);
         SessionRow {
             hash: short_hash(hash),
@@ -144,14 +150,15 @@ impl PageOptions<'_> {
     }
 
     fn turn(&self, session: usize, summary: &TurnSummary, is_unsigned: bool) -> Turn {
-        let has_success = (summary.checks.iter()).any(|check| check.status == Status::Succeeded);
+        let has_success =
+            (summary.checks.iter()).any(|check| check.counts_as() == Status::Succeeded);
         let checks = summary.checks.iter().zip(summary.replaced());
         Turn {
             session,
             number: summary.turn,
             time: (self.local_time)(summary.ended_at),
             outcome: match &summary.flags {
-                flags if flags.contains(&Flag::Failed) => TurnResult::Failed,
+                flags if flags.contains(&Flag::Failed.into()) => TurnResult::Failed,
                 flags if !flags.is_empty() || is_unsigned => TurnResult::Doubtful,
                 _ if has_success => TurnResult::Succeeded,
                 _ => TurnResult::Quiet,
@@ -173,8 +180,8 @@ impl PageOptions<'_> {
         };
         let command = text.map(|text| words::command(text, fits));
         CheckRow {
-            status: check.status,
-            category: check.category,
+            status: check.counts_as(),
+            category: check.category.clone(),
             runner: format!("{}, {}", check.runner, check.scope),
             command: self.plain_text(command.as_deref()),
             stale: check.stale,

@@ -6,6 +6,7 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 use super::terminal::{BAD, DOUBTFUL, GOOD, Terminal};
 use crate::checks::Status;
 use crate::digest::Digest;
+use crate::identifier::MaybeKnown;
 use crate::query::{Hole, Item, Labels, Subject, short_hash};
 use crate::render::words::{self, local_time};
 use crate::text::{Safe, counted};
@@ -52,8 +53,8 @@ impl Blocks<'_> {
         self.aside(&format!("{} in all{checks}", counted(state.edits, "edit")));
         for result in &state.checks {
             let turn = format!("turn {}", result.turn);
-            let mut notes: Vec<&str> = words::notes(&result.check, result.replaced);
-            notes.insert(0, &turn);
+            let mut notes = words::notes(&result.check, result.replaced);
+            notes.insert(0, turn);
             self.check(session, &result.check, result.replaced, &notes);
         }
         self.flags(&state.flags);
@@ -101,17 +102,17 @@ impl Blocks<'_> {
         writeln!(self.out);
     }
 
-    fn check(&mut self, session: &Digest, check: &Check, is_replaced: bool, notes: &[&str]) {
-        let style = match check.status {
+    fn check(&mut self, session: &Digest, check: &Check, is_replaced: bool, notes: &[String]) {
+        let style = match check.counts_as() {
             Status::Succeeded if !check.stale => GOOD,
             Status::Succeeded => DOUBTFUL,
             _ if is_replaced => ASIDE,
             Status::Failed => BAD,
             _ => DOUBTFUL,
         };
-        let (status, category) = (check.status, check.category);
+        let (status, category) = (&check.status, &check.category);
         let command = self.command(session, check);
-        write!(self.out, "  {style}{status:<13}{style:#}{category:<10}");
+        write!(self.out, "  {style}{status:<12}{style:#} {category:<9} ");
         write!(self.out, "{command}");
         let mut column = COMMAND_COLUMN + command.width();
         let notes_width: usize = notes.iter().map(|note| note.len() + 2).sum();
@@ -142,9 +143,9 @@ impl Blocks<'_> {
         fit(&command, ROOM)
     }
 
-    fn flags(&mut self, flags: &[Flag]) {
-        for &flag in flags {
-            let style = if flag == Flag::Failed { BAD } else { DOUBTFUL };
+    fn flags(&mut self, flags: &[MaybeKnown<Flag>]) {
+        for flag in flags {
+            let style = if *flag == Flag::Failed { BAD } else { DOUBTFUL };
             self.alarm(style, &flag.to_string(), words::flag(flag));
         }
     }
