@@ -28,7 +28,8 @@ pub const MAX_RELAYS: usize = 32;
 /// Bytes of words after variables and function calls are expanded.
 pub const MAX_EXPANDED_BYTES: usize = 8 * MAX_COMMAND_BYTES;
 
-/// Steps of the flow analysis, which revisits the bodies of loops, for a line of this expanded size.
+/// Steps of the flow analysis, which revisits the bodies of loops, for a line of this expanded
+/// size.
 pub fn max_flow_steps(expanded_bytes: usize) -> usize {
     expanded_bytes.saturating_mul(16).clamp(10_000, 1_000_000)
 }

@@ -13,8 +13,9 @@ pub trait Collector {
     fn take(&mut self, line: &Line<'_>, record: Option<Record>);
 }
 
-/// Verifies what is new to `follower`, and gathers from it. A rewrite shows only when a checkpoint is
-/// reached, so after a fault there is nothing but the report. `on_bytes` is told of the progress.
+/// Verifies what is new to `follower`, and gathers from it. A rewrite shows only when a checkpoint
+/// is reached, so after a fault there is nothing but the report. `on_bytes` is told of the
+/// progress.
 pub fn collect<C: Collector>(
     follower: &mut Follower<'_>,
     begin: impl FnMut() -> C,

@@ -100,7 +100,7 @@ fn the_streams_that_a_tool_names_are_enough_to_refute_its_pass() {
         [Streams::Stdout, Streams::Stderr].into_iter().any(|only| {
             let text = run.text(only);
             let vouches = read(&text).iter().any(|summary| {
-                summary.outcome == Outcome::Passed && summary.tool.streams() == only
+                summary.outcome == Outcome::Passed && summary.format.streams == only
             });
             vouches && run.outcome(&text, View::Whole) == Some(Outcome::Passed)
         })

@@ -2,7 +2,7 @@
 
 use dsh_receipts::checks::output::Extent::{Fragment, Part, Run};
 use dsh_receipts::checks::output::Outcome::{Failed, NoTests, Passed};
-use dsh_receipts::checks::output::{Extent, Kind, Outcome, Streams, Tool, View, overall, read};
+use dsh_receipts::checks::output::{Extent, Kind, Outcome, Streams, View, overall, read};
 
 use crate::fixture::{RUNS, last_lines};
 
@@ -14,10 +14,10 @@ fn recorded(names: &[&str]) -> String {
         .collect()
 }
 
-fn summaries(text: &str) -> Vec<(Tool, Outcome, Extent)> {
+fn summaries(text: &str) -> Vec<(&'static str, Outcome, Extent)> {
     read(text)
         .iter()
-        .map(|s| (s.tool, s.outcome, s.extent))
+        .map(|s| (s.format.name, s.outcome, s.extent))
         .collect()
 }
 
@@ -39,17 +39,17 @@ fn each_run_gives_one_summary_in_order() {
     assert_eq!(
         summaries(&text),
         [
-            (Tool::Pytest, Failed, Run),
-            (Tool::Pytest, Passed, Run),
-            (Tool::Ruff, Failed, Run),
-            (Tool::Mypy, Passed, Run),
-            (Tool::Tsc, Failed, Run),
-            (Tool::Biome, Failed, Run),
-            (Tool::Mocha, Failed, Run),
-            (Tool::Vitest, Failed, Run),
-            (Tool::Vitest, Passed, Run),
-            (Tool::Jest, Failed, Run),
-            (Tool::NodeTest, Failed, Run),
+            ("pytest", Failed, Run),
+            ("pytest", Passed, Run),
+            ("ruff", Failed, Run),
+            ("mypy", Passed, Run),
+            ("tsc", Failed, Run),
+            ("biome", Failed, Run),
+            ("mocha", Failed, Run),
+            ("vitest", Failed, Run),
+            ("vitest", Passed, Run),
+            ("jest", Failed, Run),
+            ("node-test", Failed, Run),
         ]
     );
 }
@@ -59,12 +59,12 @@ fn cargo_gives_a_part_for_each_binary() {
     assert_eq!(
         summaries(&recorded(&["cargo-test/no-fail-fast"])),
         [
-            (Tool::Cargo, Passed, Run),
-            (Tool::CargoTest, Failed, Part),
-            (Tool::CargoTest, Failed, Run),
-            (Tool::CargoTest, Passed, Part),
-            (Tool::CargoTest, NoTests, Part),
-            (Tool::CargoTest, Failed, Run),
+            ("cargo", Passed, Run),
+            ("cargo-test", Failed, Part),
+            ("cargo-test", Failed, Run),
+            ("cargo-test", Passed, Part),
+            ("cargo-test", NoTests, Part),
+            ("cargo-test", Failed, Run),
         ]
     );
 }
@@ -73,7 +73,7 @@ fn cargo_gives_a_part_for_each_binary() {
 fn empty_doc_tests_alone_tell_nothing() {
     let text = recorded(&["cargo-test/pass"]);
     let (tail, view) = last_lines(&text, 5);
-    assert_eq!(summaries(tail), [(Tool::CargoTest, NoTests, Part)]);
+    assert_eq!(summaries(tail), [("cargo-test", NoTests, Part)]);
     assert_eq!(overall(&read(tail), Kind::Test, view), None);
 }
 
@@ -86,7 +86,7 @@ fn a_test_binary_that_never_ends_withdraws_the_earlier_passes() {
 #[test]
 fn a_dotnet_project_passes_only_when_nothing_was_cut() {
     let text = recorded(&["dotnet-test/pass"]);
-    assert_eq!(summaries(&text), [(Tool::DotnetTest, Passed, Fragment)]);
+    assert_eq!(summaries(&text), [("dotnet-test", Passed, Fragment)]);
     assert_eq!(overall(&read(&text), Kind::Test, View::Tail), None);
 }
 
@@ -102,5 +102,5 @@ fn counts_of_a_run_still_under_way_are_not_a_pass() {
 #[test]
 fn a_count_too_large_to_hold_still_counts() {
     let text = format!(".\n{} failed, 1 passed in 0.10s\n", "9".repeat(40));
-    assert_eq!(summaries(&text), [(Tool::Pytest, Failed, Run)]);
+    assert_eq!(summaries(&text), [("pytest", Failed, Run)]);
 }

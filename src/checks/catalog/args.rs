@@ -50,11 +50,12 @@ impl List {
 
 /// Options that take a value in every tool that has them.
 const VALUED: List = List(
-    "--config --configuration --cwd --dir --directory --prefix --project --filter --workspace-root-dir \
-     --manifest-path --features --target --target-dir --profile --package --reporter --format --output --output-format \
-     --timeout --jobs --env --env-file --file --loglevel --log-level --cache-dir --python --tb --maxfail --verbosity \
-     --logger --framework --ext --max-warnings --concurrency --scope --exclude --ignore --ignore-path --message-format \
-     --import --require --loader --test-reporter --line-length --parser",
+    "--config --configuration --cwd --dir --directory --prefix --project --filter \
+     --workspace-root-dir --manifest-path --features --target --target-dir --profile --package \
+     --reporter --format --output --output-format --timeout --jobs --env --env-file --file \
+     --loglevel --log-level --cache-dir --python --tb --maxfail --verbosity --logger --framework \
+     --ext --max-warnings --concurrency --scope --exclude --ignore --ignore-path \
+     --message-format --import --require --loader --test-reporter --line-length --parser",
 );
 
 /// The positions of the arguments that are neither options nor their values.
@@ -140,35 +141,17 @@ pub fn program_name(word: &str) -> String {
     .to_owned()
 }
 
-/// Whether a pattern is one of `program`'s.
-pub fn starts_pattern(pattern: &str, program: &str) -> bool {
-    pattern
-        .split(' ')
-        .take(1)
-        .any(|choices| is_one_of(choices, program))
-}
-
-fn is_one_of(choices: &str, word: &str) -> bool {
-    choices == "*" || choices.split('|').any(|choice| choice == word)
-}
-
-/// Matches a pattern such as `cargo test|t`: a program, then its subcommands, each with
-/// alternatives or `*` for any. Gives the position in `arguments` after the last subcommand.
-pub fn match_pattern(
-    pattern: &str,
-    program: &str,
-    arguments: &[String],
-    valued: List,
-) -> Option<usize> {
-    let mut parts = pattern.split(' ');
-    if !is_one_of(parts.next()?, program) {
-        return None;
+/// The position in `arguments` after one of `subcommands`, such as `nextest run`. A `*` in one
+/// stands for any word, and an empty list fits every command.
+pub fn after_subcommand(subcommands: &[&str], arguments: &[String], valued: List) -> Option<usize> {
+    if subcommands.is_empty() {
+        return Some(0);
     }
-    let mut positions = operand_positions(arguments, valued);
-    parts.try_fold(0, |_, choices| {
-        positions
-            .next()
-            .filter(|&index| is_one_of(choices, &arguments[index]))
-            .map(|index| index + 1)
+    subcommands.iter().find_map(|subcommand| {
+        let mut positions = operand_positions(arguments, valued);
+        subcommand.split(' ').try_fold(0, |_, word| {
+            let index = positions.next()?;
+            (word == "*" || word == arguments[index]).then_some(index + 1)
+        })
     })
 }

@@ -2,21 +2,22 @@
 
 pub mod args;
 pub mod filters;
-mod names;
+pub(crate) mod names;
 mod runner;
-mod runners;
 mod scripts;
-mod task_runners;
 mod tasks;
+mod tool;
+mod tools;
 pub mod wrappers;
 pub mod writers;
 
-use super::output::Tool;
+use super::output::Format;
 use super::{Category, Scope};
 use args::List;
 
 pub use runner::runner;
 pub use scripts::script;
+pub use tool::formats;
 
 /// What one process does.
 #[derive(Default)]
@@ -46,8 +47,8 @@ pub struct Found {
 /// Which summaries a check prints.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Prints {
-    /// Those of these tools. The first can vouch for it.
-    Own(&'static [Tool]),
+    /// Those in these formats. The first can vouch for it.
+    Own(&'static [Format]),
     /// Those of whatever it runs, up to the first failure.
     Delegated,
     /// Those of whatever it runs, and it may go on after a failure without repeating it.
@@ -55,9 +56,9 @@ pub enum Prints {
 }
 
 impl Prints {
-    pub fn may_print(self, tool: Tool) -> bool {
+    pub fn may_print(self, format: Format) -> bool {
         match self {
-            Self::Own(tools) => tools.contains(&tool),
+            Self::Own(formats) => formats.contains(&format),
             Self::Delegated | Self::KeepsGoing => true,
         }
     }
@@ -71,9 +72,10 @@ const WATCHES: List = List("--watch --watchAll --watch-all --continuous --loopon
 const PICKS_PACKAGES: List =
     List("--filter -F --workspace --scope --package --project --projects --affected --since");
 const VERBOSITY: List = List(
-    "-v -vv -vvv -q -qq -s --verbose --quiet --silent --nocapture --no-capture --color --colors --no-color --no-colors \
-     --no-header --no-progress --nologo -nologo --disable-warnings -ra -rA -rf --tb --reporter --test-reporter \
-     --verbosity --pretty --console --loglevel --durations NO_COLOR FORCE_COLOR",
+    "-v -vv -vvv -q -qq -s --verbose --quiet --silent --nocapture --no-capture --color --colors \
+     --no-color --no-colors --no-header --no-progress --nologo -nologo --disable-warnings -ra \
+     -rA -rf --tb --reporter --test-reporter --verbosity --pretty --console --loglevel \
+     --durations NO_COLOR FORCE_COLOR",
 );
 const VALUED_VERBOSITY: List =
     List("--tb --reporter --test-reporter --verbosity --loglevel --durations");
@@ -125,7 +127,8 @@ pub fn identity<'a>(words: impl Iterator<Item = &'a String>) -> Vec<String> {
 /// Whether a lowercase name is a PowerShell command that starts no program.
 pub fn is_cmdlet(name: &str) -> bool {
     const VERBS: List = List(
-        "get set select where out write format measure tee sort test new remove copy move add join split",
+        "get set select where out write format measure tee sort test new remove copy move add \
+         join split",
     );
     name.split_once('-')
         .is_some_and(|(verb, _)| VERBS.has(verb))

@@ -6,14 +6,15 @@ use crate::checks::Category;
 const TYPECHECK: List =
     List("typecheck typechecks typechecking tsc mypy pyright typing checktypes dialyzer");
 const TEST: List = List(
-    "test tests spec specs e2e pytest jest vitest mocha rspec phpunit unittest unittests runtest runtests \
-     doctest doctests nextest ctest",
+    "test tests spec specs e2e pytest jest vitest mocha rspec phpunit unittest unittests runtest \
+     runtests doctest doctests nextest ctest",
 );
 /// These mean tests only when nothing else in the name says otherwise.
 const TEST_KIND: List = List("unit integration coverage cov smoke");
 const LINT: List = List(
-    "lint lints linter linting eslint oxlint stylelint markdownlint clippy vet ruff flake8 pylint rubocop \
-     shellcheck golangci ktlint detekt checkstyle spotbugs pmd phpcs phpstan psalm credo biome knip",
+    "lint lints linter linting eslint oxlint stylelint markdownlint clippy vet ruff flake8 \
+     pylint rubocop shellcheck golangci ktlint detekt checkstyle spotbugs pmd phpcs phpstan \
+     psalm credo biome knip",
 );
 const BUILD: List = List("build compile assemble rebuild bundle");
 const CHECK: List = List("check checks verify validate");
@@ -21,12 +22,14 @@ const FORMAT: List = List("fmt format formatting prettier spotless scalafmt styl
 const REWRITE: List = List("fix autofix write apply autocorrect");
 /// Chores around a check: `clean-build`, `install-lint`.
 const CHORE: List = List(
-    "clean install setup prepare seed init generate gen create make list help report open up down start stop serve \
-     server reset helper helpers util utils config conf data deps repro reproduce debugger deploy publish migrate add dev",
+    "clean install setup prepare seed init generate gen create make list help report open up \
+     down start stop serve server reset helper helpers util utils config conf data deps repro \
+     reproduce debugger deploy publish migrate add dev",
 );
 /// Those that also make a chore of a name that they close: `test:setup`, but not `check:deps`.
 const CLOSING_CHORE: List = List(
-    "clean install setup prepare seed init generate list help report open up down start stop serve reset migrate",
+    "clean install setup prepare seed init generate list help report open up down start stop \
+     serve reset migrate",
 );
 
 /// The lowercase words of a name, split at punctuation and at camel-case humps.

@@ -1,12 +1,8 @@
-//! An entry of the runner table, and how a command is matched against it.
-
-use std::collections::HashMap;
-use std::sync::LazyLock;
+//! One way in which a tool checks code, and how a command is matched against it.
 
 use super::args::{self, List};
-use super::runners::TABLES;
-use super::{Found, PICKS_PACKAGES, Prints, Work, runs_nothing};
-use crate::checks::output::Tool;
+use super::{Found, PICKS_PACKAGES, Prints, Work, runs_nothing, tool};
+use crate::checks::output::Format;
 use crate::checks::{Category, Scope};
 
 /// Options that leave a part out in every tool that has them.
@@ -18,9 +14,8 @@ const EVERYTHING: List = List(". ./ .\\ ./... ... .\\... //... all");
 pub struct Runner {
     name: &'static str,
     category: Category,
-    /// The program, then its subcommands, each with alternatives: `cargo test|t`.
-    pattern: &'static str,
-    prints: Prints,
+    subcommands: &'static [&'static str],
+    pub(super) prints: Prints,
     /// The entry applies only with one of these options.
     needs: List,
     /// Without an operand it only describes itself.
@@ -30,7 +25,7 @@ pub struct Runner {
     filters: List,
     lenient: Lenient,
     rewrites: Rewrites,
-    /// Words after the pattern that pick a mode and name no file.
+    /// Words after the subcommand that pick a mode and name no file.
     modes: List,
 }
 
@@ -49,11 +44,12 @@ enum Rewrites {
     InsteadWith(List),
 }
 
-pub const fn entry(name: &'static str, category: Category, pattern: &'static str) -> Runner {
+/// `name` is what the ledger calls the runner.
+pub const fn check(name: &'static str, category: Category) -> Runner {
     Runner {
         name,
         category,
-        pattern,
+        subcommands: &[],
         prints: Prints::Own(&[]),
         needs: List::EMPTY,
         needs_operand: false,
@@ -67,10 +63,18 @@ pub const fn entry(name: &'static str, category: Category, pattern: &'static str
 }
 
 impl Runner {
-    /// The summaries that it prints. The first tool's pass vouches for it.
-    pub const fn prints(self, tools: &'static [Tool]) -> Self {
+    /// The entry applies only after one of these subcommands.
+    pub const fn on(self, subcommands: &'static [&'static str]) -> Self {
         Self {
-            prints: Prints::Own(tools),
+            subcommands,
+            ..self
+        }
+    }
+
+    /// The summaries that it prints. The first format's pass vouches for it.
+    pub const fn prints(self, formats: &'static [Format]) -> Self {
+        Self {
+            prints: Prints::Own(formats),
             ..self
         }
     }
@@ -118,6 +122,12 @@ impl Runner {
         }
     }
 
+    /// It exits 0 on findings.
+    pub const fn always_lenient(self) -> Self {
+        self.lenient_unless("")
+    }
+
+    /// Options with which it exits 0 on findings.
     pub const fn lenient_with(self, options: &'static str) -> Self {
         Self {
             lenient: Lenient::With(List(options)),
@@ -125,6 +135,7 @@ impl Runner {
         }
     }
 
+    /// It exits 0 on findings unless it has one of these options.
     pub const fn lenient_unless(self, options: &'static str) -> Self {
         Self {
             lenient: Lenient::Unless(List(options)),
@@ -132,6 +143,7 @@ impl Runner {
         }
     }
 
+    /// Options with which it also changes files. `--fix` is assumed.
     pub const fn rewrites_with(self, options: &'static str) -> Self {
         Self {
             rewrites: Rewrites::With(List(options)),
@@ -139,6 +151,7 @@ impl Runner {
         }
     }
 
+    /// Options with which it changes files and checks nothing.
     pub const fn only_rewrites_with(self, options: &'static str) -> Self {
         Self {
             rewrites: Rewrites::InsteadWith(List(options)),
@@ -162,8 +175,7 @@ impl Runner {
     }
 
     fn work(&self, program: &str, arguments: &[String]) -> Option<Work> {
-        let rest =
-            &arguments[args::match_pattern(self.pattern, program, arguments, self.valued)?..];
+        let rest = &arguments[args::after_subcommand(self.subcommands, arguments, self.valued)?..];
         // An interpreter's options end where its script's begin.
         let own = if args::is_interpreter(program) {
             args::leading_options(arguments, self.valued)
@@ -225,25 +237,14 @@ impl Runner {
     }
 }
 
-static BY_PROGRAM: LazyLock<HashMap<&str, Vec<&Runner>>> = LazyLock::new(|| {
-    let mut index: HashMap<&str, Vec<&Runner>> = HashMap::new();
-    for runner in TABLES.iter().copied().flatten() {
-        let programs = runner.pattern.split(' ').next().unwrap_or_default();
-        for program in programs.split('|') {
-            index.entry(program).or_default().push(runner);
-        }
-    }
-    index
-});
-
 pub fn is_known(program: &str) -> bool {
-    BY_PROGRAM.contains_key(program)
+    !tool::named(program).checks.is_empty()
 }
 
 /// The work of the first entry that fits.
 pub fn runner(program: &str, arguments: &[String]) -> Option<Work> {
-    BY_PROGRAM
-        .get(program)?
+    tool::named(program)
+        .checks
         .iter()
         .find_map(|runner| runner.work(program, arguments))
 }

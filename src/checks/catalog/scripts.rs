@@ -9,9 +9,10 @@ const DISPATCHERS: List =
     List("run x dev do ci go task tasks make build manage setup mach cli project please");
 /// Programs whose first operand is a file, a pattern or other text.
 const TAKES_TEXT: List = List(
-    "echo printf ls ll dir cat bat head tail less more wc grep egrep fgrep rg ag fd find tree du stat file mkdir rmdir touch \
-     rm cp mv ln chmod cd which where whereis type man help info open code vim nano diff pgrep pkill killall sort jq sed awk \
-     findstr sls select-string hash compgen apropos tldr git gh",
+    "echo printf ls ll dir cat bat head tail less more wc grep egrep fgrep rg ag fd find tree du \
+     stat file mkdir rmdir touch rm cp mv ln chmod cd which where whereis type man help info \
+     open code vim nano diff pgrep pkill killall sort jq sed awk findstr sls select-string hash \
+     compgen apropos tldr git gh",
 );
 
 const STARTS_NO_RUNNER: List = List("pip uv cargo go dotnet tee cut tr uniq kill lsof ps nvm");

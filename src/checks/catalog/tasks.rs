@@ -1,13 +1,13 @@
-//! An entry of the table of task runners, and which checks a call of one runs.
+//! One way in which a tool runs tasks by name, and which checks such a command runs.
 
 use super::args::{self, List};
-use super::task_runners::TASK_RUNNERS;
-use super::{Found, PICKS_PACKAGES, Prints, Work, names, runs_nothing, scripts};
+use super::{Found, PICKS_PACKAGES, Prints, Work, names, runs_nothing, scripts, tool};
 use crate::checks::{Category, Scope};
 
 /// Options with which a failed or missing task still gives exit code 0.
 const FORGIVES: List = List(
-    "--if-present --ignore-errors --fail-never -fn -Dmaven.test.failure.ignore -DtestFailureIgnore --exit-zero",
+    "--if-present --ignore-errors --fail-never -fn -Dmaven.test.failure.ignore \
+     -DtestFailureIgnore --exit-zero",
 );
 /// Options with which tasks go on after one has failed.
 const KEEPS_GOING: List = List("--workspaces -ws --ws --no-bail --continue-on-error --parallel");
@@ -17,12 +17,12 @@ const LISTS: List = List("--list --listTests --collect-only --dry-run --dry --li
 
 pub struct TaskRunner {
     name: &'static str,
-    pattern: &'static str,
+    subcommands: &'static [&'static str],
     naming: Naming,
     category: fn(&str) -> Option<Category>,
     /// What it does when no task is named.
     default: Option<Category>,
-    prints: Prints,
+    pub(super) prints: Prints,
     needs: List,
     valued: List,
     idle: List,
@@ -44,10 +44,10 @@ pub enum Naming {
     Phases,
 }
 
-pub const fn tasks(name: &'static str, pattern: &'static str, naming: Naming) -> TaskRunner {
+pub const fn tasks(name: &'static str, naming: Naming) -> TaskRunner {
     TaskRunner {
         name,
-        pattern,
+        subcommands: &[],
         naming,
         category: names::task_category,
         default: None,
@@ -64,6 +64,13 @@ pub const fn tasks(name: &'static str, pattern: &'static str, naming: Naming) ->
 
 /// These mean what they do for a runner.
 impl TaskRunner {
+    pub const fn on(self, subcommands: &'static [&'static str]) -> Self {
+        Self {
+            subcommands,
+            ..self
+        }
+    }
+
     pub const fn needs(self, words: &'static str) -> Self {
         Self {
             needs: List(words),
@@ -133,14 +140,12 @@ impl TaskRunner {
 }
 
 pub fn is_task_runner(program: &str) -> bool {
-    TASK_RUNNERS
-        .iter()
-        .any(|runner| args::starts_pattern(runner.pattern, program))
+    !tool::named(program).tasks.is_empty()
 }
 
 pub fn work(program: &str, arguments: &[String]) -> Option<Work> {
-    TASK_RUNNERS.iter().find_map(|runner| {
-        let start = args::match_pattern(runner.pattern, program, arguments, runner.valued)?;
+    tool::named(program).tasks.iter().find_map(|runner| {
+        let start = args::after_subcommand(runner.subcommands, arguments, runner.valued)?;
         Some(runner.work(arguments, &arguments[start..]))
     })
 }

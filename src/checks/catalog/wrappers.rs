@@ -1,7 +1,8 @@
 //! Programs that run another command: `timeout`, `npx`, `uv run`, `docker compose run`, `sh -c`.
 
+use self::Effect::*;
 use super::args::{self, List};
-use super::{names, runner, tasks, writers};
+use super::{names, runner, tasks, tool, writers};
 use crate::shell::Shell;
 
 /// The command inside a wrapper.
@@ -43,8 +44,9 @@ pub struct Unwrapped<'a> {
     pub takes_shell_options: bool,
 }
 
-struct Wrapper {
-    pattern: &'static str,
+/// One way in which a tool runs another command.
+pub struct Wrapper {
+    subcommands: &'static [&'static str],
     effect: Effect,
     valued: List,
     /// Operands of its own before the command: a duration, a service, a host.
@@ -54,11 +56,11 @@ struct Wrapper {
     known_only: bool,
 }
 
-const fn wrapper(pattern: &'static str, effect: Effect, valued: &'static str) -> Wrapper {
+pub const fn wrapper(effect: Effect) -> Wrapper {
     Wrapper {
-        pattern,
+        subcommands: &[],
         effect,
-        valued: List(valued),
+        valued: List::EMPTY,
         operands: 0,
         directory: List("--cwd --dir --directory --prefix"),
         known_only: false,
@@ -66,70 +68,40 @@ const fn wrapper(pattern: &'static str, effect: Effect, valued: &'static str) ->
 }
 
 impl Wrapper {
-    const fn after(self, operands: usize) -> Self {
+    /// The entry applies only after one of these subcommands.
+    pub const fn on(self, subcommands: &'static [&'static str]) -> Self {
+        Self {
+            subcommands,
+            ..self
+        }
+    }
+
+    /// Options whose value is the next argument.
+    pub const fn valued(self, options: &'static str) -> Self {
+        Self {
+            valued: List(options),
+            ..self
+        }
+    }
+
+    pub const fn after(self, operands: usize) -> Self {
         Self { operands, ..self }
     }
 
-    const fn directory(self, options: &'static str) -> Self {
+    pub const fn directory(self, options: &'static str) -> Self {
         Self {
             directory: List(options),
             ..self
         }
     }
 
-    const fn known_only(self) -> Self {
+    pub const fn known_only(self) -> Self {
         Self {
             known_only: true,
             ..self
         }
     }
 }
-
-const NODE: &str = "-F -C -p -w --workspace";
-const PNPM: &str = "-F -C --workspace-concurrency";
-const UV: &str = "--with --with-editable --with-requirements --extra --group --only-group --no-group --from --index --spec -p -w";
-const CONTAINER: &str = "-f -p -e -v -w -u -l -m --volume --workdir --user --name --network --entrypoint --platform --mount \
-    --publish --project-name --project-directory --memory --cpus --gpus --label --add-host --cap-add --shm-size --pull";
-
-use Effect::*;
-
-#[rustfmt::skip]
-const WRAPPERS: &[Wrapper] = &[
-    wrapper("timeout|gtimeout", TimeLimit, "-k -s --kill-after --signal").after(1),
-    wrapper("time|nohup|command|builtin|caffeinate|unbuffer|winpty|chronic|call|rtk|gtime", Transparent, "-f -o"),
-    wrapper("nice|ionice|stdbuf", Transparent, "-n -c -o -e -i"),
-    wrapper("taskset|flock", Transparent, "-w").after(1),
-    wrapper("sudo|doas", Transparent, "-u -g --user"),
-    wrapper("env|cross-env", Launches, "-u -C --unset --chdir").directory("-C --chdir"),
-    wrapper("xvfb-run|dotenv|env-cmd|valgrind|xcrun|arch|corepack|fvm|ccache", Launches, "-s -n -e -f --server-args --sdk -sdk"),
-    wrapper("setsid", Detaches, ""),
-    wrapper("xargs|parallel", Each, "-n -I -P -L -d -a -s -j"),
-    wrapper("watch|watchexec|nodemon|entr|hyperfine", Swallows, "-n -e -w"),
-    wrapper("npx|pnpx|bunx", Launches, NODE),
-    wrapper("npm|bun exec|x", Launches, NODE),
-    wrapper("pnpm|yarn exec|dlx", Launches, PNPM).directory("-C --dir --cwd"),
-    wrapper("yarn workspace", Launches, "").after(1).known_only(),
-    wrapper("pnpm|yarn|bun run", Launches, PNPM).directory("-C --dir --cwd").known_only(),
-    wrapper("pnpm|yarn|bun", Launches, PNPM).directory("-C --dir --cwd").known_only(),
-    wrapper("c8|nyc", Launches, "-r -x -n --include --lines --branches --functions"),
-    wrapper("uv tool run", Launches, UV),
-    wrapper("uv|pipx run", Launches, UV),
-    wrapper("uvx", Launches, UV),
-    wrapper("poetry|pipenv|pdm|hatch|rye|pixi|devbox run", Launches, "-C -e -p --environment").directory("-C --directory").known_only(),
-    wrapper("conda|mamba|micromamba run", Launches, "-n -p --name").directory("--cwd"),
-    wrapper("coverage run", Launches, "--source --rcfile --include --omit --data-file"),
-    wrapper("bundle|rbenv|pyenv|asdf|composer|opam|cabal|stack exec", Launches, ""),
-    wrapper("rustup run", Launches, "").after(1),
-    wrapper("direnv exec", Launches, "").after(1),
-    wrapper("go tool|run", Launches, "").known_only(),
-    wrapper("deno run", Launches, "").known_only(),
-    wrapper("sail", Elsewhere, "").known_only(),
-    wrapper("dotnet tool run", Launches, ""),
-    wrapper("docker|podman compose run|exec", Elsewhere, CONTAINER).after(1),
-    wrapper("docker|podman|docker-compose|podman-compose run|exec", Elsewhere, CONTAINER).after(1),
-    wrapper("ddev exec", Elsewhere, ""),
-    wrapper("wsl", Launches, "-d -u --distribution --user --cd").directory("--cd"),
-];
 
 const POSIX_SHELLS: List = List("sh bash zsh dash ksh ash");
 const PYTHONS: List = List("python py pypy");
@@ -141,8 +113,8 @@ pub fn is_tool(words: &[String]) -> bool {
         || tasks::is_task_runner(program)
         || PYTHONS.has(program)
         || args::is_interpreter(program)
-        || WRAPPERS.iter().any(|wrapper| {
-            args::match_pattern(wrapper.pattern, program, &words[1..], wrapper.valued).is_some()
+        || tool::named(program).wraps.iter().any(|wrapper| {
+            args::after_subcommand(wrapper.subcommands, &words[1..], wrapper.valued).is_some()
         })
 }
 
@@ -242,9 +214,10 @@ pub fn unwrap<'a>(program: &str, arguments: &'a [String]) -> Option<Unwrapped<'a
             })
         }
         "command" if List("-v -V").any_in(args::leading_options(arguments, List::EMPTY)) => None,
-        _ => WRAPPERS
+        _ => tool::named(program)
+            .wraps
             .iter()
-            .find_map(|wrapper| wrapper.unwrap(program, arguments))
+            .find_map(|wrapper| wrapper.unwrap(arguments))
             .or_else(|| {
                 // `doppler run --`, `mise exec --`, `aws-vault exec dev --` and their many kin.
                 let at = after("--")?;
@@ -274,8 +247,8 @@ fn from_cmd(code: &str) -> String {
 }
 
 impl Wrapper {
-    fn unwrap<'a>(&self, program: &str, arguments: &'a [String]) -> Option<Unwrapped<'a>> {
-        let mut at = args::match_pattern(self.pattern, program, arguments, self.valued)?;
+    fn unwrap<'a>(&self, arguments: &'a [String]) -> Option<Unwrapped<'a>> {
+        let mut at = args::after_subcommand(self.subcommands, arguments, self.valued)?;
         let own = args::operand_positions(&arguments[at..], self.valued);
         at += own
             .filter(|&index| !args::is_assignment(&arguments[at + index]))

@@ -5,7 +5,8 @@ use super::args::{self, List};
 const GIT_VALUED: List = List("-C -c -m --source");
 /// Options of PowerShell's file cmdlets whose value is no path.
 const CMDLET_VALUED: List = List(
-    "-value -encoding -erroraction -ea -itemtype -type -filter -include -exclude -inputobject -width",
+    "-value -encoding -erroraction -ea -itemtype -type -filter -include -exclude -inputobject \
+     -width",
 );
 
 /// The files that a program changes. The list is empty when it does not name them.

@@ -43,7 +43,8 @@ pub enum Step {
     Command(Box<Step>),
     Sequence(Vec<Step>),
     Chain(Box<Step>, Vec<(Connector, Step)>),
-    /// A command that runs if the files of its redirections open, and still sees the `$?` from before.
+    /// A command that runs if the files of its redirections open, and still sees the `$?` from
+    /// before.
     Opening(Vec<Step>, Box<Step>),
     Pipeline(Vec<Step>),
     Not(Box<Step>),

@@ -1,7 +1,7 @@
 //! Works out which check printed which summary, and how far that can be trusted.
 
 use super::route::{Route, Sight};
-use super::{Extent, Kind, Outcome, Streams, Summary, Tool, View};
+use super::{Extent, Format, Kind, Outcome, Streams, Summary, View};
 use crate::checks::catalog::Prints;
 use crate::checks::plan::{CheckOutput, Plan};
 use crate::checks::{Category, Invocation};
@@ -56,8 +56,8 @@ pub fn gather(checks: &[Invocation], plan: &Plan, printed: Printed<'_>) -> Vec<O
         has_foreign_summaries,
     };
     let mut attributed: Vec<Attributed> = checks.iter().map(|_| Attributed::default()).collect();
-    for of_tool in by_tool(&summaries) {
-        attribution.attribute(&of_tool, &mut attributed);
+    for of_format in by_format(&summaries) {
+        attribution.attribute(&of_format, &mut attributed);
     }
     let whole_output = WholeOutput {
         printed,
@@ -69,12 +69,12 @@ pub fn gather(checks: &[Invocation], plan: &Plan, printed: Printed<'_>) -> Vec<O
     attributed.into_iter().enumerate().map(weigh).collect()
 }
 
-fn by_tool(summaries: &[Summary]) -> Vec<Vec<(usize, Summary)>> {
+fn by_format(summaries: &[Summary]) -> Vec<Vec<(usize, Summary)>> {
     let mut groups: Vec<Vec<(usize, Summary)>> = Vec::new();
     for (position, summary) in summaries.iter().copied().enumerate() {
         match groups
             .iter_mut()
-            .find(|group| group[0].1.tool == summary.tool)
+            .find(|group| group[0].1.format == summary.format)
         {
             Some(group) => group.push((position, summary)),
             None => groups.push(vec![(position, summary)]),
@@ -86,14 +86,15 @@ fn by_tool(summaries: &[Summary]) -> Vec<Vec<(usize, Summary)>> {
 impl Attribution<'_> {
     /// Shares out the summaries of one tool.
     fn attribute(&self, summaries: &[(usize, Summary)], attributed: &mut [Attributed]) {
-        let tool = summaries[0].1.tool;
+        let format = summaries[0].1.format;
         let visible = self.visible(|_, _| true);
-        let possible = self.visible(|_, output| output.prints.may_print(tool));
-        let typical = self.visible(|check, output| is_typical(check.category, output.prints, tool));
+        let possible = self.visible(|_, output| output.prints.may_print(format));
+        let typical =
+            self.visible(|check, output| is_typical(check.category, output.prints, format));
         let candidates = match (typical.is_empty(), possible.is_empty()) {
             (false, _) => &typical,
             // A launcher such as `pnpm exec` reports the failure of any program.
-            (true, true) if tool.kind() == Kind::Script => &visible,
+            (true, true) if format.kind == Kind::Script => &visible,
             (true, _) => &possible,
         };
         let is_certain = !self.plan.may_start_runner && possible.len() <= candidates.len();
@@ -108,7 +109,7 @@ impl Attribution<'_> {
         if let Some(shares) = shares {
             for (&index, share) in candidates.iter().zip(shares) {
                 attributed[index].own.extend_from_slice(share);
-                attributed[index].proves_run |= is_certain && tool.kind() != Kind::Script;
+                attributed[index].proves_run |= is_certain && format.kind != Kind::Script;
             }
             for &index in possible.iter().filter(|index| !candidates.contains(index)) {
                 attributed[index].is_suspect |= has_failure;
@@ -127,7 +128,7 @@ impl Attribution<'_> {
             let kind = kind(self.checks[index].category, self.plan.outputs[index].prints);
             if has_failure && delegates {
                 attributed[index].doubt = Some(Outcome::Failed);
-            } else if kind == Some(tool.kind()) && may_lack_tests(summaries, typical.len()) {
+            } else if kind == Some(format.kind) && may_lack_tests(summaries, typical.len()) {
                 attributed[index].doubt.get_or_insert(Outcome::NoTests);
             }
         }
@@ -189,12 +190,12 @@ fn may_lack_tests(summaries: &[(usize, Summary)], runs: usize) -> bool {
 }
 
 /// Whether a check is expected to print this tool's summaries.
-fn is_typical(category: Category, prints: Prints, tool: Tool) -> bool {
-    match (prints, category, tool.kind()) {
-        (Prints::Own(tools), ..) => tools.contains(&tool),
+fn is_typical(category: Category, prints: Prints, format: Format) -> bool {
+    match (prints, category, format.kind) {
+        (Prints::Own(formats), ..) => formats.contains(&format),
         (_, _, Kind::Script) => false,
         (_, Category::Check, _) | (_, Category::Build, Kind::Typecheck) => true,
-        _ => kind(category, prints) == Some(tool.kind()),
+        _ => kind(category, prints) == Some(format.kind),
     }
 }
 
@@ -202,7 +203,7 @@ fn is_typical(category: Category, prints: Prints, tool: Tool) -> bool {
 fn kind(category: Category, prints: Prints) -> Option<Kind> {
     match (category, prints) {
         (Category::Test, _) => Some(Kind::Test),
-        (_, Prints::Own(tools)) => tools.first().map(|tool| tool.kind()),
+        (_, Prints::Own(formats)) => formats.first().map(|format| format.kind),
         (Category::Typecheck, _) => Some(Kind::Typecheck),
         (Category::Lint, _) => Some(Kind::Lint),
         (Category::Build, _) => Some(Kind::Build),
@@ -266,7 +267,7 @@ impl WholeOutput<'_> {
             sight => sight,
         };
         let both = of(output.stdout).max(of(output.stderr));
-        let needed = |summary: &Summary| match (output.prints, summary.tool.streams()) {
+        let needed = |summary: &Summary| match (output.prints, summary.format.streams) {
             (Prints::Own(_), Streams::Stdout) => of(output.stdout),
             (Prints::Own(_), Streams::Stderr) => of(output.stderr),
             _ => both,
@@ -285,7 +286,7 @@ impl WholeOutput<'_> {
         let closes_itself = matches!(output.prints, Prints::Own(_))
             && own
                 .iter()
-                .all(|summary| summary.tool.kind() != kind || summary.extent == Extent::Run);
+                .all(|summary| summary.format.kind != kind || summary.extent == Extent::Run);
         let may_be_cut_short = output.timing.killable || self.printed.broken_off;
         let worst = if output.prints == Prints::KeepsGoing {
             Sight::Whole

@@ -3,18 +3,20 @@
 use std::collections::HashMap;
 
 use super::rule::Sign;
-use super::{Extent, Outcome, Summary, Tool};
+use super::{Extent, Format, Outcome, Summary};
 
-pub fn summaries(signs: Vec<(Tool, Sign)>) -> Vec<Summary> {
+pub fn summaries(signs: Vec<(Format, Sign)>) -> Vec<Summary> {
     let mut found = Vec::new();
-    let mut runs: HashMap<Tool, Run> = HashMap::new();
-    for (tool, sign) in signs {
-        runs.entry(tool).or_default().take(tool, sign, &mut found);
+    let mut runs: HashMap<&str, Run> = HashMap::new();
+    for (format, sign) in signs {
+        runs.entry(format.name)
+            .or_default()
+            .take(format, sign, &mut found);
     }
     found
         .into_iter()
         .flatten()
-        .filter(|summary| runs[&summary.tool].lets_stand(summary.outcome))
+        .filter(|summary| runs[summary.format.name].lets_stand(summary.outcome))
         .collect()
 }
 
@@ -31,7 +33,7 @@ struct Run {
 }
 
 impl Run {
-    fn take(&mut self, tool: Tool, sign: Sign, found: &mut Vec<Option<Summary>>) {
+    fn take(&mut self, format: Format, sign: Sign, found: &mut Vec<Option<Summary>>) {
         let last = self.last.and_then(|index| found[index].as_mut());
         let (outcome, extent) = match (sign, last) {
             (Sign::Ends(outcome, extent), _) => (self.close(outcome, found), extent),
@@ -64,7 +66,7 @@ impl Run {
         };
         self.last = Some(found.len());
         found.push(Some(Summary {
-            tool,
+            format,
             outcome,
             extent,
         }));

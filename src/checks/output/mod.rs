@@ -8,19 +8,18 @@
 mod aftermath;
 pub(super) mod evidence;
 mod fold;
-mod readers;
+mod format;
 pub(super) mod route;
-mod rule;
-mod text;
-mod tool;
+pub(super) mod rule;
+pub(super) mod text;
 
 pub(super) use aftermath::{Aftermath, aftermath};
-pub use tool::{Kind, Streams, Tool};
+pub use format::{Format, Kind, Streams};
 
 /// What a tool reported of a run, or about one part of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Summary {
-    pub tool: Tool,
+    pub format: Format,
     pub outcome: Outcome,
     pub extent: Extent,
 }
@@ -79,7 +78,7 @@ pub fn overall(summaries: &[Summary], kind: Kind, view: View) -> Option<Outcome>
     if summaries.iter().any(|s| s.outcome == Outcome::Failed) {
         return Some(Outcome::Failed);
     }
-    let own = || summaries.iter().filter(|s| s.tool.kind() == kind);
+    let own = || summaries.iter().filter(|s| s.format.kind == kind);
     let whole = view == View::Whole;
     if own().any(|s| s.outcome == Outcome::Passed) {
         let settled = whole || own().all(|s| s.extent != Extent::Fragment);

@@ -1,10 +1,11 @@
-//! The form of a reader's rules, and the one pass over the lines that applies them all.
+//! The form of a format's rules, and the one pass over the lines that applies them all.
 
 use std::sync::LazyLock;
 
 use regex::bytes::{RegexSet, RegexSetBuilder};
 
-use super::{Extent, Outcome, Tool, readers};
+use super::{Extent, Format, Outcome};
+use crate::checks::catalog;
 
 /// What one line says about a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,49 +94,48 @@ enum Meaning {
     Judged(fn(&Place) -> Option<Sign>),
 }
 
-/// A pattern, matched from the start of a line with ASCII classes, and what a match means.
+/// The lines that mean one thing. A pattern takes a tool's own wording, and is matched from the
+/// start of a line with ASCII classes, so that a log line which merely mentions an error matches
+/// none.
 pub struct Rule {
-    tool: Tool,
-    pattern: &'static str,
+    pub patterns: &'static [&'static str],
     meaning: Meaning,
 }
 
 impl Rule {
-    pub const fn fixed(tool: Tool, pattern: &'static str, sign: Sign) -> Self {
+    pub const fn fixed(patterns: &'static [&'static str], sign: Sign) -> Self {
         let meaning = Meaning::Fixed(sign);
-        Self {
-            tool,
-            pattern,
-            meaning,
-        }
+        Self { patterns, meaning }
     }
 
+    /// For a line whose meaning depends on its counts or on the lines around it.
     pub const fn judged(
-        tool: Tool,
-        pattern: &'static str,
+        patterns: &'static [&'static str],
         judge: fn(&Place) -> Option<Sign>,
     ) -> Self {
         let meaning = Meaning::Judged(judge);
-        Self {
-            tool,
-            pattern,
-            meaning,
-        }
+        Self { patterns, meaning }
     }
 }
 
-static RULES: LazyLock<Vec<&Rule>> =
-    LazyLock::new(|| readers::ALL.iter().copied().flatten().collect());
+static RULES: LazyLock<Vec<(Format, &Rule)>> = LazyLock::new(|| {
+    let rules = |format: &'static Format| format.rules.iter().map(|rule| (*format, rule));
+    catalog::formats().flat_map(rules).collect()
+});
 
 static PATTERNS: LazyLock<RegexSet> = LazyLock::new(|| {
-    RegexSetBuilder::new(RULES.iter().map(|rule| format!("^(?:{})", rule.pattern)))
-        .unicode(false)
-        .build()
-        .expect("the patterns are valid")
+    RegexSetBuilder::new(
+        RULES
+            .iter()
+            .map(|(_, rule)| format!("^(?:{})", rule.patterns.join("|"))),
+    )
+    .unicode(false)
+    .build()
+    .expect("the patterns are valid")
 });
 
 /// What the lines say, in their order.
-pub fn signs(lines: &[&str]) -> Vec<(Tool, Sign)> {
+pub fn signs(lines: &[&str]) -> Vec<(Format, Sign)> {
     let mut hits = vec![Vec::new(); RULES.len()];
     for (index, line) in lines.iter().enumerate() {
         if PATTERNS.is_match(line.as_bytes()) {
@@ -146,7 +146,7 @@ pub fn signs(lines: &[&str]) -> Vec<(Tool, Sign)> {
     }
 
     let mut signs = Vec::new();
-    for (rule, hits) in RULES.iter().zip(&hits) {
+    for ((format, rule), hits) in RULES.iter().zip(&hits) {
         let mut start = 0;
         for (nth, &index) in hits.iter().enumerate() {
             let end = hits.get(nth + 1).copied().unwrap_or(lines.len());
@@ -158,14 +158,14 @@ pub fn signs(lines: &[&str]) -> Vec<(Tool, Sign)> {
                     below: &lines[index + 1..end],
                 }),
             };
-            signs.extend(sign.map(|sign| (index, rule.tool, sign)));
+            signs.extend(sign.map(|sign| (index, *format, sign)));
             start = index + 1;
         }
     }
     signs.sort_by_key(|&(index, ..)| index);
     signs
         .into_iter()
-        .map(|(_, tool, sign)| (tool, sign))
+        .map(|(_, format, sign)| (format, sign))
         .collect()
 }
 

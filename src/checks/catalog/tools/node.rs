@@ -1,21 +1,49 @@
-//! The spec and TAP reporters of `node:test`.
-//!
-//! Their counts are not enough. A file in which no test ran counts as one pass, and a suite whose
-//! body or hook throws counts as no failure.
+//! Node.js.
 
-use crate::checks::output::rule::{Place, Rule, Sign};
-use crate::checks::output::text::count_after;
-use crate::checks::output::{Outcome, Tool::NodeTest};
+use super::prelude::*;
+
+pub const TOOLS: &[Tool] = &[
+    tool(&["node"])
+        .checks(&[NODE_TESTS, check("node", Check).needs("--check -c")])
+        .tasks(&[tasks("npm-script", Naming::ValueOf(List("--run")))]),
+    tool(&["tsx"]).checks(&[NODE_TESTS]),
+];
+
+const NODE_TESTS: Runner = check("node-test", Test)
+    .needs("--test")
+    .prints(&[NODE_TEST])
+    .valued(
+        "-r --test-concurrency --test-timeout --test-reporter-destination \
+                --test-name-pattern",
+    )
+    .filters("--test-name-pattern --test-skip-pattern --test-only --test-shard");
+
+/// The spec and TAP reporters of `node --test`.
+///
+/// Their counts are not enough. A file in which no test ran counts as one pass, and a suite whose
+/// body or hook throws counts as no failure.
+const NODE_TEST: Format = Format {
+    name: "node-test",
+    kind: Kind::Test,
+    streams: Streams::Stdout,
+    rules: &[
+        Rule::judged(&[r"(#|ℹ) fail \d+$"], counts),
+        Rule::judged(&[r"✖ failing tests:$"], failing_tests),
+        Rule::fixed(
+            &[r"(#|ℹ) Error: [\d.]+% \w+ coverage does not meet threshold"],
+            Sign::Overturns,
+        ),
+        Rule::fixed(
+            &[concat!(
+                r"(#|ℹ) (Error|Warning): .+ generated asynchronous activity after the",
+                r" test ended"
+            )],
+            Sign::Fails,
+        ),
+    ],
+};
 
 const EXTENSIONS: [&str; 6] = [".js", ".mjs", ".cjs", ".ts", ".mts", ".cts"];
-
-#[rustfmt::skip]
-pub const RULES: &[Rule] = &[
-    Rule::judged(NodeTest, r"(#|ℹ) fail \d+$", counts),
-    Rule::judged(NodeTest, r"✖ failing tests:$", failing_tests),
-    Rule::fixed(NodeTest, r"(#|ℹ) Error: [\d.]+% \w+ coverage does not meet threshold", Sign::Overturns),
-    Rule::fixed(NodeTest, r"(#|ℹ) (Error|Warning): .+ generated asynchronous activity after the test ended", Sign::Fails),
-];
 
 fn counts(place: &Place) -> Option<Sign> {
     let cancelled = place.next().map(|line| count_after(line, &["cancelled"]));

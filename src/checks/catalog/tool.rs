@@ -1,0 +1,118 @@
+//! A tool's descriptor, and how the one for a program is found.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
+
+use super::runner::Runner;
+use super::tasks::TaskRunner;
+use super::wrappers::Wrapper;
+use super::{Prints, tools};
+use crate::checks::output::Format;
+
+/// All that is known of a program. A command is tried as a check, then as a wrapper, then as tasks,
+/// and the first entry that fits wins: one that `needs` an option stands above its general form.
+pub struct Tool {
+    names: &'static [&'static str],
+    pub checks: &'static [Runner],
+    pub wraps: &'static [Wrapper],
+    pub tasks: &'static [TaskRunner],
+    also_prints: &'static [Format],
+}
+
+/// The programs with these names, which all behave alike.
+pub const fn tool(names: &'static [&'static str]) -> Tool {
+    Tool {
+        names,
+        checks: &[],
+        wraps: &[],
+        tasks: &[],
+        also_prints: &[],
+    }
+}
+
+impl Tool {
+    /// The ways in which it checks code itself.
+    pub const fn checks(self, checks: &'static [Runner]) -> Self {
+        Self { checks, ..self }
+    }
+
+    /// The ways in which it runs another command.
+    pub const fn wraps(self, wraps: &'static [Wrapper]) -> Self {
+        Self { wraps, ..self }
+    }
+
+    /// The ways in which it runs tasks by name.
+    pub const fn tasks(self, tasks: &'static [TaskRunner]) -> Self {
+        Self { tasks, ..self }
+    }
+
+    /// Summaries that belong to none of its entries, such as the report that a script failed.
+    pub const fn also_prints(self, also_prints: &'static [Format]) -> Self {
+        Self {
+            also_prints,
+            ..self
+        }
+    }
+
+    fn formats(&self) -> impl Iterator<Item = &'static Format> {
+        let of_checks = self.checks.iter().map(|entry| entry.prints);
+        let of_tasks = self.tasks.iter().map(|entry| entry.prints);
+        let own = |prints| match prints {
+            Prints::Own(formats) => formats,
+            Prints::Delegated | Prints::KeepsGoing => &[],
+        };
+        of_checks
+            .chain(of_tasks)
+            .flat_map(own)
+            .chain(self.also_prints)
+    }
+}
+
+fn all() -> impl Iterator<Item = &'static Tool> {
+    tools::ALL.iter().copied().flatten()
+}
+
+/// The descriptor of a program. That of an unknown one has no entries.
+pub fn named(program: &str) -> &'static Tool {
+    static BY_NAME: LazyLock<HashMap<&str, &Tool>> = LazyLock::new(|| {
+        let by_name = |tool: &'static Tool| tool.names.iter().map(move |&name| (name, tool));
+        all().flat_map(by_name).collect()
+    });
+    BY_NAME
+        .get(program)
+        .copied()
+        .unwrap_or(&const { tool(&[]) })
+}
+
+/// Each format that some tool prints, once.
+pub fn formats() -> impl Iterator<Item = &'static Format> {
+    let mut seen = HashSet::new();
+    all()
+        .flat_map(Tool::formats)
+        .filter(move |format| seen.insert(format.name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_program_has_two_descriptors() {
+        let mut seen = HashSet::new();
+        let repeated: Vec<_> = all()
+            .flat_map(|tool| tool.names)
+            .filter(|name| !seen.insert(*name))
+            .collect();
+        assert!(repeated.is_empty(), "{repeated:?}");
+    }
+
+    #[test]
+    fn no_two_formats_share_a_name() {
+        let patterns =
+            |format: &Format| Vec::from_iter(format.rules.iter().map(|rule| rule.patterns));
+        for format in all().flat_map(Tool::formats) {
+            let first = formats().find(|first| *first == format).unwrap();
+            assert_eq!(patterns(first), patterns(format), "{format:?}");
+        }
+    }
+}

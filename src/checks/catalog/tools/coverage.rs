@@ -1,0 +1,29 @@
+//! Coverage tools.
+
+use super::prelude::*;
+
+pub const TOOLS: &[Tool] = &[
+    tool(&["c8", "nyc"])
+        .wraps(&[wrapper(Launches).valued("-r -x -n --include --lines --branches --functions")]),
+    tool(&["coverage"]).wraps(&[wrapper(Launches)
+        .on(&["run"])
+        .valued("--source --rcfile --include --omit --data-file")]),
+];
+
+/// A missed threshold in Vitest, c8, nyc, coverage.py or SimpleCov. Never a pass.
+pub(super) const COVERAGE: Format = Format {
+    name: "coverage",
+    kind: Kind::Test,
+    streams: Streams::Both,
+    rules: &[
+        Rule::fixed(
+            &[concat!(
+                r"ERROR: (Coverage for \w+ \([\d.]+%\) does not meet |Uncovered (count",
+                r" for )?\w+ \(\d+\) ?exceed)"
+            )],
+            Sign::FAILED,
+        ),
+        Rule::fixed(&[r"Coverage failure: total of "], Sign::FAILED),
+        Rule::fixed(&[r"SimpleCov failed with exit \d+"], Sign::FAILED),
+    ],
+};
