@@ -44,6 +44,21 @@ pub const TOOLS: &[Tool] = &[
         "gdlint",
     ])
     .checks(&[check("linter", Lint).rewrites_with("--fix -w --write-changes")]),
+    tool(&["rumdl"]).checks(&[
+        check("rumdl", Lint)
+            .on(&["check"])
+            .prints(&[RUMDL])
+            .idle("-w")
+            .valued("-c -d -e --disable --enable --include --flavor --fail-on")
+            .filters("-d -e --disable --enable --include")
+            .rewrites_with("-f --fix")
+            .lenient_with("--fail-on"),
+        check("rumdl", Lint)
+            .on(&["fmt"])
+            .formats_unless("--check")
+            .idle("--diff")
+            .prints(&[RUMDL]),
+    ]),
     tool(&["sqlfluff", "spectral", "redocly", "pod"])
         .checks(&[check("linter", Lint).on(&["lint"])]),
     tool(&["taplo"]).checks(&[check("linter", Lint).on(&["lint"]), FORMAT_CHECK]),
@@ -55,3 +70,24 @@ pub const TOOLS: &[Tool] = &[
     tool(&["latexmk", "pdflatex", "xelatex", "lualatex", "tectonic"])
         .checks(&[check("latex", Build).idle("-c -C -pvc")]),
 ];
+
+const RUMDL: Format = Format {
+    name: "rumdl",
+    kind: Kind::Lint,
+    streams: Streams::Both,
+    rules: &[
+        Rule::fixed(
+            &[r"Success: No issues found in [1-9]\d* files? \("],
+            Sign::PASSED,
+        ),
+        Rule::fixed(
+            &[
+                r"Issues: Found \d+ issues? in [\d/]+ files? \(",
+                r"Would fix: \d+/\d+ issues? in ",
+                r"Error: Failed to find markdown files: ",
+            ],
+            Sign::FAILED,
+        ),
+        Rule::fixed(&[r"No markdown files found to check\.$"], Sign::NO_TESTS),
+    ],
+};
