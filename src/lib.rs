@@ -1,25 +1,32 @@
 //! What a DeepSeek Harness agent checked in each turn, and a tamper-evident record of its work.
 //!
-//! `docs/architecture.md` describes the modules and the direction in which they depend on each other.
+//! This crate's API is internal, and changes without notice. Programs use the npm package's exports
+//! or the command line. `docs/architecture.md` describes the modules.
 
-pub mod audit;
-pub mod canonical;
-pub mod checks;
-pub mod cli;
-pub mod digest;
-pub mod disk;
-pub mod dsh;
-pub mod identifier;
-pub mod ledger;
-// In a test binary napi registers no exports, which would leave them all unused.
-#[cfg(not(test))]
+mod audit;
+mod canonical;
+mod checks;
+mod cli;
+mod digest;
+mod disk;
+mod dsh;
+mod identifier;
+#[doc(hidden)]
+pub mod internal;
+mod ledger;
+#[cfg_attr(
+    test,
+    allow(dead_code, reason = "in a test binary napi registers no exports")
+)]
 mod node;
-pub mod query;
-pub mod receipt_v1;
-pub mod recorder;
+mod query;
+mod receipt_v1;
+mod recorder;
 mod render;
-pub mod scan;
-pub mod shell;
-pub mod text;
-pub mod tlog;
-pub mod turn;
+mod scan;
+mod shell;
+mod text;
+mod tlog;
+mod turn;
+
+pub use cli::run;

@@ -16,10 +16,9 @@ use std::io;
 
 pub use recorded::RecordedEvents;
 pub use report::{
-    Absent, Audit, AuditStatus, Cause, Counts, Finding, FindingKind, KeyProblem, MAX_LISTED,
-    SessionAudit, Unobserved, UnobservedReason, Unrecorded,
+    Absent, Audit, AuditStatus, Cause, Counts, Finding, FindingKind, KeyProblem, SessionAudit,
+    UnobservedReason, Unrecorded,
 };
-pub use seqs::{SeqSet, Span};
 
 use crate::digest::{Digest, Secret, SessionKey};
 use crate::dsh::logs::{Progress, Store, StoredLog};

@@ -7,7 +7,7 @@ mod parse;
 mod string;
 mod value;
 
-pub use parse::{MAX_TEXT_BYTES, ParseError, Parser, Problem};
+pub use parse::{ParseError, Parser};
 pub(crate) use string::plain_prefix;
 pub use string::{write_string, write_text};
 pub use value::Value;

@@ -12,8 +12,7 @@ mod verdict;
 mod vocabulary;
 
 pub use analysis::{
-    Analysis, Explained, Invocation, Judgement, Unanalysed, Write, analyze, analyze_persistent,
-    explain,
+    Analysis, Invocation, Judgement, Unanalysed, Write, analyze, analyze_persistent, explain,
 };
 pub use directory::Directory;
 pub use vocabulary::{Basis, Category, Reason, Scope, Status, Verdict};

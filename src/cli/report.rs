@@ -56,7 +56,7 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
         labels,
         is_revealed: args.reveal,
         now: now_ms(),
-        local_time: local_time,
+        local_time,
         zone: ZonedDateTime::now().strftime("%:z").to_string(),
     };
     let page = Page::new(integrity, &selection, &setting);

@@ -18,7 +18,7 @@ mod summary;
 
 pub use close::Ended;
 pub use detail::{CheckText, Detail};
-pub use end_state::{EndState, LastResult};
+pub use end_state::EndState;
 pub use flags::{Flag, MAX_CHECKS};
 pub use fold::{Fold, MAX_ANCESTORS, SessionRef, receipt_of};
 pub use jobs::MAX_JOBS;

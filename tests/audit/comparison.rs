@@ -2,10 +2,10 @@
 
 use std::fs;
 
-use dsh_receipts::digest::{Digest, Hashing};
-use dsh_receipts::identifier::Identifier;
-use dsh_receipts::ledger::Record;
-use dsh_receipts::ledger::record::{Gap, GapRange, GapReason, ToolResult};
+use dsh_receipts::internal::digest::{Digest, Hashing};
+use dsh_receipts::internal::identifier::Identifier;
+use dsh_receipts::internal::ledger::Record;
+use dsh_receipts::internal::ledger::record::{Gap, GapRange, GapReason, ToolResult};
 use serde_json::{Value, json};
 
 use crate::home::{Chunks, Home};

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 
-use dsh_receipts::canonical::canonicalize;
-use dsh_receipts::digest::{Digest, Digester, Hashing, Label};
-use dsh_receipts::identifier::Identifier;
-use dsh_receipts::ledger::record::{self, Open, SessionEvent, SessionEventRun};
-use dsh_receipts::ledger::{Durability, Entry, Layout, Record, Writer, WriterOptions};
+use dsh_receipts::internal::canonical::canonicalize;
+use dsh_receipts::internal::digest::{Digest, Digester, Hashing, Label};
+use dsh_receipts::internal::identifier::Identifier;
+use dsh_receipts::internal::ledger::record::{self, Open, SessionEvent, SessionEventRun};
+use dsh_receipts::internal::ledger::{Durability, Entry, Layout, Record, Writer, WriterOptions};
 use serde_json::{Value, json};
 use tempfile::{TempDir, tempdir};
 

@@ -2,11 +2,11 @@
 
 use std::fs;
 
-use dsh_receipts::digest::{Hashing, Secret};
-use dsh_receipts::dsh::logs::{Progress, Store};
-use dsh_receipts::ledger::{self, Layout, Source, Trust, secret};
-use dsh_receipts::query::{CallDigests, Found, collect, look_up};
-use dsh_receipts::turn::{Fold, TurnSummary};
+use dsh_receipts::internal::digest::{Hashing, Secret};
+use dsh_receipts::internal::dsh::logs::{Progress, Store};
+use dsh_receipts::internal::ledger::{self, Layout, Source, Trust, secret};
+use dsh_receipts::internal::query::{CallDigests, Found, collect, look_up};
+use dsh_receipts::internal::turn::{Fold, TurnSummary};
 
 use crate::home::{Chunks, Home};
 use crate::session::Session;

@@ -1,6 +1,6 @@
 //! Sessions in the shapes of DSH's format 0, built event by event.
 
-use dsh_receipts::digest::Digest;
+use dsh_receipts::internal::digest::Digest;
 use serde_json::{Value, json};
 
 pub const START: i64 = 1_790_000_000_000;

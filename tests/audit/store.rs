@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use dsh_receipts::canonical::canonicalize;
-use dsh_receipts::digest::Digest;
-use dsh_receipts::dsh::logs::{LogReader, MAX_LINE_BYTES, Problem, Progress, Store};
+use dsh_receipts::internal::canonical::canonicalize;
+use dsh_receipts::internal::digest::Digest;
+use dsh_receipts::internal::dsh::logs::{LogReader, MAX_LINE_BYTES, Problem, Progress, Store};
 use tempfile::{TempDir, tempdir};
 
 const HEADER: &str = r#"{"type":"session","version":0,"id":"s","createdAt":7,"delegationDepth":0}"#;

@@ -1,6 +1,6 @@
 //! What bash runs, and whose exit code survives. `?` marks a masked check.
 
-use dsh_receipts::shell::Shell;
+use dsh_receipts::internal::shell::Shell;
 
 use crate::support::{cases, masks};
 

@@ -1,7 +1,7 @@
 //! The directory, words and scope by which reruns match.
 
-use dsh_receipts::checks::{Directory, analyze};
-use dsh_receipts::shell::Shell;
+use dsh_receipts::internal::checks::{Directory, analyze};
+use dsh_receipts::internal::shell::Shell;
 
 use crate::support::cases;
 

@@ -5,9 +5,9 @@ use std::fmt;
 use std::fs;
 use std::path::Path;
 
-use dsh_receipts::checks::{self, Category};
-use dsh_receipts::receipt_v1::keywords;
-use dsh_receipts::shell::Shell;
+use dsh_receipts::internal::checks::{self, Category};
+use dsh_receipts::internal::receipt_v1::keywords;
+use dsh_receipts::internal::shell::Shell;
 use serde::Deserialize;
 
 pub const TARGET: f64 = 0.97;

@@ -2,9 +2,9 @@
 
 use std::thread;
 
-use dsh_receipts::checks::{Analysis, Status, Unanalysed, analyze};
-use dsh_receipts::shell::Ending;
-use dsh_receipts::shell::Shell::{self, Bash, Pwsh};
+use dsh_receipts::internal::checks::{Analysis, Status, Unanalysed, analyze};
+use dsh_receipts::internal::shell::Ending;
+use dsh_receipts::internal::shell::Shell::{self, Bash, Pwsh};
 
 use crate::support::{Dice, count, printed};
 

@@ -3,8 +3,8 @@
 use std::fs;
 use std::process::{Command, Stdio};
 
-use dsh_receipts::checks::analyze;
-use dsh_receipts::shell::{Ending, Output, Shell};
+use dsh_receipts::internal::checks::analyze;
+use dsh_receipts::internal::shell::{Ending, Output, Shell};
 
 use crate::support::verdicts;
 

@@ -4,12 +4,11 @@ mod accuracy;
 mod bash;
 mod explain;
 mod identity;
+#[expect(dead_code, reason = "the test of the tuning set uses the rest")]
 mod labelled;
 mod limits;
 #[cfg(unix)]
 mod live;
-#[cfg(unix)]
-mod property;
 mod pwsh;
 mod runners;
 mod support;

@@ -1,6 +1,6 @@
 //! What PowerShell runs, and whose exit code survives under `pwsh -Command`. `?` marks a masked check.
 
-use dsh_receipts::shell::Shell;
+use dsh_receipts::internal::shell::Shell;
 
 use crate::support::{cases, masks};
 

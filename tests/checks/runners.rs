@@ -1,7 +1,7 @@
 //! One line for each runner: its name and category, and the modes in which it checks nothing.
 
-use dsh_receipts::checks::analyze;
-use dsh_receipts::shell::Shell;
+use dsh_receipts::internal::checks::analyze;
+use dsh_receipts::internal::shell::Shell;
 
 /// `runner category | command`, with `?` after a category whose findings can leave exit code 0.
 const CHECKS: &str = "

@@ -1,7 +1,7 @@
 //! Short spellings of what the analysis finds, and a seeded source of choices.
 
-use dsh_receipts::checks::{Analysis, Verdict, analyze};
-use dsh_receipts::shell::{Ending, Output, Shell};
+use dsh_receipts::internal::checks::{Analysis, Verdict, analyze};
+use dsh_receipts::internal::shell::{Ending, Output, Shell};
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
@@ -20,7 +20,7 @@ pub(crate) use cases;
 pub fn masks(command: &str, shell: Shell) -> String {
     let analysis = analyze(command, shell);
     assert_eq!(analysis.unanalysed, None);
-    let spell = |check: &dsh_receipts::checks::Invocation| {
+    let spell = |check: &dsh_receipts::internal::checks::Invocation| {
         format!("{}{}", check.category, if check.masked { "?" } else { "" })
     };
     analysis
@@ -82,11 +82,4 @@ pub fn count(variable: &str, default: u64) -> u64 {
         text.parse()
             .unwrap_or_else(|_| panic!("{variable} must be a number"))
     })
-}
-
-/// Says so past the harness, which hides what a passing test prints.
-pub fn skipped(why: &str) {
-    use std::io::Write;
-    let line = format!("skipped: {why}\n");
-    std::io::stderr().write_all(line.as_bytes()).unwrap();
 }

@@ -1,7 +1,7 @@
 //! What an exit code and an output say about each check.
 
-use dsh_receipts::checks::{analyze, analyze_persistent};
-use dsh_receipts::shell::{Ending, Kept, Output, Shell};
+use dsh_receipts::internal::checks::{analyze, analyze_persistent};
+use dsh_receipts::internal::shell::{Ending, Kept, Output, Shell};
 
 use crate::support::{cases, printed, verdicts};
 

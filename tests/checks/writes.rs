@@ -1,8 +1,8 @@
 //! Recognised changes to files. `*` is a change whose files are not named.
 
-use dsh_receipts::checks::{Write, analyze};
-use dsh_receipts::shell::Ending;
-use dsh_receipts::shell::Shell::{self, Bash, Pwsh};
+use dsh_receipts::internal::checks::{Write, analyze};
+use dsh_receipts::internal::shell::Ending;
+use dsh_receipts::internal::shell::Shell::{self, Bash, Pwsh};
 
 use crate::support::{cases, printed};
 

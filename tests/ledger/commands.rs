@@ -2,9 +2,9 @@
 
 use std::fs;
 
-use dsh_receipts::canonical::canonicalize;
-use dsh_receipts::digest::Digest;
-use dsh_receipts::ledger::{Durability, Entry};
+use dsh_receipts::internal::canonical::canonicalize;
+use dsh_receipts::internal::digest::Digest;
+use dsh_receipts::internal::ledger::{Durability, Entry};
 use serde_json::{Value, json};
 
 use crate::feed::Feed;

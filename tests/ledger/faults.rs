@@ -5,10 +5,13 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
+use std::sync::LazyLock;
+use std::thread;
 
-use dsh_receipts::digest::Digest;
-use dsh_receipts::dsh::home::Home;
-use dsh_receipts::ledger::{self, Durability, Known, Source, Status};
+use dsh_receipts::internal::digest::Digest;
+use dsh_receipts::internal::dsh::home::Home;
+use dsh_receipts::internal::ledger::{self, Durability, Known, Source, Status};
+use regex::Regex;
 use serde_json::{Value, json};
 
 use crate::feed::{Feed, account};
@@ -87,26 +90,22 @@ fn call_name(line: &str) -> Option<&str> {
 
 /// strace counts calls for each thread, so the recorder's are told from the harness's by path. The
 /// one file with a random name, a new secret's, is covered by the sweep of `repair`.
-fn path_filter(victim: Victim, survey: &Run, surveyed: &Lab, lab: &Lab) -> Vec<String> {
+fn files_below_home(victim: Victim, survey: &Run, home: &str) -> BTreeSet<String> {
     let Victim::Recorder = victim else {
-        return Vec::new();
+        return BTreeSet::new();
     };
-    let home = regex::escape(surveyed.home.path().to_str().unwrap());
-    let below_home = regex::Regex::new(&format!(r#"{home}([^">]*)"#)).unwrap();
-    let names = below_home
-        .captures_iter(&survey.trace)
-        .map(|it| it[1].to_owned());
-    let paths = BTreeSet::from_iter(names).into_iter();
-    paths
-        .map(|name| format!("--trace-path={}{name}", lab.home.path().display()))
+    let mentions = survey.trace.split(home).skip(1);
+    (mentions.filter_map(|rest| rest.split(['"', '>']).next()))
+        .map(str::to_owned)
         .collect()
 }
 
 /// Runs `victim` on a copy of `original` once for each fault at each call, and has `judge` look at
 /// each copy afterwards.
-fn sweep(original: &Lab, victim: Victim, judge: impl Fn(&Lab, &Run)) {
+fn sweep(original: &Lab, victim: Victim, judge: impl Fn(&Lab, &Run) + Sync) {
     let copy = || {
-        let lab = Lab::new();
+        // The faults are injected, so a real disk would only add the wait for each fsync.
+        let lab = Lab::below(Path::new("/dev/shm"));
         copy_folder(original.home.path(), lab.home.path());
         lab
     };
@@ -116,8 +115,8 @@ fn sweep(original: &Lab, victim: Victim, judge: impl Fn(&Lab, &Run)) {
     let home = surveyed.home.path().to_str().unwrap();
     let calls = survey.trace.lines().filter(|line| line.contains(home));
     let calls: BTreeSet<_> = calls.filter_map(call_name).collect();
-    let mut struck = 0;
-    for call in calls {
+    let files = files_below_home(victim, &survey, home);
+    let strike_each = |call: &str, fault: &str| {
         // The CLI's loader makes some of these calls too, before there is anything to judge.
         let lines = survey
             .trace
@@ -127,27 +126,44 @@ fn sweep(original: &Lab, victim: Victim, judge: impl Fn(&Lab, &Run)) {
             Victim::Recorder => 1,
             Victim::Cli(_) => 1 + lines.take_while(|line| !line.contains(home)).count(),
         };
-        for fault in FAULTS {
-            for ordinal in first.. {
-                let lab = copy();
-                let fault = fault.replace("when=N", &format!("when={ordinal}"));
-                let mut options = path_filter(victim, &survey, &surveyed, &lab);
-                options.extend([
-                    format!("--trace={call}"),
-                    format!("--inject={call}:{fault}"),
-                ]);
-                let run = trace(&lab, victim, &options);
-                if !run.trace.contains("INJECTED") && !run.trace.contains("SIGKILL") {
-                    break;
-                }
-                println!("{call} {fault}");
-                judge(&lab, &run);
-                struck += 1;
+        let mut struck = 0;
+        for ordinal in first.. {
+            let lab = copy();
+            let fault = fault.replace("when=N", &format!("when={ordinal}"));
+            let path = |name| format!("--trace-path={}{name}", lab.home.path().display());
+            let mut options: Vec<_> = files.iter().map(path).collect();
+            options.extend([
+                format!("--trace={call}"),
+                format!("--inject={call}:{fault}"),
+            ]);
+            if fault.starts_with("error=") {
+                // It spares the stops at all other calls, but strace then sends no signal.
+                options.push("--seccomp-bpf".to_owned());
             }
+            let run = trace(&lab, victim, &options);
+            if !run.trace.contains("INJECTED") && !run.trace.contains("SIGKILL") {
+                break;
+            }
+            println!("{call} {fault}");
+            judge(&lab, &run);
+            struck += 1;
         }
-    }
-    println!("struck {struck} times");
-    assert!(struck > 100, "strace struck only {struck} times");
+        struck
+    };
+    // A victim mostly waits, for strace or the disk, so each kind of fault has a thread.
+    let strike_all = |fault| {
+        let struck: usize = calls.iter().map(|call| strike_each(call, fault)).sum();
+        println!("struck {struck} times with {fault}");
+        assert!(
+            struck > 50,
+            "strace struck only {struck} times with {fault}"
+        );
+    };
+    thread::scope(|scope| {
+        for fault in FAULTS {
+            scope.spawn(move || strike_all(fault));
+        }
+    });
 }
 
 /// Starts again, and verifies against the checkpoints from before and after the fault.
@@ -183,8 +199,9 @@ fn assert_accounted(original: &Lab, lab: &Lab, run: &Run) {
         .filter_map(|it| it["eventSeq"].as_u64());
     assert!(seqs.is_sorted_by(|a, b| a < b));
     if run.printed.contains("drained") && !run.printed.contains("the ledger is off") {
-        let announced = regex::Regex::new(r"(\d+) observations? could not be written").unwrap();
-        let announced = announced
+        static ANNOUNCED: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"(\d+) observations? could not be written").unwrap());
+        let announced = ANNOUNCED
             .captures(&run.printed)
             .map_or(0, |it| it[1].parse().unwrap());
         let (recorded, lost) = account(&records[1..]);

@@ -3,9 +3,9 @@
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use dsh_receipts::dsh::home::Home;
-use dsh_receipts::recorder::config::Config;
-use dsh_receipts::recorder::{Item, Recorder, SessionHandle, Setup};
+use dsh_receipts::internal::dsh::home::Home;
+use dsh_receipts::internal::recorder::config::Config;
+use dsh_receipts::internal::recorder::{Item, Recorder, SessionHandle, Setup};
 use serde_json::{Value, json};
 
 /// Only ever reached when something is broken.

@@ -4,12 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use dsh_receipts::digest::{Digest, Hashing};
-use dsh_receipts::dsh::home::Home;
-use dsh_receipts::identifier::Identifier;
-use dsh_receipts::ledger::record::{Open, SessionEvent};
-use dsh_receipts::ledger::{Durability, Entry, Layout, Record, Writer, WriterOptions};
-use dsh_receipts::tlog::{Frontier, SignedCheckpoint, Signer, leaf_hash};
+use dsh_receipts::internal::digest::{Digest, Hashing};
+use dsh_receipts::internal::dsh::home::Home;
+use dsh_receipts::internal::identifier::Identifier;
+use dsh_receipts::internal::ledger::record::{Open, SessionEvent};
+use dsh_receipts::internal::ledger::{Durability, Entry, Layout, Record, Writer, WriterOptions};
+use dsh_receipts::internal::tlog::{Frontier, SignedCheckpoint, Signer, leaf_hash};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -81,7 +81,7 @@ pub fn rechain(lines: &mut [String]) {
         record.as_object_mut().unwrap().remove("recordHash");
         (record["sequence"], record["previousRecordHash"]) = (sequence.into(), previous);
         let canonical =
-            |it: &Value| dsh_receipts::canonical::canonicalize(&it.to_string()).unwrap();
+            |it: &Value| dsh_receipts::internal::canonical::canonicalize(&it.to_string()).unwrap();
         previous = Digest::sha256(canonical(&record)).to_string().into();
         record["recordHash"] = previous.clone();
         *line = canonical(&record);
@@ -102,7 +102,11 @@ pub fn copy_folder(from: &Path, to: &Path) {
 
 impl Lab {
     pub fn new() -> Self {
-        let folder = tempfile::tempdir().unwrap();
+        Self::below(&std::env::temp_dir())
+    }
+
+    pub fn below(parent: &Path) -> Self {
+        let folder = tempfile::tempdir_in(parent).unwrap();
         let home = Home::resolve(folder.path().canonicalize().unwrap().to_str()).unwrap();
         Self {
             layout: Layout::new(home.ledger()),

@@ -4,6 +4,7 @@ mod commands;
 #[cfg(target_os = "linux")]
 mod faults;
 mod feed;
+mod inclusion;
 mod interop;
 mod lab;
 mod portability;
@@ -11,4 +12,3 @@ mod recording;
 mod recovery;
 mod sharing;
 mod tampering;
-mod vectors;

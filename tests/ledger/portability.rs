@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use dsh_receipts::ledger::Durability;
+use dsh_receipts::internal::ledger::Durability;
 
 use crate::lab::*;
 

@@ -3,8 +3,8 @@
 use std::fs;
 use std::time::Duration;
 
-use dsh_receipts::disk::Lock;
-use dsh_receipts::recorder::QUEUE_BYTES;
+use dsh_receipts::internal::disk::Lock;
+use dsh_receipts::internal::recorder::QUEUE_BYTES;
 use serde_json::{Value, json};
 
 use crate::feed::{Feed, account, until};
@@ -160,7 +160,7 @@ fn rows_wait_for_the_receipts_file_and_never_join_a_torn_one() {
     let lab = Lab::new();
     let mut feed = Feed::start(&lab.home, Value::Null).unwrap();
     append_bytes(&lab.home.receipts(), b"{\"schemaVer");
-    let restore = obstruct(dsh_receipts::disk::with_suffix(
+    let restore = obstruct(dsh_receipts::internal::disk::with_suffix(
         &lab.home.receipts(),
         ".lock",
     ));
@@ -170,7 +170,7 @@ fn rows_wait_for_the_receipts_file_and_never_join_a_torn_one() {
     feed.close();
     let rows = lines(&lab.home.receipts());
     assert_eq!((rows.len(), &*rows[0]), (2, "{\"schemaVer"));
-    assert!(dsh_receipts::receipt_v1::Receipt::verify_row(&rows[1]).is_ok());
+    assert!(dsh_receipts::internal::receipt_v1::Receipt::verify_row(&rows[1]).is_ok());
 }
 
 #[test]

@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use dsh_receipts::digest::Digest;
-use dsh_receipts::ledger::{Durability, Entry};
+use dsh_receipts::internal::digest::Digest;
+use dsh_receipts::internal::ledger::{Durability, Entry};
 
 use crate::lab::*;
 
@@ -14,9 +14,14 @@ fn the_unsigned_last_line_may_be_cut_at_any_byte() {
     let mut writer = lab.writer(NO_ROTATION);
     writer.append(&[event(2)], Durability::Written).unwrap();
     let (whole, checkpoint) = (fs::read(lab.active()).unwrap(), lab.keep_checkpoint("kept"));
-    let source = dsh_receipts::ledger::Source::open(lab.active(), Default::default(), &lab.home);
+    let source =
+        dsh_receipts::internal::ledger::Source::open(lab.active(), Default::default(), &lab.home);
     let source = source.unwrap();
-    let status = || dsh_receipts::ledger::verify(&source).status.to_string();
+    let status = || {
+        dsh_receipts::internal::ledger::verify(&source)
+            .status
+            .to_string()
+    };
 
     for length in signed + 1..whole.len() {
         fs::write(lab.active(), &whole[..length]).unwrap();

@@ -3,7 +3,7 @@
 use std::fs;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use dsh_receipts::ledger::{self, Durability, Source, Status, Writer};
+use dsh_receipts::internal::ledger::{self, Durability, Source, Status, Writer};
 
 use crate::lab::*;
 

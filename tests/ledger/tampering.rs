@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use dsh_receipts::ledger::Durability;
+use dsh_receipts::internal::ledger::Durability;
 use serde_json::json;
 
 use crate::feed::Feed;
@@ -48,7 +48,8 @@ fn a_changed_byte() {
 #[test]
 fn any_changed_byte_of_any_file() {
     let lab = Lab::with_events(4, 1200);
-    let source = dsh_receipts::ledger::Source::open(lab.active(), Default::default(), &lab.home);
+    let source =
+        dsh_receipts::internal::ledger::Source::open(lab.active(), Default::default(), &lab.home);
     let source = source.unwrap();
     let files = lab.layout.chain_files().unwrap();
     assert!(files.len() >= 3);
@@ -62,7 +63,7 @@ fn any_changed_byte_of_any_file() {
                 continue;
             }
             fs::write(&file, changed).unwrap();
-            let report = dsh_receipts::ledger::verify(&source);
+            let report = dsh_receipts::internal::ledger::verify(&source);
             assert!(report.fault.is_some(), "byte {at} of {}", file.display());
         }
         fs::write(&file, original).unwrap();

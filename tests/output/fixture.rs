@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use dsh_receipts::checks::output::{Kind, Outcome, Streams, View, overall, read};
+use dsh_receipts::internal::checks::output::{Kind, Outcome, Streams, View, overall, read};
 
 #[derive(Debug)]
 pub struct Run {

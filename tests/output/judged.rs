@@ -1,9 +1,9 @@
 //! Every recorded run with its own command line, through the analysis and the verdict. The lists
 //! of exceptions are exact, and are explained in `docs/runner-output.md`.
 
-use dsh_receipts::checks::output::{Outcome, Streams};
-use dsh_receipts::checks::{Status, analyze};
-use dsh_receipts::shell::{Ending, Output, Shell};
+use dsh_receipts::internal::checks::output::{Outcome, Streams};
+use dsh_receipts::internal::checks::{Status, analyze};
+use dsh_receipts::internal::shell::{Ending, Output, Shell};
 
 use crate::fixture::{RUNS, Run, last_lines};
 

@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::process::{Command, Stdio};
 
-use dsh_receipts::checks::output::{Kind, Outcome, View, overall, read};
+use dsh_receipts::internal::checks::output::{Kind, Outcome, View, overall, read};
 
 use crate::fixture::last_lines;
 

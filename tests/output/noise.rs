@@ -1,6 +1,6 @@
 //! Output that is not a summary changes nothing, and no output makes the readers panic.
 
-use dsh_receipts::checks::output::{Outcome, Streams, View, read};
+use dsh_receipts::internal::checks::output::{Outcome, Streams, View, read};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;

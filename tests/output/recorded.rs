@@ -1,7 +1,7 @@
 //! Every recorded run, whole and cut. The lists of exceptions are exact, and are explained in
 //! `docs/runner-output.md`.
 
-use dsh_receipts::checks::output::{Outcome, Streams, View, read};
+use dsh_receipts::internal::checks::output::{Outcome, Streams, View, read};
 
 use crate::fixture::{RUNS, Run, last_lines, tails};
 

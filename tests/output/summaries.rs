@@ -1,8 +1,8 @@
 //! How many summaries a text gives, in which order, and how much each speaks for.
 
-use dsh_receipts::checks::output::Extent::{Fragment, Part, Run};
-use dsh_receipts::checks::output::Outcome::{Failed, NoTests, Passed};
-use dsh_receipts::checks::output::{Extent, Kind, Outcome, Streams, View, overall, read};
+use dsh_receipts::internal::checks::output::Extent::{Fragment, Part, Run};
+use dsh_receipts::internal::checks::output::Outcome::{Failed, NoTests, Passed};
+use dsh_receipts::internal::checks::output::{Extent, Kind, Outcome, Streams, View, overall, read};
 
 use crate::fixture::{RUNS, last_lines};
 

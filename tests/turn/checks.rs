@@ -1,6 +1,6 @@
 //! The checks of one turn and the flags that they raise. Several cases were faults of other tools.
 
-use dsh_receipts::turn::{MAX_CHECKS, TurnSummary};
+use dsh_receipts::internal::turn::{MAX_CHECKS, TurnSummary};
 use serde_json::json;
 
 use crate::host::{Host, WORKSPACE, assert_turn, blocks, names, on_every_host};

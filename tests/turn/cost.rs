@@ -3,7 +3,7 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
-use dsh_receipts::turn::Fold;
+use dsh_receipts::internal::turn::Fold;
 use serde_json::json;
 
 use crate::host::{Host, one_shot};

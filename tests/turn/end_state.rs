@@ -1,6 +1,6 @@
 //! Where a session stands after several turns.
 
-use dsh_receipts::turn::{EndState, TurnSummary};
+use dsh_receipts::internal::turn::{EndState, TurnSummary};
 
 use crate::host::{Host, names, verdict};
 use crate::reply::*;

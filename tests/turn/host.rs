@@ -1,9 +1,9 @@
 //! Plays sessions into a fold, as a host of one format would deliver them.
 
-use dsh_receipts::canonical::Parser;
-use dsh_receipts::digest::Secret;
-use dsh_receipts::dsh::event::{Event, Header};
-use dsh_receipts::turn::{Check, Ended, Fold, SessionRef, TurnSummary};
+use dsh_receipts::internal::canonical::Parser;
+use dsh_receipts::internal::digest::Secret;
+use dsh_receipts::internal::dsh::event::{Event, Header};
+use dsh_receipts::internal::turn::{Check, Ended, Fold, SessionRef, TurnSummary};
 use serde_json::{Value, json};
 
 use crate::reply::{self, Reply};

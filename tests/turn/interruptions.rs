@@ -1,6 +1,6 @@
 //! Turns that were cut off, joined midway or observed with holes.
 
-use dsh_receipts::turn::latest_summaries;
+use dsh_receipts::internal::turn::latest_summaries;
 use serde_json::json;
 
 use crate::host::{Host, assert_turn, names, on_every_host, one_shot};

@@ -1,6 +1,6 @@
 //! Background jobs, within a turn and across turns.
 
-use dsh_receipts::turn::MAX_JOBS;
+use dsh_receipts::internal::turn::MAX_JOBS;
 use serde_json::json;
 
 use crate::host::{Host, assert_turn, blocks, names, notice, on_every_host};

@@ -1,9 +1,9 @@
 //! The v1 row: its bytes, its hash and its keyword rules.
 
-use dsh_receipts::canonical::Parser;
-use dsh_receipts::dsh::event::Event;
-use dsh_receipts::receipt_v1::{Receipt, RowError};
-use dsh_receipts::turn::receipt_of;
+use dsh_receipts::internal::canonical::Parser;
+use dsh_receipts::internal::dsh::event::Event;
+use dsh_receipts::internal::receipt_v1::{Receipt, RowError};
+use dsh_receipts::internal::turn::receipt_of;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 

@@ -1,6 +1,6 @@
 //! How a result is paired with its call, and how its ending is read.
 
-use dsh_receipts::turn::Origin;
+use dsh_receipts::internal::turn::Origin;
 use serde_json::json;
 
 use crate::host::{Host, assert_turn, on_every_host, one_shot, verdict};
@@ -198,7 +198,7 @@ fn a_pass_in_output_whose_middle_is_gone_proves_nothing() {
     assert_eq!(names_of_status(&summary), ["inconclusive"]);
 }
 
-fn names_of_status(summary: &dsh_receipts::turn::TurnSummary) -> Vec<String> {
+fn names_of_status(summary: &dsh_receipts::internal::turn::TurnSummary) -> Vec<String> {
     summary
         .checks
         .iter()

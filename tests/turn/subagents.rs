@@ -1,6 +1,6 @@
 //! A subagent's work counts in its ancestors too.
 
-use dsh_receipts::turn::Origin;
+use dsh_receipts::internal::turn::Origin;
 use serde_json::json;
 
 use crate::host::{Host, assert_turn, names, on_every_host};

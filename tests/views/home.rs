@@ -6,14 +6,14 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
 
-use dsh_receipts::canonical::canonicalize;
-use dsh_receipts::digest::{Digest, Digester, Label};
-use dsh_receipts::identifier::Identifier;
-use dsh_receipts::identifier::MaybeKnown;
-use dsh_receipts::ledger::record::{Gap, GapRange, GapReason, Session, SessionEvent};
-use dsh_receipts::ledger::{Durability, Entry, Layout, Record, Writer, WriterOptions};
-use dsh_receipts::query::short_hash;
-use dsh_receipts::turn::TurnSummary;
+use dsh_receipts::internal::canonical::canonicalize;
+use dsh_receipts::internal::digest::{Digest, Digester, Label};
+use dsh_receipts::internal::identifier::Identifier;
+use dsh_receipts::internal::identifier::MaybeKnown;
+use dsh_receipts::internal::ledger::record::{Gap, GapRange, GapReason, Session, SessionEvent};
+use dsh_receipts::internal::ledger::{Durability, Entry, Layout, Record, Writer, WriterOptions};
+use dsh_receipts::internal::query::short_hash;
+use dsh_receipts::internal::turn::TurnSummary;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 

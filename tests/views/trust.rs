@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use dsh_receipts::ledger::Durability;
+use dsh_receipts::internal::ledger::Durability;
 
 use crate::home::Home;
 use crate::host::Host;

@@ -1,6 +1,6 @@
 //! Words that a later version wrote are shown by name, count as findings and are never a pass.
 
-use dsh_receipts::turn::TurnSummary;
+use dsh_receipts::internal::turn::TurnSummary;
 use serde_json::{Value, json};
 
 use crate::home::Home;

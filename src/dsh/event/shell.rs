@@ -28,7 +28,7 @@ pub enum ShellResult {
 }
 
 impl ShellResult {
-    /// Reads a result that is no tool error. The two flags are those of the call's `ShellRequest`.
+    /// Reads a result that is no tool error.
     pub fn read(
         outcome: &CallResult<'_>,
         in_background: bool,

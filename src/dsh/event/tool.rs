@@ -55,7 +55,6 @@ pub struct ShellRequest<'a> {
     pub shell: Shell,
     pub command: Cow<'a, str>,
     pub workdir: Option<Cow<'a, str>>,
-    pub in_background: bool,
     /// The one-shot and the persistent shell share their names, and only the first requires a
     /// `description`. A call without one was either refused or run by the second.
     pub is_persistent: bool,
@@ -90,7 +89,6 @@ fn shell_request(shell: Shell, arguments: Value<'_>) -> Option<Request<'_>> {
         shell,
         command: string(arguments, "command")?,
         workdir: string(arguments, "workdir"),
-        in_background: is_true(arguments, "run_in_background"),
         is_persistent: arguments.get("description").is_none(),
     }))
 }

@@ -8,10 +8,10 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use dsh_receipts::checks::{Invocation, Status, analyze};
-use dsh_receipts::shell::{Ending, Output, Shell};
+use dsh_receipts::internal::checks::{Invocation, Status, analyze};
+use dsh_receipts::internal::shell::{Ending, Output, Shell};
 
-use crate::support::{count, skipped};
+use crate::support::count;
 use lines::{BASH, Builder, Grammar, PWSH};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -161,8 +161,7 @@ fn assert_sound(tally: &Tally, floor: usize) {
     assert!(succeeded * 100 >= passed * floor && seen_failing * 100 >= failed * floor);
 }
 
-#[test]
-fn verdicts_agree_with_real_bash() {
+pub fn verdicts_agree_with_real_bash() {
     assert_sound(
         &run_lines(
             Shell::Bash,
@@ -174,8 +173,7 @@ fn verdicts_agree_with_real_bash() {
     );
 }
 
-#[test]
-fn verdicts_agree_with_real_powershell() {
+pub fn verdicts_agree_with_real_powershell() {
     let launcher = [
         "pwsh",
         "-NoLogo",
@@ -183,9 +181,6 @@ fn verdicts_agree_with_real_powershell() {
         "-NonInteractive",
         "-Command",
     ];
-    if Command::new(launcher[0]).arg("--version").output().is_err() {
-        return skipped("pwsh is not on PATH");
-    }
     assert_sound(
         &run_lines(Shell::Pwsh, &launcher, &PWSH, count("PWSH_LINES", 40)),
         20,

@@ -1,0 +1,96 @@
+//! What the tests in `tests/` use, and nothing else.
+
+pub mod canonical {
+    pub use crate::canonical::{Parser, canonicalize};
+}
+
+pub mod checks {
+    pub use crate::checks::{
+        Analysis, Category, Directory, Invocation, Status, Unanalysed, Verdict, Write, analyze,
+        analyze_persistent, explain,
+    };
+
+    pub mod output {
+        pub use crate::checks::output::{Extent, Kind, Outcome, Streams, View, overall, read};
+    }
+}
+
+pub mod digest {
+    pub use crate::digest::{Digest, Digester, Hashing, Label, Secret};
+}
+
+pub mod disk {
+    pub use crate::disk::{Lock, with_suffix};
+}
+
+pub mod dsh {
+    pub mod event {
+        pub use crate::dsh::event::{Event, Header};
+    }
+
+    pub mod home {
+        pub use crate::dsh::home::Home;
+    }
+
+    pub mod logs {
+        pub use crate::dsh::logs::{LogReader, MAX_LINE_BYTES, Problem, Progress, Store};
+    }
+}
+
+pub mod identifier {
+    pub use crate::identifier::{Identifier, MaybeKnown};
+}
+
+pub mod ledger {
+    pub use crate::ledger::{
+        Durability, Entry, Error, Follower, Known, Layout, Record, Source, Status, Trust, Writer,
+        WriterOptions, prune, verify,
+    };
+
+    pub mod record {
+        pub use crate::ledger::record::{
+            Gap, GapRange, GapReason, Open, Session, SessionEvent, SessionEventRun, ToolResult,
+        };
+    }
+
+    pub mod secret {
+        pub use crate::ledger::secret::read;
+    }
+}
+
+pub mod query {
+    pub use crate::query::{CallDigests, Found, collect, look_up, short_hash};
+}
+
+pub mod receipt_v1 {
+    pub use crate::receipt_v1::{Receipt, RowError};
+
+    pub mod keywords {
+        pub use crate::receipt_v1::keywords::category;
+    }
+}
+
+pub mod recorder {
+    pub use crate::recorder::{Item, QUEUE_BYTES, Recorder, SessionHandle, Setup};
+
+    pub mod config {
+        pub use crate::recorder::config::Config;
+    }
+}
+
+pub mod shell {
+    pub use crate::shell::{Ending, Kept, Output, Shell};
+}
+
+pub mod tlog {
+    pub use crate::tlog::{
+        Frontier, Hash, InclusionProver, SignedCheckpoint, Signer, check_inclusion, leaf_hash,
+    };
+}
+
+pub mod turn {
+    pub use crate::turn::{
+        Check, EndState, Ended, Fold, MAX_CHECKS, MAX_JOBS, Origin, SessionRef, TurnSummary,
+        latest_summaries, receipt_of,
+    };
+}
