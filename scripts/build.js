@@ -66,7 +66,9 @@ if (platform === undefined) {
   fail(`unknown target ${target}; choose from ${[...PLATFORMS.keys()].join(', ')}`)
 }
 
-const library = compile([...(debug ? [] : ['--release']), ...(target ? ['--target', target] : [])])
+// With `--examples` the dependencies get the features that the tests give them, and so compile once.
+const profile = debug ? '--examples' : '--release'
+const library = compile([profile, ...(target ? ['--target', target] : [])])
 const destination = addonPath(platform)
 publish(library, destination)
 console.error(`built ${relative(root, destination)}`)

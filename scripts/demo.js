@@ -51,7 +51,7 @@ function show(story, command, output) {
 const lab = await Lab.open({ files, workspace: 'shop' })
 try {
   console.log(`# Adding the packed plugin to the headless profile in ${lab.home}`)
-  await lab.install('headless')
+  await lab.add('headless')
 
   for (const { story, prompt, steps } of turns) {
     show(story, `dsh --profile headless "${prompt}"`, await lab.headless(steps, prompt).output())

@@ -1,4 +1,4 @@
-// Plays each row of a scenario table once on the real host, then holds it to the same five tests.
+// Plays each row of a scenario table once on the real host, and holds it to the same tests.
 //
 // A row has:
 //   steps     the script of one headless turn, or a function of the lab that returns it
@@ -11,10 +11,14 @@
 //   turns     what the plugin must record, by session and then by turn; see expected.js
 //   scanned   {why, turns}, where DSH's stored log tells `scan` something else
 //   also      further tests, by name
+//   alone     why it needs a DSH of its own, although it has only `steps` and `turns`
+//
+// The rows with only `steps` and `turns` share one DSH, where each is a session in its own folder.
 
 import assert from 'node:assert/strict'
+import { join } from 'node:path'
 import { after, before, describe, it } from 'node:test'
-import { parseLines } from '../rig/files.js'
+import { parseLines, writeFiles } from '../rig/files.js'
 import { Lab } from '../rig/lab.js'
 import { CHECKOUT } from '../rig/tarball.js'
 import { sessionIdHash } from '../support/reference.js'
@@ -23,24 +27,64 @@ import { PROJECT } from './project.js'
 import { storedSessionTests } from './stored.js'
 
 export function scenarios(table) {
-  for (const [name, scenario] of Object.entries(table)) describe(name, () => define(scenario))
+  const sharing = []
+  for (const [name, scenario] of Object.entries(table)) {
+    const isPlain = Object.keys(scenario).every((key) => key === 'steps' || key === 'turns')
+    if (isPlain && Array.isArray(scenario.steps)) sharing.push([name, scenario])
+    else describe(name, () => defineAlone(scenario))
+  }
+  if (sharing.length > 0) describe('in one DSH', () => defineTogether(sharing))
 }
 
-function define(scenario) {
-  const { profile = 'headless', env, patch, exits = [0], turns, scanned, also = {} } = scenario
+function defineAlone(scenario) {
+  const { profile = 'headless', env, patch, also = {} } = scenario
   let lab
-  let sessions
-
   before(async () => {
     lab = await Lab.open({ files: PROJECT, env })
     await lab.install(profile)
     if (patch) lab.patch(patch)
     await play(lab, scenario)
-    sessions = lab.sessions()
   })
   after(() => lab.close())
 
+  homeTests(() => lab, scenario)
+  turnTests(() => ({ lab, sessions: lab.sessions(), others: [] }), scenario)
+  for (const [name, test] of Object.entries(also)) it(name, () => test(lab))
+}
+
+function defineTogether(rows) {
+  let lab
+  const folderOf = (index) => join(lab.workspace, String(index))
+  before(async () => {
+    lab = await Lab.open()
+    await lab.install('web')
+    const web = await lab.web()
+    for (const [index, [, { steps }]] of rows.entries()) {
+      writeFiles(folderOf(index), PROJECT)
+      const session = await web.createSession({ cwd: folderOf(index) })
+      await web.prompt(session, steps)
+      await web.turnEnded(session, 1)
+    }
+    await web.stop()
+  })
+  after(() => lab.close())
+
+  homeTests(() => lab, {})
+  for (const [index, [name, scenario]] of rows.entries()) {
+    const played = () => {
+      const { sessions, others = [] } = Object.groupBy(lab.sessions(), ({ header }) =>
+        header.cwd === folderOf(index) ? 'sessions' : 'others',
+      )
+      return { lab, sessions, others }
+    }
+    describe(name, () => turnTests(played, scenario))
+  }
+}
+
+/** What must hold for a whole home, whichever sessions it has. */
+function homeTests(getLab, { exits = [0], stderr = /^$/, scanned }) {
   it('leaves the host undisturbed', async () => {
+    const lab = getLab()
     const endings = await Promise.all(lab.hosts.map((dsh) => dsh.ended))
     const printed = endings.map(({ stdout, stderr }) => stdout + stderr).join('')
     assert.deepEqual(
@@ -48,30 +92,17 @@ function define(scenario) {
       exits,
       printed,
     )
-    assert.match(endings.map(({ stderr }) => stderr).join(''), scenario.stderr ?? /^$/)
+    assert.match(endings.map(({ stderr }) => stderr).join(''), stderr)
     // DSH tells the model where it is installed, which is inside this checkout.
-    const seen = JSON.stringify([printed, lab.model.requests, sessions]).replaceAll(CHECKOUT, '')
+    const seen = JSON.stringify([printed, lab.model.requests, lab.sessions()]).replaceAll(
+      CHECKOUT,
+      '',
+    )
     assert.equal(seen.match(/.{0,80}(receipt|ledger|sha256:).{0,80}/i)?.[0], undefined)
   })
 
-  it('writes the v1 rows', () => {
-    const expected = turns.flatMap((turn) => expand(sessions, turn).receipt ?? [])
-    const actual = inTableOrder(sessions, lab.receipts())
-    assert.deepEqual(actual, expected)
-    assert.equal(JSON.stringify(actual), JSON.stringify(expected), 'the keys are out of order')
-  })
-
-  it('seals the turn summaries', () => {
-    const latest = new Map(
-      lab.records('turn-summary').map((record) => [record.sessionIdHash + record.turn, record]),
-    )
-    assert.deepEqual(
-      inTableOrder(sessions, [...latest.values()]).map(comparable),
-      turns.map((turn) => expand(sessions, turn).summary),
-    )
-  })
-
   it('leaves a ledger that verifies and agrees with the stored sessions', async () => {
+    const lab = getLab()
     const verified = JSON.parse(await lab.cli('verify', '--json').output())
     assert.equal(verified.status, 'intact')
     assert.equal(verified.records, lab.records().length)
@@ -79,20 +110,42 @@ function define(scenario) {
     await lab.cli('audit').output()
   })
 
+  storedSessionTests(getLab, !scanned)
+}
+
+/** What must be recorded of one row. `played` gives its sessions, and those of the other rows. */
+function turnTests(played, { turns, scanned }) {
+  it('writes the v1 rows', () => {
+    const { lab, sessions, others } = played()
+    const expected = turns.flatMap((turn) => expand(sessions, turn).receipt ?? [])
+    const actual = inTableOrder(sessions, others, lab.receipts())
+    assert.deepEqual(actual, expected)
+    assert.equal(JSON.stringify(actual), JSON.stringify(expected), 'the keys are out of order')
+  })
+
+  it('seals the turn summaries', () => {
+    const { lab, sessions, others } = played()
+    const latest = new Map(
+      lab.records('turn-summary').map((record) => [record.sessionIdHash + record.turn, record]),
+    )
+    assert.deepEqual(
+      inTableOrder(sessions, others, [...latest.values()]).map(comparable),
+      turns.map((turn) => expand(sessions, turn).summary),
+    )
+  })
+
   it(scanned ? `scans differently: ${scanned.why}` : 'scans to the same checks', async () => {
+    const { lab, sessions, others } = played()
     const { exit, stdout, stderr } = await lab.cli('scan', '--json').ended
     assert.equal(exit, 0, stderr)
     const findings = ({ sessionIdHash, turn, outcome, edits, checks, flags }) => {
       return { sessionIdHash, turn, outcome, edits, checks, flags }
     }
     assert.deepEqual(
-      inTableOrder(sessions, parseLines(stdout)).map(comparable).map(findings),
+      inTableOrder(sessions, others, parseLines(stdout)).map(comparable).map(findings),
       (scanned?.turns ?? turns).map((turn) => findings(expand(sessions, turn).summary)),
     )
   })
-
-  storedSessionTests(() => lab, !scanned)
-  for (const [name, test] of Object.entries(also)) it(name, () => test(lab))
 }
 
 function play(lab, { play, steps }) {
@@ -100,10 +153,13 @@ function play(lab, { play, steps }) {
   return lab.headless(typeof steps === 'function' ? steps(lab) : steps).ended
 }
 
-function inTableOrder(sessions, rows) {
+function inTableOrder(sessions, others, rows) {
+  const foreign = others.map(({ header }) => sessionIdHash(header.id))
   const order = sessions.map(({ header }) => sessionIdHash(header.id))
   const position = (row) => order.indexOf(row.sessionIdHash)
-  return rows.toSorted((a, b) => position(a) - position(b) || a.turn - b.turn)
+  return rows
+    .filter((row) => !foreign.includes(row.sessionIdHash))
+    .sort((a, b) => position(a) - position(b) || a.turn - b.turn)
 }
 
 /** A summary without its chain fields, its keyed digests and the time at which it was cut off. */

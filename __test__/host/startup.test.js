@@ -71,9 +71,9 @@ for (const { name, file, first } of [
 ]) {
   test(`${name}, added ${first ? 'before' : 'after'} this plugin, is named`, async (t) => {
     const lab = await openLab(t)
-    if (!first) await lab.install('headless')
-    await lab.install('headless', standIn(lab, name))
-    if (first) await lab.install('headless')
+    if (!first) await lab.add('headless')
+    await lab.add('headless', standIn(lab, name))
+    if (first) await lab.add('headless')
 
     const { stderr } = await lab.headless([bash(PASS)]).ended
     assert.match(ownLines(stderr).join('\n'), new RegExp(`remove.* ${name}`, 'i'))

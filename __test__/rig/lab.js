@@ -1,10 +1,11 @@
 // A throwaway place to run the real DSH: its own home, a workspace and a scripted model.
 // Nothing started here sees the user's DSH home, and every endpoint is on loopback.
 
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs'
+import { cpSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { delimiter, join } from 'node:path'
 import { readLines, storedSessions, writeFiles } from './files.js'
+import { madeOnce } from './made.js'
 import { ScriptedModel } from './model.js'
 import { Program } from './program.js'
 import { tarball } from './tarball.js'
@@ -21,6 +22,7 @@ import { WebHost } from './web.js'
  */
 
 const HOST_BIN = join(import.meta.dirname, 'host', 'node_modules', '.bin')
+const COPY = { recursive: true, verbatimSymlinks: true }
 
 export class Lab {
   root = realpathSync(mkdtempSync(join(tmpdir(), 'dsh-lab-')))
@@ -89,10 +91,25 @@ export class Lab {
    * @param {string} [source] the packed tarball by default
    * @param {SpawnOptions} [options]
    */
-  async install(profile, source, options) {
+  async add(profile, source, options) {
     this.#profile = profile
     const args = ['plugin', '--profile', profile, 'add', source ?? (await tarball())]
     await this.run('dsh', args, options).output()
+  }
+
+  /**
+   * Takes a copy of a profile to which the tarball was added. Later calls work on that profile.
+   * pnpm ties a profile to the home that made it, so a test that runs `dsh plugin` uses `add`.
+   * @param {'headless' | 'web'} profile
+   */
+  async install(profile) {
+    this.#profile = profile
+    const installed = await madeOnce(profile, async (folder) => {
+      await this.add(profile)
+      cpSync(this.profileDir, folder, COPY)
+      rmSync(this.profileDir, { recursive: true })
+    })
+    cpSync(installed, this.profileDir, COPY)
   }
 
   /** @returns {string} */

@@ -1,27 +1,18 @@
-// The package as users get it, packed once per process from the addon that is already built.
+// The package as users get it, packed from the addon that is already built.
 
-import { mkdtempSync, rmSync } from 'node:fs'
-import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import { madeOnce } from './made.js'
 import { Program } from './program.js'
 
 export const CHECKOUT = join(import.meta.dirname, '..', '..')
 
-/** @type {Promise<string> | undefined} */
-let packed
+const NAME = 'package.tgz'
 
 /** @returns {Promise<string>} the tarball's path */
-export function tarball() {
-  packed ??= pack()
-  return packed
-}
-
-/** @returns {Promise<string>} */
-async function pack() {
-  const folder = mkdtempSync(join(tmpdir(), 'tarball-'))
-  process.on('exit', () => rmSync(folder, { recursive: true }))
-  const path = join(folder, 'package.tgz')
-  const args = ['pack', '--config.ignore-scripts=true', '--out', path]
-  await new Program('pnpm', args, { cwd: CHECKOUT }).output()
-  return path
+export async function tarball() {
+  const packed = await madeOnce('tarball', (folder) => {
+    const args = ['pack', '--config.ignore-scripts=true', '--out', join(folder, NAME)]
+    return new Program('pnpm', args, { cwd: CHECKOUT }).output()
+  })
+  return join(packed, NAME)
 }
