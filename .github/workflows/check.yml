@@ -18,10 +18,16 @@ jobs:
         node: [22, 24]
     steps:
       - uses: actions/checkout@v5
-      - uses: pnpm/action-setup@v4
       - uses: actions/setup-node@v5
         with:
           node-version: ${{ matrix.node }}
+          package-manager-cache: false
+      - uses: Swatinem/rust-cache@v2
+      - uses: actions/cache@v5
+        with:
+          path: |
+            ~/.cache/pip
+            ~/.local/share/pnpm/store
+          key: packages-${{ hashFiles('**/pnpm-lock.yaml', 'scripts/test-requirements.txt') }}
       - run: sudo apt-get update && sudo apt-get install --yes strace
-      - run: pnpm install --frozen-lockfile --ignore-scripts
-      - run: pnpm run check
+      - run: ./scripts/run check

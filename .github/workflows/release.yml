@@ -58,23 +58,35 @@ jobs:
         shell: bash
         run: sh -c "$BUILD_AND_LOAD"
 
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: addon-${{ matrix.target }}
           path: native/*.node
           if-no-files-found: error
 
+  git-url:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 40
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+          package-manager-cache: false
+      - run: ./scripts/run test:git-url
+
   pack:
-    needs: build
+    needs: [build, git-url]
     runs-on: ubuntu-24.04
     timeout-minutes: 10
     steps:
       - uses: actions/checkout@v5
-      - uses: pnpm/action-setup@v4
       - uses: actions/setup-node@v5
         with:
           node-version: 22
-      - uses: actions/download-artifact@v5
+          package-manager-cache: false
+      - run: npm install --global "$(node -p 'require("./package.json").packageManager')"
+      - uses: actions/download-artifact@v8
         with:
           pattern: addon-*
           path: native
@@ -85,7 +97,7 @@ jobs:
           EXPECT_ALL_PLATFORMS: 1
       # `prepare` would replace the glibc 2.28 addon with one that needs this runner's glibc.
       - run: pnpm pack --config.ignore-scripts=true --pack-destination dist
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: tarball
           path: dist/*.tgz
