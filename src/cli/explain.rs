@@ -1,7 +1,6 @@
 //! `explain`: the checks in one command line, read without running it.
 
-use super::values;
-use super::{Context, Exit, Outcome};
+use super::{Context, Exit, Outcome, values};
 use crate::checks::{self};
 use crate::render::text::terminal;
 use crate::shell::Shell;

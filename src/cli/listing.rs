@@ -1,6 +1,7 @@
 //! The options, output and exit status that `log` and `scan` share.
 
 use std::{env, io};
+
 use strum::VariantArray;
 
 use super::{Context, Exit, Failure, Outcome, values};

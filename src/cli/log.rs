@@ -5,8 +5,7 @@ use std::{mem, thread};
 
 use super::listing::{self, Options};
 use super::places::Pins;
-use super::reading;
-use super::{Context, Exit, Failure, Outcome};
+use super::{Context, Exit, Failure, Outcome, reading};
 use crate::ledger::{Cause, Fault, Report, Status};
 use crate::query::{Filter, Recorded, Wanted};
 use crate::render::text::terminal;

@@ -26,8 +26,7 @@ use clap::{Parser, Subcommand};
 
 use self::outcome::{Exit, Failure, Outcome};
 use self::places::{PlaceOptions, Places};
-use crate::render::text::terminal::Terminal;
-use crate::render::text::terminal::{self, NAME};
+use crate::render::text::terminal::{self, NAME, Terminal};
 
 /// What a DeepSeek Harness agent really checked in each turn, and whether its record was changed.
 #[derive(Parser)]

@@ -8,8 +8,7 @@ use serde_json::json;
 
 use super::listing::FilterArgs;
 use super::places::{Pins, full_path};
-use super::reading;
-use super::{Context, Failure, Outcome};
+use super::{Context, Failure, Outcome, reading};
 use crate::disk::{self, During};
 use crate::ledger::record::now_ms;
 use crate::query::{Recorded, Wanted};

@@ -8,8 +8,7 @@ use serde::Serialize;
 use super::places::{Pins, full_path};
 use super::{Context, Exit, Outcome, verify};
 use crate::ledger::{Report, Status};
-use crate::query::verification::verify_receipts;
-use crate::query::verification::{Request, Verification};
+use crate::query::verification::{Request, Verification, verify_receipts};
 use crate::render::words::local_time;
 use crate::text::{counted, serialize_path};
 

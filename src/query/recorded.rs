@@ -2,14 +2,12 @@
 
 use std::mem;
 
-use super::Wanted;
-use super::collect;
 use super::pass::Pass;
-use super::{CallDigests, Filter, HoleCause, Item, Labels, Selection};
-use super::{Found, look_up};
+use super::{
+    CallDigests, Filter, Found, HoleCause, Item, Labels, Selection, Wanted, collect, look_up,
+};
 use crate::dsh::home::Home;
-use crate::dsh::logs::Store;
-use crate::dsh::logs::{self, Progress};
+use crate::dsh::logs::{self, Progress, Store};
 use crate::ledger::{Cause, Follower, Report, Source};
 use crate::turn::TurnSummary;
 

@@ -6,8 +6,10 @@ use std::str::FromStr;
 use base64::prelude::*;
 
 use super::tree::decode_hash;
-use super::{Checkpoint, FormatError, Hash, SignedCheckpoint, Verifier};
-use super::{check_inclusion, decimal, leaf_hash, tidy_lines};
+use super::{
+    Checkpoint, FormatError, Hash, SignedCheckpoint, Verifier, check_inclusion, decimal, leaf_hash,
+    tidy_lines,
+};
 
 const HEADER: &str = "c2sp.org/tlog-proof@v1";
 

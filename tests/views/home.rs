@@ -8,8 +8,7 @@ use std::sync::Arc;
 
 use dsh_receipts::internal::canonical::canonicalize;
 use dsh_receipts::internal::digest::{Digest, Digester, Label};
-use dsh_receipts::internal::identifier::Identifier;
-use dsh_receipts::internal::identifier::MaybeKnown;
+use dsh_receipts::internal::identifier::{Identifier, MaybeKnown};
 use dsh_receipts::internal::ledger::record::{Gap, GapRange, GapReason, Session, SessionEvent};
 use dsh_receipts::internal::ledger::{Durability, Entry, Layout, Record, Writer, WriterOptions};
 use dsh_receipts::internal::query::short_hash;

@@ -1,9 +1,8 @@
 //! News of background jobs: the results of `job_output` and `job_kill`, and completion notices.
 
-use super::output;
 use super::shell::{exit, without_sandbox_notes};
 use super::text::{self, Reading, long_marker, spill_preview};
-use super::{CallResult, string};
+use super::{CallResult, output, string};
 use crate::canonical::Value;
 use crate::shell::{Ending, Kept, Output};
 

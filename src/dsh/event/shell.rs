@@ -5,12 +5,10 @@
 
 use std::borrow::Cow;
 
-use super::output;
 use super::text::{Reading, last_line, long_marker, marker, spill_preview};
-use super::{CallResult, is_true, string};
+use super::{CallResult, is_true, output, string};
 use crate::canonical::Value;
-use crate::shell::Ending;
-use crate::shell::{Kept, Output};
+use crate::shell::{Ending, Kept, Output};
 
 /// A spilled result keeps half of this from its end, which is room for every marker.
 const MIN_PREVIEW_BYTES: usize = 1024;

@@ -17,10 +17,10 @@ pub(super) const COVERAGE: Format = Format {
     streams: Streams::Both,
     rules: &[
         Rule::fixed(
-            &[concat!(
-                r"ERROR: (Coverage for \w+ \([\d.]+%\) does not meet |Uncovered (count",
-                r" for )?\w+ \(\d+\) ?exceed)"
-            )],
+            &[
+                r"ERROR: Coverage for \w+ \([\d.]+%\) does not meet ",
+                r"ERROR: Uncovered (count for )?\w+ \(\d+\) ?exceed",
+            ],
             Sign::FAILED,
         ),
         Rule::fixed(&[r"Coverage failure: total of "], Sign::FAILED),

@@ -122,10 +122,11 @@ const PRETTIER: Format = Format {
             Sign::FAILED,
         ),
         Rule::fixed(
-            &[concat!(
-                r"\[error\] (No files matching the pattern|No supported files|No parser",
-                r" could be inferred)"
-            )],
+            &[
+                r"\[error\] No files matching the pattern",
+                r"\[error\] No supported files",
+                r"\[error\] No parser could be inferred",
+            ],
             Sign::Fails,
         ),
     ],

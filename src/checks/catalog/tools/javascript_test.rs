@@ -75,10 +75,8 @@ const JEST: Format = Format {
         Rule::fixed(
             &[
                 r" +● +Cannot log after tests are done",
-                concat!(
-                    r"ReferenceError: You are trying to .+ (torn down|outside of the scope of",
-                    r" the test)"
-                ),
+                r"ReferenceError: You are trying to .+ torn down",
+                r"ReferenceError: You are trying to .+ outside of the scope of the test",
             ],
             Sign::Doubts,
         ),
@@ -99,10 +97,10 @@ const VITEST: Format = Format {
     streams: Streams::Both,
     rules: &[
         Rule::judged(
-            &[concat!(
-                r" +Tests  (no tests$|\d+ (failed|passed|skipped|todo|expected fail).*",
-                r" \(\d+\)$)"
-            )],
+            &[
+                r" +Tests  no tests$",
+                r" +Tests  \d+ (failed|passed|skipped|todo|expected fail).* \(\d+\)$",
+            ],
             vitest,
         ),
         Rule::fixed(

@@ -33,10 +33,11 @@ const MAVEN: Format = Format {
         Rule::fixed(&[r"\[INFO\] BUILD SUCCESS$"], Sign::PASSED),
         Rule::fixed(&[r"\[INFO\] BUILD FAILURE$"], Sign::FAILED),
         Rule::fixed(
-            &[concat!(
-                r"\[ERROR\] (Failed to execute goal |To see the full stack trace of the",
-                r" errors, re-run Maven|\[Help 1\] https?://cwiki\.apache\.org/)"
-            )],
+            &[
+                r"\[ERROR\] Failed to execute goal ",
+                r"\[ERROR\] To see the full stack trace of the errors, re-run Maven",
+                r"\[ERROR\] \[Help 1\] https?://cwiki\.apache\.org/",
+            ],
             Sign::Overturns,
         ),
     ],
@@ -50,8 +51,8 @@ const MAVEN_TEST: Format = Format {
     rules: &[
         Rule::judged(
             &[concat!(
-                r"(\[(INFO|WARNING|WARN|ERROR)\] )?Tests run: \d+, Failures: \d+, Errors:",
-                r" \d+, Skipped: \d+(, Flakes: \d+)?$"
+                r"(\[(INFO|WARNING|WARN|ERROR)\] )?",
+                r"Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+(, Flakes: \d+)?$"
             )],
             module,
         ),

@@ -35,8 +35,8 @@ const NODE_TEST: Format = Format {
         ),
         Rule::fixed(
             &[concat!(
-                r"(#|ℹ) (Error|Warning): .+ generated asynchronous activity after the",
-                r" test ended"
+                r"(#|ℹ) (Error|Warning): ",
+                r".+ generated asynchronous activity after the test ended"
             )],
             Sign::Fails,
         ),

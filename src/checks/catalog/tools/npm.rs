@@ -114,10 +114,10 @@ const NPM: Format = Format {
     kind: Kind::Script,
     streams: Streams::Stderr,
     rules: &[Rule::fixed(
-        &[concat!(
-            r"npm (error|ERR!) (Lifecycle script `|code ELIFECYCLE|Missing script: ",
-            r"|command failed|Test failed)"
-        )],
+        &[
+            r"npm (error|ERR!) (Lifecycle script `|code ELIFECYCLE|Missing script: )",
+            r"npm (error|ERR!) (command failed|Test failed)",
+        ],
         Sign::Fails,
     )],
 };
@@ -128,8 +128,8 @@ const PNPM: Format = Format {
     streams: Streams::Both,
     rules: &[Rule::fixed(
         &[concat!(
-            r"( |\xE2\x80\x89|\[)?(ELIFECYCLE|ERR_PNPM_(RECURSIVE_(RUN_FIRST_FAIL",
-            r"|EXEC_FIRST_FAIL|FAIL)|NO_SCRIPT))\b"
+            r"( |\xE2\x80\x89|\[)?(ELIFECYCLE|ERR_PNPM_",
+            r"(RECURSIVE_(RUN_FIRST_FAIL|EXEC_FIRST_FAIL|FAIL)|NO_SCRIPT))\b"
         )],
         Sign::Fails,
     )],

@@ -53,9 +53,9 @@ const PYTEST: Format = Format {
     rules: &[
         Rule::judged(
             &[concat!(
-                r"(=+ )?(no tests ran|\d+ (subtests )?(passed|failed|skipped|deselected",
-                r"|xfailed|xpassed|warnings?|errors?)(, \d+ [a-z ]+)*) in \d+\.\d+s(",
-                r" \([^)]+\))?( =+)?$"
+                r"(=+ )?(no tests ran|\d+ (subtests )?",
+                r"(passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?)",
+                r"(, \d+ [a-z ]+)*) in \d+\.\d+s( \([^)]+\))?( =+)?$"
             )],
             pytest,
         ),
@@ -66,10 +66,10 @@ const PYTEST: Format = Format {
         Rule::fixed(&[r"=+ (FAILURES|ERRORS) =+$"], Sign::Fails),
         Rule::fixed(&[r"(FAILED|ERROR) [^\s:]+\.py(::\S| - |$)"], Sign::Fails),
         Rule::fixed(
-            &[concat!(
-                r"!+ (KeyboardInterrupt|Interrupted: |stopping after \d+ failures",
-                r"|_pytest\.outcomes\.Exit|xdist\.dsession\.Interrupted).* !+$"
-            )],
+            &[
+                r"!+ (KeyboardInterrupt|Interrupted: |stopping after \d+ failures).* !+$",
+                r"!+ (_pytest\.outcomes\.Exit|xdist\.dsession\.Interrupted).* !+$",
+            ],
             Sign::Fails,
         ),
         Rule::fixed(
@@ -98,10 +98,10 @@ const UNITTEST: Format = Format {
     rules: &[
         Rule::judged(&[r"Ran \d+ tests? in \d+\.\d+s$"], unittest),
         Rule::fixed(
-            &[concat!(
-                r"FAILED \((failures|errors|skipped|expected failures|unexpected",
-                r" successes)=\d+"
-            )],
+            &[
+                r"FAILED \((failures|errors|skipped)=\d+",
+                r"FAILED \((expected failures|unexpected successes)=\d+",
+            ],
             Sign::FAILED,
         ),
     ],

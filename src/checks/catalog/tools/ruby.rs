@@ -41,8 +41,8 @@ const RSPEC: Format = Format {
     rules: &[
         Rule::judged(
             &[concat!(
-                r"\d+ examples?, \d+ failures?(, \d+ pendings?)?(, \d+ errors? occurred",
-                r" outside of examples)?$"
+                r"\d+ examples?, \d+ failures?(, \d+ pendings?)?",
+                r"(, \d+ errors? occurred outside of examples)?$"
             )],
             counts,
         ),

@@ -97,10 +97,10 @@ const CARGO: Format = Format {
             Sign::PASSED,
         ),
         Rule::fixed(
-            &[concat!(
-                r"error: (could not compile `|could not document `|failed to run custom",
-                r" build command for `)"
-            )],
+            &[
+                r"error: could not (compile|document) `",
+                r"error: failed to run custom build command for `",
+            ],
             Sign::part(Outcome::Failed),
         ),
         Rule::fixed(

@@ -75,10 +75,10 @@ const MAKE: Format = Format {
     kind: Kind::Script,
     streams: Streams::Stderr,
     rules: &[Rule::fixed(
-        &[concat!(
-            r"(g|mingw32-)?make(\[\d+\])?: (\*\*\* |Target .+ not remade because of",
-            r" errors\.$)"
-        )],
+        &[
+            r"(g|mingw32-)?make(\[\d+\])?: \*\*\* ",
+            r"(g|mingw32-)?make(\[\d+\])?: Target .+ not remade because of errors\.$",
+        ],
         Sign::Fails,
     )],
 };
