@@ -6,6 +6,8 @@ import { check, failed, passed, running, unclear } from './expected.js'
 import { FAIL, HELD, holding, logged, PASS, release } from './project.js'
 import { scenarios } from './scenario.js'
 
+const JOB_IDS = 'DSH numbers jobs across sessions'
+
 const job = (command) => bash(command, { run_in_background: true })
 const jobFailed = (call) => check(call, 'failed', 'job')
 
@@ -42,6 +44,7 @@ const outlivingTheTurn = (steps) => async (lab) => {
 
 scenarios({
   'the agent waits for a job that fails and one that passes': {
+    alone: JOB_IDS,
     steps: (lab) => [
       job(HELD),
       call('job_output', { job_id: 'bash-1' }),
@@ -61,6 +64,7 @@ scenarios({
   },
 
   'one job fails with only a notice, one is killed and one still runs': {
+    alone: JOB_IDS,
     steps: (lab) => [
       job(FAIL),
       () => logged(lab, /job bash-1 .* finished/),
@@ -101,6 +105,7 @@ scenarios({
   },
 
   'a forked subagent edits after the tests of its parent passed': {
+    alone: 'the web profile does not wait for a fork',
     steps: (lab) => [bash(PASS), delegate(lab, 'subagent_fork', [write('new.mjs', '')])],
     turns: [
       {
@@ -179,6 +184,7 @@ scenarios({
   },
 
   'a headless run ends while its subagent is still testing': {
+    alone: 'DSH has to end with the turn',
     steps: (lab) => [delegate(lab, 'subagent', [bash(HELD)]), () => holding(lab)],
     turns: [
       { tools: { succeeded: 1 }, flags: ['unresolved'] },
@@ -193,6 +199,7 @@ scenarios({
   },
 
   'a file is edited while a job tests, and the job passes': {
+    alone: JOB_IDS,
     steps: (lab) => [
       job(`until [ -e released ]; do sleep 0.1; done; ${PASS}`),
       write('new.mjs', ''),

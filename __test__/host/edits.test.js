@@ -22,6 +22,7 @@ scenarios({
   },
 
   'tests pass, then a source file is broken': {
+    alone: 'the default web preset has no str_replace_editor',
     steps: (lab) => [
       write('greeting.mjs', "export const greeting = 'hello'\n"),
       bash(PASS),

@@ -14,23 +14,24 @@
 //   alone     why it needs a DSH of its own, although it has only `steps` and `turns`
 //
 // The rows with only `steps` and `turns` share one DSH, where each is a session in its own folder.
+// There a function of `steps` is given only the lab's `model`, and its own `workspace` and `sessions`.
 
 import assert from 'node:assert/strict'
 import { join } from 'node:path'
 import { after, before, describe, it } from 'node:test'
-import { parseLines, writeFiles } from '../rig/files.js'
+import { writeFiles } from '../rig/files.js'
 import { Lab } from '../rig/lab.js'
 import { CHECKOUT } from '../rig/tarball.js'
 import { sessionIdHash } from '../support/reference.js'
 import { expand } from './expected.js'
 import { PROJECT } from './project.js'
-import { storedSessionTests } from './stored.js'
+import { scan, storedSessionTests } from './stored.js'
 
 export function scenarios(table) {
   const sharing = []
   for (const [name, scenario] of Object.entries(table)) {
     const isPlain = Object.keys(scenario).every((key) => key === 'steps' || key === 'turns')
-    if (isPlain && Array.isArray(scenario.steps)) sharing.push([name, scenario])
+    if (isPlain) sharing.push([name, scenario])
     else describe(name, () => defineAlone(scenario))
   }
   if (sharing.length > 0) describe('in one DSH', () => defineTogether(sharing))
@@ -55,14 +56,17 @@ function defineAlone(scenario) {
 function defineTogether(rows) {
   let lab
   const folderOf = (index) => join(lab.workspace, String(index))
+  const sessionsIn = (folder) => lab.sessions().filter(({ header }) => header.cwd === folder)
   before(async () => {
     lab = await Lab.open()
     await lab.install('web')
     const web = await lab.web()
     for (const [index, [, { steps }]] of rows.entries()) {
-      writeFiles(folderOf(index), PROJECT)
-      const session = await web.createSession({ cwd: folderOf(index) })
-      await web.prompt(session, steps)
+      const workspace = folderOf(index)
+      const own = { workspace, model: lab.model, sessions: () => sessionsIn(workspace) }
+      writeFiles(workspace, PROJECT)
+      const session = await web.createSession({ cwd: workspace })
+      await web.prompt(session, script(own, steps))
       await web.turnEnded(session, 1)
     }
     await web.stop()
@@ -136,21 +140,24 @@ function turnTests(played, { turns, scanned }) {
 
   it(scanned ? `scans differently: ${scanned.why}` : 'scans to the same checks', async () => {
     const { lab, sessions, others } = played()
-    const { exit, stdout, stderr } = await lab.cli('scan', '--json').ended
-    assert.equal(exit, 0, stderr)
     const findings = ({ sessionIdHash, turn, outcome, edits, checks, flags }) => {
       return { sessionIdHash, turn, outcome, edits, checks, flags }
     }
     assert.deepEqual(
-      inTableOrder(sessions, others, parseLines(stdout)).map(comparable).map(findings),
+      inTableOrder(sessions, others, await scan(lab))
+        .map(comparable)
+        .map(findings),
       (scanned?.turns ?? turns).map((turn) => findings(expand(sessions, turn).summary)),
     )
   })
 }
 
 function play(lab, { play, steps }) {
-  if (play) return play(lab)
-  return lab.headless(typeof steps === 'function' ? steps(lab) : steps).ended
+  return play ? play(lab) : lab.headless(script(lab, steps)).ended
+}
+
+function script(lab, steps) {
+  return typeof steps === 'function' ? steps(lab) : steps
 }
 
 function inTableOrder(sessions, others, rows) {

@@ -23,6 +23,14 @@ export async function audit(lab, exit, ...args) {
   return JSON.parse(ended.stdout)
 }
 
+const scans = new WeakMap()
+
+/** The turns that `scan` finds in a lab whose sessions have all been played. It runs once. */
+export async function scan(lab) {
+  if (!scans.has(lab)) scans.set(lab, lab.cli('scan', '--json').output())
+  return parseLines(await scans.get(lab))
+}
+
 /** The ledger's event records of one session, each with its range of seqs. */
 function recorded(lab, id) {
   return lab
@@ -106,7 +114,7 @@ function namesRemovals(lab) {
 }
 
 async function scansToTheLedger(lab) {
-  const scanned = parseLines(await lab.cli('scan', '--json').output())
+  const scanned = await scan(lab)
   assert.deepEqual(byTurn(scanned), byTurn(lab.records('turn-summary')))
 
   const sessions = new Map(lab.sessions().map((one) => [sessionIdHash(one.header.id), one]))

@@ -5,7 +5,7 @@ import { cpSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from
 import { tmpdir } from 'node:os'
 import { delimiter, join } from 'node:path'
 import { readLines, storedSessions, writeFiles } from './files.js'
-import { madeOnce } from './made.js'
+import { cacheFolder, madeOnce } from './made.js'
 import { ScriptedModel } from './model.js'
 import { Program } from './program.js'
 import { tarball } from './tarball.js'
@@ -63,6 +63,7 @@ export class Lab {
       DEEPSEEK_API_KEY: 'not-a-key',
       DEEPSEEK_BASE_URL: model.url,
       DEEPSEEK_SEARCH_BASE_URL: model.url,
+      NODE_COMPILE_CACHE: join(cacheFolder(), 'bytecode'),
       pnpm_config_update_notifier: 'false',
       npm_config_update_notifier: 'false',
       ...env,

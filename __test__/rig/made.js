@@ -1,5 +1,5 @@
-// Things that are slow to make and that no test changes: the tarball, and profiles that hold it.
-// Processes that are given one LAB_CACHE folder share them. Any other makes its own.
+// Things that are slow to make and that no test changes: the tarball, profiles that hold it and
+// DSH's bytecode. Processes that are given one LAB_CACHE folder share them. Any other makes its own.
 
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
@@ -8,21 +8,26 @@ import { join, resolve } from 'node:path'
 /** @type {string | undefined} */
 let cache = process.env.LAB_CACHE
 
+/** @returns {string} */
+export function cacheFolder() {
+  if (cache === undefined) {
+    const own = mkdtempSync(join(tmpdir(), 'lab-cache-'))
+    process.on('exit', () => rmSync(own, { recursive: true }))
+    cache = own
+  }
+  mkdirSync(cache, { recursive: true })
+  return resolve(cache)
+}
+
 /**
  * @param {string} name
  * @param {(folder: string) => Promise<unknown>} fill
  * @returns {Promise<string>} a folder that `fill` has filled, now or earlier
  */
 export async function madeOnce(name, fill) {
-  if (cache === undefined) {
-    const own = mkdtempSync(join(tmpdir(), 'lab-cache-'))
-    process.on('exit', () => rmSync(own, { recursive: true }))
-    cache = own
-  }
-  const folder = resolve(cache, name)
+  const folder = join(cacheFolder(), name)
   if (existsSync(folder)) return folder
 
-  mkdirSync(cache, { recursive: true })
   const partial = mkdtempSync(`${folder}-`)
   await fill(partial)
   try {
