@@ -4,12 +4,11 @@ import assert from 'node:assert/strict'
 import { cpSync, rmSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { after, before, describe, it } from 'node:test'
-import { parseLines } from '../rig/files.js'
 import { Lab } from '../rig/lab.js'
 import { bash, call } from '../rig/steps.js'
 import { until } from '../rig/wait.js'
 import { FAIL, HELD, holding, PASS, PROJECT } from './project.js'
-import { audit, auditsClean, storedSessionTests } from './stored.js'
+import { audit, auditsClean, scan, storedSessionTests } from './stored.js'
 
 /** Plays once for the suite that calls it. */
 function played(profile, play) {
@@ -102,7 +101,7 @@ describe('SIGKILL while a subagent works, then a resume', () => {
   storedSessionTests(getLab, false)
 
   it('counts the subagent in the killed turn, and not in the next', async () => {
-    const turns = parseLines(await getLab().cli('scan', '--json').output())
+    const turns = await scan(getLab())
     assert.deepEqual(
       turns.map(({ outcome, checks }) => [outcome, ...checks.map(({ status }) => status)]),
       [

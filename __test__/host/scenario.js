@@ -56,14 +56,19 @@ function defineAlone(scenario) {
 function defineTogether(rows) {
   let lab
   const folderOf = (index) => join(lab.workspace, String(index))
-  const sessionsIn = (folder) => lab.sessions().filter(({ header }) => header.cwd === folder)
+  const played = (index) => {
+    const { sessions, others = [] } = Object.groupBy(lab.sessions(), ({ header }) =>
+      header.cwd === folderOf(index) ? 'sessions' : 'others',
+    )
+    return { lab, sessions, others }
+  }
   before(async () => {
     lab = await Lab.open()
     await lab.install('web')
     const web = await lab.web()
     for (const [index, [, { steps }]] of rows.entries()) {
       const workspace = folderOf(index)
-      const own = { workspace, model: lab.model, sessions: () => sessionsIn(workspace) }
+      const own = { workspace, model: lab.model, sessions: () => played(index).sessions }
       writeFiles(workspace, PROJECT)
       const session = await web.createSession({ cwd: workspace })
       await web.prompt(session, script(own, steps))
@@ -75,13 +80,7 @@ function defineTogether(rows) {
 
   homeTests(() => lab, {})
   for (const [index, [name, scenario]] of rows.entries()) {
-    const played = () => {
-      const { sessions, others = [] } = Object.groupBy(lab.sessions(), ({ header }) =>
-        header.cwd === folderOf(index) ? 'sessions' : 'others',
-      )
-      return { lab, sessions, others }
-    }
-    describe(name, () => turnTests(played, scenario))
+    describe(name, () => turnTests(() => played(index), scenario))
   }
 }
 
