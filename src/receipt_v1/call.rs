@@ -35,7 +35,7 @@ impl RowCall {
     /// `None` unless the call holds a keyword.
     pub fn signal(&self) -> Option<Signal> {
         let (source, category) = self.keyword?;
-        let status = if self.in_background {
+        let status = if self.in_background && source == SignalSource::Command {
             CallStatus::Unresolved
         } else {
             self.status

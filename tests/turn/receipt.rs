@@ -240,3 +240,15 @@ fn the_library_makes_the_same_row_from_a_list_of_events() {
     assert_eq!(receipt_of("session-0", &events, &events[7]), Some(second));
     assert_eq!(receipt_of("session-0", &events, &events[1]), None);
 }
+
+#[test]
+fn a_signal_from_a_tools_name_follows_its_result_even_in_the_background() {
+    on_every_host(|host| {
+        host.call(
+            "run_tests",
+            json!({ "run_in_background": true }),
+            text("started"),
+        );
+        assert_eq!(signals(&receipt(host)), ["tool-name test succeeded"]);
+    });
+}
