@@ -169,14 +169,51 @@ pub fn create_folder(folder: &Path) -> Result<()> {
 /// Makes the creations, renames and removals in a folder durable.
 pub fn sync_folder(folder: &Path) -> Result<()> {
     // Windows has no such call; NTFS journals these changes itself.
-    if cfg!(unix) {
-        (File::open(folder).and_then(|handle| handle.sync_all())).during("sync", folder)?;
+    if cfg!(windows) {
+        return Ok(());
     }
-    Ok(())
+    let handle = File::open(folder).during("sync", folder)?;
+    match or_plain_sync(handle.sync_all(), &handle) {
+        // Some file systems, SMB among them, sync no folder. Their server orders these changes.
+        Err(error) if is_refusal(&error) => Ok(()),
+        other => other.during("sync", folder),
+    }
 }
 
 pub fn sync(file: &File, path: &Path) -> Result<()> {
-    file.sync_data().during("sync", path)
+    or_plain_sync(file.sync_data(), file).during("sync", path)
+}
+
+/// On macOS the standard library syncs with `F_FULLFSYNC`, which SMB and FUSE may lack. Only a
+/// refusal is tried again: after a real failure a second call can succeed with the data lost.
+#[cfg(unix)]
+fn or_plain_sync(result: io::Result<()>, file: &File) -> io::Result<()> {
+    use std::os::fd::AsRawFd;
+    if !result.as_ref().is_err_and(is_refusal) {
+        return result;
+    }
+    // SAFETY: `file` keeps the descriptor open, and the call touches no memory of ours.
+    match unsafe { libc::fsync(file.as_raw_fd()) } {
+        0 => Ok(()),
+        _ => Err(io::Error::last_os_error()),
+    }
+}
+
+#[cfg(not(unix))]
+fn or_plain_sync(result: io::Result<()>, _: &File) -> io::Result<()> {
+    result
+}
+
+/// The file system does not have the call at all.
+fn is_refusal(error: &io::Error) -> bool {
+    #[cfg(unix)]
+    if (error.raw_os_error()).is_some_and(|code| [libc::ENOTSUP, libc::ENOTTY].contains(&code)) {
+        return true;
+    }
+    matches!(
+        error.kind(),
+        ErrorKind::Unsupported | ErrorKind::InvalidInput
+    )
 }
 
 /// Writes at `end`, the file's length, durably if `durable`. After a failure the file is cut back
