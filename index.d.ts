@@ -23,8 +23,12 @@ export function createReceipt(
   endEvent: SessionEvent,
 ): Receipt
 
-/** The checks in a command line, in order. It runs nothing. */
-export function analyzeCommand(command: string, shell?: 'bash' | 'pwsh'): CommandCheck[]
+/** The checks in a command line, in order, with those that `checks` declares. It runs nothing. */
+export function analyzeCommand(
+  command: string,
+  shell?: 'bash' | 'pwsh',
+  checks?: readonly DeclaredCheck[],
+): CommandCheck[]
 
 /**
  * Checks a ledger or a v1 receipts file off the JavaScript thread, as `dsh-receipts verify --json`
@@ -65,6 +69,15 @@ export interface Config {
     /** Default: 33,554,432 */
     segmentBytes?: number
   }
+  /** Commands that are checks although their names do not say so. */
+  checks?: readonly DeclaredCheck[]
+}
+
+export interface DeclaredCheck {
+  /** The leading words of one command, such as `make ci`, with no quotes or shell operators. */
+  command: string
+  /** What it checks. At least one. */
+  categories: readonly Category[]
 }
 
 export interface SessionEvent {
@@ -150,6 +163,8 @@ export interface Verification {
   gaps: {
     sequence: number
     count: number
+    /** How many turn summaries were dropped too. Absent for none. */
+    summaries?: number
     reason: 'queue-full' | 'write-failed' | 'ledger-stopped' | 'invalid-observation'
   }[]
   recoveries: { sequence: number; files: { name: string; bytes: number; fileHash: Sha256 }[] }[]

@@ -43,6 +43,14 @@ test('analyzeCommand reads both shells and refuses a third', () => {
   assert.throws(() => analyzeCommand(['pytest']), TypeError)
 })
 
+test('analyzeCommand takes declared checks', () => {
+  const explain = (categories) =>
+    analyzeCommand('./gate | tail', 'bash', [{ command: 'gate', categories }])
+  const [{ category, masked }] = explain(['lint'])
+  assert.deepEqual([category, masked], ['lint', true])
+  assert.throws(() => explain([]), /`categories` is empty/)
+})
+
 test('verifyLedger gives what the CLI prints', async (t) => {
   const { home } = await recordTurns(t)
   const intact = await home.verify()

@@ -1,7 +1,8 @@
 // The plugin's life in a host: config, faults in what it is shown, disposal and exit.
 
 import assert from 'node:assert/strict'
-import { existsSync, readFileSync, statSync, symlinkSync } from 'node:fs'
+import { execFileSync } from 'node:child_process'
+import { chmodSync, existsSync, readFileSync, statSync, symlinkSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { test } from 'node:test'
 import { apply } from '../index.js'
@@ -33,6 +34,14 @@ for (const [config, pattern] of [
   [{ receipts: { enabled: 'yes' } }, /config\.receipts\.enabled: .*boolean/],
   [{ receipts: [] }, /config\.receipts: expected a mapping/],
   [{ outputPath: '/x' }, /config\.receipts\.outputPath .* config\.evidence\.outputPath/],
+  [{ checks: { command: 'make ci' } }, /config\.checks: .*expected a sequence/],
+  [{ checks: ['make ci'] }, /config\.checks\[0\]: expected a mapping such as/],
+  [{ checks: [{ command: 'make ci' }] }, /config\.checks\[0\]: missing field `categories`/],
+  [
+    { checks: [{ command: 'ci', categories: ['tests'] }] },
+    /config\.checks\[0\]: .*`tests`.*`test`/,
+  ],
+  [{ checks: [{ command: 'a && b', categories: ['test'] }] }, /config\.checks\[0\]: .*one command/],
   ['text', /config: .*expected a mapping/],
 ]) {
   test(`refuses the config ${pattern.source}`, async (t) => {
@@ -68,6 +77,24 @@ for (const section of ['receipts', 'evidence']) {
     assert.deepEqual([existsSync(home.folder), existsSync(home.secret)], [hasLedger, hasLedger])
   })
 }
+
+test('under Electron the repair command runs as it is printed', async (t) => {
+  const home = Home.create(t)
+  const app = join(home.path, 'DSH Desktop')
+  // As Electron does, it opens a window unless it is told to be Node.
+  const script = `#!/bin/sh\n[ -n "$ELECTRON_RUN_AS_NODE" ] && exec '${process.execPath}' "$@"\n`
+  writeFiles(home.path, { 'DSH Desktop': script, 'evidence-audit/evidence-receipts.jsonl': '{}\n' })
+  chmodSync(app, 0o700)
+  const load = async ({ Context, home, input }) => {
+    process.execPath = input
+    process.versions.electron = '38.0.0'
+    await Context.mount(home).catch(() => {})
+  }
+  const { stderr } = await inChild(home, load, { input: app }).ended
+  const env = { PATH: process.env.PATH, DSH_HOME: home.path }
+  execFileSync('sh', ['-c', stderr.match(/run: (.+)/)[1]], { env })
+  assert.equal((await home.verify()).status, 'restarted')
+})
 
 test('new folders are 0700 and new files 0600', async (t) => {
   const home = Home.create(t)

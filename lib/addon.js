@@ -9,9 +9,9 @@ import { addonPath, currentPlatform } from './platform.js'
  * @property {(text: string, strings?: string[]) => string} canonicalJson
  * @property {(text: string, strings?: string[]) => `sha256:${string}`} hashJson
  * @property {(sessionId: string, text: string, strings?: string[]) => string} createReceipt
- * @property {(command: string, isPwsh: boolean) => string} analyzeCommand
+ * @property {(command: string, isPwsh: boolean, checks: string) => string} analyzeCommand
  * @property {(path: string, options: string, home?: string) => Promise<string>} verifyLedger
- * @property {(args: string[]) => number} runCli
+ * @property {(args: string[], program: string) => number} runCli
  */
 
 /**

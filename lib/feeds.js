@@ -96,7 +96,8 @@ export class Feeds {
     if (current?.type === 'turn/start') return handle
     try {
       for (const event of openTurn(session, current?.seq ?? Infinity)) {
-        const { text, strings } = isFrozen(event) ? encodeTrusted(event) : encode(event)
+        const past = { ...event, isPast: true }
+        const { text, strings } = isFrozen(event) ? encodeTrusted(past) : encode(past)
         this.#recorder.pastEvent(handle, text, strings)
       }
     } catch {

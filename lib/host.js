@@ -36,6 +36,7 @@ import { fileURLToPath } from 'node:url'
  * @property {string | undefined} home
  * @property {boolean} isReload
  * @property {string[]} cli
+ * @property {boolean} isElectron
  * @property {{ name: string, outputPath: string | undefined }[]} plugins
  */
 
@@ -63,6 +64,7 @@ export function describeHost(ctx) {
     home: service(ctx, 'dshHomePath')?.() ?? process.env.DSH_HOME,
     isReload: served.has(ctx.root ?? ctx),
     cli: [process.execPath, fileURLToPath(new URL('../bin/dsh-receipts.js', import.meta.url))],
+    isElectron: process.versions.electron !== undefined,
     plugins: entries
       .filter((entry) => !entry.disabled)
       .map(({ options: { name, config } }) => ({

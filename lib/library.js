@@ -28,10 +28,11 @@ export function createReceipt(session, endEvent) {
 }
 
 /** @type {typeof api.analyzeCommand} */
-export function analyzeCommand(command, shell = 'bash') {
+export function analyzeCommand(command, shell = 'bash', checks = []) {
   if (typeof command !== 'string') throw new TypeError('command must be a string')
   if (shell !== 'bash' && shell !== 'pwsh') throw new TypeError("shell must be 'bash' or 'pwsh'")
-  return JSON.parse(loadAddon().analyzeCommand(command, shell === 'pwsh'))
+  if (!Array.isArray(checks)) throw new TypeError('checks must be an array')
+  return JSON.parse(loadAddon().analyzeCommand(command, shell === 'pwsh', JSON.stringify(checks)))
 }
 
 /** @type {typeof api.verifyLedger} */

@@ -6,8 +6,8 @@ pub mod canonical {
 
 pub mod checks {
     pub use crate::checks::{
-        Analysis, Category, Directory, Invocation, Status, Unanalysed, Verdict, Write, analyze,
-        analyze_persistent, explain,
+        Analysis, Category, Counts, DeclaredCheck, Directory, Invocation, Lifetime, Status,
+        Unanalysed, Verdict, Write, analyze, analyze_with, explain,
     };
 
     pub mod output {
@@ -50,6 +50,7 @@ pub mod ledger {
     pub mod record {
         pub use crate::ledger::record::{
             Gap, GapRange, GapReason, Open, Session, SessionEvent, SessionEventRun, ToolResult,
+            now_ms,
         };
     }
 

@@ -1,5 +1,5 @@
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    ExitCode::from(dsh_receipts::run(std::env::args_os().skip(1)))
+    ExitCode::from(dsh_receipts::run(std::env::args_os().skip(1), None))
 }

@@ -122,6 +122,7 @@ scenarios({
         tools: { failed: 5 },
         signals: ['test failed', 'test failed', 'test failed'],
         checks: [refused(3), refused(4), refused(5)],
+        flags: ['inconclusive'],
       },
     ],
     also: {

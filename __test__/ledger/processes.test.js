@@ -8,6 +8,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { seeded } from '../../bench/random.js'
 import { verifyLedger } from '../../index.js'
 import { readLines } from '../rig/files.js'
+import { until } from '../rig/wait.js'
 import { inChild } from '../support/child.js'
 import { Context, Home } from '../support/context.js'
 import { sessionIdHash } from '../support/reference.js'
@@ -74,6 +75,9 @@ test(`after each of ${KILLS} SIGKILLs the next start succeeds and nothing signed
     const input = { id: `victim ${kill}`, turns: 1e9, burst: 4, pause: 1 }
     const victim = inChild(home, writeTurns, { input })
     await victim.printed(/started/)
+    // The others may die before their first turn is written.
+    const before = home.segments().length
+    if (kill % 2 === 0) await until('a rotation', () => home.segments().length > before)
     await sleep(random() * 80)
     assert.equal((await victim.stop('SIGKILL')).exit, 'SIGKILL')
 

@@ -21,6 +21,7 @@ const LISTINGS = [
   '--session keyed --final --fail-on any --require test',
   '--session plain --final --require test,lint',
   '--session absent --require test',
+  '--session keyed --final --require test --full',
 ]
 
 const EVERY_CONFIG_KEY = `{
@@ -28,6 +29,7 @@ const EVERY_CONFIG_KEY = `{
   evidence: { enabled: true, outputPath: inHome('moved/ledger.jsonl'), hashing: 'plain',
     chunks: 'each', secretPath: inHome('moved/secret'), anchorDir: inHome('moved/anchors'),
     segmentBytes: 1000000 },
+  checks: [{ command: 'make ci', categories: ['lint', 'test'] }],
 }`
 
 export const QUESTIONS = [
@@ -37,6 +39,7 @@ export const QUESTIONS = [
   'dsh-receipts log --json --fail-on no-such-flag',
   `${DAMAGE} dsh-receipts log --json --follow`,
   'dsh-receipts scan --json sessions/project/plain',
+  'dsh-receipts scan --json --profile absent',
 
   `dsh-receipts report --json --out report.html ${PINS}`,
   'dsh-receipts report --json --out report.html --reveal --session keyed --project shop --since 2026-01-01',
@@ -68,6 +71,7 @@ export const QUESTIONS = [
 
   'dsh-receipts repair --json --anchor-dir anchors',
   ['dsh-receipts repair --json --force', 'folder', 'logId', 'key'],
+  [`dsh-receipts repair --json --replaces ${'0'.repeat(32)}`, 'folder', 'logId', 'key'],
   'dsh-receipts prune --json --before 2999-01-01',
 
   'library "Object.fromEntries(Object.entries(plugin).map(([name, it]) => [name, typeof it]))"',
@@ -76,6 +80,7 @@ export const QUESTIONS = [
   'library "plugin.hashObservedValue({ turn: 1 })"',
   `library "plugin.analyzeCommand('ruff check . && pytest | tail')"`,
   `library "plugin.analyzeCommand('npm test', 'pwsh')"`,
+  `library "plugin.analyzeCommand('./gate', 'bash', [{ command: 'gate', categories: ['lint'] }])"`,
   `library "((session) => plugin.createReceipt(session, session.events.at(-1)))(stored('keyed'))"`,
   `library "plugin.verifyLedger('${LEDGER}', { key: '$(cat kept/public.key)', dshHome: '.',
     checkpoint: 'kept/checkpoint', anchorDir: 'anchors', secret: 'evidence-keys/secret' })"`,

@@ -54,8 +54,17 @@ test('integrity comes first, then failures, other flags and the newest turns', a
   assert.equal(await page.getByRole('status').innerText(), '4 turns, 2 flagged')
   assert.match(
     await page.locator('#turns article').first().innerText(),
-    /test failed\s+pytest 2>&1 \| tail \(by its output, exit code masked\)\s+failed a check failed/,
+    /test failed\s+pytest 2>&1 \| tail \(1 failed, 11 passed, by its output, exit code masked\)\s+failed a check failed/,
   )
+})
+
+test('a turn that ended in an error says so on its card and in its session', async (t) => {
+  const stopped = await record((recording) => {
+    recording.turn(recording.session('shop', 'Fix it'), [bash('pytest', PASSED)], 'error')
+  })
+  const page = await visit(t, stopped.report().file)
+  assert.match(await page.locator('.card.turn.doubtful').innerText(), /error the turn ended in an/)
+  assert.match(await page.locator('.card.session').innerText(), /ends error/)
 })
 
 test('the chart and its table count outcomes by day, and a bar picks its day', async (t) => {
@@ -102,7 +111,7 @@ test('a timeline puts the edits between the checks, and opens by keyboard', asyn
   assert.deepEqual(await turn.locator('span').allInnerTexts(), ['2', '✓', '✎2', '✓'])
   await turn.press('Enter')
   assert.equal(await turn.getAttribute('aria-expanded'), 'true')
-  assert.match(await session.innerText(), /test succeeded\s+pytest \(stale\)/)
+  assert.match(await session.innerText(), /test succeeded\s+pytest \(12 passed, stale\)/)
   await turn.press('Enter')
   assert.doesNotMatch(await session.innerText(), /pytest/)
 })

@@ -25,10 +25,15 @@ export class Home {
     return home
   }
 
-  /** The records of every segment. The active file's name sorts last. */
-  records(kind) {
+  /** The path of every segment, in order. The active file's name sorts last. */
+  segments() {
     const names = readdirSync(this.folder).filter((name) => name.endsWith('.jsonl'))
-    const all = names.sort().flatMap((name) => readLines(join(this.folder, name)))
+    return names.sort().map((name) => join(this.folder, name))
+  }
+
+  /** The records of every segment. */
+  records(kind) {
+    const all = this.segments().flatMap((path) => readLines(path))
     return all.filter((record) => kind === undefined || record.kind === kind)
   }
 

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::plan::{self, Lifetime, Plan};
-use super::{Category, Directory, Scope, Verdict, verdict};
+use super::{Category, DeclaredCheck, Directory, Scope, Selection, Shown, Verdict, verdict};
 use crate::shell::{Ending, Output, Shell};
 
 /// One check in a command line.
@@ -17,6 +17,11 @@ pub struct Invocation {
     pub scope: Scope,
     /// A task or script under a name of its own, such as `test:e2e`, which no `full` run covers.
     pub stands_alone: bool,
+    /// It runs whatever a file of the project says: a task, or a script.
+    pub is_task: bool,
+    /// The name of the format of its summaries, if it is a runner that has one.
+    pub format: Option<&'static str>,
+    pub selection: Selection,
     pub directory: Directory,
     /// Its words without pipes, redirections and verbosity flags, so that reruns match.
     pub words: Vec<String>,
@@ -24,9 +29,33 @@ pub struct Invocation {
     pub order: usize,
 }
 
+/// What a command does to the files that it names.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Change {
+    #[default]
+    Edits,
+    /// It changes only their layout, if anything.
+    Formats,
+    /// It writes them whole, and creates those that are not there.
+    Writes,
+    Deletes,
+    /// Git brings in committed work, which is no edit of the agent's.
+    ChecksOut,
+}
+
+/// A file that the line runs as a script.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Script {
+    pub path: String,
+    pub directory: Directory,
+    /// The place of the check that it is, or may be.
+    pub order: usize,
+}
+
 /// One recognised change to files.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Write {
+    pub change: Change,
     /// The targets as written, rooted or relative to `directory`. Globs and variables that the
     /// line does not set are left unexpanded. Empty when the command does not name its targets.
     pub paths: Vec<String>,
@@ -53,6 +82,7 @@ pub enum Unanalysed {
 pub struct Analysis {
     pub checks: Vec<Invocation>,
     pub writes: Vec<Write>,
+    pub scripts: Vec<Script>,
     /// Where the shell is left, which matters to a persistent shell's next command.
     pub final_directory: Directory,
     pub unanalysed: Option<Unanalysed>,
@@ -63,8 +93,23 @@ pub struct Analysis {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Judgement {
     pub checks: Vec<Verdict>,
+    pub shown: Vec<Shown>,
     /// Whether each write may have happened.
     pub writes: Vec<bool>,
+    /// Whether its program said that it changed something.
+    pub reported: Vec<bool>,
+    /// The checks that no name gave away, in order.
+    pub unnamed: Vec<Unnamed>,
+}
+
+/// A command with no telling name, or the part of a line that could not be read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unnamed {
+    pub check: Invocation,
+    pub verdict: Verdict,
+    pub shown: Shown,
+    /// Otherwise it passed without showing itself to be a check, which matters only if it failed before.
+    pub is_evident: bool,
 }
 
 /// A check as `analyzeCommand` and `explain` report it.
@@ -77,13 +122,17 @@ pub struct Explained {
 
 /// Analyses a command that runs in a fresh shell.
 pub fn analyze(command: &str, shell: Shell) -> Analysis {
-    plan::analyze(command, shell, Lifetime::Fresh)
+    analyze_with(command, shell, Lifetime::Fresh, &[])
 }
 
-/// Analyses a command that runs in a persistent shell, where an earlier call may have left
-/// `set -e` or `pipefail` on.
-pub fn analyze_persistent(command: &str, shell: Shell) -> Analysis {
-    plan::analyze(command, shell, Lifetime::Persistent)
+/// Analyses a command, with the checks that the config declares.
+pub fn analyze_with(
+    command: &str,
+    shell: Shell,
+    lifetime: Lifetime,
+    declared: &[DeclaredCheck],
+) -> Analysis {
+    plan::analyze(command, shell, lifetime, declared)
 }
 
 /// The checks in a command.
@@ -99,6 +148,14 @@ impl Analysis {
             masked: check.masked,
         };
         self.checks.iter().map(explained).collect()
+    }
+
+    /// Whether its result can say anything about a check or a write.
+    pub fn needs_output(&self) -> bool {
+        let plan = &self.plan;
+        !plan.invocations.is_empty()
+            || plan.has_unread_part
+            || plan.writes.iter().any(|write| write.printer.is_some())
     }
 
     /// Weighs how the command ended and what it printed.

@@ -2,17 +2,27 @@
 
 mod analysis;
 mod catalog;
+mod declared;
 mod directory;
 mod flow;
 mod limits;
 pub mod output;
 mod plan;
+mod selection;
 mod syntax;
 mod verdict;
 mod vocabulary;
 
 pub use analysis::{
-    Analysis, Invocation, Judgement, Unanalysed, Write, analyze, analyze_persistent, explain,
+    Analysis, Change, Invocation, Judgement, Script, Unanalysed, Unnamed, Write, analyze,
+    analyze_with, explain,
 };
+pub use catalog::{DECLARED, includes, names::is_script_file};
+pub use declared::DeclaredCheck;
 pub use directory::Directory;
-pub use vocabulary::{Basis, Category, Reason, Scope, Status, Verdict};
+pub use plan::Lifetime;
+pub use selection::Selection;
+pub use vocabulary::{Basis, Category, Counts, Reason, Scope, Shown, Status, Verdict};
+
+/// The runner of the part of a command that could not be read.
+pub const UNREAD: &str = "unread";

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use strum::{Display, VariantArray};
 
+use super::Invocation;
+
 /// What kind of verification an invocation is.
 #[derive(
     Clone,
@@ -67,6 +69,8 @@ pub enum Reason {
     Ambiguous,
     Rejected,
     Running,
+    Cached,
+    NotFound,
 }
 
 /// Whether an invocation covers everything that its runner would, or names a part.
@@ -76,6 +80,26 @@ pub enum Reason {
 pub enum Scope {
     Full,
     Targeted,
+}
+
+/// The numbers of tests that a run's summaries give.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Counts {
+    pub passed: u64,
+    pub failed: u64,
+    pub skipped: u64,
+}
+
+/// What a check's output shows beside its result.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Shown {
+    pub counts: Option<Counts>,
+    pub rewrote_snapshots: bool,
+    /// The names of the formats in which it reported a pass, and a failure.
+    pub passed: Vec<&'static str>,
+    pub failed: Vec<&'static str>,
+    /// The one check that its task runs, where the task runner printed that.
+    pub script: Option<Box<Invocation>>,
 }
 
 /// What the trace says about one invocation.

@@ -1,7 +1,7 @@
 //! `explain`: the checks in one command line, read without running it.
 
 use super::{Context, Exit, Outcome, values};
-use crate::checks::{self};
+use crate::checks::{self, Lifetime};
 use crate::render::text::terminal;
 use crate::shell::Shell;
 
@@ -15,7 +15,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &mut Context) -> Outcome {
-    let analysis = checks::analyze(&args.command, args.shell);
+    let (declared, doubt) = context.places.declared();
+    let analysis = checks::analyze_with(&args.command, args.shell, Lifetime::Fresh, &declared);
     let explained = analysis.explain();
     if context.json {
         context.out.json(&explained);
@@ -36,8 +37,9 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
             writeln!(context.out, "no checks");
         }
     }
+    doubt.iter().for_each(terminal::warn);
     let Some(cause) = analysis.unanalysed else {
-        return Ok(Exit::Clean);
+        return Ok(doubt.map_or(Exit::Clean, |_| Exit::CannotTell));
     };
     terminal::warn(format_args!(
         "{cause}, so checks may be missing and none can succeed"

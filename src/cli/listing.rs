@@ -8,12 +8,17 @@ use super::{Context, Exit, Failure, Outcome, values};
 use crate::checks::Category;
 use crate::query::{
     Filter, Gate, Hole, Labels, ProjectPattern, Ruling, Selection, SessionPattern, Subject,
+    Unrecorded,
 };
 use crate::render::text::terminal;
 use crate::render::text::turns::Blocks;
 use crate::render::words;
 use crate::render::words::local_time;
+use crate::text::counted;
 use crate::turn::Flag;
+
+/// How many unrecorded sessions and unreadable logs a gate names.
+const MAX_NAMED: usize = 5;
 
 /// Which sessions and turns a command is about.
 #[derive(clap::Args)]
@@ -42,14 +47,17 @@ pub struct Options {
     /// Show where each session ended: every check's last result, and whether it is stale
     #[arg(long = "final")]
     is_final: bool,
-    /// Exit 1 on any of these: failed, inconclusive, unresolved, stale, unchecked-edits, cut-off,
-    /// incomplete, or any
+    /// Exit 1 on any of these: failed, inconclusive, unresolved, stale, unchecked-edits,
+    /// tests-changed, cut-off, incomplete, or any
     #[arg(long, value_name = "FLAGS", value_delimiter = ',', value_parser = flags)]
     fail_on: Vec<&'static [Flag]>,
     /// Exit 1 unless each session ends on a success of each of these that still holds: test,
     /// typecheck, lint, build, check
     #[arg(long, value_name = "CATEGORY", value_delimiter = ',', value_parser = values::one_of::<Category>)]
     require: Vec<Category>,
+    /// Let --require accept only a run of the whole suite
+    #[arg(long, requires = "require")]
+    full: bool,
 }
 
 fn project(text: &str) -> io::Result<ProjectPattern> {
@@ -96,10 +104,11 @@ impl Options {
         self.limit.is_some() || self.is_final || self.gate().is_set()
     }
 
-    fn gate(&self) -> Gate {
+    pub fn gate(&self) -> Gate {
         Gate {
             fail_on: self.fail_on.concat(),
             require: self.require.clone(),
+            is_full: self.full,
         }
     }
 
@@ -117,7 +126,13 @@ impl Options {
     /// The second half of [`Self::finish`], after `shown` entries were printed.
     pub fn judge(&self, selection: &Selection<'_>, shown: usize, context: &mut Context) -> Outcome {
         context.out.flush();
+        if let Some(fault) = selection.unrecorded.not_compared.first() {
+            terminal::warn(format!(
+                "the gate takes the ledger's word where DSH's sessions cannot be compared: {fault}"
+            ));
+        }
         match self.gate().judge(selection) {
+            Ruling::LedgerIsBehind => return Err(refuse_for(&selection.unrecorded, context)),
             Ruling::CannotTell(why) => return Err(Failure::cannot_tell(why)),
             Ruling::Found(findings) => {
                 findings.iter().for_each(terminal::warn);
@@ -129,6 +144,25 @@ impl Options {
         }
         Ok(Exit::Clean)
     }
+}
+
+/// Names what the ledger lacks, the latest last.
+fn refuse_for(unrecorded: &Unrecorded, context: &Context) -> Failure {
+    let Unrecorded { turns, faults, .. } = unrecorded;
+    (faults.iter().take(MAX_NAMED)).for_each(terminal::warn);
+    if turns.is_empty() {
+        return Failure::cannot_tell(
+            "cannot tell whether DSH has stored a turn that the ledger lacks; --session or --since can leave that log out",
+        );
+    }
+    let named = &turns[turns.len().saturating_sub(MAX_NAMED)..];
+    named.iter().map(words::unrecorded).for_each(terminal::warn);
+    Failure::cannot_tell(format!(
+        "cannot tell: {} lacks turns of {}. They still run, or DSH was killed, or the plugin was \
+         off, could not write, or wrote another file. `scan` reads DSH's own logs",
+        context.places.ledger.display(),
+        counted(turns.len() as u64, "session"),
+    ))
 }
 
 /// Prints blocks or JSON Lines, and returns how many.

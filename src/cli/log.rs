@@ -31,10 +31,13 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
     } else {
         Wanted::Text
     };
-    let mut recorded = Recorded::new(&source, &home, wanted);
+    let mut recorded = Recorded::new(&source, &home, context.places.declared().0, wanted);
     let filter = args.options.filter();
     if args.follow {
         return follow(recorded, filter, context);
+    }
+    if args.options.gate().is_set() {
+        recorded.compare_with_stored_turns();
     }
     let report = reading::read_on(&mut recorded);
     warn_of_restart(&report);

@@ -14,6 +14,7 @@ mod reading;
 mod repair;
 mod report;
 mod scan;
+mod settings;
 mod status;
 mod values;
 mod verify;
@@ -21,6 +22,7 @@ mod verify_proof;
 
 use std::ffi::OsString;
 use std::iter;
+use std::path::Path;
 
 use clap::{Parser, Subcommand};
 
@@ -99,8 +101,9 @@ impl Command {
     }
 }
 
-/// Runs the program with the arguments after its name, and returns the exit status.
-pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+/// Runs the program with the arguments after its name, and returns the exit status. `program` is
+/// the path by which it was started, where that may lie in a profile.
+pub fn run(arguments: impl IntoIterator<Item = OsString>, program: Option<&Path>) -> u8 {
     let cli = match Cli::try_parse_from(iter::once(NAME.into()).chain(arguments)) {
         Ok(cli) => cli,
         Err(usage) => {
@@ -113,15 +116,22 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             } as u8;
         }
     };
-    execute(cli).unwrap_or_else(|failure| {
+    execute(cli, program).unwrap_or_else(|failure| {
         terminal::warn(&failure.message);
         failure.exit
     }) as u8
 }
 
-fn execute(cli: Cli) -> Outcome {
+fn execute(mut cli: Cli, program: Option<&Path>) -> Outcome {
+    if let Command::Verify(args) = &mut cli.command {
+        cli.places.ledger = args.file.take().or(cli.places.ledger);
+    }
+    let needs_ledger = !matches!(
+        cli.command,
+        Command::Scan(_) | Command::Explain(_) | Command::VerifyProof(_)
+    );
     let mut context = Context {
-        places: cli.places.resolve()?,
+        places: cli.places.resolve(program, needs_ledger)?,
         out: Terminal::new(),
         json: cli.json,
     };

@@ -42,7 +42,12 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
     } else {
         Wanted::Nothing
     };
-    let mut recorded = Recorded::new(&source, &context.places.home, wanted);
+    let mut recorded = Recorded::new(
+        &source,
+        &context.places.home,
+        context.places.declared().0,
+        wanted,
+    );
     let report = reading::read_on(&mut recorded);
     let (status, integrity) = (report.status, Integrity::new(&report, args.reveal));
     match report.fault {

@@ -7,8 +7,9 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::listing::{self, Options};
-use super::places::full_path;
+use super::places::{Declared, full_path};
 use super::{Context, Exit, Failure, Outcome, reading};
+use crate::checks::DeclaredCheck;
 use crate::digest::Digest;
 use crate::dsh::logs::{Store, StoredLog};
 use crate::query::{Filter, Item, Labels, Selection};
@@ -27,7 +28,7 @@ pub struct Args {
 
 pub fn run(args: Args, context: &mut Context) -> Outcome {
     let path = args.path.unwrap_or_else(|| context.places.home.sessions());
-    let mut scanner = Scanner::new(&path, args.options.filter())?;
+    let mut scanner = Scanner::new(&path, args.options.filter(), context.places.declared())?;
     let exit = match args.options.needs_every_turn() {
         true => list_at_the_end(&mut scanner, &args.options, context)?,
         false => list_as_they_come(&mut scanner, context),
@@ -41,13 +42,15 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
 struct Scanner {
     store: Store,
     filter: Filter,
+    declared: Vec<DeclaredCheck>,
     /// What the logs' headers say.
     headers: Labels,
     has_faults: bool,
 }
 
 impl Scanner {
-    fn new(path: &Path, filter: Filter) -> Result<Self, Failure> {
+    fn new(path: &Path, filter: Filter, (declared, doubt): Declared) -> Result<Self, Failure> {
+        doubt.iter().for_each(terminal::warn);
         let store = Store::at(path);
         (store.other_files.iter().chain(&store.unreadable)).for_each(terminal::warn);
         if store.logs.is_empty() {
@@ -55,7 +58,8 @@ impl Scanner {
             return Err(Failure::cannot_tell(cause));
         }
         Ok(Self {
-            has_faults: !store.unreadable.is_empty(),
+            has_faults: !store.unreadable.is_empty() || doubt.is_some(),
+            declared,
             headers: labels_of(&store),
             store,
             filter,
@@ -74,7 +78,13 @@ impl Scanner {
                 bar.suspend(|| terminal::warn(fault));
             }
         };
-        scan::scan(&self.store, is_wanted, &reading::shown_on(&bar), visit);
+        scan::scan(
+            &self.store,
+            &self.declared,
+            is_wanted,
+            &reading::shown_on(&bar),
+            visit,
+        );
         has_faults
     }
 }
@@ -101,8 +111,10 @@ fn list_as_they_come(scanner: &mut Scanner, context: &mut Context) -> Exit {
 
 fn list_at_the_end(scanner: &mut Scanner, options: &Options, context: &mut Context) -> Outcome {
     let (mut items, mut labels) = (Vec::new(), labels_of(&scanner.store));
-    scanner.has_faults |= scanner.each_turn(|turn, _| items.push(take_text(turn, &mut labels)));
-    items.sort_by_key(Item::time);
+    scanner.has_faults |=
+        scanner.each_turn(|turn, _| items.push((turn.family_time, take_text(turn, &mut labels))));
+    items.sort_by_key(|(time, _)| *time);
+    let items = Vec::from_iter(items.into_iter().map(|(_, item)| item));
     let selection = scanner.filter.select(&items, &labels);
     let shown = show(&selection, &labels, context);
     options.judge(&selection, shown, context)

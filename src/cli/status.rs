@@ -14,7 +14,7 @@ use crate::text::{counted, serialize_path};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The receipts file [default: $DSH_HOME/verification-receipts/v1/receipts.jsonl]
+    /// The receipts file [default: the plugin's]
     #[arg(long, value_name = "FILE", value_parser = full_path())]
     receipts: Option<PathBuf>,
     #[command(flatten)]
@@ -63,7 +63,7 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
     };
     let ledger = verify::with_progress(request, context);
     let places = &context.places;
-    let receipts_file = args.receipts.unwrap_or_else(|| places.home.receipts());
+    let receipts_file = args.receipts.unwrap_or_else(|| places.receipts());
     let rows = receipts_file
         .exists()
         .then(|| verify_receipts(&receipts_file));

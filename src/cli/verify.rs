@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::places::{Pins, full_path};
 use super::{Context, Outcome};
+use crate::ledger::record::losses_in_words;
 use crate::ledger::{KeySource, Layout, Report, Status};
 use crate::query::verification::{Format, Request, Verification};
 use crate::render::text::terminal::{self, BAD, DOUBTFUL, GOOD, Terminal};
@@ -16,7 +17,7 @@ const MAX_LISTED: usize = 10;
 pub struct Args {
     /// A ledger or a v1 receipts file [default: the ledger]
     #[arg(value_parser = full_path())]
-    file: Option<PathBuf>,
+    pub file: Option<PathBuf>,
     #[command(flatten)]
     pins: Pins,
     /// Check one file's hash chain alone, such as one of qiushi-dsh-evidence-audit
@@ -26,8 +27,11 @@ pub struct Args {
 
 pub fn run(args: Args, context: &mut Context) -> Outcome {
     let request = Request {
-        file: args.file.unwrap_or_else(|| context.places.ledger.clone()),
-        known: context.places.known(args.pins),
+        file: context.places.ledger.clone(),
+        known: match args.chain_only {
+            true => context.places.given(args.pins),
+            false => context.places.known(args.pins),
+        },
         chain_only: args.chain_only,
     };
     let verification = with_progress(request, context);
@@ -139,7 +143,7 @@ fn show_ledger(report: &Report, out: &mut Terminal) {
         out,
         "gap",
         report.gaps.iter().map(|gap| {
-            let lost = counted(gap.count, "observation");
+            let lost = losses_in_words(gap.count, gap.summaries);
             format!(
                 "record {}: {lost} lost, {}",
                 gap.sequence,

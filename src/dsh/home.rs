@@ -1,9 +1,13 @@
-//! DSH's home folder, and where our files go in it by default.
+//! DSH's home folder, and where our files are.
 
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Home(PathBuf);
+pub struct Home {
+    path: PathBuf,
+    ledger: PathBuf,
+    secret: PathBuf,
+}
 
 #[derive(Debug, thiserror::Error)]
 pub enum HomeError {
@@ -27,11 +31,47 @@ impl Home {
             Some(rest) => (dirs::home_dir().ok_or(HomeError::NoUserFolder)?).join(rest),
             None => setting.into(),
         };
-        Ok(Self(std::path::absolute(path)?))
+        Ok(Self::at(std::path::absolute(path)?))
+    }
+
+    /// As [`Self::resolve`], for a program that `dsh plugin exec` may have started. That changes to
+    /// the profile's folder and passes a relative `DSH_HOME` on as it is.
+    pub fn inherited(setting: Option<&str>) -> Result<Self, HomeError> {
+        let home = Self::resolve(setting)?;
+        let is_relative = setting.is_some_and(|text| {
+            Path::new(text).is_relative() && !text.trim().is_empty() && !text.starts_with('~')
+        });
+        if !is_relative {
+            return Ok(home);
+        }
+        let folder = std::env::current_dir()?;
+        let around = (folder.ancestors().nth(2)).map(|path| Self::at(path.to_owned()));
+        let is_its_profile = |it: &Self| {
+            folder.parent() == Some(&it.profiles()) && folder.join("package.json").is_file()
+        };
+        Ok(around.filter(is_its_profile).unwrap_or(home))
+    }
+
+    fn at(path: PathBuf) -> Self {
+        Self {
+            ledger: path.join("evidence-audit").join("evidence-receipts.jsonl"),
+            secret: path.join("evidence-keys").join("secret"),
+            path,
+        }
+    }
+
+    /// For a home whose plugin is told to keep the two elsewhere.
+    #[must_use]
+    pub fn with_files(self, ledger: PathBuf, secret: PathBuf) -> Self {
+        Self {
+            ledger,
+            secret,
+            ..self
+        }
     }
 
     pub fn path(&self) -> &Path {
-        &self.0
+        &self.path
     }
 
     pub fn receipts(&self) -> PathBuf {
@@ -39,11 +79,11 @@ impl Home {
     }
 
     pub fn ledger(&self) -> PathBuf {
-        self.below(&["evidence-audit", "evidence-receipts.jsonl"])
+        self.ledger.clone()
     }
 
     pub fn secret(&self) -> PathBuf {
-        self.below(&["evidence-keys", "secret"])
+        self.secret.clone()
     }
 
     /// DSH's own session logs.
@@ -51,7 +91,11 @@ impl Home {
         self.below(&["sessions"])
     }
 
+    pub fn profiles(&self) -> PathBuf {
+        self.below(&["profiles"])
+    }
+
     fn below(&self, names: &[&str]) -> PathBuf {
-        self.0.join(names.iter().collect::<PathBuf>())
+        self.path.join(names.iter().collect::<PathBuf>())
     }
 }

@@ -3,3 +3,5 @@
 pub mod event;
 pub mod home;
 pub mod logs;
+pub mod patch;
+pub mod profile;

@@ -127,8 +127,10 @@ pub enum Cause {
     ChangedWhileRead,
     #[error("another prune or a repair ran meanwhile; try again")]
     PrunedMeanwhile,
-    #[error("another process created the secret meanwhile; restart DSH to use it")]
-    SecretCreatedMeanwhile,
+    #[error(
+        "this is not the secret that the plugin started with; restore that, or restart DSH to use this one"
+    )]
+    NewSecret,
     #[error("the repair has set a file of this name aside already; move this one away")]
     SetAsideAlready,
     #[error("cannot {} it: {}", .0.operation, .0.source)]
@@ -172,7 +174,7 @@ impl Cause {
                 | Self::NotSignedYet(_)
                 | Self::ChangedWhileRead
                 | Self::PrunedMeanwhile
-                | Self::SecretCreatedMeanwhile
+                | Self::NewSecret
                 | Self::SetAsideAlready
                 | Self::Disk(_)
         )

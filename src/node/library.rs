@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::{Units, js_error, json};
 use crate::canonical::{Parser, canonicalize};
-use crate::checks::explain;
+use crate::checks::{DeclaredCheck, Lifetime, analyze_with};
 use crate::digest::Digest;
 use crate::dsh::event::Event;
 use crate::dsh::home::Home;
@@ -51,9 +51,13 @@ fn create_receipt(session_id: String, text: Units, strings: Option<Vec<Units>>) 
 }
 
 #[napi(catch_unwind)]
-fn analyze_command(command: String, is_pwsh: bool) -> Result<String> {
+fn analyze_command(command: String, is_pwsh: bool, checks: String) -> Result<String> {
+    let checks = &mut serde_json::Deserializer::from_str(&checks);
+    let declared: Vec<DeclaredCheck> = serde_path_to_error::deserialize(checks)
+        .map_err(|error| js_error(format!("bad checks: {error}")))?;
     let shell = if is_pwsh { Shell::Pwsh } else { Shell::Bash };
-    serde_json::to_string(&explain(&command, shell)).map_err(js_error)
+    let analysis = analyze_with(&command, shell, Lifetime::Fresh, &declared);
+    serde_json::to_string(&analysis.explain()).map_err(js_error)
 }
 
 #[derive(Deserialize)]
@@ -113,6 +117,9 @@ fn verify_ledger(path: String, options: String, home: Option<String>) -> Result<
 }
 
 #[napi(catch_unwind)]
-fn run_cli(arguments: Vec<String>) -> u8 {
-    crate::cli::run(arguments.into_iter().map(Into::into))
+fn run_cli(arguments: Vec<String>, program: String) -> u8 {
+    crate::cli::run(
+        arguments.into_iter().map(Into::into),
+        Some(program.as_ref()),
+    )
 }

@@ -24,6 +24,7 @@ pub struct Host {
     pub home: Option<String>,
     pub is_reload: bool,
     pub cli: Vec<String>,
+    pub is_electron: bool,
     pub plugins: Vec<HostPlugin>,
 }
 
@@ -55,6 +56,7 @@ impl Recorder {
             config,
             is_reload: host.is_reload,
             cli: host.cli.into_iter().map(Into::into).collect(),
+            is_electron: host.is_electron,
         };
         let recorder = recorder::Recorder::start(setup, warn);
         Ok(Self(Rc::new(recorder.map_err(js_error)?)))

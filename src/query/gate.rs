@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use strum::VariantArray;
 
-use super::{Selection, short_hash};
-use crate::checks::{Category, Status};
+use super::{Selection, Stop, Unrecorded, short_hash};
+use crate::checks::{Category, Reason, Scope, Status};
 use crate::identifier::{Identifier, MaybeKnown};
 use crate::text::counted;
 use crate::turn::{EndState, Flag};
@@ -14,6 +14,8 @@ use crate::turn::{EndState, Flag};
 pub struct Gate {
     pub fail_on: Vec<Flag>,
     pub require: Vec<Category>,
+    /// Only a `full` run meets a requirement.
+    pub is_full: bool,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -22,6 +24,8 @@ pub enum Ruling {
     /// One sentence for each finding.
     Found(Vec<String>),
     CannotTell(&'static str),
+    /// The selection's `unrecorded` turns could change the answer.
+    LedgerIsBehind,
 }
 
 impl Gate {
@@ -33,7 +37,12 @@ impl Gate {
         if !self.is_set() {
             return Ruling::NothingFound;
         }
-        if selection.end_states.is_empty() {
+        let Unrecorded { turns, faults, .. } = &selection.unrecorded;
+        let is_empty = selection.end_states.is_empty();
+        if turns.iter().any(|turn| is_empty || !turn.has_hole) {
+            return Ruling::LedgerIsBehind;
+        }
+        if is_empty {
             return Ruling::CannotTell("no turn matched, so there is nothing to judge");
         }
         let findings: Vec<String> = (self.raised_flags(selection))
@@ -43,6 +52,8 @@ impl Gate {
             .collect();
         if !findings.is_empty() {
             Ruling::Found(findings)
+        } else if !(turns.is_empty() && faults.is_empty()) {
+            Ruling::LedgerIsBehind
         } else if selection.items.iter().any(|item| item.is_unsigned) {
             Ruling::CannotTell("nothing was found, but no checkpoint covers the last summary yet")
         } else {
@@ -73,7 +84,10 @@ impl Gate {
     fn unmet_requirements(&self, selection: &Selection<'_>) -> impl Iterator<Item = String> {
         selection.end_states.iter().flat_map(|state| {
             self.require.iter().filter_map(|&category| {
-                let (session, why) = (&state.session_id_hash, shortfall(state, category)?);
+                let (session, why) = (
+                    &state.session_id_hash,
+                    shortfall(state, category, self.is_full)?,
+                );
                 let session = short_hash(session);
                 Some(format!(
                     "session {session}: {category} is required, but {why}"
@@ -119,24 +133,47 @@ fn unknown_words(selection: &Selection<'_>) -> Option<String> {
 }
 
 /// Why a session did not end on a success of this category that still holds.
-fn shortfall(state: &EndState, category: Category) -> Option<&'static str> {
+fn shortfall(state: &EndState, category: Category, is_full: bool) -> Option<&'static str> {
     let results = || (state.checks.iter()).filter(|result| result.check.category == category);
     let stands = |status| results().any(|it| it.check.counts_as() == status && !it.replaced);
-    let Some(last) = results().rfind(|result| result.check.counts_as() != Status::NotRun) else {
+    let runs = || {
+        (results().map(|it| &it.check)).filter(|it| it.counts_as() != Status::NotRun && !it.scratch)
+    };
+    let Some(last) = runs().next_back() else {
         return Some("none ran");
     };
+    let last_full = runs().rfind(|check| check.scope == Scope::Full);
+    let stop = Stop::of(&state.outcome);
     let reasons = [
         (stands(Status::Failed), "one failed"),
         (stands(Status::Unresolved), "one has no result"),
         (
-            last.check.counts_as() != Status::Succeeded,
+            last.counts_as() != Status::Succeeded,
             "the last one is inconclusive",
         ),
-        (last.check.stale, "files were edited after the last one"),
+        (
+            last.stale && last.reason == Some(Reason::Cached.into()),
+            "the last one was replayed from a cache",
+        ),
+        (last.stale, "files were edited after the last one"),
+        (is_full && last_full.is_none(), "no run of it was full"),
+        (
+            is_full && last_full.is_some_and(|it| it.counts_as() != Status::Succeeded),
+            "the last full one did not succeed",
+        ),
+        (
+            is_full && last_full.is_some_and(|it| it.stale),
+            "files were edited after the last full one",
+        ),
         (state.open_subagents > 0, "a subagent was still at work"),
         (
             state.flags.contains(&Flag::CutOff.into()),
             "the last turn was cut off",
+        ),
+        (stop == Some(Stop::Error), "the last turn ended in an error"),
+        (
+            stop == Some(Stop::MaxTokens),
+            "the last turn ended at max-tokens",
         ),
         (
             state.flags.contains(&Flag::Incomplete.into()),

@@ -19,6 +19,7 @@ pub struct Hole {
 pub enum HoleCause {
     Gap {
         count: u64,
+        summaries: Option<u64>,
         reason: MaybeKnown<GapReason>,
     },
     /// A turn began and has no summary. It still runs, or the host was killed.
@@ -27,10 +28,14 @@ pub enum HoleCause {
 
 impl Hole {
     pub fn of_gap(gap: &Gap, collected_at: i64) -> Self {
-        let (count, reason) = (gap.count, gap.reason.clone());
+        let (count, summaries, reason) = (gap.count, gap.summaries, gap.reason.clone());
         Self {
             time: collected_at,
-            cause: HoleCause::Gap { count, reason },
+            cause: HoleCause::Gap {
+                count,
+                summaries,
+                reason,
+            },
             sessions: gap.ranges.iter().map(|it| it.session_id_hash).collect(),
             is_truncated: gap.truncated,
         }

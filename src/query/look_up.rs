@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::calls::{CallDigests, CallPlace};
+use crate::checks::DeclaredCheck;
 use crate::digest::{Digest, Digester, Hashing, Label, Secret};
 use crate::dsh::event::{Event, Fact, Request};
 use crate::dsh::logs::{Fault, Progress, Store, StoredLog};
@@ -42,6 +43,7 @@ pub fn look_up<'a>(
     store: &Store,
     secret: Option<&Secret>,
     calls: &CallDigests,
+    declared: &[DeclaredCheck],
     summaries: impl IntoIterator<Item = &'a TurnSummary>,
     progress: &Progress,
 ) -> Found {
@@ -57,7 +59,9 @@ pub fn look_up<'a>(
     for log in logs {
         let session = found.sessions.entry(log.header.id_hash).or_default();
         let keyed = Digester::for_session(secret, Some(&log.header.id_hash));
-        found.faults.extend(session.read(log, &keyed, progress));
+        found
+            .faults
+            .extend(session.read(log, &keyed, declared, progress));
     }
     found
 }
@@ -101,13 +105,21 @@ impl Found {
 
 impl FoundSession {
     /// Returns the first damage, and reads on past it.
-    fn read(&mut self, log: &StoredLog, keyed: &Digester, progress: &Progress) -> Option<Fault> {
+    fn read(
+        &mut self,
+        log: &StoredLog,
+        keyed: &Digester,
+        declared: &[DeclaredCheck],
+        progress: &Progress,
+    ) -> Option<Fault> {
         let mut text = SessionText::new(&log.header);
         let mut reader = match log.open(progress) {
             Ok(reader) => reader,
             Err(fault) => return Some(fault),
         };
-        let mut fold = Fold::new(None).with_detail();
+        let mut fold = Fold::new(None)
+            .with_detail()
+            .with_declared(declared.to_vec());
         let handle = fold.meet(&log.header);
         let mut damage = None;
         while let Some(event) = reader.next_event() {

@@ -11,6 +11,8 @@ mod pattern;
 mod recorded;
 mod select;
 mod sessions;
+mod stop;
+mod unrecorded;
 pub mod verification;
 
 pub use calls::CallDigests;
@@ -23,6 +25,8 @@ pub use pass::Wanted;
 pub use pattern::{ProjectPattern, SessionPattern};
 pub use recorded::Recorded;
 pub use select::{Filter, Selection};
+pub use stop::Stop;
+pub use unrecorded::{Unrecorded, UnrecordedTurn};
 
 use crate::turn::{self, TurnSummary};
 

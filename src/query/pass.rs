@@ -32,17 +32,21 @@ pub struct Pass {
     pub parents: HashMap<Digest, Digest>,
     /// The first record that we need and whose shape this version does not know.
     pub unreadable: Option<u64>,
+    /// The time of the first `segment` record.
+    pub began_at: Option<i64>,
 }
 
 impl Collector for Pass {
     fn wants(&self, line: &Line<'_>) -> bool {
-        matches!(line.kind(), "turn-summary" | "gap" | "session")
+        matches!(line.kind(), "turn-summary" | "gap" | "session" | "segment")
             || is_event(line, &[TURN_START])
             || (self.wanted == Wanted::Text && self.calls.wants(line))
     }
 
     fn take(&mut self, line: &Line<'_>, record: Option<Record>) {
-        if self.calls.wants(line) {
+        if line.kind() == "segment" {
+            self.began_at.get_or_insert(line.collected_at);
+        } else if self.calls.wants(line) {
             self.calls.take(line, record);
         } else if let Some(subject) = self.read(line, record) {
             self.items.push(Some(Item {

@@ -3,9 +3,11 @@
 use std::mem;
 
 use super::pass::Pass;
+use super::unrecorded::Comparison;
 use super::{
     CallDigests, Filter, Found, HoleCause, Item, Labels, Selection, Wanted, collect, look_up,
 };
+use crate::checks::DeclaredCheck;
 use crate::dsh::home::Home;
 use crate::dsh::logs::{self, Progress, Store};
 use crate::ledger::{Cause, Follower, Report, Source};
@@ -15,7 +17,11 @@ pub struct Recorded<'a> {
     source: &'a Source,
     follower: Follower<'a>,
     home: &'a Home,
+    declared: Vec<DeclaredCheck>,
     wanted: Wanted,
+    is_gated: bool,
+    /// The time of the ledger's first record.
+    began_at: Option<i64>,
     /// Only from readings that found no fault.
     items: Vec<Item>,
     /// How many of the items an earlier selection has covered.
@@ -32,17 +38,30 @@ pub struct Selected<'a> {
 }
 
 impl<'a> Recorded<'a> {
-    pub fn new(source: &'a Source, home: &'a Home, wanted: Wanted) -> Self {
+    pub fn new(
+        source: &'a Source,
+        home: &'a Home,
+        declared: Vec<DeclaredCheck>,
+        wanted: Wanted,
+    ) -> Self {
         Self {
             source,
             follower: Follower::new(source),
             home,
+            declared,
             wanted,
+            is_gated: false,
+            began_at: None,
             items: Vec::new(),
             covered: 0,
             calls: CallDigests::default(),
             labels: Labels::default(),
         }
+    }
+
+    /// Has each selection say which of DSH's stored turns the ledger lacks.
+    pub fn compare_with_stored_turns(&mut self) {
+        self.is_gated = true;
     }
 
     /// Verifies and takes in what is new in the ledger. After a fault nothing is taken in.
@@ -54,6 +73,7 @@ impl<'a> Recorded<'a> {
                 Cause::UnknownShape(sequence).in_file(self.source.layout.active()),
             );
         }
+        self.began_at = self.began_at.or(pass.began_at);
         self.items.extend(pass.items.into_iter().flatten());
         self.calls.append(pass.calls);
         for (subagent, parent) in pass.parents {
@@ -83,7 +103,7 @@ impl<'a> Recorded<'a> {
 
     /// Selects among the items that are new since the last selection.
     pub fn select(&mut self, filter: &Filter, progress: &Progress) -> Selected<'_> {
-        let needs_store = self.wanted == Wanted::Text || filter.project.is_some();
+        let needs_store = self.wanted == Wanted::Text || filter.project.is_some() || self.is_gated;
         let store = if needs_store {
             Store::in_home(self.home.path())
         } else {
@@ -96,7 +116,7 @@ impl<'a> Recorded<'a> {
             label.project.clone_from(&header.cwd);
         }
         let start = mem::replace(&mut self.covered, self.items.len());
-        let selection = filter.select_from(start, &self.items, &self.labels);
+        let mut selection = filter.select_from(start, &self.items, &self.labels);
         let mut faults = Vec::new();
         if self.wanted == Wanted::Text {
             let summaries = selection.shown_summaries();
@@ -105,11 +125,22 @@ impl<'a> Recorded<'a> {
                 &store,
                 secret,
                 &self.calls,
+                &self.declared,
                 summaries.iter().copied(),
                 progress,
             );
             label(&summaries, &found, &mut self.labels);
             faults = found.faults;
+        }
+        if let (true, Some(began_at)) = (self.is_gated, self.began_at) {
+            let comparison =
+                Comparison::new(&self.items, began_at, filter, &self.labels, &selection);
+            // A ledger that was handed over has nothing to do with this home's sessions.
+            if self.source.layout.active() == self.home.ledger()
+                || comparison.shares_a_session(&store)
+            {
+                selection.unrecorded = comparison.with(store, progress);
+            }
         }
         Selected {
             selection,

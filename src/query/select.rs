@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 use std::iter;
 
-use super::{Hole, Item, Labels, ProjectPattern, SessionPattern, Subject, current, sessions};
+use super::{
+    Hole, Item, Labels, ProjectPattern, SessionPattern, Subject, Unrecorded, current, sessions,
+};
 use crate::digest::Digest;
 use crate::turn::{EndState, TurnSummary};
 
@@ -29,6 +31,8 @@ pub struct Selection<'a> {
     /// Of the turns among `items`, in the order in which the sessions last worked.
     pub end_states: Vec<EndState>,
     pub is_final: bool,
+    /// Empty unless DSH's stored logs were compared with the ledger.
+    pub unrecorded: Unrecorded,
     only_flagged: bool,
 }
 
@@ -96,6 +100,7 @@ impl Filter {
             items,
             end_states,
             is_final: self.is_final,
+            unrecorded: Unrecorded::default(),
             only_flagged: self.only_flagged,
         }
     }
@@ -108,6 +113,26 @@ impl Filter {
         };
         self.session.as_ref().is_none_or(is_named)
             && (self.project.as_ref()).is_none_or(|it| it.matches(labels.session(session)))
+    }
+
+    /// The time up to which `since` and `limit` leave out whatever ended.
+    pub(super) fn left_out_until(&self, selection: &Selection<'_>) -> i64 {
+        let is_turn = |item: &&Item| item.summary().is_some();
+        let (shown, oldest) = if self.is_final {
+            let times = selection.end_states.iter().map(|state| state.ended_at);
+            (selection.shown_end_states().count(), times.min())
+        } else {
+            let times = selection
+                .items
+                .iter()
+                .copied()
+                .filter(is_turn)
+                .map(Item::time);
+            (selection.shown_items().filter(is_turn).count(), times.min())
+        };
+        let by_limit = (self.limit == Some(shown)).then(|| oldest.unwrap_or(i64::MAX));
+        let by_time = self.since.map(|since| since.saturating_sub(1));
+        by_limit.max(by_time).unwrap_or(i64::MIN)
     }
 
     fn admits_hole(&self, hole: &Hole, labels: &Labels) -> bool {

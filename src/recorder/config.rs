@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
+use crate::checks::DeclaredCheck;
 use crate::digest::Hashing;
 use crate::dsh::home::Home;
 use crate::text::Safe;
@@ -26,6 +27,7 @@ pub struct Plugin {
 pub struct Config {
     pub receipts: Option<PathBuf>,
     pub evidence: Option<Evidence>,
+    pub checks: Vec<DeclaredCheck>,
 }
 
 #[derive(Clone, Debug)]
@@ -67,6 +69,7 @@ pub enum ConfigError {
 struct Written {
     receipts: Option<WrittenReceipts>,
     evidence: Option<WrittenEvidence>,
+    checks: Option<Vec<DeclaredCheck>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -120,10 +123,15 @@ impl TryFrom<serde_json::Value> for SegmentBytes {
 impl Config {
     /// Reads the config's JSON text. No file is touched.
     pub fn parse(json: &str, home: &Home) -> Result<Self, ConfigError> {
-        let Written { receipts, evidence } = read(json)?;
+        let Written {
+            receipts,
+            evidence,
+            checks,
+        } = read(json)?;
         let (receipts, evidence) = (receipts.unwrap_or_default(), evidence.unwrap_or_default());
         let or = |path: Option<AbsolutePath>, default| path.map_or(default, |path| path.0);
         Ok(Self {
+            checks: checks.unwrap_or_default(),
             receipts: (receipts.enabled != Some(false))
                 .then(|| or(receipts.output_path, home.receipts())),
             evidence: (evidence.enabled != Some(false)).then(|| Evidence {
@@ -201,6 +209,11 @@ fn read(json: &str) -> Result<Written, ConfigError> {
             "expected a mapping, not a list".into(),
         ));
     }
+    let mut checks = value["checks"].as_array().into_iter().flatten();
+    if let Some(index) = checks.position(|check| !check.is_object()) {
+        let cause = "expected a mapping such as { command: make ci, categories: [test] }";
+        return Err(refuse(format!("checks[{index}]"), cause.into()));
+    }
     if value.get("outputPath").is_some() {
         return Err(ConfigError::TopLevelOutputPath);
     }
@@ -210,7 +223,7 @@ fn read(json: &str) -> Result<Written, ConfigError> {
 }
 
 /// `path` with its links and `..` resolved, although its last parts may not exist yet.
-fn resolved(path: &Path) -> PathBuf {
+pub fn resolved(path: &Path) -> PathBuf {
     let mut real = PathBuf::new();
     for part in path.components() {
         if part == std::path::Component::ParentDir {

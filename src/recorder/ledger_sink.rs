@@ -5,12 +5,11 @@ use std::mem;
 
 use super::anchoring::Anchoring;
 use super::losses::Losses;
-use super::start::RepairHint;
+use super::repair_hint::RepairHint;
 use super::warnings::{Topic, Warnings};
 use crate::digest::Digest;
 use crate::ledger::record::GapReason;
 use crate::ledger::{AppendError, Durability, Entry, Error, Record, Writer};
-use crate::text::counted;
 
 /// How many entries wait for a busy lock before the queue has to hold the rest.
 const MAX_WAITING: usize = 4096;
@@ -117,7 +116,7 @@ impl LedgerSink {
             Health::Busy => (Topic::Ledger, "records are waiting"),
             _ => (Topic::Ledger, "records are lost until writing works again"),
         };
-        let explanation = self.repair_hint.explain(error);
+        let explanation = self.repair_hint.explain(error, self.writer.log_id());
         (self.warnings).about(topic, format!("{consequence}: {explanation}"));
     }
 
@@ -137,8 +136,9 @@ impl LedgerSink {
     /// Announces whatever never reached the ledger.
     pub fn finish(mut self) {
         self.drop_waiting(GapReason::WriteFailed);
+        self.drop_summaries_beyond(0, GapReason::WriteFailed);
         if !self.losses.is_empty() {
-            let lost = counted(self.losses.count(), "observation");
+            let lost = self.losses.in_words();
             let message = format!("{lost} could not be written, and no gap record says so");
             self.warnings.once(message);
         }
@@ -195,7 +195,7 @@ impl LedgerSink {
                     dropped.receipt_hashes.extend(summary.receipt_hash);
                     summary.mark_incomplete();
                     self.incomplete.remove(&summary.session_id_hash);
-                    self.keep_summary(entry);
+                    self.kept_summaries.push_back(entry);
                     continue;
                 }
                 _ => continue,
@@ -206,13 +206,17 @@ impl LedgerSink {
             }
             dropped.sessions.extend(session);
         }
+        self.drop_summaries_beyond(MAX_KEPT_SUMMARIES, reason);
         dropped
     }
 
-    fn keep_summary(&mut self, entry: Entry) {
-        if self.kept_summaries.len() == MAX_KEPT_SUMMARIES {
-            self.kept_summaries.pop_front();
+    /// Drops and counts all but the latest `kept`.
+    fn drop_summaries_beyond(&mut self, kept: usize, reason: GapReason) {
+        let surplus = self.kept_summaries.len().saturating_sub(kept);
+        for entry in self.kept_summaries.drain(..surplus) {
+            if let Record::TurnSummary(summary) = entry.record {
+                self.losses.add_summary(reason, summary.session_id_hash);
+            }
         }
-        self.kept_summaries.push_back(entry);
     }
 }

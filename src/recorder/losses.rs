@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::digest::Digest;
-use crate::ledger::record::{Gap, GapRange, GapReason};
+use crate::ledger::record::{Gap, GapRange, GapReason, losses_in_words};
 
 /// How many sessions one `gap` record lists.
 const MAX_RANGES: usize = 256;
@@ -18,6 +18,7 @@ pub struct Losses<Session>(BTreeMap<GapReason, LossCount<Session>>);
 #[derive(Debug)]
 struct LossCount<Session> {
     count: u64,
+    summaries: u64,
     sessions: BTreeMap<Session, Option<Seqs>>,
     truncated: bool,
 }
@@ -45,6 +46,12 @@ impl<Session: Copy + Ord> Losses<Session> {
         }
     }
 
+    /// Counts the summary of a turn of `session`.
+    pub fn add_summary(&mut self, reason: GapReason, session: Session) {
+        self.add(reason, 0, Some(session), None);
+        self.tally(reason).summaries += 1;
+    }
+
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
@@ -54,13 +61,21 @@ impl<Session: Copy + Ord> Losses<Session> {
         self.0.values().map(|tally| tally.count).sum()
     }
 
+    pub fn in_words(&self) -> String {
+        let summaries = self.0.values().map(|tally| tally.summaries).sum();
+        losses_in_words(self.count(), Some(summaries).filter(|&count| count > 0))
+    }
+
     pub fn sessions(&self) -> impl Iterator<Item = Session> {
         (self.0.values()).flat_map(|tally| tally.sessions.keys().copied())
     }
 
     /// One record for each reason. `name` gives a session's hash.
     pub fn into_gaps(self, name: impl Fn(Session) -> Option<Digest>) -> impl Iterator<Item = Gap> {
-        let tallies = self.0.into_iter().filter(|(_, tally)| tally.count > 0);
+        let tallies = self
+            .0
+            .into_iter()
+            .filter(|(_, tally)| tally.count + tally.summaries > 0);
         tallies.map(move |(reason, tally)| {
             let range = |(&session, seqs): (&Session, &Option<Seqs>)| {
                 Some(GapRange {
@@ -72,6 +87,7 @@ impl<Session: Copy + Ord> Losses<Session> {
             let listed = tally.sessions.iter().take(MAX_RANGES);
             Gap {
                 count: tally.count,
+                summaries: Some(tally.summaries).filter(|&count| count > 0),
                 reason: reason.into(),
                 ranges: listed.filter_map(range).collect(),
                 truncated: tally.truncated || tally.sessions.len() > MAX_RANGES,
@@ -82,6 +98,7 @@ impl<Session: Copy + Ord> Losses<Session> {
     fn tally(&mut self, reason: GapReason) -> &mut LossCount<Session> {
         self.0.entry(reason).or_insert_with(|| LossCount {
             count: 0,
+            summaries: 0,
             sessions: BTreeMap::new(),
             truncated: false,
         })
@@ -94,6 +111,7 @@ impl Losses<Digest> {
         let reason = gap.reason.known().unwrap_or(GapReason::WriteFailed);
         let tally = self.tally(reason);
         tally.count += gap.count;
+        tally.summaries += gap.summaries.unwrap_or(0);
         tally.truncated |= gap.truncated;
         for range in &gap.ranges {
             let seqs = range.first_event_seq.zip(range.last_event_seq);

@@ -11,6 +11,7 @@ mod losses;
 mod observer;
 mod queue;
 mod receipts_sink;
+mod repair_hint;
 mod runs;
 mod start;
 mod texts;

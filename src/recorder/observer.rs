@@ -11,6 +11,7 @@ use super::queue::Message;
 use super::runs::{CHUNK, Chunk, Runs};
 use super::texts::{Strings, Texts};
 use crate::canonical::{Parser, Value};
+use crate::checks::DeclaredCheck;
 use crate::digest::{Digest, Digester, Label, Secret};
 use crate::dsh::event::{Event, Header};
 use crate::identifier::Identifier;
@@ -55,10 +56,10 @@ struct Known {
 }
 
 impl Observer {
-    pub fn new(secret: Option<Secret>, chunks: Option<Chunks>) -> Self {
+    pub fn new(secret: Option<Secret>, chunks: Option<Chunks>, declared: &[DeclaredCheck]) -> Self {
         Self {
             state: SessionState {
-                fold: Fold::new(secret.clone()),
+                fold: Fold::new(secret.clone()).with_declared(declared.to_vec()),
                 secret,
                 chunks,
                 sessions: Vec::new(),

@@ -7,11 +7,11 @@ use super::config::{Config, Evidence};
 use super::ledger_sink::LedgerSink;
 use super::observer::Observer;
 use super::receipts_sink::ReceiptsSink;
+use super::repair_hint::RepairHint;
 use super::warnings::Warnings;
 use crate::digest::{Hashing, Secret};
 use crate::ledger::record::Open;
 use crate::ledger::{Durability, Error, Layout, Record, Writer, WriterOptions};
-use crate::text::shell_word;
 
 pub struct Setup {
     pub config: Config,
@@ -20,44 +20,14 @@ pub struct Setup {
     pub is_reload: bool,
     /// The program and arguments that run the CLI on this machine.
     pub cli: Vec<PathBuf>,
+    /// That program is an Electron app, which acts as Node only when it is told to.
+    pub is_electron: bool,
 }
 
 pub struct Opened {
     pub observer: Observer,
     pub ledger: Option<LedgerSink>,
     pub receipts: Option<ReceiptsSink>,
-}
-
-/// The `repair` command for one ledger, ready to be pasted.
-#[derive(Clone)]
-pub struct RepairHint(String);
-
-impl RepairHint {
-    fn new(cli: &[PathBuf], evidence: &Evidence) -> Self {
-        // PowerShell would read a quoted program as a string.
-        let mut words: Vec<String> = cfg!(windows).then(|| "&".into()).into_iter().collect();
-        words.extend(cli.iter().map(|word| shell_word(word)));
-        words.push("repair".into());
-        for (flag, path) in [
-            ("--ledger", Some(&evidence.ledger)),
-            ("--secret", Some(&evidence.secret)),
-            ("--anchor-dir", evidence.anchor_dir.as_ref()),
-        ] {
-            words.extend(path.map(|path| format!("{flag} {}", shell_word(path))));
-        }
-        Self(words.join(" "))
-    }
-
-    /// The error, and the command if that is the way out.
-    pub fn explain(&self, error: &Error) -> String {
-        match error {
-            Error::Fault(fault) if fault.cause.needs_repair() => format!(
-                "{fault}. To set the files aside and start a new chain, run: {}",
-                self.0
-            ),
-            _ => error.to_string(),
-        }
-    }
 }
 
 /// An error is the line that refuses the load.
@@ -70,7 +40,7 @@ pub fn open(setup: &Setup, warnings: &Warnings) -> Result<Opened, String> {
         .transpose()
         .map_err(|error| format!("config.receipts.outputPath: {error}"))?;
     let mut opened = Opened {
-        observer: Observer::new(None, None),
+        observer: Observer::new(None, None, &config.checks),
         ledger: None,
         receipts,
     };
@@ -78,7 +48,7 @@ pub fn open(setup: &Setup, warnings: &Warnings) -> Result<Opened, String> {
         && let Some((sink, secret)) = open_ledger(setup, evidence, warnings)?
     {
         let secret = (evidence.hashing == Hashing::Keyed).then_some(secret);
-        opened.observer = Observer::new(secret, Some(evidence.chunks));
+        opened.observer = Observer::new(secret, Some(evidence.chunks), &config.checks);
         opened.ledger = Some(sink);
     }
     Ok(opened)
@@ -90,7 +60,7 @@ fn open_ledger(
     evidence: &Evidence,
     warnings: &Warnings,
 ) -> Result<Option<(LedgerSink, Secret)>, String> {
-    let hint = RepairHint::new(&setup.cli, evidence);
+    let hint = RepairHint::new(setup, evidence);
     let refuses_load = |error: &Error| match error {
         Error::Disk(error) => error.is_unusable_path(),
         Error::Fault(_) => !setup.is_reload,
@@ -110,9 +80,9 @@ fn open_ledger(
     };
     let mut writer = match Writer::new(options, anchors.unwrap_or_default()) {
         Ok(writer) => writer,
-        Err(error) if refuses_load(&error) => return Err(hint.explain(&error)),
+        Err(error) if refuses_load(&error) => return Err(hint.explain(&error, None)),
         Err(error) => {
-            let explanation = hint.explain(&error);
+            let explanation = hint.explain(&error, None);
             warnings.once(format!(
                 "the ledger is off until DSH restarts: {explanation}"
             ));
@@ -123,7 +93,7 @@ fn open_ledger(
     let secret = writer.secret().clone();
     let mut sink = LedgerSink::new(writer, anchoring, hint.clone(), warnings.clone());
     match failure.map(|failure| failure.error) {
-        Some(error) if refuses_load(&error) => return Err(hint.explain(&error)),
+        Some(error) if refuses_load(&error) => return Err(hint.explain(&error, None)),
         Some(error) => sink.suffer(&error),
         None => {}
     }

@@ -1,7 +1,10 @@
 //! Folds DSH's stored session logs as the plugin folds live sessions. It streams, and never writes.
 
+mod causes;
 mod family;
+mod outline;
 pub mod playback;
+mod schedule;
 mod sessions;
 
 pub use sessions::{Scanned, ScannedTurn, scan};

@@ -1,12 +1,14 @@
-//! One stored log, read one event ahead, so that a family's logs can be merged by time.
+//! One stored log, read one event ahead, so that a family's logs can be merged.
 
 use super::SessionText;
+use super::outline::Outline;
 use crate::dsh::event::{Event, Fact, Header};
 use crate::dsh::logs::{Fault, LogReader, Problem, Progress, StoredLog};
 
 /// An event that bears on a turn, as its JSON text.
 pub struct Upcoming {
     pub text: String,
+    pub seq: u64,
     pub time: i64,
     pub role: Role,
 }
@@ -61,6 +63,11 @@ impl<'a> Playback<'a> {
         }
     }
 
+    /// Reads the whole log, apart from the playback.
+    pub(super) fn outline(&self) -> Outline {
+        Outline::read(self.log, self.header.seed_length.unwrap_or(0))
+    }
+
     /// Reads up to the next event that bears on a turn, if there is one.
     pub fn advance(&mut self, progress: &Progress) {
         let mut reader = match std::mem::replace(&mut self.source, LogInput::Finished) {
@@ -98,15 +105,18 @@ impl<'a> Playback<'a> {
             });
         }
         self.last_time = event.time;
-        let role = match event.fact()? {
-            Fact::TurnEnd { outcome, .. } if outcome.as_str() == "interrupted" => {
+        let role = match event.fact() {
+            Some(Fact::TurnEnd { outcome, .. }) if outcome.as_str() == "interrupted" => {
                 Role::Interruption
             }
-            Fact::Resumed => Role::Resume,
+            Some(Fact::Resumed) => Role::Resume,
+            // Such a mark holds a workflow's next subagent back until the last has ended.
+            None if event.workflow_mark().is_none() => return None,
             _ => Role::Work,
         };
         Some(Upcoming {
             text: event.source.to_owned(),
+            seq: event.seq,
             time: event.time,
             role,
         })

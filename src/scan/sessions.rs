@@ -1,14 +1,14 @@
-//! The turn fold over stored sessions. A family's logs are played in the order of their events'
-//! times, which is the order in which the plugin would have seen them.
+//! The turn fold over stored sessions. A family's logs are played in the order in which the plugin
+//! would have seen their events: by cause, and by time where no cause is known.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::mem;
 
-use super::SessionText;
 use super::family::{Family, families};
 use super::playback::{Playback, Role, Upcoming};
+use super::schedule::Schedule;
+use super::{SessionText, causes};
 use crate::canonical::Parser;
+use crate::checks::DeclaredCheck;
 use crate::dsh::event::Event;
 use crate::dsh::logs::{Fault, Progress, Store, StoredLog};
 use crate::turn::{CheckText, Ended, Fold, SessionRef, TurnSummary};
@@ -23,6 +23,8 @@ pub struct ScannedTurn {
     pub summary: TurnSummary,
     /// One for each of the summary's checks.
     pub checks: Vec<CheckText>,
+    /// The latest end so far in its family. Sorting by it keeps the family's order, whatever the clock did.
+    pub family_time: i64,
 }
 
 #[derive(Debug)]
@@ -35,6 +37,7 @@ pub enum Scanned {
 /// Folds each family that has a wanted member, oldest first. Its turns come as they ended.
 pub fn scan(
     store: &Store,
+    declared: &[DeclaredCheck],
     is_wanted: impl Fn(&StoredLog) -> bool,
     progress: &Progress,
     mut visit: impl FnMut(Scanned),
@@ -43,17 +46,19 @@ pub fn scan(
     families.retain(|family| family.iter().any(|log| is_wanted(log)));
     (families.iter().flatten()).for_each(|log| progress.expect(log));
     for family in families {
-        Replay::new(family, &mut visit).play(progress);
+        Replay::new(family, declared, &mut visit).play(progress);
     }
 }
 
 struct Replay<'a> {
     /// Parents before their children.
     members: Vec<Member<'a>>,
+    declared: &'a [DeclaredCheck],
     fold: Fold,
     parser: Parser,
     /// Turns that have ended, each with the index of its member.
     waiting: Vec<(usize, Ended)>,
+    family_time: i64,
     visit: &'a mut dyn FnMut(Scanned),
 }
 
@@ -66,7 +71,11 @@ struct Member<'a> {
 }
 
 impl<'a> Replay<'a> {
-    fn new(family: Family<'a>, visit: &'a mut dyn FnMut(Scanned)) -> Self {
+    fn new(
+        family: Family<'a>,
+        declared: &'a [DeclaredCheck],
+        visit: &'a mut dyn FnMut(Scanned),
+    ) -> Self {
         let member = |log| {
             let playback = Playback::new(log);
             Member {
@@ -77,9 +86,11 @@ impl<'a> Replay<'a> {
         };
         let mut replay = Self {
             members: family.into_iter().map(member).collect(),
+            declared,
             fold: Fold::new(None),
             parser: Parser::default(),
             waiting: Vec::new(),
+            family_time: i64::MIN,
             visit,
         };
         replay.start_host();
@@ -87,20 +98,30 @@ impl<'a> Replay<'a> {
     }
 
     fn play(mut self, progress: &Progress) {
-        // Within one millisecond a subagent goes first, since its parent waits for it.
-        let starts = self.members.iter().map(|one| Reverse(one.played_until));
-        let mut due: BinaryHeap<(Reverse<i64>, usize)> = starts.zip(0..).collect();
-        while let Some((_, index)) = due.pop() {
+        let mut schedule = self.schedule();
+        while let Some(index) = schedule.next() {
             self.play_upcoming(index);
             let playback = &mut self.members[index].playback;
             playback.advance(progress);
-            match &playback.upcoming {
-                Some(upcoming) => due.push((Reverse(upcoming.time), index)),
-                None => self.end_log(index),
+            let upcoming = playback.upcoming.as_ref().map(|it| (it.seq, it.time));
+            schedule.advance(index, upcoming);
+            if upcoming.is_none() {
+                self.end_log(index);
             }
         }
         self.stop_host();
         self.hand_over();
+    }
+
+    fn schedule(&self) -> Schedule {
+        let playbacks = self.members.iter().map(|member| &member.playback);
+        let mut links = Vec::new();
+        if self.members.len() > 1 {
+            let headers: Vec<_> = playbacks.clone().map(|it| &it.header).collect();
+            let outlines: Vec<_> = playbacks.clone().map(Playback::outline).collect();
+            links = causes::links(&headers, &outlines);
+        }
+        Schedule::new(playbacks.map(|it| it.last_time), links)
     }
 
     fn play_upcoming(&mut self, index: usize) {
@@ -131,7 +152,9 @@ impl<'a> Replay<'a> {
 
     /// Each run of DSH has a plugin instance of its own, which knows nothing of earlier ones.
     fn start_host(&mut self) {
-        self.fold = Fold::new(None).with_detail();
+        self.fold = Fold::new(None)
+            .with_detail()
+            .with_declared(self.declared.to_vec());
         for member in &self.members {
             self.fold.meet(&member.playback.header);
         }
@@ -185,7 +208,9 @@ impl<'a> Replay<'a> {
 
     fn hand_over(&mut self) {
         for (index, ended) in self.waiting.drain(..) {
+            self.family_time = self.family_time.max(ended.summary.ended_at);
             (self.visit)(Scanned::Turn(Box::new(ScannedTurn {
+                family_time: self.family_time,
                 session: self.members[index].playback.text.clone(),
                 summary: ended.summary,
                 checks: ended.detail.unwrap_or_default().checks,

@@ -2,10 +2,10 @@
 
 use std::mem;
 
-use super::findings::{Findings, Viewpoint};
+use super::findings::{Attempt, Findings};
 use super::open_turn::OpenTurn;
-use super::session::{Options, Session};
-use super::{Detail, Flag, SessionRef, TurnSummary, flags};
+use super::session::{Options, Session, Subagents};
+use super::{Check, Detail, Flag, SessionRef, TurnSummary, flags};
 use crate::identifier::Identifier;
 use crate::receipt_v1::{Claim, Receipt, TurnEnd};
 
@@ -56,17 +56,17 @@ impl Session {
         findings.merge(mem::take(&mut subagents.findings));
         findings.open_subagents += subagents.running;
 
-        self.last_edit = self.last_edit.max(findings.last_edit);
+        let ended = self.sum_up(&turn, findings, closing, options);
         self.tidy();
         Some(Closed {
-            ended: self.sum_up(&turn, findings, closing, options),
+            ended,
             handed_up,
             ancestors: turn.ancestors,
         })
     }
 
     fn sum_up(
-        &self,
+        &mut self,
         turn: &OpenTurn,
         mut findings: Findings,
         closing: &Closing,
@@ -83,17 +83,19 @@ impl Session {
             }
             _ => None,
         };
-        let mut checks = findings.checks(&Viewpoint {
-            session_id_hash: self.id_hash,
-            digester: options.digester(&self.id_hash),
-            last_edit: self.last_edit,
-        });
-        let mut flags = flags::of_work(&checks, findings.edits, findings.open_subagents);
+        let mut checks = Vec::new();
+        if !(findings.attempts.is_empty() && findings.events.is_empty()) {
+            let history = self.history.get_or_insert_default();
+            checks = history.checks(&mut findings, self.id_hash, options.digester(&self.id_hash));
+        }
+        let edits = findings.edits();
+        let mut flags = flags::of_work(&checks, edits, findings.open_subagents);
         // `interrupted` is what the host writes for a cut-off turn when the session is resumed.
         if turn_end_seq.is_none() || outcome.as_str() == "interrupted" {
             flags.push(Flag::CutOff.into());
         }
         findings.cap(&mut checks);
+        self.subagents().place(&mut checks, &findings.attempts);
         let mut summary = TurnSummary {
             session_id_hash: self.id_hash,
             turn: number,
@@ -102,7 +104,12 @@ impl Session {
             outcome,
             receipt_hash: receipt.as_ref().map(|receipt| receipt.receipt_hash),
             tools,
-            edits: findings.edits,
+            edits,
+            other_changes: findings
+                .events
+                .iter()
+                .filter(|event| !event.is_edit())
+                .count() as u64,
             checks,
             omitted_checks: findings.omitted,
             open_subagents: findings.open_subagents,
@@ -117,5 +124,23 @@ impl Session {
             summary,
             detail: options.keeps_text.then(|| findings.into_detail()),
         })
+    }
+}
+
+impl Subagents {
+    /// A subagent's checks are heard of when its turn ends, which may be after later ones were listed.
+    fn place(&mut self, checks: &mut [Check], attempts: &[Attempt]) {
+        let moments = attempts.iter().map(|attempt| attempt.source.began);
+        for (check, began) in checks.iter_mut().zip(moments.clone()) {
+            if check.session_id_hash.is_some() {
+                let later = self.listed.range(began..).filter(|it| **it != began);
+                check.overtaken_by = Some(later.count());
+            }
+        }
+        if self.running == 0 {
+            self.listed.clear();
+        } else {
+            self.listed.extend(moments);
+        }
     }
 }

@@ -4,10 +4,14 @@ use std::sync::Arc;
 
 use serde_json::json;
 
+use super::coverage::Run;
 use super::detail::invocation_json;
+use super::files::Action;
 use super::findings::{Attempt, CallSite, Findings};
 use super::{CheckText, edits};
-use crate::checks::{self, Analysis, Directory, Invocation, Verdict};
+use crate::checks::{
+    self, Analysis, Change, DeclaredCheck, Directory, Invocation, Lifetime, Shown, Verdict, Write,
+};
 use crate::digest::{Digest, Digester, Label};
 use crate::dsh::event::ShellRequest;
 use crate::shell::{Ending, Output};
@@ -15,92 +19,132 @@ use crate::shell::{Ending, Output};
 /// What a session lends to the calls made in it.
 pub(super) struct SessionContext<'a> {
     pub workspace: &'a Directory,
+    /// Where relative paths and one-shot commands begin.
+    pub directory: &'a Directory,
     /// Where the persistent shell stands.
     pub shell_directory: &'a Directory,
-    /// Called only for a command that holds a check.
+    /// Called only for a command that may hold a check.
     pub digester: &'a dyn Fn() -> Digester,
     pub keeps_text: bool,
+    pub declared: &'a [DeclaredCheck],
 }
 
 pub(super) struct Command {
     analysis: Analysis,
     source: CallSite,
-    directory: Directory,
-    /// One for each check of the analysis, unresolved until it is judged.
+    pub directory: Directory,
+    /// `None` for a command whose result can say nothing about a check.
+    line: Option<Line>,
+    /// Its checks, as they were last judged.
     pub attempts: Vec<Attempt>,
 }
 
 impl Command {
     pub fn new(request: &ShellRequest<'_>, source: CallSite, setting: &SessionContext<'_>) -> Self {
-        let shell = request.shell;
-        let (analysis, start) = if request.is_persistent {
-            (
-                checks::analyze_persistent(&request.command, shell),
-                setting.shell_directory,
-            )
+        let (lifetime, start) = if request.is_persistent {
+            (Lifetime::Persistent, setting.shell_directory)
         } else {
-            (checks::analyze(&request.command, shell), setting.workspace)
+            (Lifetime::Fresh, setting.directory)
         };
-        let mut command = Self {
+        let analysis =
+            checks::analyze_with(&request.command, request.shell, lifetime, setting.declared);
+        let line = analysis.needs_output().then(|| Line {
+            digest: Digest::sha256(&*request.command),
+            text: setting.keeps_text.then(|| Arc::from(&*request.command)),
+            digester: (setting.digester)(),
+        });
+        Self {
             analysis,
             source,
             directory: start.join(request.workdir.as_deref().unwrap_or_default()),
+            line,
             attempts: Vec::new(),
-        };
-        if command.has_checks() {
-            let line = Line {
-                digest: Digest::sha256(&*request.command),
-                text: setting.keeps_text.then(|| Arc::from(&*request.command)),
-                digester: (setting.digester)(),
-            };
-            let attempts = command
-                .analysis
-                .checks
-                .iter()
-                .map(|check| command.attempt(check, &line));
-            command.attempts = attempts.collect();
         }
-        command
     }
 
-    pub fn has_checks(&self) -> bool {
-        !self.analysis.checks.is_empty()
+    pub fn needs_output(&self) -> bool {
+        self.line.is_some()
     }
 
     pub fn final_directory(&self) -> Directory {
         self.resolve(&self.analysis.final_directory)
     }
 
-    /// Gives each check its verdict, and says for each write whether it may have happened.
-    pub fn judge(&mut self, ending: Ending, output: &Output) -> Vec<bool> {
-        if !self.has_checks() && self.analysis.writes.is_empty() {
+    /// Gives each check its verdict, and says for each write what it may have done.
+    pub fn judge(&mut self, ending: Ending, output: &Output) -> Vec<Option<Action>> {
+        if !self.needs_output() && self.analysis.writes.is_empty() {
             return Vec::new();
         }
         let judgement = self.analysis.judge(ending, output);
-        for (attempt, verdict) in self.attempts.iter_mut().zip(judgement.checks) {
-            attempt.verdict = verdict;
+        let mut attempts = Vec::new();
+        if let Some(line) = &self.line {
+            let named = self
+                .analysis
+                .checks
+                .iter()
+                .zip(judgement.checks)
+                .zip(judgement.shown);
+            for ((check, verdict), shown) in named {
+                attempts.push(self.attempt(check.clone(), true, verdict, shown, line));
+            }
+            for unnamed in judgement.unnamed {
+                let mut attempt =
+                    self.attempt(unnamed.check, false, unnamed.verdict, unnamed.shown, line);
+                attempt.run.is_evident = unnamed.is_evident;
+                attempts.push(attempt);
+            }
         }
-        judgement.writes
+        self.attempts = attempts;
+        let action = |(index, write): (usize, &Write)| {
+            judgement.writes[index].then_some(match write.change {
+                Change::Formats if !judgement.reported[index] => Action::Formats,
+                Change::Edits | Change::Formats => Action::Edits,
+                Change::Writes => Action::Writes,
+                Change::Deletes => Action::Deletes,
+                Change::ChecksOut => Action::Other,
+            })
+        };
+        self.analysis
+            .writes
+            .iter()
+            .enumerate()
+            .map(action)
+            .collect()
     }
 
-    pub fn record_writes(
+    pub fn record_files(
         &self,
-        happened: &[bool],
+        happened: &[Option<Action>],
         setting: &SessionContext<'_>,
         findings: &mut Findings,
     ) {
-        let writes = self.analysis.writes.iter().zip(happened);
-        for (write, _) in writes.filter(|(_, may_have)| **may_have) {
-            let directory = self.resolve(&write.directory);
-            let counts = |target: &str| edits::counts(target, &directory, setting.workspace);
+        let counted = |target: &str, directory: &Directory| {
+            edits::counted(target, &self.resolve(directory), setting.workspace)
+        };
+        for (write, action) in self.analysis.writes.iter().zip(happened) {
+            let Some(action) = *action else { continue };
             // A command that names no target, such as `git apply`, changes its directory.
-            let is_edit = match write.paths.as_slice() {
-                [] => counts("."),
-                targets => targets.iter().any(|target| counts(target)),
-            };
-            if is_edit {
-                findings.add_edit(self.source.at(write.order));
-            }
+            let targets = write
+                .paths
+                .iter()
+                .map(String::as_str)
+                .chain(write.paths.is_empty().then_some("."));
+            let mut paths =
+                Vec::from_iter(targets.filter_map(|target| counted(target, &write.directory)));
+
+            paths.retain(|path| action != Action::Deletes || !edits::is_product(path));
+            findings.add_event(self.source.at(write.order), action, paths);
+        }
+        for script in &self.analysis.scripts {
+            let paths = Vec::from_iter(counted(&script.path, &script.directory));
+            findings.add_event(self.source.at(script.order), Action::Runs, paths);
+        }
+        for unread in self
+            .attempts
+            .iter()
+            .filter(|attempt| attempt.run.check.runner == checks::UNREAD)
+        {
+            findings.add_event(unread.source, Action::Other, vec![String::new()]);
         }
     }
 
@@ -111,33 +155,54 @@ impl Command {
         }
     }
 
-    fn attempt(&self, check: &Invocation, line: &Line) -> Attempt {
-        let directory = match self.resolve(&check.directory) {
-            Directory::Known(path) => Some(path),
+    fn attempt(
+        &self,
+        mut check: Invocation,
+        is_named: bool,
+        verdict: Verdict,
+        shown: Shown,
+        line: &Line,
+    ) -> Attempt {
+        check.directory = self.resolve(&check.directory);
+        let words = std::mem::take(&mut check.words);
+        let directory = match &check.directory {
+            Directory::Known(path) => Some(path.clone()),
             Directory::Unknown => None,
         };
-        let invocation = invocation_json(directory.as_deref(), &check.words);
-        let rerun = match directory {
+        let invocation = invocation_json(directory.as_deref(), &words);
+        let mut rerun = match directory {
             Some(_) => Digest::sha256(&invocation),
             // Two unknown directories are the same only at the same place in the same line.
             None => Digest::sha256(json!([line.digest, check.order]).to_string()),
         };
-        let suite = |path| Digest::sha256(json!([path, check.runner, check.category]).to_string());
+        if !is_named || check.runner == checks::DECLARED {
+            // The same words stand for a check of each category.
+            rerun = Digest::sha256(json!([rerun, check.category]).to_string());
+        }
+        let suite =
+            |path| Digest::sha256(json!([path, check.selection.tool, check.category]).to_string());
+        let suite = directory
+            .as_ref()
+            .filter(|_| !check.stands_alone)
+            .map(suite);
         Attempt {
             source: self.source.at(check.order),
-            category: check.category,
-            runner: check.runner,
-            scope: check.scope,
+            run: Run {
+                check: Arc::new(check),
+                shown,
+                rerun,
+                suite,
+                is_named,
+                is_evident: true,
+            },
             invocation_hash: line
                 .digester
                 .digest_canonical(Label::Invocation, &invocation),
-            rerun,
-            suite: (directory.as_ref())
-                .filter(|_| !check.stands_alone)
-                .map(suite),
-            verdict: Verdict::RUNNING,
+            verdict,
+            covers: Vec::new(),
+            tests_changed: false,
+            is_scratch: false,
             text: line.text.clone().map(|command| {
-                let words = check.words.clone();
                 Box::new(CheckText {
                     command,
                     words,

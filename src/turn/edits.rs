@@ -1,8 +1,10 @@
 //! Which changed files can make a check stale. The path alone decides, and in doubt a file counts.
 
-use crate::checks::Directory;
+use crate::checks::{self, Directory};
 
-const PROSE_AND_LOGS: [&str; 7] = ["md", "markdown", "rst", "adoc", "txt", "log", "out"];
+const PROSE_AND_LOGS: [&str; 9] = [
+    "md", "mdx", "example", "markdown", "rst", "adoc", "txt", "log", "out",
+];
 const PROSE_NAMES: [&str; 6] = [
     "readme",
     "license",
@@ -29,6 +31,61 @@ const CACHES: [&str; 5] = [
     ".mypy_cache",
     ".ruff_cache",
 ];
+/// Files and folders with the settings of agents, editors and git. Scripts in them are code.
+const SETTINGS: [&str; 24] = [
+    ".claude",
+    ".codex",
+    ".cursor",
+    ".cursorrules",
+    ".cursorignore",
+    ".dsh",
+    ".agents",
+    ".gemini",
+    ".windsurf",
+    ".windsurfrules",
+    ".clinerules",
+    ".continue",
+    ".kiro",
+    ".roo",
+    ".opencode",
+    "opencode.json",
+    ".aider.conf.yml",
+    ".mcp.json",
+    ".vscode",
+    ".idea",
+    ".zed",
+    ".vs",
+    ".editorconfig",
+    ".gitignore",
+];
+/// What builds and tests leave behind, by its name or its extension.
+const PRODUCTS: [&str; 13] = [
+    "coverage.xml",
+    "node_modules",
+    "dist",
+    "target",
+    "_build",
+    "coverage",
+    "htmlcov",
+    ".coverage",
+    ".next",
+    ".turbo",
+    ".tox",
+    ".venv",
+    "testresults",
+];
+const PRODUCT_EXTENSIONS: [&str; 10] = [
+    "exe",
+    "o",
+    "pyc",
+    "class",
+    "tmp",
+    "bak",
+    "orig",
+    "rej",
+    "egg-info",
+    "tsbuildinfo",
+];
 const TEMPORARY_ROOTS: [&str; 6] = [
     "/tmp/",
     "/var/tmp/",
@@ -49,10 +106,15 @@ const TEMPORARY_VARIABLES: [&str; 8] = [
     "$null",
 ];
 
-/// Whether a change to `target`, named from `directory`, is an edit.
-pub(super) fn counts(target: &str, directory: &Directory, workspace: &Directory) -> bool {
+/// The path of `target`, named from `directory`, if a change to it is an edit. It begins at the
+/// workspace if it lies there.
+pub(super) fn counted(
+    target: &str,
+    directory: &Directory,
+    workspace: &Directory,
+) -> Option<String> {
     if names_temporary_variable(&target.to_ascii_lowercase()) {
-        return false;
+        return None;
     }
     let path = match directory.join(target) {
         Directory::Known(path) => path,
@@ -67,7 +129,24 @@ pub(super) fn counts(target: &str, directory: &Directory, workspace: &Directory)
         _ => None,
     };
     let is_scratch = inside.is_none() && is_temporary(&lowered);
-    !is_scratch && !is_inert(inside.unwrap_or(&lowered))
+    let shown = inside.unwrap_or(&lowered);
+    (!is_scratch && !is_inert(shown)).then(|| path[path.len() - shown.len()..].to_owned())
+}
+
+pub(super) fn name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// Whether deleting it only tidies up.
+pub(super) fn is_product(path: &str) -> bool {
+    let name = name(path).to_ascii_lowercase();
+    let is_in_source = path
+        .split('/')
+        .any(|folder| ["src", "lib"].contains(&folder));
+    (PRODUCTS.contains(&&*name) && !is_in_source)
+        || name
+            .rsplit_once('.')
+            .is_some_and(|(_, extension)| PRODUCT_EXTENSIONS.contains(&extension))
 }
 
 fn within<'a>(path: &'a str, root: &str) -> Option<&'a str> {
@@ -91,7 +170,7 @@ fn is_temporary(path: &str) -> bool {
 }
 
 fn is_inert(path: &str) -> bool {
-    let name = path.rsplit('/').next().unwrap_or(path);
+    let name = name(path);
     let is_input = |part: &str| TEXT_INPUTS.iter().any(|word| part.starts_with(word));
     let is_prose = match name.rsplit_once('.') {
         Some((stem, "txt" | "out"))
@@ -102,7 +181,13 @@ fn is_inert(path: &str) -> bool {
         Some((_, extension)) => PROSE_AND_LOGS.contains(&extension),
         None => PROSE_NAMES.contains(&name),
     };
-    is_prose || path.split('/').any(|part| CACHES.contains(&part))
+    let lies_in = |names: &[&str]| path.split('/').any(|part| names.contains(&part));
+    let is_in_hidden_folder = path
+        .rsplit('/')
+        .nth(1)
+        .is_some_and(|folder| folder.starts_with('.'));
+    let is_setting = lies_in(&SETTINGS) || (is_in_hidden_folder && name.starts_with("settings."));
+    is_prose || lies_in(&CACHES) || (is_setting && !checks::is_script_file(name))
 }
 
 #[cfg(test)]
@@ -111,7 +196,7 @@ mod tests {
 
     fn counts(target: &str, workspace: &str) -> bool {
         let workspace = Directory::default().join(workspace);
-        super::counts(target, &workspace, &workspace)
+        counted(target, &workspace, &workspace).is_some()
     }
 
     #[test]
@@ -131,6 +216,8 @@ mod tests {
             "/tmpfiles/a.py",
             "$template/a.py",
             "src/*.ts",
+            ".claude/hooks/check.py",
+            ".github/workflows/ci.yml",
         ] {
             assert!(counts(target, "/home/me/app"), "{target}");
         }
@@ -142,6 +229,10 @@ mod tests {
             "README.md",
             "docs/Guide.RST",
             "LICENSE",
+            ".claude/settings.local.json",
+            ".vscode/launch.json",
+            ".agent-of-tomorrow/settings.json",
+            ".env.example",
             "results.txt",
             "build.log",
             "pkg/__pycache__",

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{Check, Flag, TurnSummary, flags, latest_summaries};
 use crate::checks::Status;
 use crate::digest::Digest;
-use crate::identifier::MaybeKnown;
+use crate::identifier::{Identifier, MaybeKnown};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(tag = "kind", rename = "end-state", rename_all = "camelCase")]
@@ -15,6 +15,8 @@ pub struct EndState {
     pub session_id_hash: Digest,
     pub last_turn: u64,
     pub ended_at: i64,
+    /// How the last turn ended.
+    pub outcome: Identifier,
     pub edits: u64,
     /// Each invocation's last result, and its last failure too if no success has replaced that.
     pub checks: Vec<LastResult>,
@@ -30,7 +32,7 @@ pub struct LastResult {
     /// Its `stale` takes the edits of later turns into account.
     #[serde(flatten)]
     pub check: Check,
-    /// A later full run succeeded, so this result raises no flag.
+    /// A later check settled it, so it raises no flag.
     pub replaced: bool,
 }
 
@@ -43,7 +45,11 @@ impl EndState {
         let edits = turns
             .iter()
             .fold(0, |sum, summary| summary.edits.saturating_add(sum));
-        let (numbers, checks): (Vec<u64>, Vec<Check>) = history(&turns).into_iter().unzip();
+        let (numbers, mut checks): (Vec<u64>, Vec<Check>) = history(&turns).into_iter().unzip();
+        let has_changes = turns
+            .iter()
+            .any(|turn| turn.edits > 0 || turn.other_changes > 0);
+        flags::mark_replays(&mut checks, |_| has_changes);
 
         let mut flags = flags::of_work(&checks, edits, last.open_subagents);
         if last.flags.contains(&Flag::CutOff.into()) {
@@ -63,6 +69,7 @@ impl EndState {
             session_id_hash: last.session_id_hash,
             last_turn: last.turn,
             ended_at: last.ended_at,
+            outcome: last.outcome.clone(),
             edits,
             checks: last_results(numbers, checks),
             open_subagents: last.open_subagents,
@@ -75,12 +82,16 @@ impl EndState {
 /// and again when it ends, and the second report takes the place of the first.
 fn history(turns: &[&TurnSummary]) -> Vec<(u64, Check)> {
     let last_editing_turn = turns.iter().rposition(|turn| turn.edits > 0);
-    let mut history: Vec<(i64, (u64, Check))> = Vec::new();
-    let mut places = HashMap::new();
-    let mut clock = i64::MIN;
+    let last_other_change = turns.iter().rposition(|turn| turn.other_changes > 0);
+    let mut results: Vec<(u64, Check)> = Vec::new();
+    let mut indices = HashMap::new();
+    // Indices of `results`. Those from `concurrent` on were listed while a subagent ran on.
+    let (mut order, mut concurrent) = (Vec::<usize>::new(), 0);
     for (position, summary) in turns.iter().enumerate() {
         // One command line may hold the same invocation twice.
         let mut repeats = HashMap::new();
+        let (earlier_count, mut inserted) = (order.len(), 0);
+        let mut may_be_older = true;
         for check in &summary.checks {
             let call = (
                 check.session_id_hash,
@@ -92,28 +103,52 @@ fn history(turns: &[&TurnSummary]) -> Vec<(u64, Check)> {
                 .entry(call)
                 .and_modify(|count| *count += 1)
                 .or_insert(0_usize);
-            let stale = check.stale || last_editing_turn > Some(position);
+            let is_edited = last_editing_turn > Some(position);
+            let stale = check.stale || is_edited || last_other_change > Some(position);
+            let follows_edits = stale && !is_edited && (!check.stale || check.follows_edits);
             let result = (
                 summary.turn,
                 Check {
                     stale,
+                    follows_edits,
                     ..check.clone()
                 },
             );
-            let place = *places.entry((call, repeat)).or_insert(history.len());
-            if let Some((_, earlier)) = history.get_mut(place) {
+            let index = *indices.entry((call, repeat)).or_insert(results.len());
+            if let Some(earlier) = results.get_mut(index) {
                 *earlier = result;
-            } else if check.session_id_hash.is_some() {
-                history.push((check.started_at, result));
-            } else {
-                // The session's own checks keep their order even if the clock was set back.
-                clock = clock.max(check.started_at);
-                history.push((clock, result));
+                continue;
             }
+            may_be_older &= check.session_id_hash.is_some();
+            let place = match check.overtaken_by {
+                Some(count) => earlier_count.saturating_sub(count) + inserted,
+                None if may_be_older && !shows_a_fix(check, summary) => (concurrent..order.len())
+                    .filter(|&at| order[at] < earlier_count)
+                    .find(|&at| could_replace(check, &results[order[at]].1))
+                    .unwrap_or(order.len()),
+                None => order.len(),
+            };
+            order.insert(place, index);
+            results.push(result);
+            inserted += 1;
+        }
+        if summary.open_subagents == 0 {
+            concurrent = order.len();
         }
     }
-    history.sort_by_key(|(time, _)| *time);
-    history.into_iter().map(|(_, result)| result).collect()
+    let ordered = order.into_iter().map(|index| results[index].clone());
+    ordered.collect()
+}
+
+/// Without `overtaken_by`, which older summaries lack, only an edit before a subagent's success and
+/// none after it shows that it followed the failures that were listed while that subagent ran.
+fn shows_a_fix(check: &Check, summary: &TurnSummary) -> bool {
+    summary.edits > 0 && !check.stale
+}
+
+fn could_replace(check: &Check, earlier: &Check) -> bool {
+    earlier.counts_as() != Status::Succeeded
+        && flags::replaced(&[earlier.clone(), check.clone()])[0]
 }
 
 fn last_results(turns: Vec<u64>, checks: Vec<Check>) -> Vec<LastResult> {
@@ -127,7 +162,7 @@ fn last_results(turns: Vec<u64>, checks: Vec<Check>) -> Vec<LastResult> {
         let is_last_run = check.counts_as() != Status::NotRun && ran.insert(key);
         let is_last_failure =
             check.counts_as() == Status::Failed && !replaced && failed.insert(key);
-        if is_last || is_last_run || is_last_failure {
+        if is_last || is_last_run || is_last_failure || check.tests_changed {
             results.push(LastResult {
                 turn,
                 check,

@@ -1,19 +1,28 @@
 //! The checks and edits that wait for a turn's end, in a form that can pass from session to session.
 
+use super::coverage::Run;
+use super::files::{Action, FileEvent};
 use super::{Check, CheckText, Detail, MAX_CHECKS, Origin, flags};
-use crate::checks::{Category, Scope, Verdict};
+use crate::checks::Verdict;
 use crate::digest::{Digest, Digester, Label};
 use crate::identifier::Identifier;
 
-/// When something began. The host's clock orders sessions among themselves, which gives one answer
-/// live and from stored logs. Within a session it is kept from running backwards.
+/// When something began, by the order in which the fold was told of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Moment {
-    pub time: i64,
+    pub period: Period,
     /// Counts the fold's events, so that no two calls share a moment.
     pub tick: u64,
     /// The place in a command line.
     pub order: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Period {
+    /// Before the plugin was loaded. Such events are told one session after another, so only their
+    /// times, kept from running backwards within a session, can order two sessions.
+    Past(i64),
+    Present,
 }
 
 /// The call that made a check or an edit.
@@ -21,6 +30,8 @@ pub(super) struct Moment {
 pub(super) struct CallSite {
     pub session_id_hash: Digest,
     pub seq: u64,
+    /// With `seq` it names the call. It orders nothing.
+    pub time: i64,
     pub is_nested: bool,
     pub began: Moment,
 }
@@ -41,14 +52,13 @@ impl CallSite {
 #[derive(Clone, Debug)]
 pub(super) struct Attempt {
     pub source: CallSite,
-    pub category: Category,
-    pub runner: &'static str,
-    pub scope: Scope,
+    pub run: Run,
     pub invocation_hash: Digest,
-    /// Unkeyed, so that they match across sessions. They leave the fold only under a key.
-    pub rerun: Digest,
-    pub suite: Option<Digest>,
     pub verdict: Verdict,
+    /// These three are known once the turn has ended.
+    pub covers: Vec<Digest>,
+    pub tests_changed: bool,
+    pub is_scratch: bool,
     pub text: Option<Box<CheckText>>,
 }
 
@@ -57,6 +67,7 @@ pub(super) struct Viewpoint {
     pub session_id_hash: Digest,
     pub digester: Digester,
     pub last_edit: Option<Moment>,
+    pub last_other_change: Option<Moment>,
 }
 
 impl Attempt {
@@ -67,15 +78,21 @@ impl Attempt {
             view.digester
                 .digest_canonical(Label::Invocation, &format!("\"{identity}\""))
         };
+        let follows_edits = view.last_edit < Some(source.began) && !self.is_scratch;
+        let stale = !follows_edits || view.last_other_change > Some(source.began);
         Check {
-            category: self.category.into(),
-            runner: Identifier::new(self.runner),
+            category: self.run.check.category.into(),
+            runner: Identifier::new(self.run.check.runner),
             invocation_hash: self.invocation_hash,
-            scope: self.scope.into(),
+            scope: self.run.check.scope.into(),
             status: self.verdict.status.into(),
             basis: self.verdict.basis.map(Into::into),
             reason: self.verdict.reason.map(Into::into),
-            stale: view.last_edit > Some(source.began),
+            counts: self.run.counts(),
+            stale,
+            follows_edits: stale && follows_edits,
+            scratch: self.is_scratch,
+            tests_changed: self.tests_changed,
             origin: match subagent {
                 Some(_) => Origin::Subagent,
                 None if source.is_nested => Origin::Nested,
@@ -84,9 +101,11 @@ impl Attempt {
             .into(),
             call_seq: source.seq,
             session_id_hash: subagent,
-            started_at: source.began.time,
-            rerun_hash: Some(keyed(self.rerun)),
-            suite_hash: self.suite.map(keyed),
+            started_at: source.time,
+            overtaken_by: None,
+            rerun_hash: Some(keyed(self.run.rerun)),
+            suite_hash: self.run.suite.map(keyed),
+            covers: self.covers.iter().copied().map(keyed).collect(),
         }
     }
 }
@@ -95,8 +114,9 @@ impl Attempt {
 pub(super) struct Findings {
     pub attempts: Vec<Attempt>,
     pub omitted: u64,
-    pub edits: u64,
-    pub last_edit: Option<Moment>,
+    pub events: Vec<FileEvent>,
+    /// Edits that are counted and no longer among the events.
+    pub earlier_edits: u64,
     /// Observations were lost.
     pub is_incomplete: bool,
     /// Subagents whose work will never be known in full.
@@ -106,21 +126,30 @@ pub(super) struct Findings {
 impl Findings {
     pub fn is_empty(&self) -> bool {
         self.attempts.is_empty()
-            && self.edits == 0
+            && self.events.is_empty()
             && !self.is_incomplete
             && self.open_subagents == 0
     }
 
-    pub fn add_edit(&mut self, source: CallSite) {
-        self.edits += 1;
-        self.last_edit = self.last_edit.max(Some(source.began));
+    pub fn add_event(&mut self, source: CallSite, action: Action, paths: Vec<String>) {
+        if !paths.is_empty() {
+            self.events.push(FileEvent {
+                began: source.began,
+                action,
+                paths,
+            });
+        }
+    }
+
+    pub fn edits(&self) -> u64 {
+        self.earlier_edits + self.events.iter().filter(|event| event.is_edit()).count() as u64
     }
 
     pub fn merge(&mut self, later: Self) {
         self.attempts.extend(later.attempts);
         self.omitted += later.omitted;
-        self.edits += later.edits;
-        self.last_edit = self.last_edit.max(later.last_edit);
+        self.events.extend(later.events);
+        self.earlier_edits += later.earlier_edits;
         self.is_incomplete |= later.is_incomplete;
         self.open_subagents += later.open_subagents;
     }
@@ -128,20 +157,44 @@ impl Findings {
     /// Bounds what an idle parent keeps of its subagents' work.
     pub fn limit(&mut self, session_id_hash: Digest) {
         if self.attempts.len() > 2 * MAX_CHECKS {
+            self.sort();
+            self.attempts.retain(|attempt| attempt.run.is_evident);
             let mut checks = self.checks(&Viewpoint {
                 session_id_hash,
                 digester: Digester::Plain,
                 last_edit: None,
+                last_other_change: None,
             });
             self.cap(&mut checks);
         }
+        if self.events.len() > 2 * MAX_CHECKS {
+            self.sort();
+            // The last of the older edits stays, as a change to the code.
+            let older: Vec<FileEvent> = self
+                .events
+                .drain(..self.events.len() - MAX_CHECKS)
+                .collect();
+            let mut edits = older.into_iter().filter(FileEvent::is_edit);
+            let last = edits.next_back().map(|last| FileEvent {
+                action: Action::Edits,
+                paths: vec![String::new()],
+                ..last
+            });
+            self.earlier_edits += edits.count() as u64;
+            self.events.extend(last);
+        }
     }
 
-    /// Puts the attempts in order, with the last word on each, and gives them as checks.
-    pub fn checks(&mut self, view: &Viewpoint) -> Vec<Check> {
+    /// Puts everything in order, with the last word on each attempt.
+    pub fn sort(&mut self) {
+        let key = |attempt: &Attempt| (attempt.source.began, attempt.run.check.category);
         self.attempts.reverse();
-        self.attempts.sort_by_key(|attempt| attempt.source.began);
-        self.attempts.dedup_by_key(|attempt| attempt.source.began);
+        self.attempts.sort_by_key(key);
+        self.attempts.dedup_by_key(|attempt| key(attempt));
+        self.events.sort_by_key(|event| event.began);
+    }
+
+    pub fn checks(&self, view: &Viewpoint) -> Vec<Check> {
         self.attempts
             .iter()
             .map(|attempt| attempt.to_check(view))

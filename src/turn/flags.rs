@@ -1,12 +1,13 @@
 //! The rules that turn a list of checks into flags, for one turn and for a whole session.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 use strum::{Display, VariantArray};
 
 use super::Check;
-use crate::checks::{Category, Scope, Status};
+use crate::checks::{self, Category, Reason, Scope, Status};
+use crate::digest::Digest;
 use crate::identifier::MaybeKnown;
 
 /// The most checks that one summary lists. At under 700 bytes each they fit a ledger line.
@@ -35,57 +36,162 @@ pub enum Flag {
     Unresolved,
     Stale,
     UncheckedEdits,
+    TestsChanged,
     CutOff,
     Incomplete,
 }
 
-/// For each check, whether a later one succeeded that was a rerun of it or a full run of its suite.
-pub(super) fn replaced(checks: &[Check]) -> Vec<bool> {
-    let (mut reruns, mut suites) = (HashSet::new(), HashSet::new());
-    let mut replaced = vec![false; checks.len()];
-    for (check, replaced) in checks.iter().zip(&mut replaced).rev() {
-        *replaced = reruns.contains(&check.rerun_key())
+/// What some checks take in.
+#[derive(Default)]
+struct Covered {
+    reruns: HashSet<Digest>,
+    suites: HashSet<Digest>,
+}
+
+impl Covered {
+    fn add(&mut self, check: &Check) {
+        self.reruns.insert(check.rerun_key());
+        self.reruns.extend(&check.covers);
+        self.suites
+            .extend(check.suite_hash.filter(|_| check.scope == Scope::Full));
+    }
+
+    fn has(&self, check: &Check) -> bool {
+        self.reruns.contains(&check.rerun_key())
             || check
                 .suite_hash
-                .is_some_and(|suite| suites.contains(&suite));
-        if check.counts_as() == Status::Succeeded {
-            reruns.insert(check.rerun_key());
-            suites.extend(check.suite_hash.filter(|_| check.scope == Scope::Full));
+                .is_some_and(|suite| self.suites.contains(&suite))
+    }
+}
+
+/// For each check, whether a later one settled it. A failure takes a real pass that covers it. An
+/// inconclusive check takes any result that does, a retry if it matched nothing, or a pass
+/// that had to compile the code.
+pub(super) fn replaced(checks: &[Check]) -> Vec<bool> {
+    let (mut passed, mut decided) = (Covered::default(), Covered::default());
+    let (mut retries, mut passing_runners) = (HashSet::new(), HashSet::new());
+    let mut replays: HashMap<&str, Vec<Digest>> = HashMap::new();
+    let mut replaced = vec![false; checks.len()];
+    for (check, replaced) in checks.iter().zip(&mut replaced).rev() {
+        let (status, category) = (check.counts_as(), check.category.known());
+        // Any runner may be the right one for a script that tested nothing.
+        let runner = Some(check.runner.as_str()).filter(|runner| *runner != "script");
+        let is_retried = check.has_reason(Reason::NoTests) && retries.contains(&(category, runner));
+        let is_compiled = || {
+            passing_runners
+                .iter()
+                .any(|by: &&str| checks::includes(by, check.runner.as_str()).is_some())
+        };
+        *replaced = passed.has(check)
+            || (check.status == Status::Inconclusive
+                && (decided.has(check) || is_retried || is_compiled()));
+        if status == Status::Succeeded && check.has_reason(Reason::Cached) {
+            replays
+                .entry(check.runner.as_str())
+                .or_default()
+                .push(check.rerun_key());
+        } else if status == Status::Succeeded {
+            // Failures are not cached, so a command that failed and is then replayed has taken up this pass.
+            passed
+                .reruns
+                .extend(replays.remove(check.runner.as_str()).unwrap_or_default());
+            passed.add(check);
+            passing_runners.insert(check.runner.as_str());
+        }
+        if matches!(status, Status::Succeeded | Status::Failed) {
+            decided.add(check);
+            retries.extend([(category, runner), (category, None)]);
         }
     }
     replaced
+}
+
+/// Whether it really ran on the code as it is now.
+pub(super) fn is_fresh_run(check: &Check) -> bool {
+    !check.stale && check.counts_as() != Status::NotRun && !check.has_reason(Reason::Cached)
+}
+
+/// A replay from a cache vouches for no change, so it is stale unless its runner really ran after
+/// the last one. `is_changed` says for which categories there was one.
+pub(super) fn mark_replays(checks: &mut [Check], is_changed: impl Fn(Category) -> bool) {
+    let key = |check: &Check| (check.category.known(), check.runner.clone());
+    let real: HashSet<_> = checks
+        .iter()
+        .filter(|check| is_fresh_run(check))
+        .map(key)
+        .collect();
+    for check in checks
+        .iter_mut()
+        .filter(|check| check.has_reason(Reason::Cached))
+    {
+        if check.category.known().is_some_and(&is_changed) && !real.contains(&key(check)) {
+            (check.stale, check.follows_edits) = (true, false);
+        }
+    }
+}
+
+/// Whether a category has passed, and only on older code. A scratch script counts among the tests,
+/// and a fresh run that compiles the code speaks for an older build.
+fn has_stale_category(checks: &[Check]) -> bool {
+    let category = |check: &Check| {
+        if check.scratch {
+            Some(Category::Test)
+        } else {
+            check.category.known()
+        }
+    };
+    let passes = checks
+        .iter()
+        .filter(|check| check.counts_as() == Status::Succeeded);
+    let kinds = |stale| -> HashSet<_> {
+        let chosen = passes.clone().filter(|check| check.stale == stale);
+        chosen
+            .map(|check| (category(check), check.runner.as_str()))
+            .collect()
+    };
+    let fresh = kinds(false);
+    kinds(true).iter().any(|(category, runner)| {
+        !fresh
+            .iter()
+            .any(|(other, by)| other == category || checks::includes(by, runner).is_some())
+    })
 }
 
 /// The flags that checks, edits and subagents raise, in order.
 pub(super) fn of_work(checks: &[Check], edits: u64, open_subagents: u64) -> Vec<MaybeKnown<Flag>> {
     let replaced = replaced(checks);
     let stands = |status| {
-        (checks.iter().zip(&replaced))
-            .any(|(check, replaced)| check.counts_as() == status && !replaced)
+        (checks.iter().zip(&replaced)).any(|(check, replaced)| {
+            check.counts_as() == status && !replaced && (status == Status::Failed || !check.scratch)
+        })
     };
-    let last_success_is_stale = |category: &Category| {
-        let is_success =
-            |check: &&Check| check.category == *category && check.counts_as() == Status::Succeeded;
-        checks
-            .iter()
-            .rfind(is_success)
-            .is_some_and(|check| check.stale)
+    let never_ran = |among: fn(&&Check) -> bool| {
+        let mut tries = checks.iter().filter(among).peekable();
+        tries.peek().is_some() && tries.all(|check| check.counts_as() == Status::NotRun)
     };
-    let follows_edits = |check: &Check| !check.stale && check.counts_as() != Status::NotRun;
+    let has_no_run = never_ran(|_| true)
+        || (never_ran(|check| check.category == Category::Test) && !stands(Status::Failed));
+    let follows_edits = |check: &Check| {
+        (!check.stale || check.follows_edits) && check.counts_as() != Status::NotRun
+    };
     let rules = [
         (Flag::Failed, stands(Status::Failed)),
-        (Flag::Inconclusive, stands(Status::Inconclusive)),
+        (
+            Flag::Inconclusive,
+            stands(Status::Inconclusive) || has_no_run,
+        ),
         (
             Flag::Unresolved,
             stands(Status::Unresolved) || open_subagents > 0,
         ),
-        (
-            Flag::Stale,
-            Category::VARIANTS.iter().any(last_success_is_stale),
-        ),
+        (Flag::Stale, has_stale_category(checks)),
         (
             Flag::UncheckedEdits,
             edits > 0 && !checks.iter().any(follows_edits),
+        ),
+        (
+            Flag::TestsChanged,
+            checks.iter().any(|check| check.tests_changed),
         ),
     ];
     rules
@@ -103,7 +209,7 @@ pub(super) fn listed(checks: &[Check]) -> Vec<bool> {
     let replaced = replaced(checks);
     let mut by_need: Vec<usize> = (0..checks.len()).rev().collect();
     by_need.sort_by_key(|&index| match checks[index].counts_as() {
-        _ if replaced[index] => 3,
+        _ if replaced[index] && !checks[index].tests_changed => 3,
         Status::Failed => 0,
         Status::Inconclusive | Status::Unresolved => 1,
         Status::Succeeded | Status::NotRun => 2,

@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use super::close::Closing;
-use super::findings::{CallSite, Moment};
+use super::findings::{CallSite, Moment, Period};
 use super::open_turn::OpenTurn;
 use super::session::{Options, Session};
 use super::{Ended, TurnSummary};
 use crate::canonical::Value;
-use crate::checks::Directory;
+use crate::checks::{DeclaredCheck, Directory};
 use crate::digest::{Digest, Secret};
 use crate::dsh::event::{Call, Event, Fact, Header, JobReport, Observation};
 use crate::receipt_v1::{Receipt, TurnEnd};
@@ -37,6 +37,7 @@ impl Fold {
             options: Options {
                 secret,
                 keeps_text: false,
+                declared: Vec::new(),
             },
             sessions: Vec::new(),
             by_id: HashMap::new(),
@@ -48,6 +49,13 @@ impl Fold {
     #[must_use]
     pub fn with_detail(mut self) -> Self {
         self.options.keeps_text = true;
+        self
+    }
+
+    /// Also takes these commands for checks.
+    #[must_use]
+    pub fn with_declared(mut self, declared: Vec<DeclaredCheck>) -> Self {
+        self.options.declared = declared;
         self
     }
 
@@ -86,7 +94,7 @@ impl Fold {
                     },
                 );
             }
-            Fact::Call { turn, call } => return self.call(handle, turn, &call, event.seq, began),
+            Fact::Call { turn, call } => return self.call(handle, turn, &call, event, began),
             Fact::Result(result) => {
                 session.in_turn(&self.options, |turn, around| turn.logged(&result, around))
             }
@@ -94,6 +102,8 @@ impl Fold {
                 let jobs = &mut session.activity.as_mut()?.jobs;
                 JobReport::notices(messages).for_each(|(id, report)| jobs.update(&id, &report));
             }
+            Fact::JobSettled { id, report } => session.activity.as_mut()?.jobs.update(&id, &report),
+            Fact::Moved(path) => session.move_to(Directory::default().join(&path)),
             Fact::Resumed => {
                 let activity = session.activity.as_mut()?;
                 activity.jobs.abandon();
@@ -183,16 +193,21 @@ impl Fold {
         self.tick += 1;
         let tick = self.tick;
         let session = self.session(handle);
+        let start = (event.kind == "turn/start").then_some((event.seq, event.time));
         // A session that is loaded again reuses the seqs of events that never reached the disk.
-        let is_reloaded =
-            event.kind == "turn/start" && session.clock.is_some_and(|clock| event.time > clock);
+        let is_reloaded = (start.zip(session.last_start)).is_some_and(|(new, last)| new != last);
         if event.seq < session.next_seq && !is_reloaded {
             return None;
         }
         session.next_seq = event.seq + 1;
-        session.clock = session.clock.max(Some(event.time));
+        session.last_start = start.or(session.last_start);
+        session.period = if event.is_past {
+            session.period.max(Period::Past(event.time))
+        } else {
+            Period::Present
+        };
         Some(Moment {
-            time: session.clock?,
+            period: session.period,
             tick,
             order: 0,
         })
@@ -216,7 +231,7 @@ impl Fold {
         handle: SessionRef,
         number: Option<u64>,
         call: &Call<'_>,
-        seq: u64,
+        event: &Event<'_>,
         began: Moment,
     ) -> Option<Ended> {
         let open = self.session(handle).turn().and_then(|turn| turn.number);
@@ -224,14 +239,15 @@ impl Fold {
             .zip(number)
             .is_some_and(|(open, number)| open != number);
         let abandoned = is_other_turn
-            .then(|| self.abandon(handle, began.time))
+            .then(|| self.abandon(handle, event.time))
             .flatten();
         let turn = self.join(handle);
         turn.number = turn.number.or(number);
         let session = &mut self.sessions[handle.0 as usize];
         let source = CallSite {
             session_id_hash: session.id_hash,
-            seq,
+            seq: event.seq,
+            time: event.time,
             is_nested: call.is_nested,
             began,
         };

@@ -43,14 +43,14 @@ impl Jobs {
     pub fn start(&mut self, id: String, command: Command, output: &Output) {
         // A restarted host counts from 1 again. The old job stays unresolved.
         self.drop_where(|job| job.id == id);
-        if !command.has_checks() {
+        if !command.needs_output() {
             return;
         }
         if self.jobs.len() == MAX_JOBS {
             let oldest = self
                 .jobs
                 .iter()
-                .find(|job| job.ending.is_some())
+                .find(|job| job.ending.is_some() || job.command.attempts.is_empty())
                 .unwrap_or(&self.jobs[0]);
             let oldest = oldest.id.clone();
             self.drop_where(|job| job.id == oldest);
@@ -138,11 +138,16 @@ impl Job {
         }
         self.command.judge(ending, &self.output);
         self.output.kept = kept;
-        for (attempt, before) in self.command.attempts.iter_mut().zip(before) {
+        for attempt in &mut self.command.attempts {
             if attempt.verdict.basis == Some(Basis::ExitCode) {
                 attempt.verdict.basis = Some(Basis::Job);
             }
-            self.has_news |= attempt.verdict != before;
         }
+        self.has_news |= !self
+            .command
+            .attempts
+            .iter()
+            .map(|attempt| attempt.verdict)
+            .eq(before);
     }
 }

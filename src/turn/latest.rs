@@ -1,9 +1,9 @@
 //! Which summary counts when a turn has several. A reload of the plugin cuts a turn off and then
 //! sees it end, and two instances can overlap.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use super::{Flag, TurnSummary};
+use super::{Check, Flag, TurnSummary};
 
 /// The summaries that count, in the order in which they were written.
 pub fn latest_summaries<'a>(
@@ -44,14 +44,17 @@ enum Keep {
 
 fn choose(earlier: &TurnSummary, later: &TurnSummary) -> Keep {
     let is_whole = |summary: &TurnSummary| !summary.flags.contains(&Flag::Incomplete.into());
-    let began_afterwards = |summary: &TurnSummary| {
-        (summary.checks.iter()).any(|check| check.started_at > earlier.ended_at)
+    let call = |check: &Check| (check.session_id_hash, check.call_seq, check.started_at);
+    let has_other_calls = || {
+        let known: HashSet<_> = earlier.checks.iter().map(call).collect();
+        (later.checks.iter()).any(|check| !known.contains(&call(check)))
     };
+    let end = |summary: &TurnSummary| (summary.turn_end_seq, summary.ended_at);
     match (earlier.turn_end_seq, later.turn_end_seq) {
         (None, _) => Keep::Later,
         // The host uses a turn's number again if it died before it had stored that turn.
-        (Some(_), Some(_)) if earlier.ended_at != later.ended_at => Keep::Both,
-        (Some(_), None) if began_afterwards(later) => Keep::Both,
+        (Some(_), Some(_)) if end(earlier) != end(later) => Keep::Both,
+        (Some(_), None) if has_other_calls() => Keep::Both,
         (Some(_), Some(_)) if is_whole(later) && !is_whole(earlier) => Keep::Later,
         // An instance that came later had only the stored text of the turn's first results.
         (Some(_), _) => Keep::Earlier,

@@ -4,15 +4,19 @@
 mod calls;
 mod close;
 mod command;
+mod coverage;
 mod detail;
 mod edits;
 mod end_state;
+mod files;
 mod findings;
 mod flags;
 mod fold;
+mod history;
 mod jobs;
 mod latest;
 mod open_turn;
+mod roles;
 mod session;
 mod summary;
 

@@ -2,12 +2,14 @@
 
 use super::calls::Calls;
 use super::command::{Command, SessionContext};
+use super::files::Action;
 use super::findings::{CallSite, Findings};
 use super::jobs::Jobs;
 use super::{SessionRef, edits};
 use crate::checks::Directory;
 use crate::dsh::event::{
-    Call, CallResult, Failure, JobReport, LoggedResult, Observation, Reading, Request, ShellResult,
+    Call, CallResult, Change, EditRequest, Failure, FileEdit, JobReport, LoggedResult, Observation,
+    Reading, Request, ShellRequest, ShellResult,
 };
 use crate::receipt_v1::{CallStatus, RowCall, keywords};
 use crate::shell::{Ending, Output};
@@ -33,10 +35,9 @@ pub(super) struct Pending {
 enum Plan {
     Shell {
         command: Box<Command>,
-        is_persistent: bool,
+        request: Box<ShellRequest<'static>>,
     },
-    /// A change to a file that counts.
-    Edit,
+    Edit(EditRequest),
     ReadJob {
         id: String,
     },
@@ -53,8 +54,15 @@ enum Plan {
 pub(super) struct Surroundings<'a> {
     pub setting: SessionContext<'a>,
     pub jobs: &'a mut Jobs,
-    /// Where the persistent shell stands now, if the result moved or reset it.
-    pub moved_to: Option<Directory>,
+    pub moved: Option<Move>,
+}
+
+/// What a result shows of a directory.
+pub(super) enum Move {
+    /// The persistent shell stands here now, or is gone.
+    Shell(Option<Directory>),
+    /// The session works here. Its move may have come before the plugin did.
+    Session(Directory),
 }
 
 impl OpenTurn {
@@ -108,7 +116,9 @@ impl OpenTurn {
                     let ending = Ending::Running;
                     conclude(*command, ending, &Output::default(), setting, findings);
                 }
-                Plan::Edit => findings.add_edit(pending.source),
+                Plan::Edit(request) => {
+                    record_edits(request.edits(None), pending.source, setting, findings)
+                }
                 _ => {}
             }
         }
@@ -125,21 +135,18 @@ fn plan(
     if reader.is_none() && row_call.keyword.is_none() && !keywords::is_shell_tool(&call.name) {
         return Plan::Nothing;
     }
-    let workspace = setting.workspace;
     let plan = call.with_arguments(|arguments| {
         row_call.read_arguments(&call.name, arguments);
         match reader.and_then(|read| read(arguments)) {
             Some(Request::Shell(request)) => Plan::Shell {
                 command: Box::new(Command::new(&request, source, setting)),
-                is_persistent: request.is_persistent,
+                request: Box::new(request.into_owned()),
             },
-            Some(Request::Edit { path }) if edits::counts(&path, workspace, workspace) => {
-                Plan::Edit
-            }
+            Some(Request::Edit(request)) => Plan::Edit(request),
             Some(Request::ReadJob { id }) => Plan::ReadJob { id: id.into() },
             Some(Request::KillJob { id }) => Plan::KillJob { id: id.into() },
             Some(Request::Delegate) => Plan::Delegate,
-            Some(Request::Edit { .. }) | None => Plan::Nothing,
+            None => Plan::Nothing,
         }
     });
     plan.unwrap_or(Plan::Unreadable)
@@ -162,15 +169,9 @@ impl Pending {
         };
         let setting = &around.setting;
         match (self.plan, failure) {
-            (
-                Plan::Shell {
-                    command,
-                    is_persistent,
-                },
-                Some(failure),
-            ) => {
-                if is_persistent && failure == Failure::Cancelled {
-                    around.moved_to = Some(setting.workspace.clone());
+            (Plan::Shell { command, request }, Some(failure)) => {
+                if request.is_persistent && failure == Failure::Cancelled {
+                    around.moved = Some(Move::Shell(None));
                 }
                 conclude(
                     *command,
@@ -180,26 +181,39 @@ impl Pending {
                     findings,
                 );
             }
-            (Plan::Edit, _) if failure.is_none_or(Failure::may_hide_success) => {
-                findings.add_edit(self.source);
+            (Plan::Edit(request), _) => {
+                record_edits(request.edits(Some(outcome)), self.source, setting, findings);
             }
             // The read has used up the output that it would have shown.
             (Plan::ReadJob { .. }, Some(Failure::Withheld)) => around.jobs.lose_output(),
             (_, Some(_)) => {}
             (
                 Plan::Shell {
-                    command,
-                    is_persistent,
+                    mut command,
+                    mut request,
                 },
                 None,
             ) => {
-                let reading = if command.has_checks() {
+                let mut moved = None;
+                if let Some(path) = outcome.directory()
+                    && let directory = Directory::default().join(&path)
+                    && directory != command.directory
+                {
+                    moved = request
+                        .workdir
+                        .is_none()
+                        .then_some(Move::Session(directory));
+                    request.workdir = Some(path.into_owned().into());
+                    *command = Command::new(&request, self.source, setting);
+                }
+                let reading = if command.needs_output() {
                     Reading::StatusAndOutput
                 } else {
                     Reading::Status
                 };
-                let result = read_shell(outcome, row_call, is_persistent, reading);
+                let result = read_shell(outcome, row_call, request.is_persistent, reading);
                 settle_command(*command, result, findings, around);
+                around.moved = moved.or(around.moved.take());
             }
             (Plan::ReadJob { id }, None) if around.jobs.follows(&id) => {
                 match JobReport::from_read(outcome) {
@@ -222,6 +236,23 @@ impl Pending {
     }
 }
 
+fn record_edits(
+    files: Vec<FileEdit>,
+    source: CallSite,
+    setting: &SessionContext<'_>,
+    findings: &mut Findings,
+) {
+    for file in files {
+        let action = match file.change {
+            Change::Created => Action::Creates,
+            Change::Changed => Action::Edits,
+            Change::Deleted => Action::Deletes,
+        };
+        let path = edits::counted(&file.path, setting.directory, setting.workspace);
+        findings.add_event(source, action, Vec::from_iter(path));
+    }
+}
+
 /// Reads a shell tool's result and tells v1 about it.
 fn read_shell(
     outcome: &CallResult<'_>,
@@ -235,6 +266,9 @@ fn read_shell(
         ShellResult::Ended {
             ending: Ending::Exited(0) | Ending::Unmarked,
             ..
+        }
+        | ShellResult::Ended {
+            is_in_doubt: true, ..
         } => {}
         ShellResult::Ended { .. } => row_call.status = CallStatus::Failed,
     }
@@ -253,17 +287,14 @@ fn settle_command(
             ending,
             output,
             keeps_shell,
+            ..
         } => {
-            around.moved_to = Some(if keeps_shell {
-                command.final_directory()
-            } else {
-                setting.workspace.clone()
-            });
+            around.moved = Some(Move::Shell(keeps_shell.then(|| command.final_directory())));
             conclude(command, ending, &output, setting, findings);
         }
         ShellResult::Job { id, output } => {
             let happened = command.judge(Ending::Running, &Output::default());
-            command.record_writes(&happened, setting, findings);
+            command.record_files(&happened, setting, findings);
             around.jobs.start(id, command, &output);
         }
     }
@@ -277,6 +308,6 @@ fn conclude(
     findings: &mut Findings,
 ) {
     let happened = command.judge(ending, output);
-    command.record_writes(&happened, setting, findings);
+    command.record_files(&happened, setting, findings);
     findings.attempts.append(&mut command.attempts);
 }

@@ -1,18 +1,23 @@
 //! What is kept of one session. The host never disposes of a top-level session, so between turns
 //! this is a few words, and everything else sits in one box that is freed when it is empty.
 
+use std::collections::BTreeSet;
+use std::path::Path;
+
 use super::SessionRef;
 use super::command::SessionContext;
-use super::findings::{Findings, Moment};
+use super::findings::{Findings, Moment, Period};
+use super::history::History;
 use super::jobs::Jobs;
-use super::open_turn::{OpenTurn, Surroundings};
-use crate::checks::Directory;
+use super::open_turn::{Move, OpenTurn, Surroundings};
+use crate::checks::{DeclaredCheck, Directory};
 use crate::digest::{Digest, Digester, Secret};
 
 /// How a fold was set up.
 pub(super) struct Options {
     pub secret: Option<Secret>,
     pub keeps_text: bool,
+    pub declared: Vec<DeclaredCheck>,
 }
 
 impl Options {
@@ -28,12 +33,16 @@ pub(super) struct Session {
     /// The session that delegated to this one. A user's fork has none.
     pub parent: Option<SessionRef>,
     pub workspace: Directory,
+    /// Its working directory, if it has moved to one inside the workspace.
+    pub subdirectory: Option<Box<Directory>>,
     /// Events below this seq were copied from a parent, or have been folded already.
     pub next_seq: u64,
-    /// The latest time of any of its events.
-    pub clock: Option<i64>,
-    /// Outlives its turn, since a job or subagent that began before it may be reported later.
-    pub last_edit: Option<Moment>,
+    /// The seq and time of its last `turn/start`, by which a repeat of it is known.
+    pub last_start: Option<(u64, i64)>,
+    /// That of its last event.
+    pub period: Period,
+    /// From its first check or change on.
+    pub history: Option<Box<History>>,
     pub activity: Option<Box<Activity>>,
 }
 
@@ -41,7 +50,7 @@ pub(super) struct Session {
 pub(super) struct Activity {
     pub turn: Option<Box<OpenTurn>>,
     pub jobs: Jobs,
-    /// Where the persistent shell stands, if not in the workspace.
+    /// Where the persistent shell stands, if one runs. It does not move with the session.
     pub shell_directory: Option<Directory>,
     pub subagents: Option<Box<Subagents>>,
 }
@@ -53,6 +62,8 @@ pub(super) struct Subagents {
     pub running: u64,
     /// How many turns its own children have begun.
     pub begun: u64,
+    /// The checks that the session's summaries have listed while some subagent ran on.
+    pub listed: BTreeSet<Moment>,
 }
 
 impl Session {
@@ -62,9 +73,11 @@ impl Session {
             is_met: false,
             parent: None,
             workspace: Directory::default(),
+            subdirectory: None,
             next_seq: 0,
-            clock: None,
-            last_edit: None,
+            last_start: None,
+            period: Period::Past(i64::MIN),
+            history: None,
             activity: None,
         }
     }
@@ -95,19 +108,39 @@ impl Session {
         else {
             return;
         };
+        let directory = self.subdirectory.as_deref().unwrap_or(&self.workspace);
         let mut around = Surroundings {
             setting: SessionContext {
                 workspace: &self.workspace,
-                shell_directory: shell_directory.as_ref().unwrap_or(&self.workspace),
+                directory,
+                shell_directory: shell_directory.as_ref().unwrap_or(directory),
                 digester: &|| options.digester(&self.id_hash),
                 keeps_text: options.keeps_text,
+                declared: &options.declared,
             },
             jobs,
-            moved_to: None,
+            moved: None,
         };
         act(turn, &mut around);
-        if let Some(directory) = around.moved_to {
-            *shell_directory = (directory != self.workspace).then_some(directory);
+        match around.moved {
+            Some(Move::Shell(directory)) => *shell_directory = directory,
+            Some(Move::Session(directory)) => self.move_to(directory),
+            None => {}
+        }
+    }
+
+    /// A directory outside the workspace becomes the workspace, so that edits there count.
+    pub fn move_to(&mut self, directory: Directory) {
+        let is_inside = match (&self.workspace, &directory) {
+            (Directory::Known(root), Directory::Known(path)) => {
+                !root.is_empty() && Path::new(path).starts_with(root)
+            }
+            _ => false,
+        };
+        if is_inside {
+            self.subdirectory = Some(Box::new(directory));
+        } else {
+            (self.workspace, self.subdirectory) = (directory, None);
         }
     }
 

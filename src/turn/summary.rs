@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Flag, flags};
-use crate::checks::{Basis, Category, Reason, Scope, Status};
+use crate::checks::{Basis, Category, Counts, Reason, Scope, Status};
 use crate::digest::Digest;
 use crate::identifier::{Identifier, MaybeKnown};
 use crate::receipt_v1::{Claim, ToolCounts};
@@ -22,6 +22,9 @@ pub struct TurnSummary {
     pub receipt_hash: Option<Digest>,
     pub tools: ToolCounts,
     pub edits: u64,
+    /// Changes that are no known edits: checkouts, and command lines that could not be read.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub other_changes: u64,
     /// In the order in which they began.
     pub checks: Vec<Check>,
     /// How many checks went over [`MAX_CHECKS`](super::MAX_CHECKS). The flags take them into account.
@@ -47,16 +50,30 @@ pub struct Check {
     pub basis: Option<MaybeKnown<Basis>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<MaybeKnown<Reason>>,
-    /// Files were edited after it began.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub counts: Option<Counts>,
+    /// It does not speak for the code as it is now.
     pub stale: bool,
+    /// It is stale only through changes that are no known edits.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub follows_edits: bool,
+    /// It ran a scratch file that is gone.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub scratch: bool,
+    /// It settled a failure, and the tests had been changed for that.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub tests_changed: bool,
     pub origin: MaybeKnown<Origin>,
     pub call_seq: u64,
     /// The subagent's session, in which `call_seq` counts.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub session_id_hash: Option<Digest>,
-    /// The time of the call, which places a subagent's check among those of earlier turns.
+    /// The time of the call. It orders nothing, since a clock can be set back.
     #[serde(default)]
     pub started_at: i64,
+    /// For a subagent's check: how many checks of the session's earlier summaries began after it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub overtaken_by: Option<usize>,
     /// Equal for reruns, whichever agent made them. It is under the key of the summary's session.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rerun_hash: Option<Digest>,
@@ -64,6 +81,9 @@ pub struct Check {
     /// directory is not known, and for a task with a name of its own.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub suite_hash: Option<Digest>,
+    /// The `rerun_hash` of each open result that it takes in, where those two do not show that.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub covers: Vec<Digest>,
 }
 
 /// Who made the call.
@@ -79,6 +99,10 @@ pub enum Origin {
 
 fn is_zero(count: &u64) -> bool {
     *count == 0
+}
+
+fn is_false(value: &bool) -> bool {
+    !value
 }
 
 impl Check {
@@ -102,6 +126,10 @@ impl Check {
             Some(status) if self.unknown_words().next().is_none() => status,
             _ => Status::Inconclusive,
         }
+    }
+
+    pub(super) fn has_reason(&self, reason: Reason) -> bool {
+        self.reason == Some(reason.into())
     }
 
     pub(super) fn rerun_key(&self) -> Digest {

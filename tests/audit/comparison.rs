@@ -182,6 +182,7 @@ fn what_was_never_observed_is_explained() {
     let mut plugin = home.plugin(Hashing::Keyed, Chunks::Folded);
     plugin.see(fork.begin(), 17);
     plugin.write(Record::Gap(Gap {
+        summaries: None,
         count: 1,
         reason: GapReason::QueueFull.into(),
         ranges: vec![GapRange {

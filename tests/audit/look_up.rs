@@ -44,6 +44,9 @@ impl Case {
                 summaries.extend(fold.event(handle, &event.unwrap()));
             }
         }
+        // The logs were folded one after another, so the subagent's check came first.
+        let mut summary = summaries.pop().unwrap().summary;
+        summary.checks.rotate_left(1);
         let source = Source {
             layout: Layout::new(home.ledger()),
             trust: Trust::default(),
@@ -56,7 +59,7 @@ impl Case {
             )
             .1
             .unwrap(),
-            summary: summaries.pop().unwrap().summary,
+            summary,
             home,
             parent,
             secret,
@@ -69,6 +72,7 @@ impl Case {
             &store,
             secret,
             &self.calls,
+            &[],
             [&self.summary],
             &Progress::default(),
         )

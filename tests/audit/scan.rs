@@ -161,6 +161,17 @@ fn an_unreadable_log_is_named_and_a_torn_one_is_read() {
 }
 
 #[test]
+fn the_last_turn_is_the_last_after_a_step_back() {
+    let mut session = Session::new("s");
+    session.at(START + 60_000).begin().bash("pytest", 0).end();
+    session.at(START).begin().bash("pytest", 1).end();
+    assert_eq!(
+        turns(&stored(&[&session]), &["-n", "1"], 0),
+        ["s 2: failed [failed]"]
+    );
+}
+
+#[test]
 fn filters_and_gates_choose_turns_by_when_they_ended() {
     let (mut long, mut short) = (Session::new("long"), Session::new("short"));
     long.begin().bash("pytest", 1).end().at(START + 9000);
@@ -201,4 +212,173 @@ fn a_path_without_a_stored_log_says_why() {
         assert_eq!(ran.exit, 2);
         assert!(ran.stderr.contains(why), "{}", ran.stderr);
     }
+}
+
+/// Steps of the clock, in milliseconds.
+const STEPS: [i64; 3] = [0, -20_000, 20_000];
+
+/// Puts a message into a session's inbox.
+fn deliver<'a>(session: &'a mut Session, source: Value, text: &str) -> &'a mut Session {
+    let message = json!({ "source": source, "content": [{ "type": "text", "text": text }] });
+    session.push("agent/inbox/spliced", json!({ "inserted": [message] }))
+}
+
+/// A subagent whose clock is `step` ahead of its parent's.
+fn prompted(parent: &Session, id: &str, prompt: &str, step: i64) -> Session {
+    let mut child = parent.clone().at(parent.time + step).subagent(id);
+    deliver(&mut child, json!({ "kind": "user" }), prompt);
+    child
+}
+
+#[test]
+fn a_subagent_works_between_its_call_and_the_result_whatever_the_clock_does() {
+    for (tool, before, after) in [
+        ("subagent", 0, 0),
+        ("subagent", -20_000, 0),
+        ("subagent", 0, -20_000),
+        ("subagent", 20_000, -20_000),
+        ("workflow", -20_000, -20_000),
+    ] {
+        let mut parent = Session::new("parent");
+        parent
+            .begin()
+            .bash("pytest", 0)
+            .call(tool, json!({ "prompt": "p" }));
+        let mut child = prompted(&parent, "child", "p", before);
+        child.begin().edit("a.py").bash("pytest", 1).end();
+        parent.at(child.time + after).answer("All good.").end();
+        let expected = [
+            "child 1: failed [failed]",
+            "parent 1: succeeded failed [failed stale]",
+        ];
+        assert_eq!(turns(&stored(&[&parent, &child]), &[], 0), expected);
+    }
+}
+
+#[test]
+fn each_subagent_follows_its_own_call() {
+    for prompts in [["test", "fix"], ["again", "again"]] {
+        let mut parent = Session::new("parent");
+        parent.begin();
+        let children =
+            [("one", prompts[0], 0), ("two", prompts[1], 1)].map(|(id, prompt, code)| {
+                parent.call("subagent", json!({ "prompt": prompt }));
+                let mut child = prompted(&parent, id, prompt, 0);
+                child.begin().bash("pytest", code).end();
+                parent
+                    .at(child.time)
+                    .answer("Done.")
+                    .at(child.time - 20_000);
+                child
+            });
+        let home = stored(&[parent.end(), &children[0], &children[1]]);
+        assert_eq!(
+            turns(&home, &[], 0)[2],
+            "parent 1: succeeded failed [failed]"
+        );
+    }
+}
+
+#[test]
+fn a_later_turn_of_a_subagent_lies_between_the_message_and_the_notice() {
+    let from = |kind, id| json!({ "kind": kind, "senderSessionId": id });
+    for (before, after) in STEPS.into_iter().flat_map(|it| [(it, 0), (0, it)]) {
+        let mut parent = Session::new("parent");
+        parent.begin().call("subagent", json!({ "prompt": "p" }));
+        let mut child = prompted(&parent, "child", "p", 0);
+        child.begin().end();
+        parent.answer("started subagent child").at(child.time);
+        deliver(&mut parent, from("subagent-settled", "child"), "finished");
+        parent.at(START + 60_000).bash("pytest", 0);
+        parent.call("send_message", json!({ "message": "go on" }));
+        deliver(
+            child.at(parent.time + before),
+            from("coordinator", "parent"),
+            "go on",
+        );
+        parent.at(child.time).answer("message queued");
+        child.begin().edit("a.py").bash("pytest", 1).end();
+        deliver(
+            parent.at(child.time + after),
+            from("subagent-settled", "child"),
+            "finished",
+        );
+        let home = stored(&[parent.end(), &child]);
+        assert_eq!(
+            turns(&home, &[], 0)[2],
+            "parent 1: succeeded failed [failed stale]"
+        );
+    }
+}
+
+#[test]
+fn a_step_back_that_two_logs_show_does_not_mix_what_came_before_and_after() {
+    for step in STEPS {
+        let mut parent = Session::new("parent");
+        parent.begin().call("subagent", json!({ "prompt": "p" }));
+        let mut child = prompted(&parent, "child", "p", 0);
+        child.begin();
+        parent
+            .answer("started subagent child")
+            .at(START + 1000)
+            .bash("pytest", 0);
+        child.at(parent.time + step).edit("a.py").end();
+        let home = stored(&[parent.at(child.time).end(), &child]);
+        assert_eq!(
+            turns(&home, &[], 0)[1],
+            "parent 1: succeeded [stale unchecked-edits]"
+        );
+    }
+}
+
+#[test]
+fn logs_that_each_wait_for_the_other_are_read_to_their_ends() {
+    let mut parent = Session::new("parent");
+    let notice = json!({ "kind": "subagent-settled", "senderSessionId": "child" });
+    deliver(parent.begin(), notice, "finished").call("subagent", json!({ "prompt": "p" }));
+    let mut child = prompted(&parent, "child", "p", 0);
+    child.begin().bash("pytest", 1).end();
+    let home = stored(&[parent.answer("Done.").end(), &child]);
+    let expected = ["child 1: failed [failed]", "parent 1: failed [failed]"];
+    assert_eq!(turns(&home, &[], 0), expected);
+}
+
+#[test]
+fn the_subagents_of_a_workflow_keep_their_order() {
+    let mut parent = Session::new("parent");
+    parent.begin().call("workflow", json!({}));
+    let children = [("one", 0), ("two", 1)].map(|(id, code)| {
+        let mark = json!({ "runId": "r", "seq": code, "childId": id });
+        let mut child = prompted(
+            parent.push("tool-workflow/agent-start", mark.clone()),
+            id,
+            "p",
+            0,
+        );
+        child.begin().bash("pytest", code).end();
+        parent
+            .at(child.time)
+            .push("tool-workflow/agent-end", mark)
+            .at(child.time - 600_000);
+        child
+    });
+    let home = stored(&[parent.answer("Done.").end(), &children[0], &children[1]]);
+    assert_eq!(
+        turns(&home, &[], 0)[2],
+        "parent 1: succeeded failed [failed]"
+    );
+}
+
+#[test]
+fn two_steps_back_that_look_like_one_do_not_outweigh_a_cause() {
+    let mut parent = Session::new("parent");
+    parent.begin().bash("pytest", 0).at(START).title("t");
+    parent.call("subagent", json!({ "prompt": "p" }));
+    let mut child = prompted(&parent, "child", "p", 0);
+    child.begin().at(START).bash("pytest", 1).end();
+    let home = stored(&[parent.answer("Done.").end(), &child]);
+    assert_eq!(
+        turns(&home, &[], 0)[1],
+        "parent 1: succeeded failed [failed]"
+    );
 }

@@ -113,7 +113,9 @@ impl Session {
 
     pub fn bash(&mut self, command: &str, exit_code: u8) -> &mut Self {
         match exit_code {
-            0 => self.call_bash(command).answer("done"),
+            0 => self
+                .call_bash(command)
+                .answer(". [100%]\n1 passed in 0.01s\n"),
             _ => (self.call_bash(command)).answer(&format!("oops\n[exit code: {exit_code}]")),
         }
     }

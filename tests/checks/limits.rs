@@ -75,9 +75,39 @@ fn real_depths_are_read_and_absurd_ones_refused() {
 fn long_runs_of_one_token_do_not_overflow_the_stack() {
     for shell in [Bash, Pwsh] {
         for token in [
-            "(", "((", "$(", "$((", "${a:-", "$[", "{ ", "[[ ! ", "[[ ( ", "! ", "`", "\"", "<<a ",
-            "a=(", "-not ", "[a]", "@{a=", "1+", "a|", "a&&", "$a.b", "time ", "coproc ", "f() ",
-            "@(", "elif ", "a[", "a[${",
+            "(",
+            "((",
+            "$(",
+            "$((",
+            "${a:-",
+            "$[",
+            "{ ",
+            "[[ ! ",
+            "[[ ( ",
+            "! ",
+            "`",
+            "\"",
+            "<<a ",
+            "a=(",
+            "-not ",
+            "[a]",
+            "@{a=",
+            "1+",
+            "a|",
+            "a&&",
+            "$a.b",
+            "time ",
+            "coproc ",
+            "f() ",
+            "@(",
+            "elif ",
+            "a[",
+            "a[${",
+            "if :; then a | time fi; ",
+            "f() coproc ",
+            "<<a\n$(",
+            "<(",
+            "case a in a) ",
         ] {
             let (fault, succeeded) = examine(&format!("pytest || {}", token.repeat(5000)), shell);
             assert!(fault.is_none() || !succeeded, "{token}");
@@ -123,7 +153,6 @@ fn limits_name_their_cause() {
             Unanalysed::TooComplex,
         ),
         ("pytest\necho 'unclosed".to_owned(), Unanalysed::Syntax),
-        ("pytest 99999999999>a".to_owned(), Unanalysed::Syntax),
     ] {
         assert_eq!(
             examine(&command, Bash),
@@ -139,7 +168,13 @@ fn limits_name_their_cause() {
 
 #[test]
 fn a_large_file_in_a_heredoc_is_within_the_limits() {
-    let body = "const a = `${b(c[0])}` // it's (fine\n".repeat(5000);
+    let line = "const a = `${b(c[0])}` // it's (fine\n";
+    let body = line.repeat(((1 << 20) - 64) / line.len());
+    let unquoted = body.replace('`', "'");
+    assert_eq!(
+        examine(&format!("cat >a.js <<EOF\n{unquoted}EOF\npytest"), Bash),
+        (None, true)
+    );
     assert_eq!(
         examine(&format!("cat >a.js <<'EOF'\n{body}EOF\npytest"), Bash),
         (None, true)

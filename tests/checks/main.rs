@@ -2,6 +2,10 @@
 
 mod accuracy;
 mod bash;
+#[cfg(target_os = "linux")]
+mod budget;
+mod declared;
+mod evidence;
 mod explain;
 mod identity;
 #[expect(dead_code, reason = "the test of the tuning set uses the rest")]
@@ -9,8 +13,11 @@ mod labelled;
 mod limits;
 #[cfg(unix)]
 mod live;
+mod options_native;
+mod options_scripting;
 mod pwsh;
 mod runners;
 mod support;
+mod syntax;
 mod verdicts;
 mod writes;

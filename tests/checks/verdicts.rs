@@ -1,6 +1,6 @@
 //! What an exit code and an output say about each check.
 
-use dsh_receipts::internal::checks::{analyze, analyze_persistent};
+use dsh_receipts::internal::checks::{Lifetime, analyze, analyze_with};
 use dsh_receipts::internal::shell::{Ending, Kept, Output, Shell};
 
 use crate::support::{cases, printed, verdicts};
@@ -15,6 +15,7 @@ const SEEN_PASSING: &str = "succeeded/output/masked";
 const SEEN_FAILING: &str = "failed/output/masked";
 const MASKED: &str = "inconclusive/masked";
 const AMBIGUOUS: &str = "inconclusive/ambiguous";
+const NOT_FOUND: &str = "not-run/output/not-found";
 const NO_TESTS: &str = "inconclusive/output/no-tests";
 
 fn bash(command: &str, code: i32, stdout: &str) -> String {
@@ -27,7 +28,7 @@ fn bash(command: &str, code: i32, stdout: &str) -> String {
 
 #[rustfmt::skip]
 cases! { bash;
-    plain_pass: "cd app && pytest", 0, "" => "succeeded/exit-code";
+    plain_pass: "cd app && pytest", 0, PASS => "succeeded/exit-code";
     plain_failure: "cd app && pytest", 1, "" => "failed/exit-code";
     claim_after_failure: "pytest; echo 'All tests pass'", 0, &format!("{FAIL}All tests pass\n") => SEEN_FAILING;
     failure_through_tail: "pytest 2>&1 | tail -15", 0, FAIL => SEEN_FAILING;
@@ -36,7 +37,7 @@ cases! { bash;
     background_job: "pytest &", 0, "" => MASKED;
     unhandled_error: "vitest run 2>&1 | tail -8", 0, VITEST_UNHANDLED => SEEN_FAILING;
     closed_pipe: "set -o pipefail; pytest | head -1", 141, "" => "inconclusive/signal";
-    broken_pipe_error: "set -o pipefail; pytest | head -1", 120, "" => AMBIGUOUS;
+    broken_pipe_error: "set -o pipefail; pytest | head -1", 120, "F\n" => AMBIGUOUS;
     all_skipped: "pytest", 0, SKIPPED => NO_TESTS;
     none_collected: "pytest", 5, "no tests ran in 0.01s\n" => NO_TESTS;
     one_of_two_skipped: "pytest a && pytest b", 0, &format!("{PASS}{SKIPPED}") => format!("succeeded/exit-code {NO_TESTS}");
@@ -45,9 +46,10 @@ cases! { bash;
     build_up_to_date: "make", 0, "make: Nothing to be done for 'all'.\n" => "succeeded/exit-code";
 
     pass_through_tail: "pytest 2>&1 | tee log | tail -15", 0, PASS => SEEN_PASSING;
-    pass_through_grep: "pytest | grep -v x", 0, PASS => MASKED;
-    pass_through_head: "pytest | head -50", 0, PASS => MASKED;
-    silence: "tsc | tail", 0, "" => MASKED;
+    pass_through_grep: "pytest | grep passed", 0, PASS => MASKED;
+    pass_through_head: "pytest | head -50", 0, PASS => SEEN_PASSING;
+    pass_that_fills_head: "pytest | head -2", 0, PASS => MASKED;
+    silence: "tsc | tail", 0, "" => SEEN_PASSING;
     pass_of_a_script: "npm test 2>&1 | tail", 0, PASS => SEEN_PASSING;
     script_without_stderr: "npm test 2>/dev/null | tail", 0, PASS => MASKED;
     script_fails_afterwards: "npm test 2>&1 | tail", 0, &format!("{PASS}TypeError: no\n    at a.js:1\n") => MASKED;
@@ -66,7 +68,7 @@ cases! { bash;
     two_runs_in_order: "pytest a | tail; pytest b | tail", 0, &format!("{FAIL}{PASS}") => format!("{SEEN_FAILING} {SEEN_PASSING}");
     two_runs_one_summary: "pytest a | tail; pytest b | tail", 0, PASS => format!("{MASKED} {MASKED}");
 
-    chain_passes: "tsc && pytest", 0, "" => "succeeded/exit-code succeeded/exit-code";
+    chain_passes: "tsc && pytest", 0, PASS => "succeeded/exit-code succeeded/exit-code";
     chain_fails_somewhere: "tsc && pytest", 1, "" => format!("{AMBIGUOUS} {AMBIGUOUS}");
     chain_fails_last: "tsc && pytest", 1, FAIL => "succeeded/output failed/output";
     chain_fails_first: "pytest && tsc", 1, FAIL => "failed/output not-run/output";
@@ -77,7 +79,7 @@ cases! { bash;
     error_inside_a_function: "f() { tsc >a/log; }; f", 1, "environment: line 1: a/log: No such file or directory\n" => AMBIGUOUS;
     status_from_before_a_loop: "prepare; for i in 1 2; do [ $? -eq 0 ] || exit 0; tsc || exit; done", 0, "" => AMBIGUOUS;
     log_cannot_be_written: "set -o pipefail; tsc | tee a/log", 1, "tee: a/log: No such file or directory\n" => AMBIGUOUS;
-    missing_program: "pytest", 127, "bash: line 1: pytest: command not found\n" => AMBIGUOUS;
+    missing_program: "pytest", 127, "bash: line 1: pytest: command not found\n" => NOT_FOUND;
     container_did_not_start: "docker compose run web pytest", 1, "no such service: web\n" => AMBIGUOUS;
     time_limit: "timeout 9 pytest", 124, "" => "inconclusive/timeout";
     killed: "pytest", 137, "" => "inconclusive/signal";
@@ -98,18 +100,22 @@ fn pwsh(command: &str, code: i32, stdout: &str) -> String {
 cases! { pwsh;
     pwsh_failure: "cd app; pytest 2>&1 | Select-Object -Last 5", 1, "" => "failed/exit-code";
     pwsh_later_statement: "pytest 2>&1 | Select-Object -Last 5; echo done", 0, PASS => SEEN_PASSING;
-    pwsh_missing_program: "pytest; exit $LASTEXITCODE", 0, "pytest: The term 'pytest' is not recognized as a name of a cmdlet" => AMBIGUOUS;
+    pwsh_missing_program: "pytest; exit $LASTEXITCODE", 0, "pytest: The term 'pytest' is not recognized as a name of a cmdlet" => NOT_FOUND;
     pwsh_code_from_a_substitution: "\"$(tsc)\"; if ($LASTEXITCODE) { exit 1 }; mypy", 1, "" => format!("{MASKED} {AMBIGUOUS}");
-    pwsh_return_keeps_the_status: "tsc; if (-not $?) { return }; mypy", 1, "" => format!("{MASKED} {AMBIGUOUS}");
+    pwsh_return_keeps_the_status: "tsc; if (-not $?) { return }; mypy", 1, "oops" => format!("{MASKED} {AMBIGUOUS}");
  pwsh_catch_after_an_exit: "try { prepare; exit 0 } catch { tsc }", 0, "" => MASKED;
     pwsh_5_takes_stderr_for_failure: "cargo build 2>&1", 1, "+ FullyQualifiedErrorId : NativeCommandError" => AMBIGUOUS;
 }
 
 fn persistent(command: &str, shell: Shell, code: i32) -> String {
     verdicts(
-        &analyze_persistent(command, shell),
+        &analyze_with(command, shell, Lifetime::Persistent, &[]),
         Ending::Exited(code),
-        printed(""),
+        printed(if code == 0 && !command.contains("git") {
+            PASS
+        } else {
+            ""
+        }),
     )
 }
 

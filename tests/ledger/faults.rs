@@ -39,7 +39,8 @@ enum Victim {
 #[ignore = "the sweep runs it in a process of its own"]
 fn victim() {
     let home = Home::resolve(Some(&std::env::var("VICTIM_HOME").unwrap())).unwrap();
-    let config = json!({ "evidence": { "segmentBytes": 4500 } });
+    let anchors = Some(home.path().join("anchors")).filter(|folder| folder.exists());
+    let config = json!({ "evidence": { "segmentBytes": 4500, "anchorDir": anchors } });
     let mut feed = match Feed::start(&home, config) {
         Ok(feed) => feed,
         Err(refusal) => return println!("refused: {refusal}"),
@@ -199,8 +200,9 @@ fn assert_accounted(original: &Lab, lab: &Lab, run: &Run) {
         .filter_map(|it| it["eventSeq"].as_u64());
     assert!(seqs.is_sorted_by(|a, b| a < b));
     if run.printed.contains("drained") && !run.printed.contains("the ledger is off") {
-        static ANNOUNCED: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"(\d+) observations? could not be written").unwrap());
+        static ANNOUNCED: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"(\d+) observations?( and .*)? could not be written").unwrap()
+        });
         let announced = ANNOUNCED
             .captures(&run.printed)
             .map_or(0, |it| it[1].parse().unwrap());
@@ -300,4 +302,35 @@ fn prune() {
         assert!(lab.segment_paths().is_empty());
         lab.assert_intact();
     });
+}
+
+/// On Linux `fdatasync` stands where macOS has `F_FULLFSYNC`.
+#[test]
+fn a_file_system_that_refuses_the_strong_sync_gets_the_plain_one() {
+    for refusal in ["EOPNOTSUPP", "ENOTTY", "EINVAL"] {
+        let run = anchor_under(|_| vec![format!("--inject=fdatasync:error={refusal}")]);
+        let is_plain = |line: &str| line.contains(" fsync(") && line.contains("/anchors/");
+        assert!(run.trace.lines().any(is_plain), "{}", run.trace);
+    }
+}
+
+#[test]
+fn a_file_system_that_syncs_no_folder_takes_anchors() {
+    anchor_under(|folder| {
+        let only_there = format!("--trace-path={}", folder.display());
+        vec![only_there, "--inject=fsync:error=EINVAL".into()]
+    });
+}
+
+#[track_caller]
+fn anchor_under(injection: impl Fn(&Path) -> Vec<String>) -> Run {
+    let lab = Lab::below(Path::new("/dev/shm"));
+    let anchors = lab.path("anchors");
+    fs::create_dir(&anchors).unwrap();
+    let options = [injection(&anchors), vec!["--trace=fsync,fdatasync".into()]].concat();
+    let run = trace(&lab, Victim::Recorder, &options);
+    assert!(run.trace.contains("INJECTED"));
+    assert!(run.printed.contains("drained: []"), "{}", run.printed);
+    lab.assert_status(&["--anchor-dir", anchors.to_str().unwrap()], "intact");
+    run
 }

@@ -38,7 +38,8 @@ impl Feed {
         let setup = Setup {
             config: Config::parse(&config.to_string(), home).map_err(|error| error.to_string())?,
             is_reload,
-            cli: vec!["dsh-receipts".into()],
+            cli: vec![crate::lab::CLI.into()],
+            is_electron: false,
         };
         let warnings = Arc::<Mutex<Vec<String>>>::default();
         let sink = Arc::clone(&warnings);

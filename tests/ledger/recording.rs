@@ -151,7 +151,7 @@ fn losses_that_no_gap_could_record_are_announced_at_disposal() {
     let last = feed.close().pop().unwrap();
     assert_eq!(
         last,
-        "4 observations could not be written, and no gap record says so"
+        "4 observations and 1 turn summary could not be written, and no gap record says so"
     );
 }
 
@@ -181,7 +181,7 @@ fn damage_while_running_stops_the_ledger_until_a_repair_and_receipts_go_on() {
     edit_lines(lab.active(), |it| drop(it.pop()));
     let damaged = fs::read(lab.active()).unwrap();
     feed.whole_turn();
-    assert!(has_warning(&feed, "run: dsh-receipts repair --ledger"));
+    assert!(has_warning(&feed, "dsh-receipts repair --ledger"));
     assert_eq!(fs::read(lab.active()).unwrap(), damaged);
     feed.begin_turn();
     feed.settle();
@@ -267,4 +267,120 @@ fn an_anchor_that_comes_online_ahead_of_the_ledger_is_kept_and_stops_it() {
         fs::read(anchors.join(name)).unwrap(),
         fs::read(ahead).unwrap()
     );
+}
+
+#[test]
+fn summaries_beyond_those_that_wait_are_counted() {
+    let lab = Lab::new();
+    let mut feed = Feed::start(&lab.home, Value::Null).unwrap();
+    let restore = obstruct(lab.layout.lock());
+    for _ in 0..260 {
+        feed.begin_turn();
+        feed.end_turn();
+    }
+    feed.settle();
+    restore();
+    feed.close();
+
+    assert_eq!(lab.records_of("turn-summary").len(), 256);
+    assert_eq!(lab.assert_intact()["gaps"][0]["summaries"], 4);
+    for command in ["log", "verify"] {
+        let shown = lab.cli(&[command]).stdout;
+        assert!(
+            shown.contains("520 observations and 4 turn summaries lost"),
+            "{shown}"
+        );
+    }
+}
+
+/// Runs the command that a message ends in, and returns what it printed.
+#[track_caller]
+fn paste(lab: &Lab, message: &str) -> String {
+    let (_, command) = message.split_once(", run: ").expect(message);
+    let mut shell = std::process::Command::new("sh");
+    shell.env("DSH_HOME", lab.home.path());
+    let ran = shell.args(["-c", command]).output().unwrap();
+    assert!(ran.status.success(), "{ran:?}");
+    String::from_utf8(ran.stdout).unwrap()
+}
+
+#[test]
+fn a_secret_that_is_deleted_stops_the_ledger_until_it_is_back() {
+    let lab = Lab::new();
+    let mut feed = Feed::start(&lab.home, Value::Null).unwrap();
+    feed.whole_turn();
+    fs::rename(lab.home.secret(), lab.path("away")).unwrap();
+    feed.whole_turn();
+    assert!(has_warning(&feed, "the secret is missing"));
+    assert_eq!(lab.records_of("turn-summary").len(), 1);
+
+    fs::rename(lab.path("away"), lab.home.secret()).unwrap();
+    feed.whole_turn();
+    feed.whole_turn();
+    feed.close();
+    assert_eq!(summaries(&lab)[1][2], json!(["inconclusive", "incomplete"]));
+    assert_eq!(summaries(&lab)[3], json!([4, ["succeeded"], []]));
+    assert_eq!(receipt_turns(&lab), [1, 2, 3, 4]);
+    lab.assert_intact();
+}
+
+#[test]
+fn the_advice_for_a_deleted_secret_works_after_a_restart() {
+    let lab = Lab::new();
+    let mut feed = Feed::start(&lab.home, Value::Null).unwrap();
+    fs::remove_file(lab.home.secret()).unwrap();
+    feed.whole_turn();
+    assert!(has_warning(&feed, "at DSH's next start"));
+    paste(&lab, &feed.warnings()[0]);
+    feed.whole_turn();
+    feed.close();
+
+    let mut feed = Feed::start(&lab.home, Value::Null).unwrap();
+    feed.whole_turn();
+    feed.close();
+    assert_eq!(summaries(&lab), json!([[1, ["succeeded"], []]]));
+    lab.assert_status(&[], "restarted");
+}
+
+#[test]
+fn the_advice_for_a_deleted_folder_lets_the_running_plugin_go_on() {
+    for (is_anchored, is_begun_anew) in [(false, false), (true, false), (false, true)] {
+        let lab = Lab::new();
+        let anchors = is_anchored.then(|| lab.path("anchors"));
+        let mut feed =
+            Feed::start(&lab.home, json!({ "evidence": { "anchorDir": anchors } })).unwrap();
+        feed.whole_turn();
+        if let Some(anchors) = &anchors {
+            let is_anchor = |file: fs::DirEntry| file.path().extension().unwrap() == "checkpoint";
+            until("the anchor", || {
+                fs::read_dir(anchors).is_ok_and(|it| it.flatten().any(is_anchor))
+            });
+        }
+        fs::remove_dir_all(lab.layout.folder()).unwrap();
+        if is_begun_anew {
+            lab.start().unwrap();
+        }
+        feed.whole_turn();
+        let advice = feed.warnings().remove(0);
+        assert!(paste(&lab, &advice).contains("Started a new chain"));
+        assert!(paste(&lab, &advice).contains("Nothing to repair"));
+
+        feed.whole_turn();
+        feed.whole_turn();
+        feed.close();
+        assert_eq!(summaries(&lab)[2], json!([4, ["succeeded"], []]));
+        lab.assert_status(&[], "restarted");
+    }
+}
+
+#[test]
+fn the_advice_for_a_deleted_folder_lets_an_anchored_plugin_load() {
+    let lab = Lab::new();
+    let config = json!({ "evidence": { "anchorDir": lab.path("anchors") } });
+    let mut feed = Feed::start(&lab.home, config.clone()).unwrap();
+    feed.whole_turn();
+    feed.close();
+    fs::remove_dir_all(lab.layout.folder()).unwrap();
+    paste(&lab, &Feed::start(&lab.home, config.clone()).err().unwrap());
+    assert_eq!(Feed::start(&lab.home, config).unwrap().close(), [""; 0]);
 }

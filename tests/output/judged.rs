@@ -49,7 +49,9 @@ fn a_run_that_failed_never_succeeds_through_any_tail() {
     let fooled = names(|run| {
         let failed =
             run.expected == Some(Outcome::Failed) || run.exit.is_some_and(|code| code != 0);
-        failed && (1..=40).any(|count| through_tail(run, count) == Some(Status::Succeeded))
+        // Every longer tail shows the same.
+        let longest = run.text(Streams::Both).lines().count().min(39) + 1;
+        failed && (1..=longest).any(|count| through_tail(run, count) == Some(Status::Succeeded))
     });
     assert_eq!(fooled, ["rspec/interrupted"]);
 }

@@ -4,5 +4,7 @@ mod fixture;
 mod judged;
 mod live;
 mod noise;
+mod partial;
 mod recorded;
+mod scripting;
 mod summaries;

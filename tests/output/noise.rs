@@ -63,7 +63,9 @@ proptest! {
         let run = run.get(&passes);
         let text = run.text(Streams::Both);
         let mut lines: Vec<_> = text.lines().collect();
-        for (place, line) in noise {
+        // Among Playwright's own counts, that line is one of them.
+        let is_noise = |line| !(line == "  3 failed" && run.name.starts_with("playwright/"));
+        for (place, line) in noise.into_iter().filter(|(_, line)| is_noise(*line)) {
             lines.insert(place.index(lines.len() + 1), line);
         }
         prop_assert_ne!(run.outcome(&lines.join("\n"), View::Whole), Some(Outcome::Failed), "{}", run.name);

@@ -15,6 +15,7 @@ const LOOK_LIKE_A_PASS: &[&str] = &[
 
 /// Runs with a tail that reads as a pass.
 const TAIL_LOOKS_LIKE_A_PASS: &[&str] = &[
+    "eslint/ignored",
     "go/skipped-verbose",
     "go/subtests-skipped",
     "minitest/interrupted",
@@ -59,11 +60,7 @@ fn interleaved_streams_read_as_labelled() {
 #[test]
 fn stdout_followed_by_stderr_reads_as_labelled() {
     assert_all_read_as_labelled(|run| {
-        format!(
-            "{}[stderr]\n{}",
-            run.text(Streams::Stdout),
-            run.text(Streams::Stderr)
-        )
+        format!("{}{}", run.text(Streams::Stdout), run.text(Streams::Stderr))
     });
 }
 

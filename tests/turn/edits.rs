@@ -149,7 +149,10 @@ fn a_check_that_was_refused_checks_no_edit() {
     on_every_host(|host| {
         host.edit("a.py")
             .bash("pytest", error("the user rejected it", None));
-        assert_eq!(names(&host.end().flags), ["unchecked-edits"]);
+        assert_eq!(
+            names(&host.end().flags),
+            ["inconclusive", "unchecked-edits"]
+        );
     });
 }
 
@@ -159,4 +162,28 @@ fn a_clock_that_steps_back_changes_no_order() {
         host.time -= 3_600_000;
         host.edit("a.py")
     });
+}
+
+#[test]
+fn a_patch_is_an_edit_of_each_file_that_counts() {
+    let patch = |body: &str| json!({ "input": format!("*** Begin Patch\n{body}\n*** End Patch") });
+    let done = || text("Success. Updated the following files:");
+    for (body, is_edit) in [
+        ("*** Add File: a.py\n+x", true),
+        ("*** Update File: a.py\n@@\n-x", true),
+        ("*** Delete File: a.py", true),
+        ("*** Update File: a.md\n*** Move to: a.py\n@@\n-x", true),
+        ("*** Update File: a.py\n*** Move to: a.md\n@@\n-x", true),
+        ("*** Add File: a.md\n+x\n*** Delete File: /tmp/a.py", false),
+    ] {
+        assert_edits(is_edit, |host| {
+            host.call("apply_patch", patch(body), done())
+        });
+    }
+    let two = patch("*** Delete File: a.py\n*** Delete File: b.py");
+    let summary = Host::new(4, true)
+        .begin()
+        .call("apply_patch", two, done())
+        .end();
+    assert_eq!(summary.edits, 2);
 }

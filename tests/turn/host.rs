@@ -191,7 +191,8 @@ impl Host {
     }
 
     fn observe(&mut self, call: &Open, reply: &Reply) {
-        let mut result = json!({ "isError": reply.is_error, "content": blocks(&reply.text) });
+        let mut result =
+            json!({ "isError": reply.is_error, "content": reply.content(), "meta": reply.meta });
         if let Some(value) = &reply.value {
             result["value"] = value.clone();
         }
@@ -211,9 +212,9 @@ impl Host {
     }
 
     pub fn log_result(&mut self, call: &Open, reply: &Reply, surface_op: Value) {
-        let (id, content, is_error) = (&call.id, blocks(&reply.text), reply.is_error);
+        let (id, content, is_error) = (&call.id, reply.content(), reply.is_error);
         if call.is_nested {
-            let data = json!({ "subCallId": id, "name": call.name, "isError": is_error, "content": content });
+            let data = json!({ "subCallId": id, "name": call.name, "isError": is_error, "content": content, "meta": reply.meta });
             self.emit(self.dispatch(), data, json!({}));
             return;
         }
@@ -226,7 +227,7 @@ impl Host {
                 "content": [{ "type": "tool-result", "toolCallId": id, "content": content, "isError": is_error }],
             }),
         };
-        let mut data = json!({ "turn": self.sessions[self.current].turn, "message": message });
+        let mut data = json!({ "turn": self.sessions[self.current].turn, "message": message, "meta": reply.meta });
         if let Some(code) = reply.code {
             data["error"] = json!({ "name": "Error", "code": code });
         }
@@ -278,11 +279,15 @@ impl Host {
 
     /// The host puts a notice into the inbox, and later shows it to the model.
     pub fn notify(&mut self, id: &str, command: &str, status: &str) -> &mut Self {
+        self.announce(&notice(id, command, status))
+    }
+
+    pub fn announce(&mut self, text: &str) -> &mut Self {
         let source = match self.format {
             4 => json!({ "kind": "tool-jobs" }),
             _ => json!({ "kind": "plugin", "plugin": "tool-jobs", "form": "notice" }),
         };
-        let message = json!({ "source": source, "content": blocks(&notice(id, command, status)) });
+        let message = json!({ "source": source, "content": blocks(text) });
         self.emit(
             "agent/inbox/spliced",
             json!({ "inserted": [message] }),

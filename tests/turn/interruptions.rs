@@ -101,14 +101,16 @@ fn events_that_a_catch_up_repeats_count_once() {
 
 #[test]
 fn a_session_that_is_loaded_again_may_reuse_seqs() {
-    let mut host = Host::new(0, true);
-    host.begin().edit("a.py").end();
-    for (seq, kind) in [(1, "turn/start"), (2, "turn/end")] {
-        let data = json!({ "turn": 2, "reason": { "kind": "completed" } });
-        let event = json!({ "type": kind, "seq": seq, "time": host.time + 1000, "data": data });
-        host.deliver(&event.to_string());
+    for step in [20_000, -20_000] {
+        let mut host = Host::new(0, true);
+        host.begin().edit("a.py").end();
+        for (seq, kind) in [(1, "turn/start"), (2, "turn/end")] {
+            let data = json!({ "turn": 2, "reason": { "kind": "completed" } });
+            let event = json!({ "type": kind, "seq": seq, "time": host.time + step, "data": data });
+            host.deliver(&event.to_string());
+        }
+        assert_turn(&host.abandoned[0].summary, &[], &[]);
     }
-    assert_turn(&host.abandoned[0].summary, &[], &[]);
 }
 
 #[test]
@@ -129,8 +131,15 @@ fn which_summary_of_one_turn_counts() {
     assert_eq!(latest_summaries([whole, lossy]), [whole]);
 
     // After a crash the host can give the number to another turn, which must hide nothing.
-    let mut host = Host::new(0, true);
-    host.time += 60_000;
-    let namesake = &host.begin().end();
-    assert_eq!(latest_summaries([whole, namesake]), [whole, namesake]);
+    for step in [60_000, -60_000] {
+        let mut host = Host::new(0, true);
+        host.time += step;
+        let namesake = &host.begin().end();
+        assert_eq!(latest_summaries([whole, namesake]), [whole, namesake]);
+
+        let mut host = Host::new(0, true);
+        host.time += step;
+        let cut = &host.begin().bash("pytest", fail()).fold.cut_off(0)[0];
+        assert_eq!(latest_summaries([whole, cut]), [whole, cut]);
+    }
 }

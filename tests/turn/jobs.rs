@@ -3,7 +3,7 @@
 use dsh_receipts::internal::turn::MAX_JOBS;
 use serde_json::json;
 
-use crate::host::{Host, assert_turn, blocks, names, notice, on_every_host};
+use crate::host::{Host, assert_turn, blocks, names, notice, on_every_host, verdict};
 use crate::reply::*;
 
 const PASSED: &str = "completed, exit code: 0";
@@ -177,4 +177,77 @@ fn past_the_limit_the_oldest_job_stays_unresolved() {
     }
     let verdicts = [RUNNING, &["succeeded job"; MAX_JOBS]].concat();
     assert_turn(&host.end(), &verdicts, &["unresolved"]);
+}
+
+#[test]
+fn a_move_to_the_background_needs_no_advice_after_its_marker() {
+    let moved = text("collecting\n[still running after 5ms; moved to background job bash-1]");
+    on_every_host(|host| {
+        assert_turn(
+            &host.bash("pytest", moved.clone()).end(),
+            RUNNING,
+            &["unresolved"],
+        );
+        let summary = host.notify("bash-1", "pytest", FAILED).begin().end();
+        assert_turn(&summary, &["failed job"], &["failed"]);
+    });
+}
+
+#[test]
+fn a_notice_may_carry_the_output() {
+    let head = |status| format!("background job bash-1 (bash: x) finished [status: {status}].");
+    let (passed, failed) = (head(PASSED), head(FAILED));
+    for (command, notice, expected) in [
+        (
+            "pytest | tail",
+            format!("{passed} Output:\n{}", PYTEST_FAILED.trim_end()),
+            "failed output masked",
+        ),
+        ("pytest", format!("{failed} Output:\nboom"), "failed job"),
+        ("tsc", format!("{passed} No new output."), "succeeded job"),
+        (
+            "pytest",
+            format!("{failed} Output:\n{passed} No new output."),
+            "unresolved running",
+        ),
+    ] {
+        on_every_host(|host| {
+            let summary = host.start_job("bash-1", command).announce(&notice).end();
+            assert_eq!(verdict(&summary.checks[0]), expected, "{notice}");
+        });
+    }
+}
+
+#[test]
+fn a_settlement_resolves_a_job_that_gets_no_notice() {
+    for (status, cause, detail, expected) in [
+        ("completed", "producer", "exit code: 1", "failed job"),
+        ("completed", "producer", "exit code: 0", "succeeded job"),
+        (
+            "completed",
+            "kill",
+            "exit code: 0",
+            "inconclusive cancelled",
+        ),
+        (
+            "killed",
+            "teardown",
+            "signal: SIGTERM",
+            "inconclusive cancelled",
+        ),
+        (
+            "failed",
+            "producer",
+            "spawn failed",
+            "inconclusive ambiguous",
+        ),
+    ] {
+        on_every_host(|host| {
+            let data =
+                json!({ "jobId": "bash-1", "status": status, "cause": cause, "detail": detail });
+            host.start_job("bash-1", "tsc")
+                .emit("job/settled", data, json!({}));
+            assert_eq!(verdict(&host.end().checks[0]), expected);
+        });
+    }
 }

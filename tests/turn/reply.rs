@@ -12,8 +12,28 @@ pub struct Reply {
     pub text: String,
     /// Only the live feed has it.
     pub value: Option<Value>,
+    pub meta: Option<Value>,
+    /// A further content block.
+    pub note: Option<&'static str>,
     pub is_error: bool,
     pub code: Option<&'static str>,
+}
+
+impl Reply {
+    pub fn content(&self) -> Value {
+        let texts = [Some(&*self.text), self.note].into_iter().flatten();
+        texts
+            .map(|text| json!({ "type": "text", "text": text }))
+            .collect()
+    }
+
+    /// As a newer host gives it, with the directory of the run.
+    pub fn ran_in(self, directory: &str) -> Self {
+        Self {
+            meta: Some(json!({ "cwd": directory })),
+            ..self
+        }
+    }
 }
 
 /// A result that the live feed has no more of than the log.

@@ -22,16 +22,21 @@ fn assert_reads(arguments: &serde_json::Value, reply: &Reply, expected: &str, ha
 
 #[test]
 fn endings_of_the_one_shot_shell() {
-    let long = "ok\n".repeat(40_000);
+    let long = "ok\n".repeat(40_000) + PYTEST_PASSED;
     let denial = [
         "[sandbox: file access denied under read-only mode]",
         "[exit code: 1]",
     ];
     let cases = [
-        (exit(0, ""), "succeeded exit-code", false),
+        (pass(), "succeeded exit-code", false),
+        (exit(0, ""), "inconclusive ambiguous", false),
         (exit(1, "no newline"), "failed exit-code", true),
         (exit(1, "[exit code: 0]\n"), "failed exit-code", true),
-        (exit(0, "[exit code: 1]\n"), "succeeded exit-code", false),
+        (
+            exit(0, &format!("{PYTEST_PASSED}[exit code: 1]\n")),
+            "succeeded exit-code",
+            false,
+        ),
         (spilled(exit(1, &long)), "failed exit-code", true),
         (spilled(exit(0, &long)), "succeeded exit-code", false),
         (
@@ -82,7 +87,7 @@ fn endings_of_the_old_and_the_new_persistent_shell() {
     let cases = [
         ("x\n[exit code: 1]".to_owned(), "failed exit-code", true),
         (
-            "x\n[Command finished with exit code 0]".into(),
+            format!("{PYTEST_PASSED}[Command finished with exit code 0]"),
             "succeeded exit-code",
             false,
         ),
@@ -212,9 +217,9 @@ fn calls_that_share_an_id_keep_their_own_results() {
         let calls =
             ["pytest a.py", "pytest b.py"].map(|it| host.open("same", "bash", one_shot(it)));
         host.settle(&calls[0], &exit(1, ""));
-        host.settle(&calls[1], &exit(0, ""));
+        host.settle(&calls[1], &pass());
         let later = host.open("same", "bash", one_shot("true"));
-        host.settle(&later, &exit(0, ""));
+        host.settle(&later, &pass());
         let summary = host.end();
         assert_turn(
             &summary,
@@ -235,7 +240,7 @@ fn nested_calls_are_paired_whichever_ends_first() {
             &refused,
             &error("invalid arguments: x", Some("INVALID_ARGS")),
         );
-        host.settle(&second, &exit(0, ""));
+        host.settle(&second, &pass());
         host.settle(&first, &exit(1, ""));
         let summary = host.end();
         let verdicts = [

@@ -1,6 +1,6 @@
 //! A subagent's work counts in its ancestors too.
 
-use dsh_receipts::internal::turn::Origin;
+use dsh_receipts::internal::turn::{EndState, Origin};
 use serde_json::json;
 
 use crate::host::{Host, assert_turn, names, on_every_host};
@@ -184,4 +184,35 @@ fn headers_that_name_each_other_end() {
         &["failed exit-code"],
         &["failed"],
     );
+}
+
+#[test]
+fn a_clock_that_is_set_back_does_not_make_its_work_older_than_the_parents_pass() {
+    on_every_host(|host| {
+        host.bash("pytest", pass()).delegate().time -= 20_000;
+        host.subagent();
+        host.edit("a.py").bash("pytest", fail()).end();
+        let turns = [host.on(PARENT).end()];
+        let verdicts = ["succeeded exit-code stale", "failed exit-code"];
+        assert_turn(&turns[0], &verdicts, &["failed", "stale"]);
+        assert_eq!(EndState::of(&turns).unwrap().flags, turns[0].flags);
+    });
+}
+
+#[test]
+fn a_pass_from_before_the_plugin_was_loaded_is_older_than_an_edit_that_was_heard_first() {
+    let mut past = Host::new(0, true);
+    past.begin().bash("pytest", pass());
+
+    let mut host = Host::new(0, true);
+    host.time -= 20_000;
+    host.subagent();
+    host.edit("a.py").end();
+    for mut event in past.sessions[PARENT].events.clone() {
+        event["isPast"] = true.into();
+        host.on(PARENT).deliver(&event.to_string());
+    }
+    let summary = host.fold.cut_off(0).remove(0);
+    let flags = ["stale", "unchecked-edits", "cut-off"];
+    assert_turn(&summary, &["succeeded exit-code stale"], &flags);
 }

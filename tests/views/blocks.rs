@@ -25,13 +25,14 @@ fn one_block_for_each_turn() {
     let expected = "\
 2026-08-13 14:06:40  HASH turn 1  app: Fix the total
   2 tool calls, 1 edit
-  failed       test      pytest 2>&1 | tail (by its output, exit code masked)
+  failed       test      pytest 2>&1 | tail
+                         (1 failed, 2 passed, by its output, exit code masked)
   ! failed: a check failed, and no later run of it succeeded
 
 2026-08-13 14:06:40  HASH turn 2  app: Fix the total
   2 tool calls, 1 edit
-  succeeded    test      pytest (stale)
-  ! stale: files were edited after the last success
+  succeeded    test      pytest (3 passed, stale)
+  ! stale: files changed after the last real success
   ! unchecked-edits: files were edited, and no check ran afterwards
 
 ";
@@ -47,8 +48,8 @@ fn one_block_for_each_end_state() {
 2026-08-13 14:06:40  HASH after turn 2  app: Fix the total
   session-0
   2 edits in all
-  succeeded    test      pytest (turn 2, stale)
-  ! stale: files were edited after the last success
+  succeeded    test      pytest (turn 2, 3 passed, stale)
+  ! stale: files changed after the last real success
   ! unchecked-edits: files were edited, and no check ran afterwards
 
 ";
@@ -93,14 +94,14 @@ fn a_command_is_shown_only_while_its_digest_matches() {
         "{output}"
     );
     assert!(
-        !output.contains("| head") && output.contains("pytest (stale)"),
+        !output.contains("| head") && output.contains("pytest (3 passed, stale)"),
         "{output}"
     );
 
     fs::remove_file(home.stored_log(0)).unwrap();
     let output = home.output("log");
     assert!(
-        output.contains(" turn 1\n") && output.contains("[pytest, full] (stale)"),
+        output.contains(" turn 1\n") && output.contains("[pytest, full] (3 passed, stale)"),
         "{output}"
     );
 }
@@ -185,7 +186,7 @@ fn many_reruns_are_folded_but_a_standing_failure_is_not() {
     let expected = "\
   20 earlier runs of these left out; --json has all
   failed       test      cargo test
-  succeeded    test      pytest
+  succeeded    test      pytest (3 passed)
   ! failed:";
     let output = home.end().output("log");
     assert!(output.contains(expected), "{output}");
@@ -210,4 +211,45 @@ fn a_closed_pipe_is_quiet_and_keeps_the_exit_status() {
             "{stderr}"
         );
     }
+}
+
+#[test]
+fn counts_replays_missing_programs_and_changed_tests_are_told() {
+    let mut home = Home::new();
+    home.turn(|it| {
+        it.bash("pytest", fail())
+            .edit("test_a.py")
+            .bash("pytest", exit(0, "2 passed, 1 skipped in 0.01s\n"))
+    });
+    home.host.session(json!({}));
+    home.turn(|it| {
+        it.edit("run.sh")
+            .bash("go test ./...", exit(0, "ok  \tshop/cart\t(cached)\n"))
+            .bash("mypy .", exit(127, "bash: mypy: command not found\n"))
+    });
+    home.output("report --out r.html");
+    let page = crate::report::data(&home);
+    assert_eq!(page["turns"][0]["checks"][1]["testsChanged"], true);
+    for view in [
+        home.output("log"),
+        home.output("log --final"),
+        home.output("scan"),
+        page.to_string(),
+    ] {
+        let view = Vec::from_iter(view.split_whitespace()).join(" ");
+        for words in [
+            "2 passed, 1 skipped, tests changed",
+            "failed tests passed only after the tests were changed",
+            "replayed from a cache",
+            "no such program or script",
+        ] {
+            assert!(view.contains(words), "{words} in {view}");
+        }
+    }
+    assert_eq!(home.run("log --fail-on tests-changed").exit, 1);
+    let refused = home.run("log --require test").stderr;
+    assert!(
+        refused.contains("but the last one was replayed from a cache"),
+        "{refused}"
+    );
 }

@@ -5,6 +5,7 @@ use serde_json::json;
 use crate::home::Home;
 use crate::host::Host;
 use crate::reply::*;
+use crate::report::data;
 
 type Play = fn(&mut Host) -> &mut Host;
 
@@ -197,4 +198,66 @@ fn a_turn_that_left_no_summary_is_not_taken_for_no_turn() {
     home.host.bash("pytest", pass());
     home.end()
         .output("log --final --fail-on any --require test");
+}
+
+#[test]
+fn full_accepts_only_a_run_of_the_whole_suite_that_still_holds() {
+    let cases: [(Play, Option<&str>); 5] = [
+        (|it| it.bash("pytest", pass()), None),
+        (|it| it, Some("no run of it was full")),
+        (
+            |it| it.bash("ruff check .", pass()),
+            Some("no run of it was full"),
+        ),
+        (
+            |it| it.bash("pytest", pass()).edit("a.py"),
+            Some("files were edited after the last full one"),
+        ),
+        (
+            |it| it.bash("pytest >/dev/null || true", exit(0, "")),
+            Some("the last full one did not succeed"),
+        ),
+    ];
+    for (before, shortfall) in cases {
+        let mut home = Home::new();
+        home.turn(before)
+            .turn(|it| it.bash("pytest tests/test_a.py", pass()));
+        for command in ["log", "log --final", "scan"] {
+            home.output(&format!("{command} --require test"));
+            let line = format!("{command} --require test --full");
+            match shortfall {
+                Some(why) => assert_finds(&home, &line, why),
+                None => drop(home.output(&line)),
+            }
+        }
+    }
+    let ran = Home::new().run("log --full");
+    assert!(ran.exit == 2 && ran.stderr.contains("--require"), "{ran:?}");
+}
+
+#[test]
+fn a_last_turn_that_was_stopped_meets_no_requirement_and_every_view_says_so() {
+    for (outcome, why) in [
+        ("error", "ended in an error"),
+        ("max-tokens", "ended at max-tokens"),
+    ] {
+        let mut home = Home::new();
+        let ended = home.host.begin().bash("pytest", pass()).end_as(outcome);
+        home.record(ended.summary);
+        for view in ["log", "log --final", "scan", "scan --final"] {
+            assert_finds(&home, &format!("{view} --require test"), why);
+            assert!(
+                home.output(view).contains(&format!("  ! {outcome}: ")),
+                "{view}"
+            );
+            assert_eq!(home.json(view)[0]["outcome"], outcome, "{view}");
+        }
+        home.output("report --out r.html");
+        let page = data(&home);
+        assert_eq!(page["turns"][0]["outcome"], "doubtful");
+        assert_eq!(page["turns"][0]["stop"][0], outcome);
+        assert_eq!(page["sessions"][0]["stop"], outcome);
+
+        home.turn(|it| it).output("log --require test");
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 
@@ -44,6 +44,10 @@ pub fn short(session: usize) -> String {
 
 impl Home {
     pub fn new() -> Self {
+        Self::with_segments_of(1 << 20)
+    }
+
+    pub fn with_segments_of(segment_bytes: u64) -> Self {
         let folder = TempDir::new().unwrap();
         let secret_path = folder.path().join("evidence-keys/secret");
         fs::create_dir(secret_path.parent().unwrap()).unwrap();
@@ -51,7 +55,7 @@ impl Home {
         let options = WriterOptions {
             layout: Layout::new(folder.path().join("evidence-audit/evidence-receipts.jsonl")),
             secret_path,
-            segment_bytes: 1 << 20,
+            segment_bytes,
             greeting: None,
         };
         Self {
@@ -118,6 +122,17 @@ impl Home {
         self
     }
 
+    /// Stores the sessions, as DSH does while the plugin records nothing.
+    pub fn store_only(&mut self) -> &mut Self {
+        for (index, session) in self.host.sessions.iter().enumerate() {
+            if !session.events.is_empty() {
+                self.recorded.insert(index, session.events.len());
+                self.store(index);
+            }
+        }
+        self
+    }
+
     pub fn gap(&mut self, sessions: &[usize], truncated: bool) -> &mut Self {
         self.gap_for(GapReason::WriteFailed.into(), sessions, truncated)
     }
@@ -136,6 +151,7 @@ impl Home {
         let ranges = sessions.iter().map(range).collect();
         let gap = Gap {
             count: 7,
+            summaries: None,
             reason,
             ranges,
             truncated,
@@ -150,13 +166,16 @@ impl Home {
 
     fn store(&self, index: usize) {
         let session = &self.host.sessions[index];
-        let mut header = session.header.clone();
+        self.write_log(&self.stored_log(index), &session.header, &session.events);
+    }
+
+    pub fn write_log(&self, path: &Path, header: &Value, events: &[Value]) {
+        let mut header = header.clone();
         header["type"] = "session".into();
         let lines = [&header]
             .into_iter()
-            .chain(&session.events)
+            .chain(events)
             .map(|row| format!("{row}\n"));
-        let path = self.stored_log(index);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, lines.collect::<String>()).unwrap();
     }

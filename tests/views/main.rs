@@ -13,5 +13,7 @@ mod follow;
 mod gates;
 mod home;
 mod report;
+mod settings;
 mod trust;
 mod unknown_words;
+mod unrecorded;

@@ -79,7 +79,7 @@ fn a_check_with_an_unknown_word_is_no_pass() {
         );
         let check = &data(&home)["turns"][0]["checks"][0];
         assert_eq!(check["status"], "inconclusive", "{field}");
-        assert_eq!(check["notes"], "unknown: flaky", "{field}");
+        assert_eq!(check["notes"], "3 passed, unknown: flaky", "{field}");
     }
 }
 

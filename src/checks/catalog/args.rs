@@ -12,27 +12,46 @@ impl List {
     }
 
     pub fn has(self, word: &str) -> bool {
-        self.0.split_ascii_whitespace().any(|entry| entry == word)
+        self.entries().any(|entry| entry == word)
     }
 
     /// Whether `argument` is listed, whole or as the name in `name=value`.
     pub fn has_option(self, argument: &str) -> bool {
-        self.has(argument)
+        let lists = |name| self.entries().any(|entry| is_same_option(entry, name));
+        lists(argument)
             || argument
                 .split_once('=')
-                .is_some_and(|(name, value)| value != "false" && self.has(name))
+                .is_some_and(|(name, value)| value != "false" && lists(name))
+    }
+
+    pub fn entries(self) -> impl Iterator<Item = &'static str> {
+        self.0.split_ascii_whitespace()
     }
 
     pub fn any_in(self, arguments: &[String]) -> bool {
         arguments.iter().any(|argument| self.has_option(argument))
     }
 
-    /// Like [`Self::any_in`], but a short option may have its value attached: `-kslow`.
-    pub fn any_begins(self, arguments: &[String]) -> bool {
-        let is_attached = |word: &String| {
-            word.starts_with('-') && word.get(..2).is_some_and(|option| self.has(option))
-        };
-        self.any_in(arguments) || arguments.iter().any(is_attached)
+    /// Takes the listed options out of `arguments`, each with the word after it if that may be its
+    /// value. A short option may have its value attached: `-kslow`.
+    pub fn take(self, arguments: &mut Vec<String>) -> Vec<String> {
+        let (mut taken, mut kept) = (Vec::new(), Vec::new());
+        let mut words = std::mem::take(arguments).into_iter().peekable();
+        while let Some(word) = words.next() {
+            let is_attached =
+                word.starts_with('-') && word.get(..2).is_some_and(|option| self.has(option));
+            if !self.has_option(&word) && !is_attached {
+                kept.push(word);
+            } else if let Some(value) =
+                words.next_if(|next| self.has(&word) && !next.starts_with('-'))
+            {
+                taken.push(format!("{word}={value}"));
+            } else {
+                taken.push(word);
+            }
+        }
+        *arguments = kept;
+        taken
     }
 
     /// The value of the first listed option.
@@ -48,6 +67,42 @@ impl List {
     }
 }
 
+/// Many tools read `--list-tests` and `--listTests` alike.
+fn is_same_option(one: &str, other: &str) -> bool {
+    fn letters(name: &str) -> impl Iterator<Item = u8> {
+        name.bytes()
+            .filter(|byte| *byte != b'-')
+            .map(|byte| byte.to_ascii_lowercase())
+    }
+    one == other
+        || (one.starts_with("--") && other.starts_with("--") && letters(one).eq(letters(other)))
+}
+
+/// Spells `-snj4` as `-s -n -j 4`, where `valued` holds the letters that take a value.
+pub fn split_clusters(arguments: &[String], valued: &str) -> Vec<String> {
+    let own = before_separator(arguments);
+    let mut split = Vec::new();
+    for word in own {
+        let letters = word
+            .strip_prefix('-')
+            .filter(|letters| letters.starts_with(|first: char| first.is_ascii_alphabetic()));
+        let Some(letters) = letters else {
+            split.push(word.clone());
+            continue;
+        };
+        for (at, letter) in letters.char_indices() {
+            split.push(format!("-{letter}"));
+            if valued.contains(letter) {
+                let value = letters[at + letter.len_utf8()..].trim_start_matches('=');
+                split.extend((!value.is_empty()).then(|| value.to_owned()));
+                break;
+            }
+        }
+    }
+    split.extend_from_slice(&arguments[own.len()..]);
+    split
+}
+
 /// Options that take a value in every tool that has them.
 const VALUED: List = List(
     "--config --configuration --cwd --dir --directory --prefix --project --filter \
@@ -55,8 +110,13 @@ const VALUED: List = List(
      --reporter --format --output --output-format --timeout --jobs --env --env-file --file \
      --loglevel --log-level --cache-dir --python --tb --maxfail --verbosity --logger --framework \
      --ext --max-warnings --concurrency --scope --exclude --ignore --ignore-path \
-     --message-format --import --require --loader --test-reporter --line-length --parser",
+     --message-format --import --require --loader --test-reporter --line-length --parser \
+    --select --extend-select",
 );
+
+pub fn takes_value(option: &str, valued: List) -> bool {
+    valued.has(option) || VALUED.has(option)
+}
 
 /// The positions of the arguments that are neither options nor their values.
 pub fn operand_positions(arguments: &[String], valued: List) -> impl Iterator<Item = usize> {
@@ -65,7 +125,7 @@ pub fn operand_positions(arguments: &[String], valued: List) -> impl Iterator<It
         let argument = arguments[index].as_str();
         let is_option = argument.starts_with(['-', '+']);
         let is_operand = !is_option && !is_value;
-        is_value = is_option && (valued.has(argument) || VALUED.has(argument));
+        is_value = is_option && takes_value(argument, valued);
         is_operand
     })
 }

@@ -12,12 +12,15 @@ pub mod wrappers;
 pub mod writers;
 
 use super::output::Format;
-use super::{Category, Scope};
+use super::{Category, Change, DeclaredCheck, Scope, Selection};
 use args::List;
 
-pub use runner::runner;
-pub use scripts::script;
-pub use tool::formats;
+pub use runner::{includes, runner};
+pub use scripts::{GIT_HOOK, UNKNOWN_PROGRAM, script};
+pub use tool::{formats, option_variables};
+
+/// The runner of a check that the config declares.
+pub const DECLARED: &str = "declared";
 
 /// What one process does.
 #[derive(Default)]
@@ -27,8 +30,73 @@ pub struct Work {
     pub rewrites: Option<Vec<String>>,
     /// The directory that an option moves it to.
     pub directory: Option<String>,
-    /// It is no check by its name, yet may start a runner.
-    pub delegates: bool,
+    pub change: Change,
+    /// What it prints about those changes, if it says anything.
+    pub prints: Option<Prints>,
+    /// The file that it runs as a script.
+    pub script: Option<String>,
+    /// What it does if it is no check by its name.
+    pub role: Role,
+}
+
+#[derive(Default)]
+pub enum Role {
+    /// It prints no runner's summary.
+    #[default]
+    Quiet,
+    /// An option keeps it from doing its work.
+    Idle,
+    /// It may print any text, and runs no check.
+    ShowsText,
+
+    /// It is a check if it prints a runner's summary.
+    MayCheck(Found),
+}
+
+impl Work {
+    fn idle() -> Self {
+        Self::in_role(Role::Idle)
+    }
+
+    fn in_role(role: Role) -> Self {
+        Self {
+            role,
+            ..Self::default()
+        }
+    }
+
+    /// The work of a command that the config declares. `rest` is what follows the declared words.
+    pub fn declared(self, declared: &DeclaredCheck, rest: &[String]) -> Self {
+        let known = match (self.checks.into_iter().next(), self.role) {
+            (_, Role::Idle) => return Self::idle(),
+            _ if runs_nothing(rest) => return Self::idle(),
+            (Some(found), _) | (None, Role::MayCheck(found)) => found,
+            (None, _) => Found::unnamed(DECLARED, String::new()),
+        };
+        let narrowed = identity(rest.iter());
+        let found = |&category| Found {
+            category,
+            runner: DECLARED,
+            scope: if narrowed.is_empty() {
+                Scope::Full
+            } else {
+                Scope::Targeted
+            },
+            stands_alone: false,
+            selection: Selection {
+                tool: declared.command.clone(),
+                narrowed: narrowed.clone(),
+                ..Selection::default()
+            },
+            task: None,
+            ..known
+        };
+        Self {
+            checks: declared.categories.iter().map(found).collect(),
+            role: Role::Quiet,
+            ..self
+        }
+    }
 }
 
 pub struct Found {
@@ -37,19 +105,55 @@ pub struct Found {
     pub scope: Scope,
     /// A task or script under a name of its own, such as `test:e2e`, which no `full` run covers.
     pub stands_alone: bool,
+    pub selection: Selection,
+    /// It has a single part, whose summary is that of the run.
+    pub is_one_part: bool,
     pub prints: Prints,
     /// It can exit 0 on findings.
     pub lenient: bool,
+    pub silence: Silence,
     /// The argument that names it, where one process can run several.
     pub task: Option<String>,
 }
 
-/// Which summaries a check prints.
+impl Found {
+    /// A command that only a rerun covers, and that may run anything.
+    pub fn unnamed(runner: &'static str, tool: String) -> Self {
+        Self {
+            category: Category::Check,
+            runner,
+            scope: Scope::Targeted,
+            stands_alone: true,
+            selection: Selection {
+                tool,
+                ..Selection::default()
+            },
+            is_one_part: false,
+            prints: Prints::KeepsGoing,
+            lenient: false,
+            silence: Silence::SaysNothing,
+            task: None,
+        }
+    }
+}
+
+/// What it shows that a check printed no failure.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Silence {
+    SaysNothing,
+    /// It prints nothing but findings, so it passed if it printed nothing.
+    Passes,
+    /// It closes every failed run with a line of its own, so it passed if its end has none.
+    PassesAtTheEnd,
+}
+
+/// Which summaries a check prints.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Prints {
     /// Those in these formats. The first can vouch for it.
     Own(&'static [Format]),
     /// Those of whatever it runs, up to the first failure.
+    #[default]
     Delegated,
     /// Those of whatever it runs, and it may go on after a failure without repeating it.
     KeepsGoing,
@@ -86,18 +190,11 @@ fn runs_nothing(arguments: &[String]) -> bool {
 }
 
 /// The work of a program that is neither a runner nor a wrapper. `word` is as it was written.
-pub fn other(word: &str, program: &str, arguments: &[String]) -> Work {
-    if let Some(work) = tasks::work(program, arguments) {
+pub fn other(word: &str, program: &str, arguments: &[String], environment: &[String]) -> Work {
+    if let Some(work) = tasks::work(program, arguments, environment) {
         work
-    } else if let Some(paths) = writers::rewrites(program, arguments) {
-        let directory = (program == "git")
-            .then(|| List("-C").value_in(arguments))
-            .flatten();
-        Work {
-            rewrites: Some(paths),
-            directory: directory.map(str::to_owned),
-            ..Work::default()
-        }
+    } else if let Some(work) = writers::work(program, arguments) {
+        work
     } else if scripts::is_local(word) {
         script(word, arguments)
     } else {
@@ -105,9 +202,24 @@ pub fn other(word: &str, program: &str, arguments: &[String]) -> Work {
     }
 }
 
-/// Whether the wrappers around a check choose a part of the workspace.
-pub fn narrows(launch: &[String]) -> bool {
-    PICKS_PACKAGES.any_in(launch) || List("workspace").any_in(launch)
+/// Whether a program checks code or runs tasks.
+pub fn is_tool(program: &str) -> bool {
+    runner::is_known(program) || tasks::is_task_runner(program)
+}
+
+/// Whether an assignment builds the code for another system.
+pub fn picks_platform(word: &str) -> bool {
+    word.contains('=') && List("GOOS GOARCH CARGO_BUILD_TARGET").has_option(word)
+}
+
+/// The options with which the wrappers around a check choose a part of the workspace.
+pub fn narrowing(launch: &[String]) -> Vec<String> {
+    let mut launch = launch.to_vec();
+    [
+        PICKS_PACKAGES.take(&mut launch),
+        List("workspace").take(&mut launch),
+    ]
+    .concat()
 }
 
 /// The words by which reruns of an invocation match.

@@ -105,6 +105,15 @@ pub fn task_rewrites(name: &str) -> bool {
         || words == ["ktlint", "format"]
 }
 
+/// Whether a task only lays out source files: `fmt`, `format:write`.
+pub fn task_formats(name: &str) -> bool {
+    let words = words(name);
+    words.iter().any(|word| FORMAT.has(word))
+        && words
+            .iter()
+            .all(|word| FORMAT.has(word) || REWRITE.has(word))
+}
+
 /// Whether a name is just that of its category, and so stands for all of it.
 pub fn is_plain(name: &str) -> bool {
     List(

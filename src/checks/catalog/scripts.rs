@@ -1,8 +1,8 @@
 //! Programs that no table knows, judged by their name or their subcommand's.
 
 use super::args::{self, List};
-use super::{Found, Prints, Work, is_cmdlet, names, runs_nothing};
-use crate::checks::{Category, Scope};
+use super::{Found, Prints, Role, Work, identity, is_cmdlet, names, runs_nothing};
+use crate::checks::{Scope, Selection};
 
 /// Scripts that take the name of a task: `./x.py test`, `scripts/run check`.
 const DISPATCHERS: List =
@@ -15,7 +15,22 @@ const TAKES_TEXT: List = List(
      compgen apropos tldr git gh",
 );
 
-const STARTS_NO_RUNNER: List = List("pip uv cargo go dotnet tee cut tr uniq kill lsof ps nvm");
+/// Those of them, and other programs, that print nothing which could pass for a runner's summary.
+const QUIET: List = List(
+    "echo printf ls ll dir wc fd find tree du df stat file mkdir rmdir touch rm cp mv ln chmod cd \
+    which where whereis type pgrep pkill killall kill lsof ps hash compgen diff cmp date whoami \
+    uname mktemp basename dirname realpath readlink nproc sleep wait pip uv nvm coverage",
+);
+const SHOWING_WORDS: List = List("read .log .txt .out pass fail ok success $");
+/// Other programs that show files, logs or whatever they are told to.
+const SHOWS_TEXT: List = List(
+    "pbpaste xclip glab curl wget http yq zcat gunzip unzip tar strings base64 rev paste fold column journalctl tmux screen sqlite3",
+);
+
+/// The runner of what git's hooks check.
+pub const GIT_HOOK: &str = "git-hook";
+/// The runner of an installed program, or inline code, of which nothing is known.
+pub const UNKNOWN_PROGRAM: &str = "command";
 
 /// Whether a command word names a file of the project rather than an installed program.
 pub fn is_local(word: &str) -> bool {
@@ -41,15 +56,31 @@ pub fn script(path: &str, arguments: &[String]) -> Work {
             .and_then(names::task_category)
             .or_else(|| names::script_category(path)),
     };
-    let is_shell = names::is_shell_script(path);
-    let Some(category) = category.filter(|_| {
-        !runs_nothing(arguments) && !List("--list --dry-run --gtest_list_tests").any_in(arguments)
-    }) else {
-        let formats =
-            names::task_rewrites(task.unwrap_or(stem)) && stem != "fix" && !runs_nothing(arguments);
+    let tool = format!(
+        "{} {}",
+        path.trim_start_matches("./"),
+        task.unwrap_or_default()
+    );
+    let prints = if names::is_shell_script(path) {
+        Prints::KeepsGoing
+    } else {
+        Prints::Delegated
+    };
+    if runs_nothing(arguments) || List("--list --dry-run --gtest_list_tests").any_in(arguments) {
+        return Work::idle();
+    }
+    let Some(category) = category else {
+        let formats = names::task_rewrites(task.unwrap_or(stem)) && stem != "fix";
+        let unnamed = Found {
+            prints,
+            selection: narrowed_by(tool, arguments),
+            ..Found::unnamed("script", String::new())
+        };
         return Work {
-            delegates: true,
             rewrites: formats.then(Vec::new),
+            role: Role::MayCheck(unnamed),
+
+            script: Some(path.to_owned()),
             ..subcommand(stem, arguments)
         };
     };
@@ -57,27 +88,39 @@ pub fn script(path: &str, arguments: &[String]) -> Work {
         stem.strip_prefix("run")
             .map_or(stem, |rest| rest.trim_start_matches(['-', '_'])),
     );
-    let is_whole = names::is_plain(name) && operands.next().is_none();
+    let targets: Vec<String> = operands.map(str::to_owned).collect();
+    let is_whole = names::is_plain(name) && targets.is_empty();
+    let narrowed = identity(arguments.iter().filter(|word| word.starts_with('-')));
     let found = Found {
         category,
-        runner: "script",
         scope: if is_whole {
             Scope::Full
         } else {
             Scope::Targeted
         },
         stands_alone: !names::is_plain(name),
-        prints: if is_shell {
-            Prints::KeepsGoing
-        } else {
-            Prints::Delegated
+        selection: Selection {
+            tool,
+            narrowed,
+            targets,
+            ..Selection::default()
         },
-        lenient: false,
-        task: None,
+        prints,
+        ..Found::unnamed("script", String::new())
     };
     Work {
         checks: vec![found],
+        script: Some(path.to_owned()),
         ..Work::default()
+    }
+}
+
+/// Nothing is known of the arguments, so each may pick another thing to run.
+fn narrowed_by(tool: String, arguments: &[String]) -> Selection {
+    Selection {
+        tool,
+        suite: identity(arguments.iter()),
+        ..Selection::default()
     }
 }
 
@@ -91,25 +134,78 @@ pub fn subcommand(program: &str, arguments: &[String]) -> Work {
         || args::is_dynamic(program)
         || runs_nothing(arguments)
     {
-        let starts_nothing =
-            TAKES_TEXT.has(program) || STARTS_NO_RUNNER.has(program) || is_cmdlet(program);
-        return Work {
-            delegates: !starts_nothing,
-            ..Work::default()
-        };
+        return Work::in_role(role(program, arguments));
     }
     // Unrelated programs share this name, so none may count as a full run that covers another.
     let found = Found {
-        category: Category::Check,
-        runner: "subcommand",
-        scope: Scope::Targeted,
-        stands_alone: true,
+        selection: narrowed_by(program.to_owned(), arguments),
         prints: Prints::Own(&[]),
-        lenient: false,
-        task: None,
+        ..Found::unnamed("subcommand", String::new())
     };
     Work {
         checks: vec![found],
         ..Work::default()
+    }
+}
+
+fn role(program: &str, arguments: &[String]) -> Role {
+    let operands = Vec::from_iter(args::operands(arguments, List("-C -c")));
+    let unknown = || {
+        Role::MayCheck(Found {
+            selection: narrowed_by(program.to_owned(), arguments),
+            ..Found::unnamed(UNKNOWN_PROGRAM, String::new())
+        })
+    };
+    match (program, operands.as_slice()) {
+        ("git", _)
+            if List("--no-verify --dry-run").any_in(arguments)
+                || (operands.first() == Some(&"commit") && List("-n").any_in(arguments)) =>
+        {
+            Role::Quiet
+        }
+        ("git", [hook @ ("commit" | "push"), ..]) => {
+            Role::MayCheck(Found::unnamed(GIT_HOOK, format!("git {hook}")))
+        }
+        (
+            "git",
+            [
+                "show" | "cat-file" | "grep" | "notes" | "bisect" | "submodule",
+                ..,
+            ],
+        ) => Role::ShowsText,
+        ("git", _) if List("--format --pretty").any_in(arguments) => Role::ShowsText,
+        ("git", _) => Role::Quiet,
+        ("sh" | "bash" | "zsh", _) => unknown(),
+        // Inline code that reads no file and holds no summary.
+        _ if args::is_interpreter(program) || List("python py pypy deno bun").has(program) => {
+            let may_show = |word: &String| {
+                SHOWING_WORDS
+                    .entries()
+                    .any(|part| word.to_ascii_lowercase().contains(part))
+            };
+            if List("-c -e -p -r --eval").any_in(arguments) && !arguments.iter().any(may_show) {
+                unknown()
+            } else {
+                Role::ShowsText
+            }
+        }
+        (
+            "gh",
+            [
+                _,
+                "create" | "merge" | "edit" | "comment" | "close" | "ready",
+                ..,
+            ],
+        ) => Role::Quiet,
+        ("cargo" | "go" | "dotnet", ["run", ..]) => Role::ShowsText,
+        ("cargo" | "go" | "dotnet", _) => Role::Quiet,
+        _ if QUIET.has(program) || is_cmdlet(program) => Role::Quiet,
+        _ if TAKES_TEXT.has(program)
+            || SHOWS_TEXT.has(program)
+            || operands.iter().any(|word| List("log logs trace").has(word)) =>
+        {
+            Role::ShowsText
+        }
+        _ => unknown(),
     }
 }

@@ -1,12 +1,12 @@
 //! A tool's descriptor, and how the one for a program is found.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::LazyLock;
 
 use super::runner::Runner;
 use super::tasks::TaskRunner;
 use super::wrappers::Wrapper;
-use super::{Prints, tools};
+use super::{Prints, args, tools};
 use crate::checks::output::Format;
 
 /// All that is known of a program. A command is tried as a check, then as a wrapper, then as tasks,
@@ -17,6 +17,8 @@ pub struct Tool {
     pub wraps: &'static [Wrapper],
     pub tasks: &'static [TaskRunner],
     also_prints: &'static [Format],
+    clusters: Option<&'static str>,
+    option_variables: &'static [&'static str],
 }
 
 /// The programs with these names, which all behave alike.
@@ -27,6 +29,8 @@ pub const fn tool(names: &'static [&'static str]) -> Tool {
         wraps: &[],
         tasks: &[],
         also_prints: &[],
+        clusters: None,
+        option_variables: &[],
     }
 }
 
@@ -54,6 +58,33 @@ impl Tool {
         }
     }
 
+    /// Its short options cluster, as in `-sn`. These letters take a value.
+    pub const fn clusters(self, valued: &'static str) -> Self {
+        Self {
+            clusters: Some(valued),
+            ..self
+        }
+    }
+
+    /// Environment variables whose words it reads as further options.
+    pub const fn options_from(self, option_variables: &'static [&'static str]) -> Self {
+        Self {
+            option_variables,
+            ..self
+        }
+    }
+
+    /// The arguments as the tool reads them, given the `NAME=value` words of its environment.
+    pub(super) fn read(&self, arguments: &[String], environment: &[String]) -> Vec<String> {
+        let own = args::before_separator(arguments);
+        let added = added_options(self.option_variables.iter().copied(), environment);
+        let all = [own, &added, &arguments[own.len()..]].concat();
+        match self.clusters {
+            Some(valued) => args::split_clusters(&all, valued),
+            None => all,
+        }
+    }
+
     fn formats(&self) -> impl Iterator<Item = &'static Format> {
         let of_checks = self.checks.iter().map(|entry| entry.prints);
         let of_tasks = self.tasks.iter().map(|entry| entry.prints);
@@ -68,7 +99,7 @@ impl Tool {
     }
 }
 
-fn all() -> impl Iterator<Item = &'static Tool> {
+pub(super) fn all() -> impl Iterator<Item = &'static Tool> {
     tools::ALL.iter().copied().flatten()
 }
 
@@ -82,6 +113,44 @@ pub fn named(program: &str) -> &'static Tool {
         .get(program)
         .copied()
         .unwrap_or(&const { tool(&[]) })
+}
+
+/// Every way in which some tool checks code.
+pub(super) fn runners() -> impl Iterator<Item = &'static Runner> {
+    all().flat_map(|tool| tool.checks)
+}
+
+/// The variables from which some tool takes options.
+pub fn option_variables() -> impl Iterator<Item = &'static str> {
+    static NAMES: LazyLock<BTreeSet<&str>> = LazyLock::new(|| {
+        all()
+            .flat_map(|tool| tool.option_variables)
+            .copied()
+            .collect()
+    });
+    NAMES.iter().copied()
+}
+
+/// The words that these variables hold.
+pub(super) fn added_options(
+    names: impl Iterator<Item = &'static str>,
+    environment: &[String],
+) -> Vec<String> {
+    let mut options = Vec::new();
+    for name in names {
+        let value = environment
+            .iter()
+            .rev()
+            .find_map(|word| word.strip_prefix(name)?.strip_prefix('='));
+        for (index, word) in value.unwrap_or_default().split_whitespace().enumerate() {
+            // Make takes its first cluster without the dash.
+            let is_bare = index == 0
+                && name.ends_with("FLAGS")
+                && word.bytes().all(|byte| byte.is_ascii_alphabetic());
+            options.push(format!("{}{word}", if is_bare { "-" } else { "" }));
+        }
+    }
+    options
 }
 
 /// Each format that some tool prints, once.

@@ -188,11 +188,17 @@ pub fn unwrap<'a>(program: &str, arguments: &'a [String]) -> Option<Unwrapped<'a
         "cmd" => split(after("/c //c")?, Launches, |rest| {
             Inner::Code(Shell::Bash, from_cmd(&rest.join(" ")))
         }),
-        "ssh" => split(
-            first_operand("-p -i -o -l -F -J -L -R")? + 1,
-            Elsewhere,
-            |rest| Inner::Code(Shell::Bash, rest.join(" ")),
-        ),
+        "ssh" => {
+            let host = first_operand("-p -i -o -l -F -J -L -R")?;
+            let effect = if args::has_letter(&arguments[..host], 'f') {
+                Detaches
+            } else {
+                Elsewhere
+            };
+            split(host + 1, effect, |rest| {
+                Inner::Code(Shell::Bash, rest.join(" "))
+            })
+        }
         "nix-shell" => split(after("--run --command")?, Launches, bash_code),
         "nix" => split(after("-c --command")?, Launches, Inner::Command),
         "find" => {

@@ -1,6 +1,8 @@
 //! Programs that change files, other than the formatters in the runner table.
 
 use super::args::{self, List};
+use super::{Prints, Work, tools};
+use crate::checks::Change;
 
 const GIT_VALUED: List = List("-C -c -m --source");
 /// Options of PowerShell's file cmdlets whose value is no path.
@@ -9,8 +11,59 @@ const CMDLET_VALUED: List = List(
      -width",
 );
 
+pub fn work(program: &str, arguments: &[String]) -> Option<Work> {
+    let mut work = Work {
+        rewrites: Some(rewrites(program, arguments)?),
+        ..Work::default()
+    };
+    match program {
+        "rm" | "unlink" | "remove-item" | "ri" | "del" => work.change = Change::Deletes,
+        "tee" | "touch" | "cp" | "set-content" | "out-file" | "new-item" | "ni"
+            if !List("-a --append -Append").any_in(arguments) =>
+        {
+            work.change = Change::Writes
+        }
+        "go" | "dprint" if arguments.iter().any(|word| word == "fmt") => {
+            work.change = Change::Formats
+        }
+        "gh" => work.change = Change::ChecksOut,
+        "git" => {
+            work.directory = List("-C").value_in(arguments).map(str::to_owned);
+            if checks_out(arguments) {
+                work.change = Change::ChecksOut;
+                work.prints = Some(Prints::Own(&[tools::GIT]));
+            }
+        }
+        _ => {}
+    }
+    Some(work)
+}
+
+/// Whether git brings in committed work. `git checkout` with paths takes back changes instead.
+fn checks_out(arguments: &[String]) -> bool {
+    // A branch may hold dots, as in `release/1.2`, but rarely ends like a file.
+    let is_path = |word: &str| {
+        let extension = args::file_name(word)
+            .rsplit_once('.')
+            .map(|(_, extension)| extension);
+        word.ends_with(['.', '/', '*'])
+            || extension.is_some_and(|extension| {
+                extension != "x" && extension.starts_with(char::is_alphabetic)
+            })
+    };
+    match Vec::from_iter(args::operands(arguments, List("-C -c -b -B"))).as_slice() {
+        ["checkout", rest @ ..] => {
+            !List("-- -p --patch --ours --theirs").any_in(arguments)
+                && rest.len() <= 1
+                && !rest.iter().any(|word| is_path(word))
+        }
+        [subcommand, ..] => List("switch pull merge rebase").has(subcommand),
+        [] => false,
+    }
+}
+
 /// The files that a program changes. The list is empty when it does not name them.
-pub fn rewrites(program: &str, arguments: &[String]) -> Option<Vec<String>> {
+fn rewrites(program: &str, arguments: &[String]) -> Option<Vec<String>> {
     let operands = |valued| {
         args::operands(arguments, List(valued))
             .map(str::to_owned)
@@ -46,6 +99,7 @@ pub fn rewrites(program: &str, arguments: &[String]) -> Option<Vec<String>> {
             .filter(|word| List("fmt fix").has(word))
             .map(|_| Vec::new()),
         "git" => git(arguments),
+        "gh" => (operands("").get(..2)? == ["pr", "checkout"]).then(Vec::new),
         "set-content" | "add-content" | "clear-content" | "out-file" | "tee-object"
         | "new-item" | "ni" => {
             let is_folder = arguments
@@ -108,7 +162,11 @@ fn git(arguments: &[String]) -> Option<Vec<String>> {
         "checkout" if has("--") => {
             return Some(rest[args::before_separator(rest).len() + 1..].to_vec());
         }
-        "checkout" | "switch" => !has("-b -B -c -C --orphan"),
+        // A new branch changes nothing unless it starts somewhere else.
+        "checkout" | "switch" if has("-b -B -c -C --orphan") => {
+            args::operands(rest, List::EMPTY).count() > 1
+        }
+        "checkout" | "switch" => true,
         "apply" => !has("--check --stat --numstat --cached"),
         "reset" => has("--hard --merge --keep"),
         "stash" => !has("list show drop clear create"),

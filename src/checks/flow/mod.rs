@@ -7,8 +7,8 @@
 mod paths;
 pub(super) mod step;
 
-use self::paths::{Paths, ShellState, cases};
-use self::step::{Bits, Facts, Leave, PossibleResults, ShellOption, Step, Trap, bit};
+use self::paths::{Paths, Seen, ShellState, cases};
+use self::step::{Bits, Facts, Leave, PossibleResults, ShellOption, StatusSource, Step, Trap, bit};
 use super::plan::Plan;
 use super::syntax::Connector;
 
@@ -36,6 +36,7 @@ pub fn possible_results(
         ShellState::default(),
         PossibleResults {
             skipped: Bits::MAX,
+            unechoed: Bits::MAX,
             ..PossibleResults::default()
         },
     );
@@ -43,11 +44,13 @@ pub fn possible_results(
     if flow.steps_left == 0 {
         return Some(PossibleResults::ANY);
     }
+    let all = Seen {
+        checks: facts.known_to_run.count_ones(),
+        echoes: facts.echoed.count_ones(),
+    };
     let mut results: Option<PossibleResults> = None;
     for (state, found) in ends.0 {
-        if failing.is_none_or(|failing| failing == state.failing)
-            && state.known_runs_seen == facts.known_to_run.count_ones()
-        {
+        if failing.is_none_or(|failing| failing == state.failing) && state.seen == all {
             results.get_or_insert_default().merge(found);
         }
     }
@@ -61,8 +64,11 @@ struct Flow<'a> {
 
 impl Flow<'_> {
     fn run(&mut self, step: &Step, mut paths: Paths, errexit: Errexit) -> Paths {
+        if self.steps_left == 0 {
+            return paths;
+        }
+        self.steps_left = self.steps_left.saturating_sub(paths.0.len().max(1));
         let live = paths.take(|state| state.leaving.is_none());
-        self.steps_left = self.steps_left.saturating_sub(live.0.len().max(1));
         if self.steps_left > 0 && !live.0.is_empty() {
             paths.merge(self.run_live(step, live, errexit));
         }
@@ -177,17 +183,17 @@ impl Flow<'_> {
         let job = self.subshell(inner, paths.clone(), Errexit::Either);
         let mut reached = PossibleResults::default();
         job.0.values().for_each(|results| reached.merge(*results));
-        let known_runs_seen = job
+        let seen = job
             .0
             .keys()
-            .map(|state| state.known_runs_seen)
+            .map(|state| state.seen)
             .max()
             .unwrap_or_default();
         paths.branch(|state, mut results, next| {
             results.merge(reached);
             next.add(
                 ShellState {
-                    known_runs_seen,
+                    seen,
                     ..state.with_status(false)
                 },
                 results,
@@ -205,6 +211,7 @@ impl Flow<'_> {
                     ..results
                 },
             ),
+            Step::Echo(index, source) => self.echo(bit(index), source, state, results, next),
             Step::Status(source) => cases(state.read(source))
                 .for_each(|failing| next.add(state.with_status(failing), results)),
             Step::Utility(id) => cases(self.facts.utility_failed.get(id).copied().flatten())
@@ -243,18 +250,42 @@ impl Flow<'_> {
         }
     }
 
+    fn echo(
+        &self,
+        echo: Bits,
+        source: StatusSource,
+        mut state: ShellState,
+        mut results: PossibleResults,
+        next: &mut Paths,
+    ) {
+        let facts = self.facts;
+        let contradicted = match state.read(source) {
+            Some(true) => facts.echoed_success,
+            Some(false) => facts.echoed_failure,
+            None => 0,
+        };
+        if (facts.unechoed | contradicted) & echo == 0 {
+            state.seen.echoes += (facts.echoed & echo).count_ones();
+            results.unechoed &= !echo;
+            next.add(state, results);
+        }
+    }
+
     /// One process that runs the given checks: `make lint test` has two.
-    fn checks(&self, checks: Bits, state: ShellState, results: PossibleResults, next: &mut Paths) {
+    fn checks(
+        &self,
+        checks: Bits,
+        mut state: ShellState,
+        results: PossibleResults,
+        next: &mut Paths,
+    ) {
         let facts = self.facts;
         let any = |set: Bits| set & checks != 0;
         let earlier = bit(checks.trailing_zeros() as usize).wrapping_sub(1);
-        if state.known_runs_seen < (facts.known_to_run & earlier).count_ones() {
+        if state.seen.checks < (facts.known_to_run & earlier).count_ones() {
             return;
         }
-        let state = ShellState {
-            known_runs_seen: state.known_runs_seen + (facts.known_to_run & checks).count_ones(),
-            ..state
-        };
+        state.seen.checks += (facts.known_to_run & checks).count_ones();
         if !any(facts.failed) {
             next.add(state.with_status(false), results.after_pass(checks));
             if facts.stderr_fails {
@@ -263,7 +294,7 @@ impl Flow<'_> {
         }
         if facts.passed & checks != checks {
             let mut after = results.after_failure(checks);
-            if checks.count_ones() > 1 || any(facts.interruptible) {
+            if (checks.count_ones() > 1 && !any(facts.joint)) || any(facts.interruptible) {
                 after.merge(results);
                 after.merge(results.after_pass(checks));
             }
@@ -299,7 +330,7 @@ impl Flow<'_> {
                 cases(status).for_each(|failing| {
                     next.add(
                         ShellState {
-                            known_runs_seen: inner.known_runs_seen,
+                            seen: inner.seen,
                             ..outer.with_status(failing)
                         },
                         results,
@@ -321,7 +352,7 @@ impl Flow<'_> {
             paths = paths.branch(|so_far, results, next| {
                 let start = Paths::one(
                     ShellState {
-                        known_runs_seen: so_far.known_runs_seen,
+                        seen: so_far.seen,
                         ..outer
                     },
                     results,

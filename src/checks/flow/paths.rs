@@ -15,9 +15,15 @@ pub struct ShellState {
     /// Whether the first stage failed, directly after a pipeline.
     pub first_stage: Option<bool>,
     pub trap: Option<Trap>,
-    /// How many of [`Facts::known_to_run`] the path has passed through.
-    pub known_runs_seen: u32,
+    pub seen: Seen,
     pub leaving: Option<Leave>,
+}
+
+/// How many of the checks and echoes that are known to have run a path has passed through.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Seen {
+    pub checks: u32,
+    pub echoes: u32,
 }
 
 impl ShellState {

@@ -27,6 +27,8 @@ pub enum Step {
     Checks(Bits),
     /// A change to files, which leaves the status alone.
     Write(Bits),
+    /// An `echo`, with the status that it prints. Indexes the plan's echoes.
+    Echo(usize, StatusSource),
     /// A command whose status is that of the source.
     Status(StatusSource),
     /// A command, such as `cd`, that says so when it fails. Indexes the plan's utilities.
@@ -133,6 +135,8 @@ pub struct PossibleResults {
     pub passed: Bits,
     pub failed: Bits,
     pub written: Bits,
+    /// The echoes that may not have run.
+    pub unechoed: Bits,
 }
 
 impl PossibleResults {
@@ -142,6 +146,7 @@ impl PossibleResults {
         passed: Bits::MAX,
         failed: Bits::MAX,
         written: Bits::MAX,
+        unechoed: Bits::MAX,
     };
 
     /// What became of a check, if every path agrees.
@@ -160,6 +165,7 @@ impl PossibleResults {
         self.passed |= other.passed;
         self.failed |= other.failed;
         self.written |= other.written;
+        self.unechoed |= other.unechoed;
     }
 
     pub fn after_pass(self, checks: Bits) -> Self {
@@ -185,6 +191,8 @@ impl PossibleResults {
 pub struct Facts<'a> {
     /// Checks that can exit 0 on findings.
     pub lenient: Bits,
+    /// Checks that pass or fail together with the others of their process.
+    pub joint: Bits,
     /// Checks that a closed pipe can break off.
     pub interruptible: Bits,
     /// Checks whose output shows a pass, and a failure.
@@ -192,6 +200,11 @@ pub struct Facts<'a> {
     pub failed: Bits,
     /// Checks that are known to have run, and cannot have run twice.
     pub known_to_run: Bits,
+    /// The echoes that ran and those that did not, and those that printed a zero and another status.
+    pub echoed: Bits,
+    pub unechoed: Bits,
+    pub echoed_success: Bits,
+    pub echoed_failure: Bits,
     /// Windows PowerShell 5.1 turned redirected stderr into an error, which fails a passing check.
     pub stderr_fails: bool,
     /// Whether each [`Step::Utility`] failed, where that is known.

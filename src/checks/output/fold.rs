@@ -1,23 +1,73 @@
 //! Joins the signs on separate lines into one summary for each run or part.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use super::rule::Sign;
-use super::{Extent, Format, Outcome, Summary};
+use super::{Details, Extent, Format, Outcome, Reading, Summary};
 
-pub fn summaries(signs: Vec<(Format, Sign)>) -> Vec<Summary> {
+pub fn read(signs: Vec<(usize, Format, Sign)>) -> Reading {
+    let mut reading = Reading::default();
     let mut found = Vec::new();
-    let mut runs: HashMap<&str, Run> = HashMap::new();
-    for (format, sign) in signs {
-        runs.entry(format.name)
-            .or_default()
-            .take(format, sign, &mut found);
+    let mut runs: BTreeMap<&str, (Format, Run)> = BTreeMap::new();
+    for (line, format, sign) in signs {
+        reading.lines.push((line, format));
+        let (_, run) = runs.entry(format.name).or_insert((format, Run::default()));
+        match sign {
+            Sign::Ends(outcome, extent, details) => {
+                let outcome = run.close(outcome, &mut found);
+                run.add(
+                    Summary {
+                        format,
+                        outcome,
+                        extent,
+                        details,
+                    },
+                    &mut found,
+                );
+            }
+            Sign::Fails if run.failure.is_some() => {}
+            Sign::Fails => {
+                run.failure = Some(found.len());
+                run.add(failure(format, Extent::Part), &mut found);
+            }
+            Sign::Overturns => match run.latest(&mut found) {
+                Some(last) => last.outcome = Outcome::Failed,
+                None => run.add(failure(format, Extent::Run), &mut found),
+            },
+            Sign::Empty => {
+                // The notice is on stderr, so it may belong to the run on either side of it.
+                if let Some(last) = run
+                    .latest(&mut found)
+                    .filter(|last| last.outcome == Outcome::Passed)
+                {
+                    last.outcome = Outcome::NoTests;
+                }
+                run.empty = true;
+            }
+            Sign::Doubts => run.doubtful = true,
+            Sign::Begins => run.unfinished += 1,
+            Sign::Snapshots => reading.rewrote_snapshots = true,
+            Sign::Changes(changed) => reading.changes.push((format, changed)),
+        }
     }
-    found
-        .into_iter()
-        .flatten()
-        .filter(|summary| runs[summary.format.name].lets_stand(summary.outcome))
-        .collect()
+    for (format, run) in runs.values() {
+        reading
+            .unfinished
+            .extend((run.unfinished > 0).then_some(*format));
+        reading.doubted.extend(run.doubtful.then_some(*format));
+    }
+    let stands = |summary: &Summary| runs[summary.format.name].1.lets_stand(summary.outcome);
+    reading.summaries = found.into_iter().flatten().filter(stands).collect();
+    reading
+}
+
+fn failure(format: Format, extent: Extent) -> Summary {
+    Summary {
+        format,
+        outcome: Outcome::Failed,
+        extent,
+        details: Details::NONE,
+    }
 }
 
 /// What is known of one tool's latest run.
@@ -29,52 +79,23 @@ struct Run {
     failure: Option<usize>,
     empty: bool,
     doubtful: bool,
-    unfinished: bool,
+    /// How many runs or parts have begun and not ended.
+    unfinished: usize,
 }
 
 impl Run {
-    fn take(&mut self, format: Format, sign: Sign, found: &mut Vec<Option<Summary>>) {
-        let last = self.last.and_then(|index| found[index].as_mut());
-        let (outcome, extent) = match (sign, last) {
-            (Sign::Ends(outcome, extent), _) => (self.close(outcome, found), extent),
-            (Sign::Fails, _) if self.failure.is_some() => return,
-            (Sign::Fails, _) => {
-                self.failure = Some(found.len());
-                (Outcome::Failed, Extent::Part)
-            }
-            (Sign::Overturns, Some(last)) => {
-                last.outcome = Outcome::Failed;
-                return;
-            }
-            (Sign::Overturns, None) => (Outcome::Failed, Extent::Run),
-            (Sign::Empty, last) => {
-                // The notice is on stderr, so it may belong to the run on either side of it.
-                if let Some(last) = last.filter(|last| last.outcome == Outcome::Passed) {
-                    last.outcome = Outcome::NoTests;
-                }
-                self.empty = true;
-                return;
-            }
-            (Sign::Doubts, _) => {
-                self.doubtful = true;
-                return;
-            }
-            (Sign::Begins, _) => {
-                self.unfinished = true;
-                return;
-            }
-        };
+    fn add(&mut self, summary: Summary, found: &mut Vec<Option<Summary>>) {
         self.last = Some(found.len());
-        found.push(Some(Summary {
-            format,
-            outcome,
-            extent,
-        }));
+        found.push(Some(summary));
+    }
+
+    fn latest<'a>(&self, found: &'a mut [Option<Summary>]) -> Option<&'a mut Summary> {
+        found[self.last?].as_mut()
     }
 
     /// The outcome of a run that states `outcome`, given the signs that came before.
     fn close(&mut self, outcome: Outcome, found: &mut [Option<Summary>]) -> Outcome {
-        self.unfinished = false;
+        self.unfinished = self.unfinished.saturating_sub(1);
         let empty = std::mem::take(&mut self.empty);
         if let Some(index) = self.failure.take() {
             found[index] = None;
@@ -87,6 +108,6 @@ impl Run {
     }
 
     fn lets_stand(&self, outcome: Outcome) -> bool {
-        outcome == Outcome::Failed || !(self.doubtful || self.unfinished)
+        outcome == Outcome::Failed || !(self.doubtful || self.unfinished > 0)
     }
 }

@@ -39,6 +39,8 @@ pub enum Kind {
     /// A script runner. It reports that something it ran failed, and never a pass. Its
     /// rules use `Sign::Fails`, which joins the many lines of one report into one summary.
     Script,
+    /// A task runner whose closing line covers every task that it was given, of any kind.
+    Tasks,
 }
 
 /// The streams whose end must be visible before a tool's pass can be trusted.

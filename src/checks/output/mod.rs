@@ -2,19 +2,27 @@
 //!
 //! Agents often hide a check's exit code (`| tail`, `|| true`), which leaves its output as the only
 //! evidence. [`read`] finds what each tool reported of its own run and [`overall`] weighs that.
-//! Silence is never a pass: tsc, ESLint and `go vet` print nothing when they succeed, and give no
-//! summary. `docs/runner-output.md` lists the formats and what output cannot show.
+//! [`evidence`] then finds whose each summary is, and what it shows that a tool printed none.
+//! `docs/runner-output.md` lists the formats and what output cannot show.
 
-mod aftermath;
+mod attribution;
+mod changes;
+pub(super) mod echoes;
 pub(super) mod evidence;
 mod fold;
 mod format;
+pub(super) mod grep;
+mod hints;
+mod missing;
 pub(super) mod route;
 pub(super) mod rule;
+mod script;
+pub(super) mod section;
 pub(super) mod text;
 
-pub(super) use aftermath::{Aftermath, aftermath};
 pub use format::{Format, Kind, Streams};
+
+use super::Counts;
 
 /// What a tool reported of a run, or about one part of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +30,40 @@ pub struct Summary {
     pub format: Format,
     pub outcome: Outcome,
     pub extent: Extent,
+    pub details: Details,
+}
+
+/// What a summary says beside its outcome.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Details {
+    pub counts: Option<Counts>,
+    pub is_cached: bool,
+    /// See [`rule::Sign::unless`].
+    pub failure_samples: Option<&'static [&'static str]>,
+}
+
+impl Details {
+    pub const NONE: Self = Self {
+        counts: None,
+        is_cached: false,
+        failure_samples: None,
+    };
+}
+
+/// All that the tools said in a text.
+#[derive(Debug, Default)]
+pub struct Reading {
+    /// In order of appearance.
+    pub summaries: Vec<Summary>,
+    /// The tools that began a run and did not end it.
+    pub unfinished: Vec<Format>,
+    /// The tools whose output leaves open whether they failed.
+    pub doubted: Vec<Format>,
+    /// The index of each line that said something, in order, and the tool whose it is.
+    pub lines: Vec<(usize, Format)>,
+    pub rewrote_snapshots: bool,
+    /// Each report of a formatter, and whether it changed something.
+    pub changes: Vec<(Format, bool)>,
 }
 
 /// How a run, or a part of one, ended.
@@ -64,10 +106,32 @@ pub enum View {
 /// Finds the summaries in a command's output, in order of appearance, in linear time.
 ///
 /// Pass stdout and stderr together, interleaved or one after the other. Colour codes, CRLF and
-/// carriage-return progress are ignored. Lines that a task runner has prefixed are not read.
+/// carriage-return progress are ignored.
 pub fn read(text: &str) -> Vec<Summary> {
     let plain = text::strip_escapes(text);
-    fold::summaries(rule::signs(&text::lines(&plain)))
+    read_lines(&text::without_blanks(&text::lines(&plain))).summaries
+}
+
+/// Tasks that run side by side mix their lines, so only failures are taken from behind a prefix.
+fn read_lines(lines: &[&str]) -> Reading {
+    let mut reading = fold::read(rule::signs(lines));
+    let of_tasks: Vec<&str> = lines
+        .iter()
+        .filter_map(|line| text::without_task_prefix(line))
+        .collect();
+    let of_tasks = fold::read(rule::signs(&of_tasks));
+    let failures = of_tasks
+        .summaries
+        .into_iter()
+        .filter(|summary| summary.outcome == Outcome::Failed);
+    let as_part = |summary| Summary {
+        extent: Extent::Part,
+        details: Details::NONE,
+        ..summary
+    };
+    reading.summaries.splice(..0, failures.map(as_part));
+    reading.rewrote_snapshots |= of_tasks.rewrote_snapshots;
+    reading
 }
 
 /// Weighs the summaries of one invocation as a check of `kind`; `None` when they do not tell.
@@ -78,6 +142,16 @@ pub fn overall(summaries: &[Summary], kind: Kind, view: View) -> Option<Outcome>
     if summaries.iter().any(|s| s.outcome == Outcome::Failed) {
         return Some(Outcome::Failed);
     }
+    match (
+        of_kind(summaries, kind, view),
+        of_kind(summaries, Kind::Tasks, view),
+    ) {
+        (None, of_tasks) => of_tasks,
+        (own, _) => own,
+    }
+}
+
+fn of_kind(summaries: &[Summary], kind: Kind, view: View) -> Option<Outcome> {
     let own = || summaries.iter().filter(|s| s.format.kind == kind);
     let whole = view == View::Whole;
     if own().any(|s| s.outcome == Outcome::Passed) {

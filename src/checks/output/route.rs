@@ -1,5 +1,6 @@
 //! Follows what a command prints through pipes, filters and files to the output that the host saw.
 
+use super::grep::Pattern;
 use crate::checks::limits::MAX_RELAYS;
 use crate::checks::syntax::Stream;
 
@@ -14,45 +15,92 @@ pub enum Sight {
     Lost,
 }
 
-/// What a program in a pipeline does to the text that it reads.
+/// What becomes of a text on its way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Filter {
+pub struct Passage {
     pub sight: Sight,
-    /// A text of fewer lines than this passes whole.
-    pub lines: usize,
-    /// It may stop reading early, which breaks off the writer.
+    /// A reader may stop early, which breaks off the writer.
     pub closes: bool,
 }
 
-impl Filter {
-    pub const WHOLE: Self = Self {
-        sight: Sight::Whole,
-        lines: usize::MAX,
-        closes: false,
-    };
-    pub const SOME: Self = Self {
-        sight: Sight::Filtered,
-        lines: 0,
-        closes: false,
-    };
-    pub const UNKNOWN: Self = Self {
-        closes: true,
-        ..Self::SOME
-    };
-
-    pub const fn tail(lines: usize) -> Self {
+impl Passage {
+    const fn open(sight: Sight) -> Self {
         Self {
-            sight: Sight::Tail,
-            lines,
+            sight,
             closes: false,
         }
     }
 
-    fn then(self, next: Self) -> Self {
+    pub fn and(self, other: Self) -> Self {
         Self {
-            sight: self.sight.max(next.sight),
+            sight: self.sight.max(other.sight),
+            closes: self.closes || other.closes,
+        }
+    }
+}
+
+/// What a program in a pipeline does to the text that it reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Filter {
+    pub worst: Passage,
+    /// What holds if fewer than `lines` lines come out, so that `head` and `tail` cut nothing.
+    short: Passage,
+    pub lines: usize,
+    /// The patterns of [`Sinks`] that a line must pass, one bit each. Sight is of those that do.
+    pub patterns: u64,
+}
+
+impl Filter {
+    pub const WHOLE: Self = Self::always(Passage::open(Sight::Whole));
+    pub const SOME: Self = Self::always(Passage::open(Sight::Filtered));
+    pub const UNKNOWN: Self = Self::always(Passage {
+        sight: Sight::Filtered,
+        closes: true,
+    });
+    const LOST: Self = Self::always(Passage::open(Sight::Lost));
+
+    const fn always(passage: Passage) -> Self {
+        Self {
+            worst: passage,
+            short: passage,
+            lines: usize::MAX,
+            patterns: 0,
+        }
+    }
+
+    pub const fn tail(lines: usize) -> Self {
+        Self {
+            worst: Passage::open(Sight::Tail),
+            lines,
+            ..Self::WHOLE
+        }
+    }
+
+    pub const fn head(lines: usize) -> Self {
+        Self {
+            worst: Self::UNKNOWN.worst,
+            lines,
+            ..Self::WHOLE
+        }
+    }
+
+    /// What holds, given that at most this many lines came out.
+    pub fn giving(self, lines: usize) -> Passage {
+        if lines < self.lines {
+            self.short
+        } else {
+            self.worst
+        }
+    }
+
+    fn then(self, next: Self) -> Self {
+        // Once lines are dropped, their number no longer tells whether an earlier limit was met.
+        let drops = next.patterns != 0 || next.short.sight > Sight::Tail;
+        Self {
+            worst: self.worst.and(next.worst),
+            short: if drops { self.worst } else { self.short }.and(next.short),
             lines: self.lines.min(next.lines),
-            closes: self.closes || next.closes,
+            patterns: self.patterns | next.patterns,
         }
     }
 }
@@ -69,7 +117,12 @@ pub struct Route {
 
 impl Route {
     pub fn is_lost(self) -> bool {
-        self.filter.sight == Sight::Lost
+        self.filter.worst.sight == Sight::Lost
+    }
+
+    /// Every line arrives, as it is printed.
+    pub fn is_direct(self) -> bool {
+        self.filter == Filter::WHOLE && !self.via_file
     }
 }
 
@@ -95,16 +148,22 @@ enum Sink {
 }
 
 /// Every place that a command line writes to.
-pub struct Sinks(Vec<Sink>);
+pub struct Sinks {
+    all: Vec<Sink>,
+    pub patterns: Vec<Pattern>,
+}
 
 impl Default for Sinks {
     fn default() -> Self {
-        Self(vec![
-            Sink::Host(Stream::Stdout),
-            Sink::Host(Stream::Stderr),
-            Sink::Null,
-            Sink::Captured,
-        ])
+        Self {
+            all: vec![
+                Sink::Host(Stream::Stdout),
+                Sink::Host(Stream::Stderr),
+                Sink::Null,
+                Sink::Captured,
+            ],
+            patterns: Vec::new(),
+        }
     }
 }
 
@@ -118,13 +177,25 @@ impl Sinks {
     }
 
     fn add(&mut self, sink: Sink) -> SinkId {
-        self.0.push(sink);
-        SinkId(self.0.len() - 1)
+        self.all.push(sink);
+        SinkId(self.all.len() - 1)
+    }
+
+    /// The filter that lets through what `pattern` does.
+    pub fn matching(&mut self, pattern: Pattern) -> Filter {
+        let Some(patterns) = 1_u64.checked_shl(self.patterns.len() as u32) else {
+            return Filter::SOME;
+        };
+        self.patterns.push(pattern);
+        Filter {
+            patterns,
+            ..Filter::WHOLE
+        }
     }
 
     /// Records that `filter` reads `from` and writes to `to`.
     pub fn connect(&mut self, from: SinkId, filter: Filter, to: SinkId) {
-        match &mut self.0[from.0] {
+        match &mut self.all[from.0] {
             Sink::Pipe(reader @ None) | Sink::File(reader @ None) => *reader = Some((filter, to)),
             // With two readers there is no telling which of them printed a line.
             Sink::File(Some(reader)) => *reader = (Filter::SOME, SinkId::CAPTURED),
@@ -134,8 +205,8 @@ impl Sinks {
 
     /// After `exec >file`, the host may or may not see what follows.
     pub fn divert_host(&mut self) {
-        self.0[SinkId::STDOUT.0] = Sink::Captured;
-        self.0[SinkId::STDERR.0] = Sink::Captured;
+        self.all[SinkId::STDOUT.0] = Sink::Captured;
+        self.all[SinkId::STDERR.0] = Sink::Captured;
     }
 
     pub fn route(&self, mut from: SinkId) -> Route {
@@ -145,22 +216,16 @@ impl Sinks {
             end: None,
         };
         for _ in 0..MAX_RELAYS {
-            let sink = self.0[from.0];
+            let sink = self.all[from.0];
             route.via_file |= matches!(sink, Sink::File(_));
-            let (filter, next) = match sink {
+            let (mut filter, next) = match sink {
                 Sink::Host(stream) => {
                     return Route {
                         end: Some(stream),
                         ..route
                     };
                 }
-                Sink::Null | Sink::File(None) => (
-                    Filter {
-                        sight: Sight::Lost,
-                        ..Filter::SOME
-                    },
-                    None,
-                ),
+                Sink::Null | Sink::File(None) => (Filter::LOST, None),
                 Sink::Captured => (Filter::SOME, None),
                 Sink::Pipe(None) => (Filter::UNKNOWN, None),
                 Sink::Pipe(Some((filter, to))) | Sink::File(Some((filter, to))) => {
@@ -168,10 +233,9 @@ impl Sinks {
                 }
             };
             // Nothing that reads a file can break off the command that wrote it.
-            route.filter = route.filter.then(Filter {
-                closes: filter.closes && !route.via_file,
-                ..filter
-            });
+            filter.worst.closes &= !route.via_file;
+            filter.short.closes &= !route.via_file;
+            route.filter = route.filter.then(filter);
             match next {
                 Some(next) => from = next,
                 None => return route,

@@ -4,14 +4,14 @@ use std::sync::LazyLock;
 
 use regex::bytes::{RegexSet, RegexSetBuilder};
 
-use super::{Extent, Format, Outcome};
-use crate::checks::catalog;
+use super::{Details, Extent, Format, Outcome};
+use crate::checks::{Counts, catalog};
 
 /// What one line says about a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sign {
     /// A run, or a part of one, ended.
-    Ends(Outcome, Extent),
+    Ends(Outcome, Extent, Details),
     /// The run under way has failed, whatever its summary goes on to say.
     Fails,
     /// The run that was just summed up has failed after all.
@@ -20,8 +20,12 @@ pub enum Sign {
     Empty,
     /// The run may have failed, depending on settings that its output does not show.
     Doubts,
-    /// A part began. The earlier parts make no pass until it ends.
+    /// A run or a part began. Nothing of the tool's is a pass unless it ends.
     Begins,
+    /// The run rewrote snapshots that were there before.
+    Snapshots,
+    /// A formatter or fixer changed a file, or left it as it was.
+    Changes(bool),
 }
 
 impl Sign {
@@ -30,16 +34,16 @@ impl Sign {
     pub const NO_TESTS: Self = Self::run(Outcome::NoTests);
 
     pub const fn run(outcome: Outcome) -> Self {
-        Self::Ends(outcome, Extent::Run)
+        Self::Ends(outcome, Extent::Run, Details::NONE)
     }
 
     pub const fn part(outcome: Outcome) -> Self {
-        Self::Ends(outcome, Extent::Part)
+        Self::Ends(outcome, Extent::Part, Details::NONE)
     }
 
     pub const fn fragment(outcome: Outcome) -> Self {
         match outcome {
-            Outcome::Passed => Self::Ends(outcome, Extent::Fragment),
+            Outcome::Passed => Self::Ends(outcome, Extent::Fragment, Details::NONE),
             Outcome::Failed | Outcome::NoTests => Self::part(outcome),
         }
     }
@@ -47,10 +51,35 @@ impl Sign {
     /// The end of a run whose pass holds only if what stands above it is in view.
     pub fn run_if_seen(outcome: Outcome, seen: bool) -> Self {
         if outcome == Outcome::Passed && !seen {
-            Self::Ends(outcome, Extent::Fragment)
+            Self::fragment(outcome)
         } else {
             Self::run(outcome)
         }
+    }
+
+    /// With the numbers of tests in the run or part that ended.
+    pub const fn counting(mut self, counts: Counts) -> Self {
+        if let Self::Ends(.., details) = &mut self {
+            details.counts = Some(counts);
+        }
+        self
+    }
+
+    /// The run or part was replayed from a cache.
+    pub const fn cached(mut self) -> Self {
+        if let Self::Ends(.., details) = &mut self {
+            details.is_cached = true;
+        }
+        self
+    }
+
+    /// Lets a pass count through `grep`. Each sample is what one kind of failing run prints, and
+    /// the filter must let a line of each through. With no samples, the line alone settles the run.
+    pub const fn unless(mut self, samples: &'static [&'static str]) -> Self {
+        if let Self::Ends(.., details) = &mut self {
+            details.failure_samples = Some(samples);
+        }
+        self
     }
 }
 
@@ -134,8 +163,8 @@ static PATTERNS: LazyLock<RegexSet> = LazyLock::new(|| {
     .expect("the patterns are valid")
 });
 
-/// What the lines say, in their order.
-pub fn signs(lines: &[&str]) -> Vec<(Format, Sign)> {
+/// What the lines say, in their order, each with its index.
+pub fn signs(lines: &[&str]) -> Vec<(usize, Format, Sign)> {
     let mut hits = vec![Vec::new(); RULES.len()];
     for (index, line) in lines.iter().enumerate() {
         if PATTERNS.is_match(line.as_bytes()) {
@@ -164,12 +193,4 @@ pub fn signs(lines: &[&str]) -> Vec<(Format, Sign)> {
     }
     signs.sort_by_key(|&(index, ..)| index);
     signs
-        .into_iter()
-        .map(|(_, format, sign)| (format, sign))
-        .collect()
-}
-
-/// Whether some rule looks at this line.
-pub fn is_sign(line: &str) -> bool {
-    PATTERNS.is_match(line.as_bytes())
 }

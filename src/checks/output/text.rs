@@ -24,19 +24,42 @@ pub fn strip_escapes(text: &str) -> Cow<'_, str> {
     })
 }
 
-/// The lines that are not blank, each as it stands after its last carriage return.
+/// The lines, each as it stands after its last carriage return.
 pub fn lines(text: &str) -> Vec<&str> {
     let (mut lines, mut start, mut shown) = (Vec::new(), 0, "");
     for end in memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).chain([text.len()]) {
         if start < end {
             shown = text[start..end].trim_end();
         }
-        if text.as_bytes().get(end) != Some(&b'\r') && !shown.is_empty() {
+        let ends_line = text
+            .as_bytes()
+            .get(end)
+            .map_or(!shown.is_empty(), |byte| *byte == b'\n');
+        if ends_line {
             lines.push(std::mem::take(&mut shown));
         }
         start = end + 1;
     }
     lines
+}
+
+pub fn without_blanks<'a>(lines: &[&'a str]) -> Vec<&'a str> {
+    lines
+        .iter()
+        .copied()
+        .filter(|line| !line.is_empty())
+        .collect()
+}
+
+/// `app:test: ` of Turbo, `app test: ` of pnpm and Bun, and `[test] ` of mise and concurrently.
+static TASK_PREFIX: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?-u)^(?:[a-z@.][\w@/.-]*[: ][a-z][\w:-]*:|\[[a-z0-9][\w:-]*\]) ")
+        .expect("the pattern is valid")
+});
+
+/// What a task printed, if a task runner has put its name before the line.
+pub fn without_task_prefix(line: &str) -> Option<&str> {
+    TASK_PREFIX.find(line).map(|prefix| &line[prefix.end()..])
 }
 
 /// The sum of the numbers that stand before any of `labels`, as in `2 failed, 1 error`.

@@ -1,7 +1,7 @@
 //! The commands that change the shell itself: its options, variables and course.
 
 use super::{Context, Planner};
-use crate::checks::Unanalysed;
+
 use crate::checks::catalog::args::{self, List};
 use crate::checks::flow::step::{Leave, ShellOption, StatusSource, Step, Trap};
 use crate::checks::output::route::SinkId;
@@ -34,7 +34,7 @@ impl Planner {
             "break" | "continue"
                 if !context.in_loop || first.is_some_and(|levels| levels != "1") =>
             {
-                self.give_up(Unanalysed::TooComplex)
+                self.lose_status()
             }
             "break" => Step::SUCCESS.then(Step::Leave(Leave::Loop)),
             "continue" => Step::SUCCESS.then(Step::Leave(Leave::Iteration)),
@@ -120,7 +120,7 @@ impl Planner {
             },
         );
         if context.in_function && code.contains("return") {
-            self.give_up(Unanalysed::TooComplex)
+            self.lose_status()
         } else {
             step
         }
@@ -135,12 +135,13 @@ impl Planner {
         {
             self.utility(format!("{}:", args::file_name(path)), None, context)
         } else {
+            self.is_working = true;
             Step::Forget(None).then(unknown_options())
         }
     }
 
     fn print(&mut self, arguments: &[String], context: Context) -> Step {
-        if [SinkId::STDOUT, SinkId::STDERR].contains(&context.stdout) {
+        if [SinkId::STDOUT, SinkId::STDERR].contains(&context.stdout) || context.piped {
             let text = arguments
                 .iter()
                 .skip_while(|word| word.starts_with('-') && word.len() == 2);

@@ -7,11 +7,11 @@ use super::builtins::shell_options;
 use super::variables::frozen;
 use super::{Context, Input, Pending, Planner, new_shell};
 use crate::checks::catalog::wrappers::{self, Effect, Inner, Unwrapped};
-use crate::checks::catalog::{self, Work, args, filters, writers};
+use crate::checks::catalog::{self, Prints, Role, Work, args, filters, writers};
 use crate::checks::flow::step::{Leave, StatusSource, Step, bit};
-use crate::checks::limits::MAX_CHECKS;
+use crate::checks::limits::{MAX_CHECKS, MAX_UNNAMED};
 use crate::checks::syntax::{Node, Word};
-use crate::checks::{Invocation, Scope, Unanalysed};
+use crate::checks::{DeclaredCheck, Invocation, Scope, Script, Unanalysed};
 use crate::shell::Shell;
 
 impl Planner {
@@ -21,7 +21,8 @@ impl Planner {
         words: &[Word],
         context: Context,
     ) -> Step {
-        let mut steps = Vec::new();
+        let mut steps = Vec::from_iter(self.echo(words, context));
+        let echoes = steps.len();
         let words = self.expand_all(words, context, &mut steps);
         if words.is_empty() {
             return Step::Sequence(steps).then(self.assignments(assignments, context));
@@ -32,7 +33,7 @@ impl Planner {
             self.launch.push(format!("{name}={value}"));
         }
         // Whether `$?` is now that of a substitution depends on where in the command it stands.
-        if !steps.is_empty() {
+        if steps.len() > echoes {
             steps.push(Step::UNKNOWN);
         }
         steps.push(self.command(&words, context));
@@ -81,14 +82,14 @@ impl Planner {
     }
 
     fn external(&mut self, name: &str, words: &[String], context: Context) -> Step {
-        let checks_before = self.checks.len();
+        let checks_before = self.named;
         let step = self.program(words, context);
         if catalog::is_cmdlet(name) {
             return step;
         }
         self.natives += 1;
         // Any other name may be an alias of a cmdlet, which leaves the exit code as it was.
-        let source = if self.checks.len() > checks_before {
+        let source = if self.named > checks_before {
             StatusSource::Last
         } else {
             StatusSource::Unknown
@@ -125,17 +126,77 @@ impl Planner {
             return Step::UNKNOWN;
         };
         let (name, arguments) = (args::program_name(&words[0]), &words[1..]);
-        let work = if let Some(work) = catalog::runner(&name, arguments) {
-            work
-        } else if let Some(unwrapped) = wrappers::unwrap(&name, arguments) {
-            return self.wrapped(&words[0], &unwrapped, context);
-        } else {
-            catalog::other(&words[0], &name, arguments)
+        let launch_before = self.launch.len();
+        self.launch.extend(self.exported_options());
+        let work = match catalog::runner(&name, arguments, &self.launch) {
+            Some(work) => Ok(work),
+            None => match wrappers::unwrap(&name, arguments)
+                .filter(|_| self.declared_in(words).is_none())
+            {
+                Some(unwrapped) => Err(unwrapped),
+                None => Ok(catalog::other(&words[0], &name, arguments, &self.launch)),
+            },
         };
-        if work.checks.is_empty() {
-            self.ordinary(&name, arguments, work, context)
-        } else {
-            self.run(words, work, context)
+        let step = match work {
+            Ok(work) => self.perform(&name, words, work, context),
+            Err(unwrapped) => self.wrapped(&words[0], &unwrapped, context),
+        };
+        self.launch.truncate(launch_before);
+        step
+    }
+
+    /// The variables with options for some tool that the line has set, and no prefix sets again.
+    fn exported_options(&self) -> Vec<String> {
+        let is_new = |name: &&str| {
+            !self
+                .launch
+                .iter()
+                .any(|word| word.split('=').next() == Some(name))
+        };
+        let assignment = |name| Some(format!("{name}={}", self.variables.get(name)?));
+        catalog::option_variables()
+            .filter(is_new)
+            .filter_map(assignment)
+            .collect()
+    }
+
+    /// The longest declared command that `words` begin with, and the words after it.
+    fn declared_in<'a>(&self, words: &'a [String]) -> Option<(&DeclaredCheck, &'a [String])> {
+        let matching = self
+            .declared
+            .iter()
+            .filter_map(|check| Some((check, check.rest_of(words)?)));
+        matching.min_by_key(|(_, rest)| rest.len())
+    }
+
+    fn perform(&mut self, name: &str, words: &[String], work: Work, context: Context) -> Step {
+        let mut work = match self.declared_in(words) {
+            Some((declared, rest)) => work.declared(declared, rest),
+            None => work,
+        };
+        if let Some(path) = work
+            .script
+            .take()
+            .filter(|path| self.spend(path.len() + self.directory.bytes()))
+        {
+            self.scripts.push(Script {
+                path,
+                directory: self.directory.clone(),
+                order: self.order(),
+            });
+        }
+        self.is_working |= !matches!(work.role, Role::Idle);
+        let has_room = filters::reading(name, &words[1..]).is_none()
+            && self.checks.len() - self.named < MAX_UNNAMED
+            && self.checks.len() < MAX_CHECKS;
+        match std::mem::take(&mut work.role) {
+            _ if !work.checks.is_empty() => self.run(words, work, true, context),
+            Role::MayCheck(found) if has_room => {
+                self.expose_files(&words[1..], context);
+                work.checks.push(found);
+                self.run(words, work, false, context)
+            }
+            role => self.ordinary(name, &words[1..], Work { role, ..work }, context),
         }
     }
 
@@ -147,8 +208,10 @@ impl Planner {
         mut work: Work,
         context: Context,
     ) -> Step {
-        self.may_start_runner |= work.delegates;
         let reading = filters::reading(name, arguments);
+        if reading.is_none() && matches!(work.role, Role::ShowsText | Role::MayCheck(_)) {
+            self.bystanders.push(self.place(context));
+        }
         if matches!(
             context.input,
             Input::Pipe {
@@ -171,7 +234,12 @@ impl Planner {
         let status = if reads_pipe {
             Step::SUCCESS
         } else if writers::complains(name, arguments) && (!context.piped || name == "tee") {
-            self.utility(format!("{name}:"), None, context)
+            let last = arguments.last().filter(|_| name == "sed");
+            self.utility(
+                format!("{name}:"),
+                last.map(|file| format!("sed: can't read {file}:")),
+                context,
+            )
         } else {
             Step::UNKNOWN
         };
@@ -179,54 +247,83 @@ impl Planner {
     }
 
     fn rewrite(&mut self, work: &mut Work, context: Context) -> Step {
-        let Some(paths) = work.rewrites.take() else {
+        let Some(mut paths) = work.rewrites.take() else {
             return Step::Write(0);
         };
+        // `find -name` says what stands for `{}`.
+        if let ([path], Some(name)) = (&mut paths[..], args::List("-name").value_in(&self.launch))
+            && path == "{}"
+            && !args::List("-o -or -not !").any_in(&self.launch)
+        {
+            name.clone_into(path);
+        }
         let directory = self.resolve(work.directory.as_deref().unwrap_or_default());
-        self.write(paths, directory, context)
+        self.write(work.change, paths, directory, work.prints, context)
     }
 
     /// One process that runs checks. A fixer's changes come first, since it checks their result.
-    fn run(&mut self, words: &[String], mut work: Work, context: Context) -> Step {
+    fn run(&mut self, words: &[String], mut work: Work, is_named: bool, context: Context) -> Step {
         if self.checks.len() + work.checks.len() > MAX_CHECKS {
             return self.give_up(Unanalysed::TooComplex);
         }
         let write = self.rewrite(&mut work, context);
         let directory = self.resolve(work.directory.as_deref().unwrap_or_default());
-        let narrowed = catalog::narrows(&self.launch);
-        let tasks: HashSet<&String> = work
+        let narrowed = catalog::narrowing(&self.launch);
+        let tasks: HashSet<String> = work
             .checks
             .iter()
-            .filter_map(|found| found.task.as_ref())
+            .filter_map(|found| found.task.clone())
             .collect();
-        let mut set = 0;
-        for found in &work.checks {
-            let own = words
-                .iter()
-                .filter(|word| found.task.as_ref() == Some(word) || !tasks.contains(word));
+        let (process, mut set) = (self.checks.len(), 0);
+        for mut found in work.checks {
+            // A hook does the same whatever the commit's message is.
+            let own = words.iter().take(if found.runner == catalog::GIT_HOOK {
+                2
+            } else {
+                words.len()
+            });
+            let own =
+                own.filter(|word| found.task.as_ref() == Some(word) || !tasks.contains(*word));
             let words = catalog::identity(self.launch.iter().chain(own));
             if !self.spend(words.iter().map(String::len).sum()) {
                 break;
             }
             set |= bit(self.checks.len());
-            self.pending.push(Pending {
-                prints: found.prints,
-                lenient: found.lenient,
-                context,
-            });
+            let mut selection = std::mem::take(&mut found.selection);
+            selection.narrowed.extend_from_slice(&narrowed);
+            selection.suite.extend(
+                self.launch
+                    .iter()
+                    .filter(|word| catalog::picks_platform(word))
+                    .cloned(),
+            );
+            selection.widened.extend(self.machine.clone());
             self.checks.push(Invocation {
                 category: found.category,
                 runner: found.runner,
                 masked: true,
-                scope: if narrowed {
-                    Scope::Targeted
-                } else {
+                scope: if narrowed.is_empty() {
                     found.scope
+                } else {
+                    Scope::Targeted
                 },
-                stands_alone: found.stands_alone,
+                stands_alone: found.stands_alone || selection.is_beyond_default(),
+                is_task: !matches!(found.prints, Prints::Own(_)),
+                format: match found.prints {
+                    Prints::Own(formats) => formats.first().map(|format| format.name),
+                    _ => None,
+                },
+                selection,
                 directory: directory.clone(),
                 words,
                 order: self.order(),
+            });
+            self.named += usize::from(is_named);
+            self.pending.push(Pending {
+                found,
+                place: self.place(context),
+                process,
+                is_named,
             });
         }
         write.then(if set == 0 {
@@ -242,9 +339,12 @@ impl Planner {
             self.launch.push(program.to_owned());
             self.launch.extend_from_slice(wrapper.options);
         }
+        let machine_before = self.machine.clone();
         match wrapper.effect {
             Effect::TimeLimit => context.timing.killable = true,
-            Effect::Elsewhere => context.elsewhere = true,
+            Effect::Elsewhere => {
+                self.machine = Some(wrapper.options.last().cloned().unwrap_or_default())
+            }
             Effect::Each | Effect::Swallows => context = context.repeated().forked(),
             Effect::Detaches => context = context.detached(),
             Effect::Transparent | Effect::Launches => {}
@@ -254,6 +354,7 @@ impl Planner {
             planner.inner(wrapper, context)
         });
         self.launch.truncate(launch_before);
+        self.machine = machine_before;
         match wrapper.effect {
             Effect::Transparent | Effect::TimeLimit | Effect::Launches => step,
             Effect::Elsewhere => step.provided(Step::UNKNOWN, Step::FAILURE),
@@ -291,10 +392,6 @@ impl Planner {
                 catalog::script(&format!("{}.py", words[0].replace('.', "/")), &words[1..]),
             ),
         };
-        if work.checks.is_empty() {
-            self.ordinary("", &words[1..], work, context)
-        } else {
-            self.run(words, work, context)
-        }
+        self.perform("", words, work, context)
     }
 }

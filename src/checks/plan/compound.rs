@@ -160,7 +160,7 @@ impl Planner {
     }
 
     fn pipeline(&mut self, stages: &[Node], outer: Context) -> Step {
-        let (checks_before, natives_before) = (self.checks.len(), self.natives);
+        let (checks_before, natives_before) = (self.named, self.natives);
         let mut starts_with_check = false;
         let mut context = outer.forked();
         let mut steps = Vec::new();
@@ -179,10 +179,10 @@ impl Planner {
             }
             context.input = Input::Pipe {
                 sink: context.stdout,
-                from_check: self.checks.len() > checks_before,
+                from_check: self.named > checks_before,
             };
             context.timing.concurrent = true;
-            starts_with_check |= index == 0 && self.checks.len() > checks_before;
+            starts_with_check |= index == 0 && self.named > checks_before;
         }
         let source = match self.natives - natives_before {
             0 => return Step::Pipeline(steps),

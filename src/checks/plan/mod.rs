@@ -4,20 +4,26 @@ mod builtins;
 mod command;
 mod compound;
 mod directories;
+mod echo;
+mod outputs;
 mod redirect;
 mod variables;
 
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::catalog::Prints;
+use super::catalog::{Found, Prints};
 use super::flow::step::{Bits, Facts, PossibleResults, ShellOption, Step, bit, bits};
-use super::limits::{MAX_EXPANDED_BYTES, MAX_PLAN_DEPTH, MAX_UTILITIES, max_flow_steps};
-use super::output::route::{Route, Sight, SinkId, Sinks};
+use super::limits::{Budget, MAX_PLAN_DEPTH, MAX_UTILITIES, NODE_BYTES, WORD_BYTES};
+use super::output::grep::Pattern;
+use super::output::route::{SinkId, Sinks};
 use super::syntax::{self, Node};
-use super::{Analysis, Directory, Invocation, Unanalysed, Write, flow};
+use super::{
+    Analysis, Change, DeclaredCheck, Directory, Invocation, Script, Unanalysed, Write, flow,
+};
 use crate::shell::Shell;
 use directories::History;
+pub use outputs::{CheckOutput, Echo, Printer, WriteOutput};
 use variables::Variables;
 
 /// What judging a command line needs beyond the public part of its analysis.
@@ -25,27 +31,28 @@ use variables::Variables;
 pub struct Plan {
     pub line: Step,
     pub max_steps: usize,
-    /// One for each check.
+    /// The checks, and the programs that may turn out to be checks.
+    pub invocations: Vec<Invocation>,
+    /// One for each of those.
     pub outputs: Vec<CheckOutput>,
+    pub writes: Vec<WriteOutput>,
+    /// The programs that run no check and may show any text.
+    pub bystanders: Vec<Printer>,
+
+    pub echoes: Vec<Echo>,
+    pub patterns: Vec<Pattern>,
     pub utilities: Vec<Utility>,
     /// Checks that can exit 0 on findings.
     pub lenient: Bits,
+    /// Declared checks, whose categories pass or fail together.
+    pub joint: Bits,
     pub is_pwsh: bool,
     /// The text of its `echo` commands.
     pub echoed: String,
-    /// It prints a log that may come from an earlier run.
-    pub replays_log: bool,
-    /// It runs a program that is no check, but may start a runner.
-    pub may_start_runner: bool,
-}
-
-/// How the output of a check reaches the host.
-#[derive(Clone, Copy, Debug)]
-pub struct CheckOutput {
-    pub prints: Prints,
-    pub stdout: Route,
-    pub stderr: Route,
-    pub timing: Timing,
+    /// Some of the line was not read, and may do anything.
+    pub has_unread_part: bool,
+    /// It starts no program, or only those that an option keeps from their work.
+    pub is_idle: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -69,9 +76,11 @@ pub struct Utility {
     pub is_visible: bool,
 }
 
+/// The shell that a command runs in.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Lifetime {
     Fresh,
+    /// An earlier call may have left `set -e` or `pipefail` on.
     Persistent,
 }
 
@@ -87,8 +96,7 @@ struct Context {
     timing: Timing,
     in_function: bool,
     in_loop: bool,
-    /// It runs in a container or on another machine.
-    elsewhere: bool,
+
     depth: usize,
 }
 
@@ -106,41 +114,64 @@ enum Input {
     Foreign,
 }
 
-/// A check whose routes are not known until the line has been read to its end.
-struct Pending {
-    prints: Prints,
-    lenient: bool,
+/// A program whose routes are not known until the line has been read to its end.
+#[derive(Clone, Copy)]
+struct Place {
     context: Context,
+    echoes_before: usize,
+}
+
+struct Pending {
+    found: Found,
+    place: Place,
+    process: usize,
+    is_named: bool,
 }
 
 #[derive(Default)]
 struct Planner {
+    declared: Vec<DeclaredCheck>,
     checks: Vec<Invocation>,
     pending: Vec<Pending>,
+    /// How many of the checks are such by their name.
+    named: usize,
+    scripts: Vec<Script>,
+    echoes: Vec<Echo>,
+    /// One for each write.
+    reports: Vec<Option<(Prints, Place)>>,
     writes: Vec<Write>,
     utilities: Vec<(Utility, SinkId)>,
     sinks: Sinks,
     /// The files that this line's redirections fill.
     files: HashMap<String, SinkId>,
-    replays: Vec<SinkId>,
+    bystanders: Vec<Place>,
+
     echoed: String,
-    may_start_runner: bool,
     directory: Directory,
     history: History,
     variables: Variables,
     /// The assignments and wrappers around the command being planned.
     launch: Vec<String>,
+    /// The container or host in which that command runs, if not here.
+    machine: Option<String>,
+    /// Some program does its work.
+    is_working: bool,
     functions: HashMap<String, Rc<Node>>,
     /// Commands so far that may set PowerShell's `$LASTEXITCODE`.
     natives: usize,
-    spent: usize,
+    parsing: Budget,
+    planning: Budget,
     fault: Option<Unanalysed>,
+    /// All was read, but the exit status cannot be followed through it.
+    loses_status: bool,
 }
 
-/// What a node counts for against [`MAX_EXPANDED_BYTES`], so that calls of empty functions end too.
-const NODE_BYTES: usize = 4;
-
-pub fn analyze(command: &str, shell: Shell, lifetime: Lifetime) -> Analysis {
+pub fn analyze(
+    command: &str,
+    shell: Shell,
+    lifetime: Lifetime,
+    declared: &[DeclaredCheck],
+) -> Analysis {
     let context = Context {
         shell,
         input: Input::Inherited,
@@ -150,10 +181,13 @@ pub fn analyze(command: &str, shell: Shell, lifetime: Lifetime) -> Analysis {
         timing: Timing::default(),
         in_function: false,
         in_loop: false,
-        elsewhere: false,
+
         depth: 0,
     };
-    let mut planner = Planner::default();
+    let mut planner = Planner {
+        declared: declared.to_vec(),
+        ..Planner::default()
+    };
     let script = planner.script(command, context);
     let line = match (shell, lifetime) {
         (Shell::Bash, Lifetime::Fresh) => script,
@@ -185,12 +219,12 @@ fn new_shell(shell: Shell, script: Step) -> Step {
 
 impl Planner {
     fn script(&mut self, source: &str, context: Context) -> Step {
-        if !self.spend(source.len()) {
-            return Step::UNKNOWN;
-        }
-        let parsed = syntax::parse(source, context.shell);
+        let parsed = syntax::parse(source, context.shell, &self.parsing);
         self.fault = self.fault.or(parsed.fault);
-        self.node(&parsed.node, context)
+        let step = self.node(&parsed.node, context);
+        // The last of the work on variables has not been looked at yet.
+        self.spend(0);
+        step
     }
 
     fn give_up(&mut self, fault: Unanalysed) -> Step {
@@ -200,15 +234,13 @@ impl Planner {
 
     /// Counts `bytes` of work, and says whether there was room for them.
     fn spend(&mut self, bytes: usize) -> bool {
-        self.spent = self.spent.saturating_add(bytes);
-        if self.spent > MAX_EXPANDED_BYTES {
-            self.give_up(if bytes > MAX_EXPANDED_BYTES {
-                Unanalysed::TooLong
-            } else {
-                Unanalysed::TooComplex
-            });
-        }
-        self.spent <= MAX_EXPANDED_BYTES
+        let fault = self
+            .planning
+            .spend(bytes)
+            .and(self.variables.within_budget())
+            .err();
+        self.fault = self.fault.or(fault);
+        fault.is_none()
     }
 
     /// The context one level down, unless a limit is reached.
@@ -216,24 +248,49 @@ impl Planner {
         if context.depth >= MAX_PLAN_DEPTH {
             self.give_up(Unanalysed::TooDeep);
             // A function that calls itself twice would reach this limit again and again.
-            self.spent = usize::MAX;
+            self.spend(usize::MAX);
         }
-        self.spend(NODE_BYTES).then_some(Context {
-            depth: context.depth + 1,
-            ..context
-        })
+        // Any node may copy the directory, and read the launch.
+        let launch: usize = self.launch.iter().map(|word| WORD_BYTES + word.len()).sum();
+        self.spend(NODE_BYTES + self.directory.bytes() + launch)
+            .then_some(Context {
+                depth: context.depth + 1,
+                ..context
+            })
+    }
+
+    fn lose_status(&mut self) -> Step {
+        self.loses_status = true;
+        Step::UNKNOWN
     }
 
     fn order(&self) -> usize {
         self.checks.len() + self.writes.len()
     }
 
-    fn write(&mut self, paths: Vec<String>, directory: Directory, context: Context) -> Step {
-        if context.elsewhere {
+    fn place(&self, context: Context) -> Place {
+        Place {
+            context,
+            echoes_before: self.echoes.len(),
+        }
+    }
+
+    fn write(
+        &mut self,
+        change: Change,
+        paths: Vec<String>,
+        directory: Directory,
+        prints: Option<Prints>,
+        context: Context,
+    ) -> Step {
+        if self.machine.is_some() {
             return Step::Write(0);
         }
         self.spend(directory.bytes());
+        self.reports
+            .push(prints.map(|prints| (prints, self.place(context))));
         self.writes.push(Write {
+            change,
             paths,
             directory,
             order: self.order(),
@@ -262,65 +319,97 @@ impl Planner {
         if self.order() > 0 {
             plan = self.plan(line, shell);
         }
+        plan.has_unread_part = self.fault.is_some();
+        plan.is_idle = !self.is_working && self.fault.is_none();
         if !self.checks.is_empty() {
             let facts = Facts {
                 lenient: plan.lenient,
                 ..Facts::default()
             };
             let results = flow::possible_results(&plan, &facts, Some(false)).unwrap_or_default();
-            if results == PossibleResults::ANY {
-                self.give_up(Unanalysed::TooComplex);
-            }
+            self.loses_status |= results == PossibleResults::ANY;
             for (index, check) in self.checks.iter_mut().enumerate() {
-                check.masked = self.fault.is_some() || results.failed & bit(index) != 0;
+                check.masked =
+                    self.fault.is_some() || self.loses_status || results.failed & bit(index) != 0;
             }
         }
+        let named = self
+            .checks
+            .iter()
+            .zip(&self.pending)
+            .filter(|(_, pending)| pending.is_named);
+        let checks = named.map(|(check, _)| check.clone()).collect();
+        plan.invocations = self.checks;
         Analysis {
-            checks: self.checks,
+            checks,
             writes: self.writes,
+            scripts: self.scripts,
             final_directory: self.directory,
-            unanalysed: self.fault,
+            unanalysed: self
+                .fault
+                .or(self.loses_status.then_some(Unanalysed::TooComplex)),
             plan,
         }
     }
 
     fn plan(&mut self, line: Step, shell: Shell) -> Plan {
         let route = |sink| self.sinks.route(sink);
-        let output = |check: &Pending| CheckOutput {
-            prints: check.prints,
-            stdout: route(check.context.stdout),
-            stderr: route(check.context.stderr),
-            timing: check.context.timing,
+        let printer = |place: &Place| Printer {
+            stdout: route(place.context.stdout),
+            stderr: route(place.context.stderr),
+            timing: place.context.timing,
+            echoes_before: place.echoes_before,
         };
+        let output = |check: &Pending| CheckOutput {
+            printer: printer(&check.place),
+            category: check.found.category,
+            prints: check.found.prints,
+            silence: check.found.silence,
+            is_one_part: check.found.is_one_part,
+            process: check.process,
+            is_named: check.is_named,
+        };
+        let write = |(report, write): (&Option<(Prints, Place)>, &Write)| WriteOutput {
+            only_formats: write.change == Change::Formats,
+            printer: report.map(|(_, place)| printer(&place)),
+            prints: report.map(|(prints, _)| prints).unwrap_or_default(),
+        };
+        let is_pwsh = |check: &Pending| check.place.context.shell == Shell::Pwsh;
         // `Select-Object -First` stops a program and leaves `$?` true.
         let is_lenient = |check: &Pending| {
-            check.lenient
-                || (check.context.shell == Shell::Pwsh && route(check.context.stdout).filter.closes)
+            check.found.lenient
+                || (is_pwsh(check) && printer(&check.place).stdout.filter.worst.closes)
         };
-        let utility = |(utility, stderr): (Utility, SinkId)| {
-            let route = route(stderr);
-            Utility {
-                is_visible: route.filter.sight == Sight::Whole && !route.via_file,
-                ..utility
-            }
+        let utility = |(utility, stderr): (Utility, SinkId)| Utility {
+            is_visible: route(stderr).is_direct(),
+            ..utility
         };
         Plan {
             line,
-            max_steps: max_flow_steps(self.spent),
+            max_steps: self.planning.flow_steps(),
             outputs: self.pending.iter().map(output).collect(),
+            writes: self.reports.iter().zip(&self.writes).map(write).collect(),
+            bystanders: self.bystanders.iter().map(printer).collect(),
+
+            // After `exec >file` no echo is known to arrive.
+            echoes: std::mem::take(&mut self.echoes)
+                .into_iter()
+                .filter(|_| route(SinkId::STDOUT).is_direct())
+                .collect(),
             lenient: bits(self.pending.iter().map(is_lenient)),
+            joint: bits(
+                self.pending
+                    .iter()
+                    .map(|check| check.found.runner == super::catalog::DECLARED),
+            ),
             utilities: std::mem::take(&mut self.utilities)
                 .into_iter()
                 .map(utility)
                 .collect(),
-            is_pwsh: shell == Shell::Pwsh
-                || self
-                    .pending
-                    .iter()
-                    .any(|check| check.context.shell == Shell::Pwsh),
+            is_pwsh: shell == Shell::Pwsh || self.pending.iter().any(is_pwsh),
             echoed: std::mem::take(&mut self.echoed),
-            replays_log: self.replays.iter().any(|sink| !route(*sink).is_lost()),
-            may_start_runner: self.may_start_runner,
+            patterns: self.sinks.patterns.clone(),
+            ..Plan::default()
         }
     }
 }

@@ -1,11 +1,11 @@
 //! Redirections, and the filters that read what they and pipes hold.
 
 use super::{Context, Input, Planner};
-use crate::checks::Directory;
 use crate::checks::catalog::filters::{self, Reading};
 use crate::checks::flow::step::Step;
 use crate::checks::output::route::{Filter, SinkId};
 use crate::checks::syntax::{Node, Redirect, Stream};
+use crate::checks::{Change, Directory};
 
 impl Context {
     fn sink(&self, stream: Stream) -> SinkId {
@@ -32,6 +32,7 @@ struct Opening {
     /// The opening of each file. The command runs only if they all succeed.
     files: Vec<Step>,
     written: Vec<String>,
+    appends: bool,
 }
 
 impl Planner {
@@ -45,13 +46,32 @@ impl Planner {
         for redirect in redirects {
             self.redirect(redirect, &mut context, &mut opening);
         }
-        let (directory, checks_before) = (self.directory.clone(), self.checks.len());
+        let (directory, checks_before) = (self.directory.clone(), self.named);
+        // `$(<log)` and a loop over its lines show a file as `cat` does.
+        let reads_file = redirects
+            .iter()
+            .any(|redirect| matches!(redirect, Redirect::FromFile(_)));
+        if reads_file
+            && context.input == Input::Foreign
+            && !matches!(inner, Node::Command { words, .. } if !words.is_empty())
+        {
+            self.bystanders.push(self.place(context));
+        }
         let mut step = self.node(inner, context);
+        let change = if opening.appends {
+            Change::Edits
+        } else {
+            Change::Writes
+        };
         // What a check prints is a log, whatever the file is called.
-        if !opening.written.is_empty() && self.checks.len() == checks_before {
-            opening
-                .substitutions
-                .push(self.write(opening.written, directory, context));
+        if !opening.written.is_empty() && self.named == checks_before {
+            opening.substitutions.push(self.write(
+                change,
+                opening.written,
+                directory,
+                None,
+                context,
+            ));
         }
         if !opening.files.is_empty() {
             step = Step::Opening(opening.files, Box::new(step));
@@ -76,6 +96,7 @@ impl Planner {
                     _ => {
                         opening.files.push(self.open(*context));
                         opening.written.push(path.clone());
+                        opening.appends |= append;
                         self.fill_file(&path, *append)
                     }
                 };
@@ -154,12 +175,19 @@ impl Planner {
         } else {
             named
         };
+        let filter = reading
+            .pattern
+            .clone()
+            .map_or(reading.filter, |pattern| self.sinks.matching(pattern));
         for input in inputs {
             match input {
                 Input::Pipe { sink, .. } | Input::Written(sink) => {
-                    self.sinks.connect(sink, reading.filter, context.stdout)
+                    self.sinks.connect(sink, filter, context.stdout)
                 }
-                Input::Foreign => self.replays.push(context.stdout),
+                Input::Foreign => self.bystanders.push(self.place(Context {
+                    stderr: SinkId::NULL,
+                    ..context
+                })),
                 Input::Inherited => {}
             }
         }

@@ -3,8 +3,10 @@
 use std::collections::HashMap;
 
 use super::{Context, Planner};
+use crate::checks::Unanalysed;
 use crate::checks::catalog::args::is_dynamic;
 use crate::checks::flow::step::{ShellOption, StatusSource, Step, VariableId};
+use crate::checks::limits::{Budget, CHANGE_BYTES, WORD_BYTES};
 use crate::checks::output::route::SinkId;
 use crate::checks::syntax::{Node, Part, Word};
 use crate::shell::Shell;
@@ -17,25 +19,37 @@ pub struct Variables {
     ids: HashMap<String, VariableId>,
     /// The arguments of the function being called.
     pub positional: Vec<String>,
+    budget: Budget,
 }
 
 #[derive(Clone, Copy)]
 pub struct Mark(usize);
 
 impl Variables {
+    /// Past its budget, what it says is incomplete.
+    pub fn within_budget(&self) -> Result<(), Unanalysed> {
+        self.budget.spend(0)
+    }
+
+    fn affords(&self, bytes: usize) -> bool {
+        self.budget.spend(bytes).is_ok()
+    }
+
     pub fn id(&mut self, name: &str) -> VariableId {
         let next = self.ids.len();
         *self.ids.entry(name.to_owned()).or_insert(next)
     }
 
-    fn get(&self, name: &str) -> Option<&String> {
+    pub fn get(&self, name: &str) -> Option<&String> {
         match name.parse::<usize>() {
             Ok(position) => self.positional.get(position.checked_sub(1)?),
             Err(_) => self.values.get(name),
         }
+        .filter(|value| self.affords(value.len()))
     }
 
     pub fn set(&mut self, name: &str, value: Option<String>) {
+        self.affords(CHANGE_BYTES + name.len());
         let before = self.put(name, value);
         self.changes.push((name.to_owned(), before));
     }
@@ -60,13 +74,17 @@ impl Variables {
     pub fn names_since(&self, mark: Mark) -> Vec<VariableId> {
         self.changes[mark.0..]
             .iter()
+            .take_while(|_| self.within_budget().is_ok())
             .filter_map(|(name, _)| self.ids.get(name).copied())
             .collect()
     }
 
-    /// Forgets the values that were set since `mark`.
+    /// Forgets the values that were set since `mark`. Each enclosing scope does so again.
     pub fn blur(&mut self, mark: Mark) {
         for (name, _) in &self.changes[mark.0..] {
+            if !self.affords(CHANGE_BYTES + name.len()) {
+                break;
+            }
             self.values.remove(name);
         }
     }
@@ -117,24 +135,37 @@ impl Planner {
                 [Part::Variable { name, .. }]
                     if context.in_function && ["@", "*", "args"].contains(&name.as_str()) =>
                 {
-                    if self.spend(
-                        self.variables
-                            .positional
-                            .iter()
-                            .map(|word| word.len() + 1)
-                            .sum(),
-                    ) {
+                    let arguments = self.variables.positional.iter();
+                    if self.spend(arguments.map(|word| self.word_bytes() + word.len()).sum()) {
                         expanded.extend_from_slice(&self.variables.positional);
                     }
                 }
                 [Part::Variable { splits: true, .. }] => match self.expand(word, context, steps) {
                     value if is_dynamic(&value) => expanded.push(value),
-                    value => expanded.extend(value.split_whitespace().map(str::to_owned)),
+                    value => {
+                        let words = value.split_whitespace();
+                        if self.spend(words.clone().count().saturating_mul(self.word_bytes())) {
+                            expanded.extend(words.map(str::to_owned));
+                        }
+                    }
                 },
                 _ => expanded.push(self.expand(word, context, steps)),
             }
         }
+        // Each word may name a task, whose check reads and keeps all the words.
+        let bytes: usize = expanded
+            .iter()
+            .map(|word| word.len() + size_of::<String>())
+            .sum();
+        if !self.spend(bytes.saturating_mul(expanded.len())) {
+            expanded.clear();
+        }
         expanded
+    }
+
+    /// Any word may be looked up as a path from the current directory.
+    fn word_bytes(&self) -> usize {
+        WORD_BYTES + self.directory.bytes()
     }
 
     pub(super) fn expand(
@@ -145,7 +176,13 @@ impl Planner {
     ) -> String {
         let mut expanded = String::new();
         let mut is_code = false;
+        if !self.spend(self.word_bytes()) {
+            return expanded;
+        }
         for part in &word.0 {
+            if let Part::Variable { name, .. } = part {
+                self.spend(name.len());
+            }
             let text = match part {
                 Part::Text(text) => text.clone(),
                 Part::Variable { name, .. } => match self.variables.get(name) {
@@ -157,7 +194,7 @@ impl Planner {
                 },
                 Part::Substitution(node, source) => self.substitute(node, source, context, steps),
             };
-            if !self.spend(text.len() + 1) {
+            if !self.spend(2 * text.len() + size_of::<String>()) {
                 break;
             }
             is_code |= text.contains([' ', ';', '\n']);

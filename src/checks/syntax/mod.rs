@@ -2,15 +2,13 @@
 //! their output goes and whose exit status survives.
 
 mod bash;
-mod bash_tokens;
-mod bash_word;
 mod pwsh;
 mod pwsh_word;
 
 use std::rc::Rc;
 
 use super::Unanalysed;
-use super::limits::MAX_COMMAND_BYTES;
+use super::limits::{Budget, MAX_COMMAND_BYTES};
 use crate::shell::Shell;
 
 #[derive(Debug)]
@@ -89,15 +87,34 @@ pub enum Part {
     Substitution(Node, String),
 }
 
+impl Part {
+    fn is_code(&self) -> bool {
+        matches!(self, Self::Substitution(..))
+    }
+}
+
 impl Word {
     fn text(text: &str) -> Self {
         Self(vec![Part::Text(text.to_owned())])
     }
 
+    /// Its text, if it is nothing else.
+    fn literal(&self) -> Option<&str> {
+        match self.0.as_slice() {
+            [Part::Text(text)] => Some(text),
+            _ => None,
+        }
+    }
+
     fn push(&mut self, character: char) {
+        self.push_str(character.encode_utf8(&mut [0; 4]));
+    }
+
+    fn push_str(&mut self, more: &str) {
         match self.0.last_mut() {
-            Some(Part::Text(text)) => text.push(character),
-            _ => self.0.push(Part::Text(character.into())),
+            _ if more.is_empty() => {}
+            Some(Part::Text(text)) => text.push_str(more),
+            _ => self.0.push(Part::Text(more.to_owned())),
         }
     }
 }
@@ -151,11 +168,12 @@ pub struct Parsed {
     pub fault: Option<Unanalysed>,
 }
 
-pub fn parse(source: &str, shell: Shell) -> Parsed {
+pub fn parse(source: &str, shell: Shell, budget: &Budget) -> Parsed {
     let parsed = match shell {
         _ if source.len() > MAX_COMMAND_BYTES => Err(Unanalysed::TooLong),
-        Shell::Bash => bash::parse(source, 0).map(|node| Parsed { node, fault: None }),
-        Shell::Pwsh => pwsh::parse(source),
+        _ if budget.spend(source.len()).is_err() => Err(Unanalysed::TooComplex),
+        Shell::Bash => Ok(bash::parse(source, budget)),
+        Shell::Pwsh => pwsh::parse(source, budget),
     };
     parsed.unwrap_or_else(|fault| Parsed {
         node: Node::unknown(),

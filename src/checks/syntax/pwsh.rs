@@ -14,7 +14,9 @@ use tree_sitter::{Node as Tree, ParseOptions, ParseState, Parser};
 use super::pwsh_word::{REDIRECTION, redirection, unquote, variable};
 use super::{Connector, Node, Parsed, Part, Redirect, Word};
 use crate::checks::Unanalysed;
-use crate::checks::limits::MAX_NESTING;
+use crate::checks::limits::{
+    Budget, MAX_NAME_BYTES, MAX_NESTING, MAX_REDIRECTS, PART_BYTES, PROGRESS_BYTES,
+};
 
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("a valid pattern")
@@ -30,10 +32,14 @@ static MISREAD: LazyLock<Regex> = LazyLock::new(|| {
 static STATUS_TEST: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)\A(!|-not)?\s*\$(\?|LASTEXITCODE)(?:\s+(-eq|-ne|-gt)\s+0)?\z"));
 
-/// tree-sitter reports progress every hundred operations. Error recovery can be quadratic.
-const REPORTS_PER_BYTE: usize = 2;
+/// tree-sitter is handed the text in pieces, so that reading it again and again is counted.
+const PIECE_BYTES: usize = 256;
 
-pub fn parse(source: &str) -> Result<Parsed, Unanalysed> {
+/// Reports of progress after a syntax error, from which recovery can be quadratic.
+const MAX_REPORTS_IN_ERROR: usize = 100;
+
+pub fn parse(source: &str, budget: &Budget) -> Result<Parsed, Unanalysed> {
+    budget.spend(PROGRESS_BYTES + source.matches('$').count() * PART_BYTES)?;
     // The grammar wants a statement, and an end to it.
     let source = format!("{source}\n;");
     let text = disguise(&source);
@@ -41,29 +47,32 @@ pub fn parse(source: &str) -> Result<Parsed, Unanalysed> {
     parser
         .set_language(&tree_sitter_powershell::LANGUAGE.into())
         .map_err(|_| Unanalysed::Syntax)?;
-    let (mut reports, mut reports_in_error) = (0, 0);
+    let mut reports_in_error = 0;
     let mut progress = |state: &ParseState| {
-        reports += 1;
         reports_in_error += usize::from(state.has_error());
-        if reports > text.len() * REPORTS_PER_BYTE || reports_in_error > 100 {
+        if budget.spend(PROGRESS_BYTES).is_err() || reports_in_error > MAX_REPORTS_IN_ERROR {
             ControlFlow::Break(())
         } else {
             ControlFlow::Continue(())
         }
     };
     let options = ParseOptions::new().progress_callback(&mut progress);
+    let mut read = |offset: usize, _| {
+        let rest = text.get(offset..).unwrap_or_default();
+        budget
+            .spend(PIECE_BYTES)
+            .map_or(&[][..], |()| &rest[..rest.len().min(PIECE_BYTES)])
+    };
     let tree = parser
-        .parse_with_options(
-            &mut |offset, _| text.get(offset..).unwrap_or_default(),
-            None,
-            Some(options),
-        )
+        .parse_with_options(&mut read, None, Some(options))
+        .filter(|_| budget.spend(0).is_ok())
         .ok_or(Unanalysed::TooComplex)?;
     let fault = Cell::new(tree.root_node().has_error().then_some(Unanalysed::Syntax));
     let node = Lower {
         source: &source,
         depth: 0,
         fault: &fault,
+        budget,
     }
     .block(tree.root_node());
     Ok(Parsed {
@@ -119,6 +128,7 @@ struct Lower<'a> {
     source: &'a str,
     depth: usize,
     fault: &'a Cell<Option<Unanalysed>>,
+    budget: &'a Budget,
 }
 
 impl<'a> Lower<'a> {
@@ -129,11 +139,31 @@ impl<'a> Lower<'a> {
             .trim()
     }
 
+    fn give_up(self, fault: Unanalysed) -> Node {
+        self.fault.set(Some(fault));
+        Node::unknown()
+    }
+
+    /// A word that is the output of `code`, whose source is `tree`.
+    fn substitution(self, code: Node, tree: Tree<'_>) -> Word {
+        let source = self.text(tree);
+        Word(vec![match self.budget.spend(source.len()) {
+            Ok(()) => Part::Substitution(code, source.to_owned()),
+            Err(fault) => Part::Substitution(self.give_up(fault), String::new()),
+        }])
+    }
+
+    fn redirected(self, node: Node, redirects: Vec<Redirect>) -> Node {
+        if redirects.len() > MAX_REDIRECTS {
+            return self.give_up(Unanalysed::TooComplex);
+        }
+        node.redirected(redirects)
+    }
+
     /// All the code below `tree`, in order.
     fn pieces(self, tree: Tree<'_>) -> Vec<Node> {
         if self.depth > MAX_NESTING {
-            self.fault.set(Some(Unanalysed::TooDeep));
-            return vec![Node::unknown()];
+            return vec![self.give_up(Unanalysed::TooDeep)];
         }
         let inner = Self {
             depth: self.depth + 1,
@@ -156,6 +186,18 @@ impl<'a> Lower<'a> {
             .into_iter()
             .map(|piece| Node::Uncertain(Box::new(piece)));
         Node::Sequence(pieces.chain([Node::unknown()]).collect())
+    }
+
+    /// The commands in a part whose value is not read.
+    fn commands_in(self, tree: Tree<'_>) -> Option<Node> {
+        (!outermost(tree, &["command"]).is_empty()).then(|| self.uncertain_pieces(tree))
+    }
+
+    fn after_commands(self, tree: Tree<'_>, node: Node) -> Node {
+        match self.commands_in(tree) {
+            Some(commands) => Node::Sequence(vec![commands, node]),
+            None => node,
+        }
     }
 
     fn statement(self, tree: Tree<'_>) -> Node {
@@ -183,16 +225,19 @@ impl<'a> Lower<'a> {
                     .child(0)
                     .map_or("", |keyword| self.text(keyword))
                     .to_ascii_lowercase();
-                let code = match (keyword.as_str(), child(tree, "pipeline")) {
-                    ("throw", _) => Word::text("1"),
-                    ("exit", Some(code)) => self.word(code),
-                    ("exit", None) => Word::text("0"),
-                    _ => return Node::command(vec![Word::text(&keyword)]),
-                };
-                Node::command(vec![Word::text("exit"), code])
+                let exit = |code| Node::command(vec![Word::text("exit"), code]);
+                match (keyword.as_str(), child(tree, "pipeline")) {
+                    ("throw", _) => self.after_commands(tree, exit(Word::text("1"))),
+                    ("exit", Some(code)) => exit(self.word(code)),
+                    ("exit", None) => exit(Word::text("0")),
+                    _ => self.after_commands(tree, Node::command(vec![Word::text(&keyword)])),
+                }
             }
             "function_statement" => {
                 let name = child(tree, "function_name").map_or("", |name| self.text(name));
+                if name.len() > MAX_NAME_BYTES {
+                    return self.give_up(Unanalysed::TooComplex);
+                }
                 // What `$?` is after a call does not follow from the function's last command.
                 let body = Node::Sequence(vec![self.block(tree), Node::unknown()]);
                 Node::Function(name.to_ascii_lowercase(), Rc::new(body))
@@ -282,7 +327,7 @@ impl<'a> Lower<'a> {
                 ..self
             }
             .statement(value);
-            Word(vec![Part::Substitution(node, self.text(value).to_owned())])
+            self.substitution(node, value)
         };
         Node::Command {
             assignments: vec![(name, word)],
@@ -323,7 +368,8 @@ impl<'a> Lower<'a> {
                         .collect();
                     let expression = stages
                         .pop()
-                        .map(|expression| expression.redirected(redirects));
+                        .map(|expression| self.redirected(expression, redirects))
+                        .map(|expression| self.after_commands(stage, expression));
                     stages.extend(expression);
                 }
                 _ => stages.push(self.expression(stage)),
@@ -343,12 +389,8 @@ impl<'a> Lower<'a> {
             let path = outermost(tree, &["argument_expression"])
                 .first()
                 .map(|path| unquote(self.text(*path)));
-            return Node::command(
-                [Word::text("set-content")]
-                    .into_iter()
-                    .chain(path)
-                    .collect(),
-            );
+            let words = [Word::text("set-content")].into_iter().chain(path);
+            return self.after_commands(tree, Node::command(words.collect()));
         }
         let value = self.word(tree);
         let runs_code = matches!(value.0[..], [Part::Substitution(..)]);
@@ -382,13 +424,15 @@ impl<'a> Lower<'a> {
                 _ if text.starts_with('{') => {
                     blocks.push(Node::Uncertain(Box::new(self.block(element))))
                 }
-                _ if REDIRECTION.is_match(text) && text.ends_with('>') => {
-                    let target = elements
-                        .find(|next| !self.text(*next).is_empty())
-                        .map_or("", |next| self.text(next));
-                    redirects.extend(redirection(&format!("{text}{target}")));
+                _ if REDIRECTION.is_match(text) => {
+                    let target = text
+                        .ends_with('>')
+                        .then(|| elements.find(|next| !self.text(*next).is_empty()))
+                        .flatten();
+                    let path = target.map_or("", |next| self.text(next));
+                    redirects.extend(redirection(&format!("{text}{path}")));
+                    blocks.extend(self.commands_in(target.unwrap_or(element)));
                 }
-                _ if REDIRECTION.is_match(text) => redirects.extend(redirection(text)),
                 Some(last) if glued => last.0.extend(self.word(element).0),
                 _ => words.push(self.word(element)),
             }
@@ -403,7 +447,7 @@ impl<'a> Lower<'a> {
         };
         // Unlike in bash, `2>&1` follows stdout wherever it stands.
         redirects.sort_by_key(|redirect| matches!(redirect, Redirect::Duplicate(..)));
-        node.redirected(redirects)
+        self.redirected(node, redirects)
     }
 
     fn word(self, tree: Tree<'_>) -> Word {
@@ -411,6 +455,6 @@ impl<'a> Lower<'a> {
             return unquote(self.text(tree));
         }
         let code = Node::Uncertain(Box::new(self.block(tree)));
-        Word(vec![Part::Substitution(code, self.text(tree).to_owned())])
+        self.substitution(code, tree)
     }
 }

@@ -1,19 +1,25 @@
-//! News of background jobs: the results of `job_output` and `job_kill`, and completion notices.
+//! News of background jobs: the results of `job_output` and `job_kill`, notices and settlements.
 
 use super::shell::{exit, without_sandbox_notes};
-use super::text::{self, Reading, long_marker, spill_preview};
+use super::text::{self, Reading, first_line, from_last_line_with, without_spill_notice};
 use super::{CallResult, output, string};
 use crate::canonical::Value;
 use crate::shell::{Ending, Kept, Output};
 
 const STATUS: &str = "[status: ";
 
+/// What stands before the status in a notice, and what may follow it.
+const FINISHED: &str = ") finished [status: ";
+const ADVICE: &str = "]. Read its output with job_output.";
+const OUTPUT: &str = "]. Output:\n";
+const NO_OUTPUT: &str = "]. No new output.";
+
 /// What the session was told about one job.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct JobReport {
     /// `None` while it runs.
     pub ending: Option<Ending>,
-    /// What it printed since the last read. Only `job_output` reads.
+    /// What it printed since the last read. `job_output` reads, and so does a newer host's notice.
     pub output: Option<Output>,
 }
 
@@ -31,18 +37,16 @@ impl JobReport {
             ));
         }
         let text = outcome.text(Reading::StatusAndOutput);
-        let (text, kept) =
-            spill_preview(&text).map_or((&*text, Kept::All), |rest| (rest, Kept::Part));
-        let (body, line) = long_marker(text, STATUS)?;
-        let (status, detail) = split_status(line);
-        let mut report = Self::with_output(status, detail, body, kept);
-        // The rendering doesn't show whether the output ended in a newline. It nearly always does.
-        if let Some(output) = &mut report.output {
-            let streams = [&mut output.stdout, &mut output.stderr].into_iter();
-            let is_open = |stream: &&mut String| !stream.is_empty() && !stream.ends_with('\n');
-            streams.filter(is_open).for_each(|stream| stream.push('\n'));
-        }
-        Some(report)
+        let (text, kept) = without_spill_notice(&text);
+        // The host writes a status for every read, so the last one is its own, whatever follows.
+        let (body, rest) = from_last_line_with(text, &[STATUS])?;
+        let line = first_line(&rest[STATUS.len()..]);
+        let line = line.rsplit_once(']').map_or(line, |(inside, _)| inside);
+        Some(Self::from_rendered(
+            line,
+            body.strip_suffix('\n').unwrap_or(body),
+            kept,
+        ))
     }
 
     /// The host sends no notice for a job that the agent killed, so the request is its ending.
@@ -51,8 +55,21 @@ impl JobReport {
         if text.starts_with("requested cancellation of job ") {
             return Some(Self::without_output("killed"));
         }
-        let (_, line) = text.split_once(" had already finished [status: ")?;
-        line.strip_suffix(']').map(Self::without_output)
+        let (_, rest) = text.split_once(" had already finished [status: ")?;
+        Some(Self::without_output(first_line(rest).rsplit_once(']')?.0))
+    }
+
+    /// Reads the data of a `job/settled` event.
+    pub(super) fn from_settlement(data: Value<'_>) -> Option<Self> {
+        let detail = string(data, "detail").unwrap_or_default();
+        let ending = match string(data, "cause").as_deref() {
+            Some("kill" | "teardown") => Some(Ending::Cancelled),
+            _ => ending(&string(data, "status")?, &detail, false),
+        };
+        Some(Self {
+            ending,
+            output: None,
+        })
     }
 
     /// The completion notices in one message or a list of them, each with its job's id.
@@ -73,10 +90,39 @@ impl JobReport {
             .filter(|sender| sender == "tool-jobs")?;
         let text = text::blocks(message.get("content")?).next()?.as_str()?;
         let (id, rest) = text.strip_prefix("background job ")?.split_once(' ')?;
-        // The command is quoted first and may hold a status of its own making.
-        let rest = rest.strip_suffix("]. Read its output with job_output.")?;
-        let (_, line) = rest.rsplit_once(") finished [status: ")?;
-        Some((id.to_owned(), Self::without_output(line)))
+        let statuses = rest.split(FINISHED).skip(1);
+        let is_whole = |part: &&str| {
+            [ADVICE, OUTPUT, NO_OUTPUT]
+                .iter()
+                .any(|end| part.contains(end))
+        };
+        // The command is quoted before the status and the output after it. Either may hold another.
+        let last = statuses.clone().last()?;
+        if statuses.filter(is_whole).count() > 1 && rest.contains(OUTPUT) {
+            return None;
+        }
+        let report = if let Some((head, body)) = rest.split_once(OUTPUT)
+            && let Some((_, line)) = head.rsplit_once(FINISHED)
+        {
+            Self::from_rendered(line, body, Kept::All)
+        } else if let Some((line, _)) = last.split_once(NO_OUTPUT) {
+            Self::from_rendered(line, "", Kept::All)
+        } else {
+            Self::without_output(last.split_once(ADVICE)?.0)
+        };
+        Some((id.to_owned(), report))
+    }
+
+    fn from_rendered(line: &str, body: &str, kept: Kept) -> Self {
+        let (status, detail) = split_status(line);
+        let mut report = Self::with_output(status, detail, body, kept);
+        // The rendering doesn't show whether the output ended in a newline. It nearly always does.
+        if let Some(output) = &mut report.output {
+            let streams = [&mut output.stdout, &mut output.stderr].into_iter();
+            let is_open = |stream: &&mut String| !stream.is_empty() && !stream.ends_with('\n');
+            streams.filter(is_open).for_each(|stream| stream.push('\n'));
+        }
+        report
     }
 
     fn with_output(status: &str, detail: &str, body: &str, kept: Kept) -> Self {

@@ -3,6 +3,8 @@
 //! Formats are told apart by shape and never by version number, since a log may have been migrated
 //! and a tool may be older or newer than its host. Nothing is decoded until it is asked for.
 
+mod edit;
+mod errand;
 mod job;
 mod output;
 mod shell;
@@ -11,6 +13,8 @@ mod tool;
 
 use std::borrow::Cow;
 
+pub use edit::{Change, EditRequest, FileEdit};
+pub use errand::{Delivery, Errand, Reply, WorkflowMark};
 pub use job::JobReport;
 pub use shell::ShellResult;
 pub use text::Reading;
@@ -69,6 +73,8 @@ pub struct Event<'a> {
     pub time: i64,
     pub data: Value<'a>,
     pub ignorable: bool,
+    /// The plugin's own mark on an event that it found in a session's history.
+    pub is_past: bool,
     /// The whole event as JSON text.
     pub source: &'a str,
     surface_op: Option<Value<'a>>,
@@ -93,6 +99,13 @@ pub enum Fact<'a> {
     Result(LoggedResult<'a>),
     /// Messages for the model, which may hold job notices: see [`JobReport::notices`].
     Messages(Value<'a>),
+    /// A newer host's own record of a job's end.
+    JobSettled {
+        id: Cow<'a, str>,
+        report: JobReport,
+    },
+    /// The session's working directory is now this one.
+    Moved(Cow<'a, str>),
     /// The session was loaded again, so its jobs and its shell are gone.
     Resumed,
 }
@@ -113,6 +126,7 @@ impl<'a> Event<'a> {
     pub fn read(event: Value<'a>) -> Option<Self> {
         let (mut kind, mut seq, mut time, mut data) = (None, None, None, None);
         let (mut ignorable, mut surface_op, mut source_seqs) = (false, None, None);
+        let mut is_past = false;
         for (key, value) in event.members() {
             match &*key.as_str()? {
                 "type" => kind = value.as_str(),
@@ -120,6 +134,7 @@ impl<'a> Event<'a> {
                 "time" => time = value.as_i64(),
                 "data" => data = Some(value),
                 "ignorable" => ignorable = value.as_bool() == Some(true),
+                "isPast" => is_past = value.as_bool() == Some(true),
                 "surfaceOp" => surface_op = Some(value),
                 "sourceEventSeqs" => source_seqs = Some(value),
                 _ => {}
@@ -131,6 +146,7 @@ impl<'a> Event<'a> {
             time: time?,
             data: data?,
             ignorable,
+            is_past,
             source: event.source(),
             surface_op,
             source_seqs,
@@ -172,10 +188,17 @@ impl<'a> Event<'a> {
                 call_id: string(data, "subCallId")?,
                 is_nested: true,
                 call_seq: None,
-                outcome: CallResult::logged(data, data.get("error")),
+                outcome: CallResult::logged(data, data.get("error"), data.get("meta")),
             }),
             "user/message" => Fact::Messages(data),
             "agent/inbox/spliced" => Fact::Messages(data.get("inserted")?),
+            "job/settled" => Fact::JobSettled {
+                id: string(data, "jobId")?,
+                report: JobReport::from_settlement(data)?,
+            },
+            "working-directory/change" | "workspace-root/change" => {
+                Fact::Moved(string(data, "cwd")?)
+            }
             "session/end-seed" => Fact::Resumed,
             _ => return None,
         })
@@ -196,7 +219,7 @@ impl<'a> Event<'a> {
             call_seq: self
                 .source_seqs
                 .and_then(|seqs| seqs.items().next()?.as_u64()),
-            outcome: CallResult::logged(result, self.data.get("error")),
+            outcome: CallResult::logged(result, self.data.get("error"), self.data.get("meta")),
         })
     }
 }

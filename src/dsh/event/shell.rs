@@ -1,17 +1,35 @@
 //! The result of a shell tool, from its structured value or else from the markers in its text.
 //!
 //! A command can print any marker itself. The host's own come last and have no newline after them,
-//! so only the very end is read: a command can then fake a failure, but cannot hide one.
+//! so only one at the very end is believed. A plugin may add a note after it, though: where other
+//! text follows the last marker, the ending is in doubt.
 
 use std::borrow::Cow;
 
-use super::text::{Reading, last_line, long_marker, marker, spill_preview};
+use super::text::{
+    Reading, first_line, from_last_line_with, last_line, long_marker, marker, without_spill_notice,
+};
 use super::{CallResult, is_true, output, string};
 use crate::canonical::Value;
 use crate::shell::{Ending, Kept, Output};
 
 /// A spilled result keeps half of this from its end, which is room for every marker.
 const MIN_PREVIEW_BYTES: usize = 1024;
+
+const PROMOTED: &str = "[still running after ";
+
+/// How each line begins that tells of an ending.
+const ENDINGS: [&str; 9] = [
+    "[exit code: ",
+    "[killed by signal: ",
+    "[timed out after ",
+    "[stopped: ",
+    PROMOTED,
+    "[Command finished with exit code ",
+    "[shell exited",
+    "[shell killed by signal: ",
+    "Your command timed out after ",
+];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ShellResult {
@@ -20,6 +38,8 @@ pub enum ShellResult {
         output: Output,
         /// Whether a persistent shell lives on, in the directory where the command left it.
         keeps_shell: bool,
+        /// Text follows the last marker, which may be the host's or the command's own.
+        is_in_doubt: bool,
     },
     /// It was started in the background, or moved there when its time ran out.
     Job { id: String, output: Output },
@@ -41,8 +61,48 @@ impl ShellResult {
                 return result;
             }
         }
-        from_text(&outcome.text(reading), in_background, is_persistent)
+        if let Some(first) = outcome.first_of_several_blocks(reading) {
+            let result = from_text(&first, in_background, is_persistent);
+            if !result.is_unmarked() || finished(&first, Kept::All).is_some() {
+                return result;
+            }
+        }
+        let text = outcome.text(reading);
+        let mut result = from_text(&text, in_background, is_persistent);
+        if result.is_unmarked()
+            && let Self::Ended {
+                ending,
+                output,
+                is_in_doubt,
+                ..
+            } = &mut result
+            && has_note_after_marker(&text)
+        {
+            (*ending, *is_in_doubt) = (Ending::Unknown, true);
+            // The marker may have been the last word, so a runner's summary proves no success.
+            output.kept = Kept::Part;
+        }
+        result
     }
+
+    /// Whether it ended with no word of a failure.
+    fn is_unmarked(&self) -> bool {
+        matches!(
+            self,
+            Self::Ended {
+                ending: Ending::Exited(0) | Ending::Unmarked,
+                ..
+            }
+        )
+    }
+}
+
+fn has_note_after_marker(text: &str) -> bool {
+    let (text, _) = without_spill_notice(text);
+    from_last_line_with(text, &ENDINGS).is_some_and(|(_, rest)| {
+        let after = rest.split_once([']', '\n']).map_or("", |(_, after)| after);
+        !after.trim().is_empty()
+    })
 }
 
 fn from_value(value: Value<'_>, reading: Reading) -> Option<ShellResult> {
@@ -89,6 +149,7 @@ fn from_value(value: Value<'_>, reading: Reading) -> Option<ShellResult> {
             kept,
         },
         keeps_shell: false,
+        is_in_doubt: false,
     })
 }
 
@@ -112,18 +173,17 @@ fn from_text(text: &str, in_background: bool, is_persistent: bool) -> ShellResul
         .filter(|_| in_background)
     {
         return ShellResult::Job {
-            id: id.to_owned(),
+            id: first_line(id).to_owned(),
             output: Output::default(),
         };
     }
-    // The middle that a spill omits may be where stdout ended.
-    let (text, kept) =
-        spill_preview(text).map_or((text, Kept::All), |preview| (preview, Kept::Part));
+    let (text, kept) = without_spill_notice(text);
     if kept == Kept::Part && text.len() < MIN_PREVIEW_BYTES {
         return ShellResult::Ended {
             ending: Ending::Unknown,
             output: output::from_rendered(text, kept),
             keeps_shell: is_persistent,
+            is_in_doubt: false,
         };
     }
     (promoted(text, kept)
@@ -132,16 +192,14 @@ fn from_text(text: &str, in_background: bool, is_persistent: bool) -> ShellResul
     .unwrap_or_else(|| marked(text, kept, is_persistent))
 }
 
+/// Some hosts end at the marker and some add advice. To believe a false one claims no result.
 fn promoted(text: &str, kept: Kept) -> Option<ShellResult> {
-    let (rest, advice) = last_line(text);
-    advice.strip_prefix("The command keeps running in the background.")?;
-    let (body, line) = last_line(rest);
-    let (_, id) =
-        marker(line, "[still running after ")?.split_once("; moved to background job ")?;
+    let (body, rest) = from_last_line_with(text, &ENDINGS)?;
+    let (line, _) = rest.strip_prefix(PROMOTED)?.split_once(']')?;
+    let (_, id) = line.split_once("; moved to background job ")?;
     Some(ShellResult::Job {
         id: id.to_owned(),
-        // The marker's line begins after the output's own newline.
-        output: output::from_rendered(&rest[..rest.len().min(body.len() + 1)], kept),
+        output: output::from_rendered(body, kept),
     })
 }
 
@@ -165,6 +223,7 @@ fn shell_reset(text: &str) -> Option<ShellResult> {
         ending,
         output: terminal_output(body, Kept::All),
         keeps_shell: false,
+        is_in_doubt: false,
     })
 }
 
@@ -176,6 +235,7 @@ fn finished(text: &str, kept: Kept) -> Option<ShellResult> {
         ending: exit(code.parse().ok(), false),
         output: terminal_output(body, kept),
         keeps_shell: true,
+        is_in_doubt: false,
     })
 }
 
@@ -210,6 +270,7 @@ fn marked(text: &str, kept: Kept, is_persistent: bool) -> ShellResult {
         ending,
         output: read(body, kept),
         keeps_shell: is_persistent,
+        is_in_doubt: false,
     }
 }
 

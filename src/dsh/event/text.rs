@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::string;
 use crate::canonical::{Parser, Value};
+use crate::shell::Kept;
 
 /// More than all the markers and notices that can end a result.
 const END_BYTES: usize = 4096;
@@ -51,6 +52,23 @@ fn ends(text: Value<'_>) -> Option<Cow<'_, str>> {
     Some(ends.into())
 }
 
+pub(super) fn first_line(text: &str) -> &str {
+    text.lines().next().unwrap_or_default()
+}
+
+/// The text from its last line that begins with one of `openings`, and what stands before that.
+pub(super) fn from_last_line_with<'a>(
+    text: &'a str,
+    openings: &[&str],
+) -> Option<(&'a str, &'a str)> {
+    let starts = memchr::memrchr_iter(b'\n', text.as_bytes()).map(|at| at + 1);
+    let is_opened = |at: &usize| openings.iter().any(|it| text[*at..].starts_with(it));
+    starts
+        .chain([0])
+        .find(is_opened)
+        .map(|at| text.split_at(at))
+}
+
 /// Splits off the last line, which is empty when the text ends in a newline.
 pub(super) fn last_line(text: &str) -> (&str, &str) {
     text.rsplit_once('\n').unwrap_or(("", text))
@@ -75,11 +93,15 @@ pub(super) fn long_marker<'a>(text: &'a str, opening: &str) -> Option<(&'a str, 
     ))
 }
 
-/// The head and tail that were kept of a result too large for the log, if this is one.
-pub(super) fn spill_preview(text: &str) -> Option<&str> {
+/// The text without the notice of a result too large for the log, and how much of it was kept: of
+/// such a result only a head and a tail, and the middle may be where stdout ended.
+pub(super) fn without_spill_notice(text: &str) -> (&str, Kept) {
+    const WORDS: &str = " Full formatted result stored at: ";
     let (preview, notice) = last_line(text);
-    let is_notice = notice.starts_with('(')
-        && notice.ends_with(')')
-        && notice.contains(" Full formatted result stored at: ");
-    is_notice.then(|| preview.strip_suffix('\n').unwrap_or(preview))
+    if notice.starts_with('(') && notice.ends_with(')') && notice.contains(WORDS) {
+        return (preview.strip_suffix('\n').unwrap_or(preview), Kept::Part);
+    }
+    let is_followed = from_last_line_with(text, &["(Omitted "])
+        .is_some_and(|(_, rest)| first_line(rest).contains(WORDS));
+    (text, if is_followed { Kept::Part } else { Kept::All })
 }

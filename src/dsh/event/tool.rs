@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::text::{self, Reading};
-use super::{is_true, string};
+use super::errand::is_subagent_tool;
+use super::text::{self, Reading, first_line};
+use super::{EditRequest, is_true, string};
 use crate::canonical::{Parser, Value};
 use crate::shell::{Ending, Shell};
 
@@ -44,7 +45,7 @@ impl<'a> Call<'a> {
 #[derive(Debug)]
 pub enum Request<'a> {
     Shell(ShellRequest<'a>),
-    Edit { path: Cow<'a, str> },
+    Edit(EditRequest),
     ReadJob { id: Cow<'a, str> },
     KillJob { id: Cow<'a, str> },
     Delegate,
@@ -60,6 +61,16 @@ pub struct ShellRequest<'a> {
     pub is_persistent: bool,
 }
 
+impl ShellRequest<'_> {
+    pub fn into_owned(self) -> ShellRequest<'static> {
+        ShellRequest {
+            command: self.command.into_owned().into(),
+            workdir: self.workdir.map(|workdir| workdir.into_owned().into()),
+            ..self
+        }
+    }
+}
+
 type Reader = for<'a> fn(Value<'a>) -> Option<Request<'a>>;
 
 impl Request<'_> {
@@ -68,17 +79,23 @@ impl Request<'_> {
         Some(match tool {
             "bash" => |arguments| shell_request(Shell::Bash, arguments),
             "pwsh" => |arguments| shell_request(Shell::Pwsh, arguments),
-            "write" | "edit" => |arguments| edit(arguments, "file_path"),
+            "write" => |arguments| edit(arguments, "file_path", EditRequest::Write),
+            "edit" => |arguments| edit(arguments, "file_path", EditRequest::Replace),
             "str_replace_editor" => |arguments| match &*string(arguments, "command")? {
                 "view" => None,
-                _ => edit(arguments, "path"),
+                "create" => edit(arguments, "path", EditRequest::Write),
+                _ => edit(arguments, "path", EditRequest::Replace),
+            },
+            // The first versions of the tool called its argument `patch`.
+            "apply_patch" => |arguments| {
+                let text = string(arguments, "input").or_else(|| string(arguments, "patch"))?;
+                Some(Request::Edit(EditRequest::patch(&text)))
             },
             "job_output" => {
                 |arguments| string(arguments, "job_id").map(|id| Request::ReadJob { id })
             }
             "job_kill" => |arguments| string(arguments, "job_id").map(|id| Request::KillJob { id }),
-            // Presets add one tool for each provider, such as `subagent_fork` and `subagent_codex`.
-            _ if tool == "subagent" || tool.starts_with("subagent_") => |_| Some(Request::Delegate),
+            _ if is_subagent_tool(tool) => |_| Some(Request::Delegate),
             _ => return None,
         })
     }
@@ -93,8 +110,12 @@ fn shell_request(shell: Shell, arguments: Value<'_>) -> Option<Request<'_>> {
     }))
 }
 
-fn edit<'a>(arguments: Value<'a>, path_key: &str) -> Option<Request<'a>> {
-    string(arguments, path_key).map(|path| Request::Edit { path })
+fn edit<'a>(
+    arguments: Value<'a>,
+    path_key: &str,
+    kind: fn(String) -> EditRequest,
+) -> Option<Request<'a>> {
+    string(arguments, path_key).map(|path| Request::Edit(kind(path.into())))
 }
 
 /// An item of the `tools/result` feed: `{name, callId, hasParent, arguments?, result}`.
@@ -111,7 +132,7 @@ impl<'a> Observation<'a> {
             call: Call::read(observation, "callId", is_true(observation, "hasParent"))?,
             outcome: CallResult {
                 value: result.get("value"),
-                ..CallResult::logged(result, result.path(&["error", "info"]))
+                ..CallResult::logged(result, result.path(&["error", "info"]), result.get("meta"))
             },
         })
     }
@@ -125,6 +146,8 @@ pub struct CallResult<'a> {
     pub(super) content: Option<Value<'a>>,
     /// The tool's structured result, which only the `tools/result` feed carries.
     pub(super) value: Option<Value<'a>>,
+    /// What the tool keeps for DSH's own views. Both feeds carry it.
+    pub(super) meta: Option<Value<'a>>,
 }
 
 /// Why a tool gave an error in place of a result.
@@ -174,13 +197,23 @@ impl Failure {
 }
 
 impl<'a> CallResult<'a> {
-    pub(super) fn logged(result: Value<'a>, error: Option<Value<'a>>) -> Self {
+    pub(super) fn logged(
+        result: Value<'a>,
+        error: Option<Value<'a>>,
+        meta: Option<Value<'a>>,
+    ) -> Self {
         Self {
             is_error: is_true(result, "isError") || error.is_some_and(Value::is_object),
             error_code: error.and_then(|error| error.get("code")),
             content: result.get("content"),
             value: None,
+            meta,
         }
+    }
+
+    /// Where a newer host ran a one-shot command.
+    pub fn directory(&self) -> Option<Cow<'a, str>> {
+        (self.meta.into_iter().chain(self.value)).find_map(|it| string(it, "cwd"))
     }
 
     pub fn failure(&self) -> Option<Failure> {
@@ -201,7 +234,7 @@ impl<'a> CallResult<'a> {
             REFUSALS.iter().any(|start| message.starts_with(start))
                 || message.starts_with("tool \"") && message.contains("\" requires approval")
         };
-        match text.strip_prefix("Error: ") {
+        match first_line(&text).strip_prefix("Error: ") {
             Some("tool call aborted") => Failure::Cancelled,
             Some("tool call aborted before dispatch") => Failure::Skipped,
             Some(message) if message.starts_with("tool call timed out") => Failure::TimedOut,
@@ -210,6 +243,13 @@ impl<'a> CallResult<'a> {
             // The host begins each of its own errors with that word.
             None => Failure::Withheld,
         }
+    }
+
+    /// The host renders one block. If others follow it, plugins added them.
+    pub(super) fn first_of_several_blocks(&self, reading: Reading) -> Option<Cow<'a, str>> {
+        let mut blocks = text::blocks(self.content?);
+        let first = blocks.next()?;
+        blocks.next().and_then(|_| reading.decode(first))
     }
 
     /// The rendered text.

@@ -140,16 +140,17 @@ impl Store {
 
     /// Whether a session that was not found may be in one of the places that could not be read.
     pub fn may_hide(&self, session_id_hash: &Digest) -> bool {
-        self.unreadable.iter().any(|fault| {
-            let folder = fault.path.parent().and_then(Path::file_name);
-            match folder.and_then(|name| name.to_str()) {
-                // The folder is named after its session, with `~` to escape unusual characters.
-                Some(id) if has_generation_name(&fault.path) && !id.contains('~') => {
-                    Digest::of_session_id(id) == *session_id_hash
-                }
-                _ => true,
-            }
-        })
+        (self.unreadable.iter())
+            .any(|fault| fault.session().is_none_or(|it| it == *session_id_hash))
+    }
+}
+
+impl Fault {
+    /// The session whose log this is, where the path tells.
+    pub fn session(&self) -> Option<Digest> {
+        // The folder is named after its session, with `~` to escape unusual characters.
+        let id = self.path.parent()?.file_name()?.to_str()?;
+        (has_generation_name(&self.path) && !id.contains('~')).then(|| Digest::of_session_id(id))
     }
 }
 

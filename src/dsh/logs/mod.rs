@@ -8,6 +8,7 @@ mod lines;
 mod packed;
 mod progress;
 mod reader;
+mod turns;
 
 use std::fmt;
 use std::io;
@@ -16,6 +17,7 @@ use std::path::PathBuf;
 pub use discover::{Store, StoredLog};
 pub use progress::Progress;
 pub use reader::LogReader;
+pub use turns::StoredTurn;
 
 use crate::canonical::ParseError;
 

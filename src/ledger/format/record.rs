@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::digest::{Digest, Hashing};
 use crate::disk::{self, During};
 use crate::identifier::{Identifier, MaybeKnown};
+use crate::text::counted;
 use crate::turn::TurnSummary;
 
 /// A record without the fields that the chain gives it.
@@ -168,6 +169,9 @@ pub struct ToolResult {
 pub struct Gap {
     /// How many observations were not recorded.
     pub count: u64,
+    /// How many turn summaries were dropped too. `None` for none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub summaries: Option<u64>,
     pub reason: MaybeKnown<GapReason>,
     pub ranges: Vec<GapRange>,
     /// More ranges were lost than are listed.
@@ -197,6 +201,16 @@ impl MaybeKnown<GapReason> {
             Self::Unknown(word) => return format!("for an unknown reason: {word}"),
         };
         format!("because {cause}")
+    }
+}
+
+/// `7 observations`, or `7 observations and 2 turn summaries`.
+pub fn losses_in_words(observations: u64, summaries: Option<u64>) -> String {
+    let observations = counted(observations, "observation");
+    match summaries {
+        None => observations,
+        Some(1) => format!("{observations} and 1 turn summary"),
+        Some(count) => format!("{observations} and {count} turn summaries"),
     }
 }
 

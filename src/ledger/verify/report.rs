@@ -57,6 +57,8 @@ pub struct Report {
 pub struct GapNote {
     pub sequence: u64,
     pub count: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub summaries: Option<u64>,
     pub reason: MaybeKnown<GapReason>,
 }
 
@@ -115,6 +117,7 @@ impl Report {
                 Some(Record::Gap(gap)) => self.gaps.push(GapNote {
                     sequence,
                     count: gap.count,
+                    summaries: gap.summaries,
                     reason: gap.reason,
                 }),
                 Some(Record::Recovery(recovery)) => self.recoveries.push(RecoveryNote {

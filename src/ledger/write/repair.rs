@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use crate::digest::Digest;
 use crate::disk;
-use crate::ledger::anchor::Anchor;
 use crate::ledger::format::intent::{self, Intent, RepairPlan};
 use crate::ledger::format::lines::Stretch;
 use crate::ledger::format::snapshot::read_checkpoint;
@@ -23,8 +22,8 @@ pub struct Repair {
 }
 
 /// Restarts the ledger, whatever its state, or finishes a repair that was interrupted. A lost secret
-/// is replaced. The chains of `anchors` count as replaced too.
-pub fn repair(options: WriterOptions, anchors: &[Anchor]) -> Result<Repair, Error> {
+/// is replaced. The `known` chains count as replaced too, although no file may name them.
+pub fn repair(options: WriterOptions, known: BTreeSet<LogId>) -> Result<Repair, Error> {
     let secret = match secret::read(&options.secret_path)? {
         Some(secret) => secret,
         None => secret::store(&options.secret_path, &secret::generate())?,
@@ -36,7 +35,7 @@ pub fn repair(options: WriterOptions, anchors: &[Anchor]) -> Result<Repair, Erro
         Ok(Some(Intent::Repair(plan))) => plan,
         Err(Error::Disk(error)) => return Err(error.into()),
         _ => {
-            let plan = writer.plan_repair(anchors)?;
+            let plan = writer.plan_repair(known)?;
             intent::write(&layout, &Intent::Repair(plan.clone()))?;
             plan
         }
@@ -51,7 +50,7 @@ pub fn repair(options: WriterOptions, anchors: &[Anchor]) -> Result<Repair, Erro
 }
 
 impl Writer {
-    fn plan_repair(&self, anchors: &[Anchor]) -> Result<RepairPlan, Error> {
+    fn plan_repair(&self, mut replaced: BTreeSet<LogId>) -> Result<RepairPlan, Error> {
         let layout = &self.options.layout;
         let paths = layout.chain_files()?;
         let checkpoint = match read_checkpoint(&layout.checkpoint()) {
@@ -60,7 +59,6 @@ impl Writer {
         };
         // The files are damaged, so take each chain that any of them still names.
         let mut previous_log_id = checkpoint.as_ref().and_then(|kept| kept.log_id());
-        let mut replaced: BTreeSet<_> = anchors.iter().map(|one| one.log_id.clone()).collect();
         replaced.extend(previous_log_id.clone());
         for path in &paths {
             if let Some(segment) = segment_record(path)? {

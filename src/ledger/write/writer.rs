@@ -117,11 +117,18 @@ impl Writer {
         Some(&self.position.as_ref()?.checkpoint)
     }
 
+    /// The chain that this writer last saw.
+    pub fn log_id(&self) -> Option<&LogId> {
+        Some(&self.position.as_ref()?.chain.identity.log_id)
+    }
+
     /// Appends `entries` in order. The first call checks the whole active file, creates the chain
     /// or clears up after a crash, even if there are no entries.
     pub fn append(&mut self, entries: &[Entry], durability: Durability) -> Result<(), AppendError> {
         let mut rest = entries;
-        let result = self.locked(|writer, position| writer.write(position, &mut rest, durability));
+        let result = (self.check_secret(durability)).and_then(|()| {
+            self.locked(|writer, position| writer.write(position, &mut rest, durability))
+        });
         result.map_err(|error| AppendError {
             written: entries.len() - rest.len(),
             error,
@@ -155,10 +162,24 @@ impl Writer {
         result
     }
 
+    /// Nothing is signed with a secret that is gone from the disk, since no reader could check it
+    /// and no later start could go on from it.
+    fn check_secret(&self, durability: Durability) -> Result<(), Error> {
+        if durability == Durability::Written || !self.secret_is_stored {
+            return Ok(());
+        }
+        let path = &self.options.secret_path;
+        match secret::read(path)? {
+            Some(stored) if stored.0 == self.secret.0 => Ok(()),
+            Some(_) => Err(Cause::NewSecret.in_file(path)),
+            None => Err(Cause::LostSecret.in_file(path)),
+        }
+    }
+
     fn store_secret(&mut self) -> Result<(), Error> {
         let path = &self.options.secret_path;
         if !self.secret_is_stored && secret::store(path, &self.secret)?.0 != self.secret.0 {
-            return Err(Cause::SecretCreatedMeanwhile.in_file(path));
+            return Err(Cause::NewSecret.in_file(path));
         }
         self.secret_is_stored = true;
         Ok(())

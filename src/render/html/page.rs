@@ -9,10 +9,10 @@ use super::Integrity;
 use crate::checks::{Category, Status};
 use crate::digest::Digest;
 use crate::identifier::MaybeKnown;
-use crate::query::{Hole, Labels, Selection, Subject, short_hash};
+use crate::query::{Hole, Labels, Selection, Stop, Subject, short_hash};
 use crate::render::words;
 use crate::text::Safe;
-use crate::turn::{Check, Flag, TurnSummary};
+use crate::turn::{Check, EndState, Flag, TurnSummary};
 
 /// A heredoc can hold a whole file. Of a longer command only the check's own words are shown.
 const MAX_TEXT_CHARS: usize = 1000;
@@ -54,6 +54,8 @@ struct SessionRow {
     title: Option<String>,
     /// Those of its end state. `None` for a subagent whose parent has counted its work.
     end_flags: Option<Vec<MaybeKnown<Flag>>>,
+    /// What stopped its last turn.
+    stop: Option<Stop>,
 }
 
 #[derive(Debug, Serialize)]
@@ -67,6 +69,8 @@ struct Turn {
     edits: u64,
     checks: Vec<CheckRow>,
     flags: Vec<MaybeKnown<Flag>>,
+    /// What stopped it, and the meaning of that.
+    stop: Option<(Stop, &'static str)>,
     unsigned: bool,
 }
 
@@ -75,7 +79,7 @@ struct Turn {
 #[serde(rename_all = "lowercase")]
 enum TurnResult {
     Failed,
-    /// It has any other flag, or no checkpoint covers it.
+    /// It has any other flag, or was stopped, or no checkpoint covers it.
     Doubtful,
     Succeeded,
     /// Neither a flag nor a check that ran.
@@ -83,6 +87,7 @@ enum TurnResult {
 }
 
 #[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
 struct CheckRow {
     /// An unknown one is named in the notes.
     status: Status,
@@ -90,14 +95,15 @@ struct CheckRow {
     runner: String,
     command: Option<String>,
     stale: bool,
+    tests_changed: bool,
     replaced: bool,
     notes: String,
 }
 
 impl Page {
     pub fn new(integrity: Integrity, selection: &Selection<'_>, setting: &PageOptions<'_>) -> Self {
-        let end_flags: HashMap<_, _> = (selection.end_states.iter())
-            .map(|state| (state.session_id_hash, &state.flags))
+        let end_states: HashMap<_, _> = (selection.end_states.iter())
+            .map(|state| (state.session_id_hash, state))
             .collect();
         let summaries = selection.items.iter().filter_map(|item| item.summary());
         let flags: BTreeSet<_> = (summaries.flat_map(|summary| summary.flags.clone()))
@@ -122,8 +128,8 @@ impl Page {
             };
             let hash = summary.session_id_hash;
             let place = *places.entry(hash).or_insert_with(|| {
-                let end_flags = end_flags.get(&hash).map(|flags| flags.to_vec());
-                page.sessions.push(setting.session(&hash, end_flags));
+                let end_state = end_states.get(&hash).copied();
+                page.sessions.push(setting.session(&hash, end_state));
                 page.sessions.len() - 1
             });
             (page.turns).push(setting.turn(place, summary, item.is_unsigned));
@@ -137,7 +143,7 @@ impl Page {
 }
 
 impl PageOptions<'_> {
-    fn session(&self, hash: &Digest, end_flags: Option<Vec<MaybeKnown<Flag>>>) -> SessionRow {
+    fn session(&self, hash: &Digest, end_state: Option<&EndState>) -> SessionRow {
         let label = self.labels.session(hash);
         SessionRow {
             hash: short_hash(hash),
@@ -145,7 +151,8 @@ impl PageOptions<'_> {
             id: self.plain_text(label.id.as_deref()),
             project: self.plain_text(label.project_name()),
             title: self.plain_text(label.title.as_deref()),
-            end_flags,
+            end_flags: end_state.map(|state| state.flags.clone()),
+            stop: end_state.and_then(|state| Stop::of(&state.outcome)),
         }
     }
 
@@ -153,13 +160,14 @@ impl PageOptions<'_> {
         let has_success =
             (summary.checks.iter()).any(|check| check.counts_as() == Status::Succeeded);
         let checks = summary.checks.iter().zip(summary.replaced());
+        let stop = Stop::of(&summary.outcome);
         Turn {
             session,
             number: summary.turn,
             time: (self.local_time)(summary.ended_at),
             outcome: match &summary.flags {
                 flags if flags.contains(&Flag::Failed.into()) => TurnResult::Failed,
-                flags if !flags.is_empty() || is_unsigned => TurnResult::Doubtful,
+                flags if !flags.is_empty() || stop.is_some() || is_unsigned => TurnResult::Doubtful,
                 _ if has_success => TurnResult::Succeeded,
                 _ => TurnResult::Quiet,
             },
@@ -169,6 +177,7 @@ impl PageOptions<'_> {
                 .map(|(check, is_replaced)| self.check(summary, check, is_replaced))
                 .collect(),
             flags: summary.flags.clone(),
+            stop: stop.map(|stop| (stop, words::stop(stop))),
             unsigned: is_unsigned,
         }
     }
@@ -185,6 +194,7 @@ impl PageOptions<'_> {
             runner: format!("{}, {}", check.runner, check.scope),
             command: self.plain_text(command.as_deref()),
             stale: check.stale,
+            tests_changed: check.tests_changed,
             replaced: is_replaced,
             notes: words::notes(check, is_replaced).join(", "),
         }

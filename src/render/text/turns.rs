@@ -6,8 +6,8 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 use super::terminal::{BAD, DOUBTFUL, GOOD, Terminal};
 use crate::checks::Status;
 use crate::digest::Digest;
-use crate::identifier::MaybeKnown;
-use crate::query::{Hole, Item, Labels, Subject, short_hash};
+use crate::identifier::{Identifier, MaybeKnown};
+use crate::query::{Hole, Item, Labels, Stop, Subject, short_hash};
 use crate::render::words::{self, local_time};
 use crate::text::{Safe, counted};
 use crate::turn::{Check, EndState, Flag, TurnSummary};
@@ -45,12 +45,12 @@ impl Blocks<'_> {
         self.heading(state.ended_at, session, &place);
         let id = self.labels.session(session).id.clone();
         self.aside(&id.unwrap_or_else(|| session.to_string()));
-        let checks = if state.checks.is_empty() {
-            ", no checks"
-        } else {
-            ""
-        };
-        self.aside(&format!("{} in all{checks}", counted(state.edits, "edit")));
+        let parts = [
+            Some(format!("{} in all", counted(state.edits, "edit"))),
+            state.checks.is_empty().then(|| "no checks".to_owned()),
+            words::ending(&state.outcome),
+        ];
+        self.aside(&Vec::from_iter(parts.into_iter().flatten()).join(", "));
         for result in &state.checks {
             let turn = format!("turn {}", result.turn);
             let mut notes = words::notes(&result.check, result.replaced);
@@ -58,6 +58,7 @@ impl Blocks<'_> {
             self.check(session, &result.check, result.replaced, &notes);
         }
         self.flags(&state.flags);
+        self.stop(&state.outcome);
         writeln!(self.out);
     }
 
@@ -75,6 +76,7 @@ impl Blocks<'_> {
             self.check(session, check, *is_replaced, &notes);
         }
         self.flags(&summary.flags);
+        self.stop(&summary.outcome);
     }
 
     fn hole(&mut self, hole: &Hole) {
@@ -104,7 +106,7 @@ impl Blocks<'_> {
 
     fn check(&mut self, session: &Digest, check: &Check, is_replaced: bool, notes: &[String]) {
         let style = match check.counts_as() {
-            Status::Succeeded if !check.stale => GOOD,
+            Status::Succeeded if !check.stale && !check.tests_changed => GOOD,
             Status::Succeeded => DOUBTFUL,
             _ if is_replaced => ASIDE,
             Status::Failed => BAD,
@@ -147,6 +149,12 @@ impl Blocks<'_> {
         for flag in flags {
             let style = if *flag == Flag::Failed { BAD } else { DOUBTFUL };
             self.alarm(style, &flag.to_string(), words::flag(flag));
+        }
+    }
+
+    fn stop(&mut self, outcome: &Identifier) {
+        if let Some(stop) = Stop::of(outcome) {
+            self.alarm(DOUBTFUL, &stop.to_string(), words::stop(stop));
         }
     }
 

@@ -30,9 +30,12 @@ pub const BASH: Grammar = Grammar {
         "bash -c '<C>; <C>'", "bash -ec '<C>; <C>'", "sh -c '<C> | cat'", "bash -o pipefail -c '<C> | cat'", "eval '<C> && <C>'",
         "bash -c \"<C>; exit $?\"", "bash -c '<C>; exit $?'", "eval \"<C>; rc=$?\"", "{ g<N>() { <C>; return $1; }; g<N> $?; }",
         "{ <C> | <F>; exit ${PIPESTATUS[0]}; }", "xargs -r <C> </dev/null", "{ <C>; echo \"exit: $?\"; }", "{ <C> | <F>; echo \"rc=${PIPESTATUS[0]}\"; }",
+        "{ <C>; echo $?; }", "{ <C> >/dev/null 2>&1; echo EXIT=$?; }", "{ <C>; rc=$?; <C>; echo \"first: $rc\"; }", "{ <C> && echo RUN_OK || echo RUN_BAD; }",
+        "<C> && echo OK", "{ echo '=== part <N> ==='; <C> 2>&1 | <F>; }", "{ <C> 2>&1 | <F>; echo ---; <C> 2>&1 | <F>; }", "<C> 2>&1 | <F>", "PATH=/none <C>",
+        "cat pass.txt", "cat fail.txt", "./show", "sed -n p pass.txt", "printf '..    [100%%]\\n2 passed in 0.01s\\n'", "{ <C> 2>&1 | <F>; cat pass.txt; }", "{ ./show; <C> 2>&1 | <F>; }",
         "true", "false", "echo done", "echo passed", "exit 0", "exit 1", "exit", "cd .", "cd missing", "set +e", "set -e", "[ -d missing ]", "missing-program",
     ],
-    filters: &["tail -20", "tail -1", "tail -n 3", "cat", "tee copy.log", "tee missing/copy.log", "head -1", "head -50", "grep passed", "grep -v failed", "grep -q line", "wc -l", "true", "sort"],
+    filters: &["tail -20", "tail -1", "tail -n 3", "cat", "tee copy.log", "tee missing/copy.log", "head -1", "head -2", "head -n 3", "head -32", "head -50", "head", "grep -E 'test result|running|Success'", "grep 'result: ok'", "grep -i error", "grep passed", "grep -v failed", "grep -q line", "wc -l", "true", "sort"],
 };
 
 #[rustfmt::skip]
@@ -52,9 +55,20 @@ pub const PWSH: Grammar = Grammar {
     filters: &["Select-Object -Last 20", "Select-Object -Last 1", "Select-Object -First 1", "Select-String passed", "Out-String", "Out-Null", "Tee-Object copy.log", "ForEach-Object { $_ }", "cat"],
 };
 
-const RUNNERS: &[&str] = &["pytest", "pytest", "mypy", "tsc", "cargo test", "npm test"];
+const RUNNERS: &[&str] = &[
+    "pytest",
+    "pytest",
+    "mypy",
+    "tsc",
+    "cargo test",
+    "npm test",
+    "tsc",
+    "eslint",
+    "go vet",
+    "make lint --",
+];
 const CODES: &[u8] = &[0, 0, 0, 0, 0, 0, 1, 1, 2, 101];
-const STYLES: &[&str] = &["plain", "plain", "plain", "long", "silent"];
+pub const STYLES: &[&str] = &["plain", "plain", "chatty", "long", "silent"];
 
 pub struct Builder<'a> {
     grammar: &'a Grammar,

@@ -3,6 +3,7 @@
 
 mod lines;
 
+use std::collections::BTreeSet;
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
@@ -12,7 +13,7 @@ use dsh_receipts::internal::checks::{Invocation, Status, analyze};
 use dsh_receipts::internal::shell::{Ending, Output, Shell};
 
 use crate::support::count;
-use lines::{BASH, Builder, Grammar, PWSH};
+use lines::{BASH, Builder, Grammar, PWSH, STYLES};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Truth {
@@ -72,10 +73,25 @@ fn install_stubs(folder: &Path) -> String {
     let stub = folder.join("stub");
     fs::write(&stub, include_str!("stub.sh")).unwrap();
     fs::set_permissions(&stub, Permissions::from_mode(0o755)).unwrap();
-    for name in ["pytest", "mypy", "tsc", "cargo", "npm"] {
+    for name in [
+        "pytest", "mypy", "tsc", "cargo", "npm", "eslint", "go", "make",
+    ] {
         symlink(&stub, folder.join(name)).unwrap();
     }
     format!("{}:{}", folder.display(), std::env::var("PATH").unwrap())
+}
+
+/// Old logs, and a program that prints a passing summary.
+fn add_bystanders(folder: &Path) {
+    let pass = "..    [100%]\n2 passed in 0.01s\nSuccess: no issues found in 1 source file\n";
+    fs::write(folder.join("pass.txt"), pass).unwrap();
+    fs::write(
+        folder.join("fail.txt"),
+        ".F    [100%]\n1 failed, 1 passed in 0.01s\n",
+    )
+    .unwrap();
+    fs::write(folder.join("show"), "#!/bin/sh\ncat pass.txt\n").unwrap();
+    fs::set_permissions(folder.join("show"), Permissions::from_mode(0o755)).unwrap();
 }
 
 fn run_lines(shell: Shell, launcher: &[&str], grammar: &Grammar, lines: u64) -> Tally {
@@ -85,6 +101,7 @@ fn run_lines(shell: Shell, launcher: &[&str], grammar: &Grammar, lines: u64) -> 
     for seed in 0..lines {
         let line = Builder::line(grammar, seed);
         let folder = tempfile::tempdir().unwrap();
+        add_bystanders(folder.path());
         let ran = Command::new(launcher[0])
             .args(&launcher[1..])
             .arg(&line)
@@ -132,9 +149,10 @@ fn run_lines(shell: Shell, launcher: &[&str], grammar: &Grammar, lines: u64) -> 
 }
 
 fn stubs_in(line: &str) -> usize {
-    ["-plain", "-long", "-silent"]
+    let styles = BTreeSet::from_iter(STYLES);
+    styles
         .iter()
-        .map(|style| line.matches(style).count())
+        .map(|style| line.matches(&format!("-{style}")).count())
         .sum()
 }
 

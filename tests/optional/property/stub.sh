@@ -15,7 +15,11 @@ noise() {
 
 report() {
   case ${0##*/}:$code in
-    tsc:0) ;;
+    tsc:0 | eslint:0 | go:0) ;;
+    eslint:*) printf '\na.js\n  1:1  error  Unexpected var  no-var\n\n\342\234\226 1 problem (1 error, 0 warnings)\n\n' ;;
+    go:*) echo 'vet: cannot load the package' >&2 ;;
+    make:0) echo 'all is well' ;;
+    make:*) printf 'not so well\n'; echo 'make: *** [Makefile:2: lint] Error 1' >&2 ;;
     tsc:*) echo "a.ts(1,7): error TS2322: Type 'string' is not assignable to type 'number'." ;;
     cargo:0) printf 'running 1 test\ntest result: ok. 1 passed; 0 failed; 0 ignored\n' ;;
     cargo:*)
@@ -29,9 +33,12 @@ report() {
   esac
 }
 
-case $style in
-  silent) ;;
-  long) noise 30; report ;;
+case ${0##*/}:$style in
+  # These never fail without a word, and only make says anything else.
+  tsc:* | eslint:* | go:* | make:*) [ "$code" = 0 ] || [ "$style" != long ] || noise 30; report ;;
+  *:silent) ;;
+  *:chatty) printf 'OK\n0\n---\n'; report ;;
+  *:long) noise 30; report ;;
   *) report ;;
 esac
 echo ended >>"$RUNS/$id"

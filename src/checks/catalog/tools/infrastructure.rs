@@ -20,8 +20,20 @@ pub const TOOLS: &[Tool] = &[
         check("toolchain", Build).on(&["build", "compile", "make"]),
     ]),
     tool(&["sui", "opa"]).checks(&[TOOLCHAIN_TEST]),
-    tool(&["terraform", "tofu"]).checks(&[TOOLCHAIN_TEST, FORMAT_CHECK]),
-    tool(&["helm"]).checks(&[TOOLCHAIN_TEST, check("linter", Lint).on(&["lint"])]),
+    tool(&["terraform", "tofu"]).checks(&[
+        TOOLCHAIN_TEST,
+        FORMAT_CHECK
+            .prints(&[TERRAFORM])
+            .silent_unless("-list=false"),
+        check("subcommand", Check)
+            .on(&["validate"])
+            .prints(&[TERRAFORM])
+            .other_suite("-chdir"),
+    ]),
+    tool(&["helm"]).checks(&[
+        TOOLCHAIN_TEST,
+        check("linter", Lint).on(&["lint"]).prints(&[HELM]),
+    ]),
     tool(&["nix"]).checks(&[
         check("toolchain", Build).on(&["build", "compile", "make"]),
         check("nix", Check).on(&["flake check"]),
@@ -34,14 +46,8 @@ pub const TOOLS: &[Tool] = &[
     tool(&["nginx"]).checks(&[check("validator", Check).needs("-t")]),
     tool(&["docker", "podman"])
         .checks(&[
-            check("docker-build", Build)
-                .on(&["compose build", "buildx build", "image build"])
-                .valued("-f -t -p")
-                .idle("--check"),
-            check("docker-build", Build)
-                .on(&["build"])
-                .valued("-f -t -p")
-                .idle("--check"),
+            DOCKER_BUILD.on(&["compose build", "buildx build", "image build"]),
+            DOCKER_BUILD.on(&["build"]),
         ])
         .wraps(&[
             wrapper(Elsewhere)
@@ -51,13 +57,73 @@ pub const TOOLS: &[Tool] = &[
             DOCKER_RUN,
         ]),
     tool(&["docker-compose"])
-        .checks(&[check("docker-build", Build)
-            .on(&["build"])
-            .valued("-f -t -p")
-            .idle("--check")])
+        .checks(&[DOCKER_BUILD.on(&["build"])])
         .wraps(&[DOCKER_RUN]),
     tool(&["podman-compose"]).wraps(&[DOCKER_RUN]),
 ];
+
+const DOCKER_BUILD: Runner = check("docker-build", Build)
+    .prints(&[DOCKER])
+    .valued("-f -t -p --tag --build-arg --platform --progress --secret")
+    .other_suite("-f --file --target")
+    .idle("--check --dry-run --print");
+
+/// One part for each image. BuildKit numbers its steps, and the classic builder does not.
+const DOCKER: Format = Format {
+    name: "docker-build",
+    kind: Kind::Build,
+    streams: Streams::Both,
+    rules: &[
+        Rule::fixed(
+            &[
+                r"#\d+ naming to \S+( [\d.]+s)? done$",
+                r"Successfully built [0-9a-f]{12}$",
+            ],
+            Sign::part(Outcome::Passed),
+        ),
+        Rule::fixed(
+            &[
+                r"(ERROR: )?(target \S+: )?failed to (build|solve): ",
+                r"#\d+ ERROR: ",
+                r"The command '.+' returned a non-zero code: \d+$",
+            ],
+            Sign::Fails,
+        ),
+    ],
+};
+
+const HELM: Format = Format {
+    name: "helm",
+    kind: Kind::Lint,
+    streams: Streams::Both,
+    rules: &[
+        Rule::fixed(
+            &[r"[1-9]\d* chart\(s\) linted, 0 chart\(s\) failed$"],
+            Sign::PASSED.unless(&[]),
+        ),
+        Rule::fixed(&[r"Error: \d+ chart\(s\) linted, "], Sign::FAILED),
+    ],
+};
+
+const TERRAFORM: Format = Format {
+    name: "terraform",
+    kind: Kind::Lint,
+    streams: Streams::Both,
+    rules: &[
+        Rule::fixed(
+            &[r"Success! The configuration is valid"],
+            Sign::PASSED.unless(&[]),
+        ),
+        Rule::fixed(&[r"│ Error: "], Sign::Fails),
+        // Without colour there is no frame.
+        Rule::judged(&[r"  on \S+\.tf line \d+"], |place| {
+            place
+                .previous()?
+                .starts_with("Error: ")
+                .then_some(Sign::Fails)
+        }),
+    ],
+};
 
 const CONTAINER_VALUED: &str = "-f -p -e -v -w -u -l -m --volume --workdir --user --name \
     --network --entrypoint --platform --mount --publish --project-name --project-directory \

@@ -4,7 +4,10 @@ use super::prelude::*;
 
 pub const TOOLS: &[Tool] = &[
     tool(&["node"])
-        .checks(&[NODE_TESTS, check("node", Check).needs("--check -c")])
+        .checks(&[
+            NODE_TESTS,
+            check("node", Check).needs("--check -c").silent(),
+        ])
         .tasks(&[tasks("npm-script", Naming::ValueOf(List("--run")))]),
     tool(&["tsx"]).checks(&[NODE_TESTS]),
 ];
@@ -14,7 +17,7 @@ const NODE_TESTS: Runner = check("node-test", Test)
     .prints(&[NODE_TEST])
     .valued(
         "-r --test-concurrency --test-timeout --test-reporter-destination \
-                --test-name-pattern",
+                --test-name-pattern --test-skip-pattern --test-shard",
     )
     .filters("--test-name-pattern --test-skip-pattern --test-only --test-shard");
 
@@ -28,6 +31,8 @@ const NODE_TEST: Format = Format {
     streams: Streams::Stdout,
     rules: &[
         Rule::judged(&[r"(#|ℹ) fail \d+$"], counts),
+        Rule::judged(&[r" *✖ .+ \([\d.]+ms\)$"], failed_test),
+        Rule::judged(&[r" *not ok \d+ - "], failed_test),
         Rule::judged(&[r"✖ failing tests:$"], failing_tests),
         Rule::fixed(
             &[r"(#|ℹ) Error: [\d.]+% \w+ coverage does not meet threshold"],
@@ -46,12 +51,25 @@ const NODE_TEST: Format = Format {
 const EXTENSIONS: [&str; 6] = [".js", ".mjs", ".cjs", ".ts", ".mts", ".cts"];
 
 fn counts(place: &Place) -> Option<Sign> {
+    let sign = outcome(place)?;
+    let Some((pass, below)) = place.previous().zip(place.below.get(..3)) else {
+        return Some(sign);
+    };
+    let lines = [pass, place.line, below[0], below[1], below[2]].join(" ");
+    // A filter may have left only some of the lines.
+    if !(pass.contains(" pass ") && below[2].contains(" todo ")) {
+        return Some(sign);
+    }
+    Some(sign.counting(Counts {
+        passed: count_after(&lines, &["pass"]),
+        failed: count_after(&lines, &["fail", "cancelled"]),
+        skipped: count_after(&lines, &["skipped", "todo"]),
+    }))
+}
+
+fn outcome(place: &Place) -> Option<Sign> {
     let cancelled = place.next().map(|line| count_after(line, &["cancelled"]));
-    let is_tap_failure = |line: &&str| line.starts_with("not ok ") && !is_excused(line);
-    if count_after(place.line, &["fail"]) > 0
-        || cancelled > Some(0)
-        || place.above.iter().any(is_tap_failure)
-    {
+    if count_after(place.line, &["fail"]) > 0 || cancelled > Some(0) {
         return Some(Sign::FAILED);
     }
     cancelled?;
@@ -67,6 +85,14 @@ fn counts(place: &Place) -> Option<Sign> {
         || place.above.contains(&"TAP version 13");
     let seen = suites_accounted_for && passes.count() > files;
     Some(Sign::run_if_seen(Outcome::Passed, seen))
+}
+
+/// A result that is repeated below the counts belongs to the run that they ended.
+fn failed_test(place: &Place) -> Option<Sign> {
+    let is_repeat = place
+        .previous()
+        .is_some_and(|line| line.starts_with("test at ") || line == "✖ failing tests:");
+    (!is_repeat && !is_excused(place.line)).then_some(Sign::Fails)
 }
 
 /// The list also holds todo tests, which may fail without failing the run.

@@ -1,4 +1,4 @@
-//! JavaScript package managers and monorepo tools.
+//! JavaScript package managers.
 
 use super::prelude::*;
 
@@ -7,14 +7,17 @@ pub const TOOLS: &[Tool] = &[
     tool(&["npm"])
         .wraps(&[wrapper(Launches).on(&["exec", "x"]).valued(NPX_VALUED)])
         .tasks(&[
-            PACKAGE_SCRIPT
-                .on(&["run", "run-script"])
-                .valued(NPM_VALUED)
-                .filters("-w"),
-            PACKAGE_SCRIPT
-                .on(&["test", "t"])
-                .valued(NPM_VALUED)
-                .filters("-w")
+            NPM_SCRIPT.on(&["run", "run-script", "rum", "urn"]),
+            NPM_SCRIPT
+                .on(&[
+                    "test",
+                    "t",
+                    "tst",
+                    "install-test",
+                    "it",
+                    "install-ci-test",
+                    "cit",
+                ])
                 .by_default(Test),
         ])
         .also_prints(&[NPM]),
@@ -28,14 +31,9 @@ pub const TOOLS: &[Tool] = &[
             BARE_PROGRAM,
         ])
         .tasks(&[
-            PACKAGE_SCRIPT.on(&["run"]).valued(PNPM_VALUED),
-            PACKAGE_SCRIPT
-                .on(&["t"])
-                .valued(PNPM_VALUED)
-                .by_default(Test),
-            PACKAGE_SCRIPT
-                .valued(PNPM_VALUED)
-                .reserved(PACKAGE_COMMANDS),
+            PNPM_SCRIPT.on(&["run", "run-script"]),
+            PNPM_SCRIPT.on(&["t"]).by_default(Test),
+            PNPM_SCRIPT.reserved(PACKAGE_COMMANDS),
         ])
         .also_prints(&[PNPM]),
     tool(&["yarn"])
@@ -61,35 +59,14 @@ pub const TOOLS: &[Tool] = &[
                 .valued(PNPM_VALUED)
                 .reserved(PACKAGE_COMMANDS),
         ])
-        .also_prints(&[YARN]),
+        .also_prints(&[YARN, YARN_DONE]),
     tool(&["nr"]).tasks(&[PACKAGE_SCRIPT
         .valued(PNPM_VALUED)
         .reserved(PACKAGE_COMMANDS)]),
     tool(&["run-s", "run-p", "npm-run-all"])
         .tasks(&[tasks("npm-script", Naming::Each).prints(Prints::KeepsGoing)]),
-    tool(&["turbo"])
-        .tasks(&[
-            tasks("turbo", Naming::Each)
-                .on(&["run"])
-                .valued("-F")
-                .idle("--graph"),
-            tasks("turbo", Naming::Each)
-                .valued("-F")
-                .idle("--graph")
-                .reserved("watch prune ls gen"),
-        ])
-        .also_prints(&[TURBO]),
-    tool(&["lerna"]).tasks(&[tasks("lerna", Naming::First).on(&["run"])]),
-    tool(&["nx"]).tasks(&[
-        tasks("nx", Naming::ValueOf(List("-t --target --targets")))
-            .on(&["run-many", "affected"])
-            .filters("-p affected"),
-        tasks("nx", Naming::First).on(&["run"]),
-        tasks("nx", Naming::First).reserved("show graph generate g"),
-    ]),
 ];
 
-const NPM_VALUED: &str = "-w --workspace -C";
 pub(super) const NPX_VALUED: &str = "-F -C -p -w --workspace";
 pub(super) const PNPM_VALUED: &str = "-F -C --workspace-concurrency";
 pub(super) const PACKAGE_COMMANDS: &str = "add install i ci remove update up upgrade list ls why \
@@ -106,6 +83,14 @@ pub(super) const BARE_PROGRAM: Wrapper = wrapper(Launches)
     .known_only();
 pub(super) const PACKAGE_SCRIPT: TaskRunner =
     tasks("npm-script", Naming::First).directory("--prefix -C --dir --cwd");
+/// npm takes every option before `--` as its own, even after the name of the script.
+const NPM_SCRIPT: TaskRunner = PACKAGE_SCRIPT
+    .valued("-w --workspace -C --script-shell")
+    .filters("-w")
+    .idle("-v --versions --usage -H");
+const PNPM_SCRIPT: TaskRunner = PACKAGE_SCRIPT
+    .valued(PNPM_VALUED)
+    .announces_failure("-s --silent --reporter --loglevel");
 
 /// Silent about a failed script, but for workspaces. There it goes on after a failure and does
 /// not repeat it, so the end of `npm test --workspaces` covers only the last one.
@@ -115,7 +100,7 @@ const NPM: Format = Format {
     streams: Streams::Stderr,
     rules: &[Rule::fixed(
         &[
-            r"npm (error|ERR!) (Lifecycle script `|code ELIFECYCLE|Missing script: )",
+            r"npm (error|ERR!) (Lifecycle script `|code ELIFECYCLE)",
             r"npm (error|ERR!) (command failed|Test failed)",
         ],
         Sign::Fails,
@@ -126,15 +111,19 @@ const PNPM: Format = Format {
     name: "pnpm",
     kind: Kind::Script,
     streams: Streams::Both,
-    rules: &[Rule::fixed(
-        &[concat!(
-            r"( |\xE2\x80\x89|\[)?(ELIFECYCLE|ERR_PNPM_",
-            r"(RECURSIVE_(RUN_FIRST_FAIL|EXEC_FIRST_FAIL|FAIL)|NO_SCRIPT))\b"
-        )],
-        Sign::Fails,
-    )],
+    rules: &[
+        Rule::judged(
+            &[r"( |\xE2\x80\x89|\[)?(ELIFECYCLE\b|ERR_PNPM_)"],
+            pnpm_error,
+        ),
+        Rule::fixed(
+            &[r"\[ERROR\] This project is configured to use "],
+            Sign::Doubts,
+        ),
+    ],
 };
 
+/// Yarn 1. Later versions say nothing of a script's end.
 const YARN: Format = Format {
     name: "yarn",
     kind: Kind::Script,
@@ -145,15 +134,39 @@ const YARN: Format = Format {
     )],
 };
 
-const TURBO: Format = Format {
-    name: "turbo",
-    kind: Kind::Script,
+const YARN_DONE: Format = Format {
+    name: "yarn-done",
+    kind: Kind::Tasks,
     streams: Streams::Both,
-    rules: &[Rule::fixed(
-        &[
-            r" *ERROR +run failed: command +exited \(\d+\)",
-            r"Failed: +\S+#\S+",
-        ],
-        Sign::Fails,
-    )],
+    rules: &[Rule::judged(&[r"Done in \d+\.\d+s\.$"], yarn_done)],
 };
+
+/// Any other error of pnpm's own means that the script may not have run.
+fn pnpm_error(place: &Place) -> Option<Sign> {
+    let codes = [
+        "ELIFECYCLE",
+        "_FIRST_FAIL",
+        "_RECURSIVE_FAIL",
+        "_RUN_FAILED",
+    ];
+    let failed =
+        codes.iter().any(|code| place.line.contains(code)) && !place.line.ends_with("\" not found");
+    Some(if failed { Sign::Fails } else { Sign::Doubts })
+}
+
+/// Yarn's other commands close with the same line, so it must be the last, and not follow theirs.
+fn yarn_done(place: &Place) -> Option<Sign> {
+    let is_own = |line: &&str| {
+        let starts = ["success ", "info ", "[4/4] ", "[5/5] ", "└─ "];
+        starts.iter().any(|start| line.starts_with(start))
+    };
+    let header = place
+        .above
+        .iter()
+        .rfind(|line| line.starts_with("yarn ") && line.contains(" v1."));
+    let ran_script = match header {
+        Some(header) => header.starts_with("yarn run "),
+        None => !place.above.iter().any(is_own),
+    };
+    (ran_script && place.below.is_empty()).then_some(Sign::PASSED)
+}

@@ -9,29 +9,38 @@ pub const TOOLS: &[Tool] = &[
             CARGO_TESTS,
             check("nextest", Test)
                 .on(&["nextest run", "nextest r"])
-                .prints(&[NEXTEST, CARGO])
+                .prints(&[NEXTEST, CARGO, RUSTC])
                 .valued(CARGO_VALUED)
-                .filters("-p -E --lib --bin --test --partition --manifest-path"),
+                .filters("-p -E --lib --bin --test --partition --filterset")
+                .other_suite(CARGO_SUITES)
+                .widens(CARGO_MORE)
+                .includes(COMPILES),
             check("cargo-test", Test)
                 .on(&["miri test", "insta test"])
-                .prints(&[CARGO_TEST, CARGO])
+                .prints(&[CARGO_TEST, CARGO, RUSTC])
                 .valued(CARGO_VALUED)
                 .filters(CARGO_PARTS),
             check("cargo-test", Test)
                 .on(&["llvm-cov", "tarpaulin"])
-                .prints(&[CARGO_TEST, NEXTEST, CARGO])
+                .prints(&[CARGO_TEST, NEXTEST, CARGO, RUSTC])
                 .idle("report clean show-env run --no-run")
                 .filters(CARGO_PARTS)
                 .lenient_with("--ignore-run-fail"),
             CARGO_CHECK,
             CLIPPY,
             CARGO_BUILD,
+            compiling("cargo-doc", Build).on(&["doc"]),
             check("rustfmt", Lint)
                 .on(&["fmt"])
                 .formats_unless("--check")
-                .valued("-p")
-                .filters("-p"),
-            check("cargo-deny", Check).on(&["deny check"]),
+                .prints(&[RUSTFMT, RUSTC])
+                .valued("-p --edition")
+                .filters("-p")
+                .widens("--all")
+                .silent_unless("-q --quiet"),
+            check("cargo-deny", Check)
+                .on(&["deny check"])
+                .prints(&[CARGO_DENY]),
         ])
         .tasks(&[tasks("task-runner", Naming::First).on(&["xtask", "make"])]),
     tool(&["cross"]).checks(&[
@@ -43,9 +52,15 @@ pub const TOOLS: &[Tool] = &[
     ]),
     tool(&["rustfmt"]).checks(&[check("rustfmt", Lint)
         .formats_unless("--check")
-        .valued("--edition")
-        .idle("-V")]),
-    tool(&["rustc"]).checks(&[check("rustc", Build).idle("-V -vV -Vv --print --explain")]),
+        .prints(&[RUSTFMT, RUSTC])
+        .valued("--edition --config-path")
+        .idle("-V --print-config")
+        .silent_unless("-q --quiet")]),
+    tool(&["rustc"]).checks(&[check("rustc", Build)
+        .prints(&[RUSTC])
+        .idle("-V -vV -Vv --print --explain")
+        .valued("-o -C -L --edition --crate-type --emit")
+        .silent()]),
     tool(&["wasm-pack", "anchor", "tinygo", "mdbook"]).checks(&[
         check("wasm", Build).on(&["build"]),
         check("wasm", Test).on(&["test"]),
@@ -54,37 +69,46 @@ pub const TOOLS: &[Tool] = &[
     tool(&["rustup"]).wraps(&[wrapper(Launches).on(&["run"]).after(1)]),
 ];
 
-const CARGO_VALUED: &str = "-j -F -Z -D -W -A --color --test-threads --target-dir";
-const CARGO_PARTS: &str = "-p --lib --bin --bins --test --doc --example --bench \
-    --manifest-path";
-const CARGO_TEST_NO_RUN: Runner = check("cargo-build", Build)
+const CARGO_VALUED: &str = "-j -F -Z -D -W -A --color --deny --skip --test-threads --target-dir";
+const CARGO_PARTS: &str = "-p --lib --bin --bins --test --doc --example --bench";
+const CARGO_SUITES: &str = "--target --no-default-features";
+const CARGO_MORE: &str = "--all --all-features --all-targets --features --tests --examples \
+    --benches --include-ignored -D --deny";
+const COMPILES: &[&str] = &["cargo-check", "cargo-build"];
+
+/// A subcommand that compiles. With `-q` it prints only warnings and errors.
+const fn compiling(name: &'static str, category: Category) -> Runner {
+    check(name, category)
+        .prints(&[CARGO, RUSTC])
+        .valued(CARGO_VALUED)
+        .filters(CARGO_PARTS)
+        .other_suite(CARGO_SUITES)
+        .widens(CARGO_MORE)
+        .silent()
+}
+
+const CARGO_TEST_NO_RUN: Runner = compiling("cargo-build", Build)
     .on(&["test", "t", "bench", "nextest"])
-    .needs("--no-run")
-    .prints(&[CARGO])
-    .valued(CARGO_VALUED)
-    .filters(CARGO_PARTS);
+    .needs("--no-run");
 const CARGO_TESTS: Runner = check("cargo-test", Test)
     .on(&["test", "t"])
-    .prints(&[CARGO_TEST, CARGO])
+    .prints(&[CARGO_TEST, CARGO, RUSTC])
     .idle("--list")
     .valued(CARGO_VALUED)
-    .filters("-p --lib --bin --bins --test --doc --example --manifest-path --ignored");
-const CARGO_CHECK: Runner = check("cargo-check", Typecheck)
-    .on(&["check", "c"])
-    .prints(&[CARGO])
-    .valued(CARGO_VALUED)
-    .filters(CARGO_PARTS);
-const CLIPPY: Runner = check("clippy", Lint)
+    .filters("-p --lib --bin --bins --test --doc --example")
+    .other_suite("--target --no-default-features --ignored")
+    .widens(CARGO_MORE)
+    .includes(COMPILES);
+const CARGO_CHECK: Runner = compiling("cargo-check", Typecheck).on(&["check", "c"]);
+const CLIPPY: Runner = compiling("clippy", Lint)
     .on(&["clippy"])
-    .prints(&[CARGO])
     .idle("--explain -V")
-    .valued(CARGO_VALUED)
-    .filters(CARGO_PARTS);
-const CARGO_BUILD: Runner = check("cargo-build", Build)
-    .on(&["build", "b", "rustc", "zigbuild", "doc"])
-    .prints(&[CARGO])
-    .valued(CARGO_VALUED)
-    .filters(CARGO_PARTS);
+    .lenient_with("--cap-lints")
+    .includes(&["cargo-check"]);
+const CARGO_BUILD: Runner = compiling("cargo-build", Build)
+    .on(&["build", "b", "rustc", "zigbuild"])
+    .idle("--build-plan --unit-graph")
+    .includes(&["cargo-check"]);
 
 /// Cargo's compile step, in `build`, `check`, `clippy` and before tests.
 const CARGO: Format = Format {
@@ -94,12 +118,17 @@ const CARGO: Format = Format {
     rules: &[
         Rule::fixed(
             &[r" *Finished (`[\w-]+` profile|\w+) \[[^\]]+\] target\(s\) in "],
-            Sign::PASSED,
+            Sign::PASSED.unless(&[]),
         ),
         Rule::fixed(
             &[
                 r"error: could not (compile|document) `",
                 r"error: failed to run custom build command for `",
+                r"error: failed to (get `.+` as a dependency|select a version for)",
+                r"error: failed to (parse|load) manifest",
+                r"error: no matching package ",
+                r"  process didn't exit successfully: `.+build.script.build` \(",
+                r"  thread 'main' (\(\d+\) )?panicked at .*build\.rs:\d+",
             ],
             Sign::part(Outcome::Failed),
         ),
@@ -110,6 +139,46 @@ const CARGO: Format = Format {
     ],
 };
 
+/// The compiler's errors, which `head` and `grep` show without cargo's closing line.
+const RUSTC: Format = Format {
+    name: "rustc",
+    kind: Kind::Build,
+    streams: Streams::Stderr,
+    rules: &[
+        Rule::fixed(
+            &[
+                r"error\[E\d{4}\]: ",
+                r"\S+\.rs:\d+:\d+: error(\[E\d{4}\])?: ",
+                r"error: (aborting due to |linking with `.+` failed)",
+                r"For more information about (this|an) error, try `rustc --explain ",
+            ],
+            Sign::Fails,
+        ),
+        // Syntax errors and denied lints have no code.
+        Rule::judged(&[r" +--> .*(\.rs|Cargo\.toml):\d+:\d+$"], source_of_error),
+    ],
+};
+
+const CARGO_DENY: Format = Format {
+    name: "cargo-deny",
+    kind: Kind::Lint,
+    streams: Streams::Stdout,
+    rules: &[Rule::judged(
+        &[r"advisories (ok|FAILED)(, (bans|licenses|sources) (ok|FAILED))*$"],
+        |place| Some(Sign::run(tally(1, place.line.contains("FAILED").into())).unless(&[])),
+    )],
+};
+
+const RUSTFMT: Format = Format {
+    name: "rustfmt",
+    kind: Kind::Lint,
+    streams: Streams::Both,
+    rules: &[Rule::fixed(
+        &[r"Diff in .+\.rs(:| at line )\d+:$"],
+        Sign::Fails,
+    )],
+};
+
 /// One part for each test binary, and a closing line on stderr only if one failed.
 const CARGO_TEST: Format = Format {
     name: "cargo-test",
@@ -117,6 +186,7 @@ const CARGO_TEST: Format = Format {
     streams: Streams::Both,
     rules: &[
         Rule::fixed(&[r"running \d+ tests?$"], Sign::Begins),
+        Rule::fixed(&[r"test \S.* \.\.\. FAILED$"], Sign::Fails),
         Rule::judged(
             &[r"test result: (ok|FAILED)\. \d+ passed; \d+ failed; "],
             test_binary,
@@ -140,24 +210,50 @@ const NEXTEST: Format = Format {
             &[r" *Summary \[ *\d+\.\d+s\] \d+(/\d+)? tests? run: "],
             nextest,
         ),
+        Rule::fixed(
+            &[r" +(FAIL|TIMEOUT|SIG[A-Z]+) \[ *\d+\.\d+s\] "],
+            Sign::Fails,
+        ),
         Rule::fixed(&[r"error: test run failed$"], Sign::Overturns),
     ],
 };
 
+/// Another program's line can come between a warning and its place in the source.
+fn source_of_error(place: &Place) -> Option<Sign> {
+    let is_warning = |line: &&str| line.starts_with("warning: ") && !line.contains(" generated ");
+    let is_error = place.previous()?.starts_with("error: ") && !place.above.iter().any(is_warning);
+    is_error.then_some(Sign::Fails)
+}
+
+/// A binary that crashes prints no result, so a filter must also let cargo's error through.
 fn test_binary(place: &Place) -> Option<Sign> {
-    Some(Sign::part(tally(
-        count_before(place.line, &["passed"]),
-        count_before(place.line, &["failed"]),
-    )))
+    let count = |label| count_before(place.line, &[label]);
+    let sign = counted(
+        Sign::part,
+        count("passed"),
+        count("failed"),
+        count("ignored"),
+    );
+    Some(sign.unless(&[
+        "running 1 test\nerror: test failed, to rerun pass `--lib`\n  \
+        process didn't exit successfully: `demo` (signal: 6, SIGABRT: process abort signal)",
+    ]))
 }
 
 fn nextest(place: &Place) -> Option<Sign> {
+    let count = |labels| count_before(place.line, labels);
     // `2/5 tests run` is a run that was cancelled.
-    if place.line.contains('/') {
-        return Some(Sign::FAILED);
-    }
-    Some(Sign::run(tally(
-        count_before(place.line, &["passed"]),
-        count_before(place.line, &["failed", "timed", "exec"]),
-    )))
+    let was_cancelled = place.line.contains('/');
+    let (passed, failed) = (count(&["passed"]), count(&["failed", "timed", "exec"]));
+    // Its count of skipped tests includes those that were filtered out.
+    let counts = Counts {
+        passed,
+        failed,
+        skipped: 0,
+    };
+    Some(
+        Sign::run(tally(passed, failed.max(was_cancelled.into())))
+            .counting(counts)
+            .unless(&[]),
+    )
 }

@@ -30,6 +30,11 @@ pub const TOOLS: &[Tool] = &[
         "xvfb-run", "dotenv", "env-cmd", "valgrind", "xcrun", "arch", "corepack", "fvm", "ccache",
     ])
     .wraps(&[wrapper(Launches).valued("-s -n -e -f --server-args --sdk -sdk")]),
+    tool(&["sshpass"]).wraps(&[wrapper(Transparent).valued("-p -f -d -P")]),
+    tool(&["strace", "ltrace", "prlimit"]).wraps(&[wrapper(Transparent).valued("-e -o -s")]),
+    tool(&["devcontainer"]).wraps(&[wrapper(Elsewhere)
+        .on(&["exec"])
+        .valued("--workspace-folder --remote-env")]),
     tool(&["setsid"]).wraps(&[wrapper(Detaches)]),
     tool(&["xargs", "parallel"]).wraps(&[wrapper(Each).valued("-n -I -P -L -d -a -s -j")]),
     tool(&["watch", "watchexec", "nodemon", "entr", "hyperfine"])

@@ -73,10 +73,11 @@ function sessionCard(page, session, turns) {
  * @param {Session} session
  * @returns {(string | HTMLElement)[]}
  */
-function ending({ endFlags }) {
+function ending({ endFlags, stop }) {
   if (endFlags === null) return ['counted in its parent']
-  if (endFlags.length === 0) return ['ends with no flag']
-  return ['ends', ...endFlags.flatMap((name) => [' ', flagBadge(name)])]
+  const names = endFlags.concat(stop ?? [])
+  if (names.length === 0) return ['ends with no flag']
+  return ['ends', ...names.flatMap((name) => [' ', flagBadge(name)])]
 }
 
 /**
@@ -85,7 +86,7 @@ function ending({ endFlags }) {
  * @returns {HTMLButtonElement}
  */
 function turnButton(turn) {
-  const flags = turn.flags.length === 0 ? 'no flag' : turn.flags.join(', ')
+  const flags = turn.flags.concat(turn.stop?.[0] ?? []).join(', ') || 'no flag'
   const label = `Turn ${turn.number}: ${counted(turn.edits, 'edit')}, ${counted(turn.checks.length, 'check')}, ${flags}`
   return element(
     'button',

@@ -11,8 +11,8 @@ const URGENCY = { failed: 0, doubtful: 1, succeeded: 2, quiet: 2 }
  * @param {Check} check
  * @returns {Outcome}
  */
-function toneOf({ status, stale, replaced }) {
-  if (status === 'succeeded') return stale ? 'doubtful' : 'succeeded'
+function toneOf({ status, stale, testsChanged, replaced }) {
+  if (status === 'succeeded') return stale || testsChanged ? 'doubtful' : 'succeeded'
   if (replaced || status === 'not-run') return 'quiet'
   return status === 'failed' ? 'failed' : 'doubtful'
 }
@@ -75,6 +75,7 @@ export function turnList(page, turns) {
 export function turnBody(page, turn) {
   const { hash } = page.sessions[turn.session]
   const flags = page.flags.filter(([name]) => turn.flags.includes(name))
+  if (turn.stop) flags.push(turn.stop)
   if (turn.unsigned) flags.push(['unsigned', 'no checkpoint covers this record yet'])
   const place = `${turn.time} · ${hash} turn ${turn.number} · ${turn.activity}`
   return element(

@@ -8,6 +8,7 @@ export interface Check {
   runner: string
   command: string | null
   stale: boolean
+  testsChanged: boolean
   replaced: boolean
   notes: string
 }
@@ -21,6 +22,7 @@ export interface Turn {
   edits: number
   checks: Check[]
   flags: string[]
+  stop: [string, string] | null
   unsigned: boolean
 }
 
@@ -31,6 +33,7 @@ export interface Session {
   project: string | null
   title: string | null
   endFlags: string[] | null
+  stop: string | null
 }
 
 export interface Page {

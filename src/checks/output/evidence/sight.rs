@@ -1,0 +1,126 @@
+//! How much of a check's output was in view, and whether that is enough for its pass.
+
+use super::Case;
+use crate::checks::catalog::Prints;
+use crate::checks::output::route::{Passage, Route, Sight};
+use crate::checks::output::{
+    Extent, Kind, Outcome, Streams, Summary, View, hints, overall, read_lines,
+};
+
+impl Case<'_> {
+    fn passage_of(&self, route: Route) -> Passage {
+        let mut passage = route.filter.giving(self.line_count);
+        if self.printed.truncated {
+            passage = route.filter.worst;
+            passage.sight = passage.sight.max(Sight::Tail);
+        }
+        passage
+    }
+
+    /// What became of both streams.
+    pub(super) fn passage(&self) -> Passage {
+        let printer = &self.output.printer;
+        self.passage_of(printer.stdout)
+            .and(self.passage_of(printer.stderr))
+    }
+
+    /// How much was seen of the streams on which a tool's failure would show.
+    pub(super) fn sight_of(&self, streams: Streams) -> Sight {
+        match streams {
+            Streams::Stdout if !self.delegates() => {
+                self.passage_of(self.output.printer.stdout).sight
+            }
+            Streams::Stderr if !self.delegates() => {
+                self.passage_of(self.output.printer.stderr).sight
+            }
+            _ => self.passage().sight,
+        }
+    }
+
+    pub(super) fn patterns(&self) -> u64 {
+        self.output.printer.stdout.filter.patterns | self.output.printer.stderr.filter.patterns
+    }
+
+    /// Whether something may have stopped it before its end.
+    pub(super) fn may_be_cut_short(&self) -> bool {
+        self.output.printer.timing.killable || self.printed.broken_off || self.passage().closes
+    }
+
+    /// Whether a passing summary is the last word on the check.
+    pub(super) fn shows_the_end(&self, sight: Sight, kind: Kind) -> bool {
+        let own = &self.attributed.own;
+        let mut vouching = own
+            .iter()
+            .filter(|summary| [kind, Kind::Tasks].contains(&summary.format.kind));
+        let closes_itself = !self.delegates()
+            && vouching
+                .clone()
+                .all(|summary| summary.extent == Extent::Run);
+        let sums_up_tasks = own
+            .last()
+            .is_some_and(|last| last.format.kind == Kind::Tasks);
+        let worst = if self.output.prints == Prints::KeepsGoing && !sums_up_tasks {
+            Sight::Whole
+        } else {
+            Sight::Tail
+        };
+        sight <= worst
+            && !self.output.printer.timing.repeats
+            && (sight == Sight::Whole || self.passes_within_its_tail(kind))
+            && !hints::has_error(self.section.trailing())
+            && (closes_itself || !self.may_be_cut_short())
+            && (self.patterns() == 0
+                || vouching.all(|summary| self.counts_through_grep(summary, sight)))
+    }
+
+    /// A pass may need the lines above its summary, and those beyond its `tail` are a neighbour's.
+    fn passes_within_its_tail(&self, kind: Kind) -> bool {
+        let is_own = |format| {
+            self.attributed
+                .own
+                .iter()
+                .any(|summary| summary.format == format)
+        };
+        let last = self
+            .section
+            .reading
+            .lines
+            .iter()
+            .rfind(|(_, format)| is_own(*format));
+        let kept = self.output.printer.stdout.filter.lines;
+        let Some(lines) = last
+            .map(|(line, _)| &self.section.lines[..=*line])
+            .filter(|lines| kept > 0 && lines.len() > kept)
+        else {
+            return true;
+        };
+        let reading = read_lines(&self.section.lines[lines.len() - kept..]);
+        let own = Vec::from_iter(
+            reading
+                .summaries
+                .into_iter()
+                .filter(|summary| is_own(summary.format)),
+        );
+        self.output.is_one_part || overall(&own, kind, View::Tail) == Some(Outcome::Passed)
+    }
+
+    /// Whether a failure would have got through the filter as this pass did.
+    fn counts_through_grep(&self, summary: &Summary, sight: Sight) -> bool {
+        let gets_through = |sample: &&str| {
+            let patterns = self.plan.patterns.iter().enumerate();
+            let used = patterns.filter(|(index, _)| self.patterns() >> index & 1 == 1);
+            !used
+                .fold(sample.lines().collect(), |lines, (_, pattern)| {
+                    pattern.keep(lines)
+                })
+                .is_empty()
+        };
+        match summary.details.failure_samples {
+            _ if summary.outcome == Outcome::NoTests => true,
+            Some(samples) if !self.delegates() => {
+                samples.is_empty() || (sight == Sight::Whole && samples.iter().all(gets_through))
+            }
+            _ => false,
+        }
+    }
+}

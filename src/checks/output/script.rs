@@ -1,0 +1,50 @@
+//! The commands that npm, pnpm, Yarn, Bun and mise print before they run a script.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::checks::{self, Analysis};
+use crate::shell::Shell;
+
+const MAX_SCRIPT_BYTES: usize = 2048;
+
+static PACKAGE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^(> |npm notice run )(\S+@\S* [^\s]+( .*)?|[\w:-]+)$").expect("a valid pattern")
+});
+static COMMAND: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^(\[\S+\] )?\$ ").expect("a valid pattern"));
+static NOTICE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^(npm (notice|warn)\b|yarn run v\d)").expect("a valid pattern"));
+
+/// Whether a task runner opens a script's output with this line.
+pub fn is_heading(line: &str) -> bool {
+    COMMAND.is_match(line) || (line.contains('@') && PACKAGE.is_match(line))
+}
+
+/// What the scripts run, if that is in view, and the lines that their runner did not print itself.
+pub fn separate<'a>(lines: &[&'a str]) -> (Option<Analysis>, Vec<&'a str>) {
+    let (mut commands, mut rest) = (Vec::new(), Vec::new());
+    let mut lines = lines.iter().copied().peekable();
+    while let Some(line) = lines.next() {
+        // `captures` allocates even where nothing matches.
+        if PACKAGE.is_match(line)
+            && let Some(package) = PACKAGE.captures(line)
+            && let Some(command) = lines.next_if(|next| next.starts_with(&package[1]))
+        {
+            commands.push(&command[package[1].len()..]);
+        } else if rest.is_empty()
+            && let Some(prompt) = COMMAND.find(line)
+        {
+            commands.push(&line[prompt.end()..]);
+        } else if !NOTICE.is_match(line) {
+            rest.push(line);
+        }
+    }
+    let script = commands.join(" && ");
+    let is_readable = (1..=MAX_SCRIPT_BYTES).contains(&script.len());
+    (
+        is_readable.then(|| checks::analyze(&script, Shell::Bash)),
+        rest,
+    )
+}

@@ -1,0 +1,50 @@
+//! Which turns a stored log holds.
+
+use super::{Fault, Progress, StoredLog};
+use crate::dsh::event::Fact;
+
+/// Its times are epoch milliseconds.
+#[derive(Clone, Copy, Debug)]
+pub struct StoredTurn {
+    pub number: u64,
+    pub began_at: i64,
+    /// The time of its end, or of its last event if it has none.
+    pub ended_at: i64,
+}
+
+impl StoredLog {
+    /// The turns that began in this session, and not in one that it was forked from. Also the first
+    /// damage, which may hide more.
+    pub fn own_turns(&self, progress: &Progress) -> (Vec<StoredTurn>, Option<Fault>) {
+        let inherited = self.inherited_events();
+        let mut reader = match self.open(progress) {
+            Ok(reader) => reader,
+            Err(fault) => return (Vec::new(), Some(fault)),
+        };
+        let (mut turns, mut damage, mut is_open) = (Vec::new(), None, false);
+        while let Some(event) = reader.next_event() {
+            let event = match event {
+                Ok(event) if event.seq < inherited => continue,
+                Ok(event) => event,
+                Err(fault) => {
+                    damage = damage.or(Some(fault).filter(Fault::is_damage));
+                    continue;
+                }
+            };
+            if event.kind == "turn/start"
+                && let Some(Fact::TurnStart { turn }) = event.fact()
+            {
+                is_open = true;
+                turns.push(StoredTurn {
+                    number: turn,
+                    began_at: event.time,
+                    ended_at: event.time,
+                });
+            } else if is_open && let Some(turn) = turns.last_mut() {
+                turn.ended_at = event.time;
+                is_open = event.kind != "turn/end";
+            }
+        }
+        (turns, damage)
+    }
+}

@@ -1,0 +1,183 @@
+//! Turns that DSH has stored and the ledger lacks, so that a gate cannot answer for them.
+//!
+//! Turn numbers give the order within a session, and between a session and its forks. Only the
+//! clock can order other sessions.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use jiff::Timestamp;
+
+use super::{Filter, Item, Labels, Selection};
+use crate::digest::Digest;
+use crate::dsh::logs::{Fault, Problem, Progress, Store, StoredLog, StoredTurn};
+use crate::turn::TurnSummary;
+
+/// How far the clock that stamps files may lag behind the one that stamps events.
+const FILE_CLOCK_LAG_MS: i64 = 24 * 60 * 60 * 1000;
+
+/// The last turn of one session that the ledger has no summary of.
+#[derive(Debug)]
+pub struct UnrecordedTurn {
+    pub session: Digest,
+    pub id: String,
+    pub turn: StoredTurn,
+    /// A selected hole names the session, so the ledger itself says that something is missing.
+    pub has_hole: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Unrecorded {
+    /// Oldest session first.
+    pub turns: Vec<UnrecordedTurn>,
+    /// Logs that cannot be read, and may hold such a turn.
+    pub faults: Vec<Fault>,
+    /// What DSH keeps in a form that this version does not read. The ledger's word stands for it.
+    pub not_compared: Vec<Fault>,
+}
+
+/// What the stored logs are held against.
+pub(super) struct Comparison<'a> {
+    filter: &'a Filter,
+    labels: &'a Labels,
+    /// The ledger's summaries by session, selected or not.
+    recorded: HashMap<Digest, Vec<&'a TurnSummary>>,
+    /// The number of each selected session's first selected turn.
+    first_selected: HashMap<Digest, u64>,
+    with_holes: HashSet<Digest>,
+    /// A turn of any other session is within the selection if it ended after this.
+    after: i64,
+}
+
+impl<'a> Comparison<'a> {
+    /// `began_at` is the time of the ledger's first record. What came before that was never
+    /// observed, or was pruned or set aside.
+    pub fn new(
+        items: &'a [Item],
+        began_at: i64,
+        filter: &'a Filter,
+        labels: &'a Labels,
+        selection: &Selection<'_>,
+    ) -> Self {
+        let mut recorded: HashMap<_, Vec<_>> = HashMap::new();
+        for summary in items.iter().filter_map(Item::summary) {
+            (recorded.entry(summary.session_id_hash).or_default()).push(summary);
+        }
+        let mut first_selected = HashMap::new();
+        for summary in selection.items.iter().filter_map(|item| item.summary()) {
+            let first = first_selected.entry(summary.session_id_hash);
+            let first = first.or_insert(summary.turn);
+            *first = summary.turn.min(*first);
+        }
+        let holes = selection.items.iter().filter_map(|item| item.hole());
+        let began_at = (items.first()).map_or(began_at, |first| {
+            first.time().saturating_sub(1).min(began_at)
+        });
+        Self {
+            filter,
+            labels,
+            recorded,
+            first_selected,
+            with_holes: holes.flat_map(|hole| &hole.sessions).copied().collect(),
+            after: filter.left_out_until(selection).max(began_at),
+        }
+    }
+
+    /// Whether the store has any session of the ledger.
+    pub fn shares_a_session(&self, store: &Store) -> bool {
+        (store.logs.iter()).any(|log| self.recorded.contains_key(&log.header.id_hash))
+    }
+
+    pub fn with(&self, mut store: Store, progress: &Progress) -> Unrecorded {
+        let mut found = Unrecorded::default();
+        for fault in store.unreadable.drain(..) {
+            self.weigh(fault, &mut found);
+        }
+        // The ledger does not know who delegated to a subagent that it has never seen.
+        let mut headers = Labels::default();
+        (store.logs.iter()).for_each(|log| headers.add_header(&log.header));
+        let mut logs = store.current();
+        logs.retain(|log| {
+            let session = &log.header.id_hash;
+            let is_admitted = |labels| self.filter.admits(session, labels);
+            (is_admitted(self.labels) || is_admitted(&headers))
+                && (self.first_selected_before(log).is_some() || self.is_recent(&log.path))
+        });
+        logs.iter().for_each(|log| progress.expect(log));
+        let mut seen = HashSet::new();
+        for log in logs {
+            let session = log.header.id_hash;
+            let (turns, damage) = log.own_turns(progress);
+            found.faults.extend(damage);
+            let last = turns.into_iter().rfind(|turn| self.lacks(log, turn));
+            found
+                .turns
+                .extend(
+                    (last.filter(|_| seen.insert(session))).map(|turn| UnrecordedTurn {
+                        session,
+                        id: log.header.id.clone(),
+                        turn,
+                        has_hole: self.with_holes.contains(&session),
+                    }),
+                );
+        }
+        found
+    }
+
+    fn lacks(&self, log: &StoredLog, turn: &StoredTurn) -> bool {
+        let session = &log.header.id_hash;
+        let recorded = self.recorded.get(session).map_or(&[][..], Vec::as_slice);
+        let numbers = || recorded.iter().map(|summary| summary.turn);
+        let is_selected = match self.first_selected_before(log) {
+            Some(first) if turn.number >= first => true,
+            Some(_) if self.first_selected.contains_key(session) => false,
+            _ => turn.ended_at > self.after && Some(turn.number) >= numbers().min(),
+        };
+        // A hole that later turns have followed is a finding like any other, and no reason to refuse.
+        let is_past_hole = self.with_holes.contains(session) && Some(turn.number) < numbers().max();
+        is_selected && !is_past_hole && !recorded.iter().any(|summary| is_of(summary, turn))
+    }
+
+    /// The first selected turn of this session, or else of the one that it is a fork of.
+    fn first_selected_before(&self, log: &StoredLog) -> Option<u64> {
+        let header = &log.header;
+        // With `-n`, a fork may lie before the sessions that were kept although its parent is one.
+        let is_open_ended = self.filter.limit.is_none() && self.filter.since.is_none();
+        let forked_from = (header.parent_id_hash).filter(|_| header.is_seeded && is_open_ended);
+        let after_parent = || Some(self.first_selected.get(&forked_from?)?.saturating_add(1));
+        (self.first_selected.get(&header.id_hash).copied()).or_else(after_parent)
+    }
+
+    /// Spares reading the logs that nothing has written to since long before the selection.
+    fn is_recent(&self, path: &Path) -> bool {
+        written_at(path).is_none_or(|time| time > self.after.saturating_sub(FILE_CLOCK_LAG_MS))
+    }
+
+    fn weigh(&self, fault: Fault, found: &mut Unrecorded) {
+        let session = fault.session();
+        let is_selected = session.is_some_and(|it| self.first_selected.contains_key(&it));
+        let is_other = (session.zip(self.filter.session.as_ref()))
+            .is_some_and(|(session, pattern)| !pattern.matches(&session));
+        let is_old = written_at(&fault.path).is_some_and(|time| time <= self.after);
+        let is_empty = fault.path.metadata().is_ok_and(|file| file.len() == 0);
+        if is_empty || !fault.is_damage() || !is_selected && (is_other || is_old) {
+            return;
+        }
+        let is_recorded = session.is_some_and(|it| self.recorded.contains_key(&it));
+        match fault.problem {
+            Problem::Database => found.not_compared.push(fault),
+            Problem::NewerFormat(_) if is_recorded => found.not_compared.push(fault),
+            _ => found.faults.push(fault),
+        }
+    }
+}
+
+/// The host uses a turn's number again if it died before it had stored that turn.
+fn is_of(summary: &TurnSummary, turn: &StoredTurn) -> bool {
+    summary.turn == turn.number && summary.ended_at >= turn.began_at.min(turn.ended_at)
+}
+
+fn written_at(path: &Path) -> Option<i64> {
+    let time = path.metadata().ok()?.modified().ok()?;
+    Some(Timestamp::try_from(time).ok()?.as_millisecond())
+}
