@@ -228,6 +228,23 @@ for (const [how, history] of [
   })
 }
 
+test("a pass in a session's history is older than its subagent's edit that was heard first", async (t) => {
+  const home = Home.create(t)
+  const parent = new Session(undefined, 'parent')
+  parent.events = parent.log
+  parent.startTurn()
+  parent.bash('pytest')
+  parent.ctx = await Context.mount(home)
+  const child = new Session(parent.ctx, 'child')
+  Object.assign(child.header, { parentSession: 'parent', origin: 'subagent' })
+  child.startTurn()
+  child.bash('sed -i s/a/b/ a.py', 0, '')
+  child.endTurn()
+  parent.endTurn()
+  await parent.ctx.dispose()
+  assert.deepEqual(home.records('turn-summary').at(-1).flags, ['stale', 'unchecked-edits'])
+})
+
 test('met in mid-turn on a host with no history, the turn is incomplete', async (t) => {
   const home = Home.create(t)
   const session = new Session()

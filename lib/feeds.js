@@ -96,8 +96,7 @@ export class Feeds {
     if (current?.type === 'turn/start') return handle
     try {
       for (const event of openTurn(session, current?.seq ?? Infinity)) {
-        const past = { ...event, isPast: true }
-        const { text, strings } = isFrozen(event) ? encodeTrusted(past) : encode(past)
+        const { text, strings } = isFrozen(event) ? encodeTrusted(event) : encode(event)
         this.#recorder.pastEvent(handle, text, strings)
       }
     } catch {

@@ -159,7 +159,8 @@ impl Observer {
                 state.event(session, &event, collected_at)
             }
             Item::Past { session } => {
-                let event = Event::read(parse(parser, text, strings)?)?;
+                let mut event = Event::read(parse(parser, text, strings)?)?;
+                event.is_past = true;
                 state.fold_event(session, &event, collected_at)
             }
             Item::ToolResult { session } => {

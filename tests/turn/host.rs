@@ -149,8 +149,13 @@ impl Host {
     }
 
     pub fn deliver(&mut self, event: &str) {
+        self.deliver_as(event, false);
+    }
+
+    pub fn deliver_as(&mut self, event: &str, is_past: bool) {
         let mut parser = Parser::default();
-        let event = Event::read(parser.parse(event).unwrap()).unwrap();
+        let mut event = Event::read(parser.parse(event).unwrap()).unwrap();
+        event.is_past = is_past;
         self.abandoned
             .extend(self.fold.event(self.handle(), &event));
     }

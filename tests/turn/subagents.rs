@@ -208,9 +208,8 @@ fn a_pass_from_before_the_plugin_was_loaded_is_older_than_an_edit_that_was_heard
     host.time -= 20_000;
     host.subagent();
     host.edit("a.py").end();
-    for mut event in past.sessions[PARENT].events.clone() {
-        event["isPast"] = true.into();
-        host.on(PARENT).deliver(&event.to_string());
+    for event in &past.sessions[PARENT].events {
+        host.on(PARENT).deliver_as(&event.to_string(), true);
     }
     let summary = host.fold.cut_off(0).remove(0);
     let flags = ["stale", "unchecked-edits", "cut-off"];

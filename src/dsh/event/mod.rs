@@ -73,7 +73,7 @@ pub struct Event<'a> {
     pub time: i64,
     pub data: Value<'a>,
     pub ignorable: bool,
-    /// The plugin's own mark on an event that it found in a session's history.
+    /// The plugin found it in a session's history. The recorder sets this; no event says so itself.
     pub is_past: bool,
     /// The whole event as JSON text.
     pub source: &'a str,
@@ -126,7 +126,6 @@ impl<'a> Event<'a> {
     pub fn read(event: Value<'a>) -> Option<Self> {
         let (mut kind, mut seq, mut time, mut data) = (None, None, None, None);
         let (mut ignorable, mut surface_op, mut source_seqs) = (false, None, None);
-        let mut is_past = false;
         for (key, value) in event.members() {
             match &*key.as_str()? {
                 "type" => kind = value.as_str(),
@@ -134,7 +133,6 @@ impl<'a> Event<'a> {
                 "time" => time = value.as_i64(),
                 "data" => data = Some(value),
                 "ignorable" => ignorable = value.as_bool() == Some(true),
-                "isPast" => is_past = value.as_bool() == Some(true),
                 "surfaceOp" => surface_op = Some(value),
                 "sourceEventSeqs" => source_seqs = Some(value),
                 _ => {}
@@ -146,7 +144,7 @@ impl<'a> Event<'a> {
             time: time?,
             data: data?,
             ignorable,
-            is_past,
+            is_past: false,
             source: event.source(),
             surface_op,
             source_seqs,
