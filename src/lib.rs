@@ -19,6 +19,7 @@ mod ledger;
     allow(dead_code, reason = "in a test binary napi registers no exports")
 )]
 mod node;
+mod paths;
 mod query;
 mod receipt_v1;
 mod recorder;

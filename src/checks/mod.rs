@@ -26,3 +26,8 @@ pub use vocabulary::{Basis, Category, Counts, Reason, Scope, Shown, Status, Verd
 
 /// The runner of the part of a command that could not be read.
 pub const UNREAD: &str = "unread";
+
+/// Compiles a pattern of our own.
+fn pattern(text: &str) -> regex::Regex {
+    regex::Regex::new(text).expect("the pattern is valid")
+}

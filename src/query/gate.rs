@@ -152,7 +152,7 @@ fn shortfall(state: &EndState, category: Category, is_full: bool) -> Option<&'st
             "the last one is inconclusive",
         ),
         (
-            last.stale && last.reason == Some(Reason::Cached.into()),
+            last.stale && last.has_reason(Reason::Cached),
             "the last one was replayed from a cache",
         ),
         (last.stale, "files were edited after the last one"),

@@ -39,15 +39,10 @@ impl Run {
                 && self.suite == earlier.suite)
     }
 
-    /// It runs whatever a file of the project says.
-    pub fn is_task(&self) -> bool {
-        self.check.is_task
-    }
-
     /// The runner itself, if the command names it or its task runner printed it.
     fn runner(&self) -> Option<Invocation> {
         let Some(script) = &self.shown.script else {
-            return (!self.is_task()).then(|| (*self.check).clone());
+            return (!self.check.is_task).then(|| (*self.check).clone());
         };
         let mut runner = (**script).clone();
         runner.directory = match &script.directory {

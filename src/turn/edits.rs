@@ -1,6 +1,7 @@
 //! Which changed files can make a check stale. The path alone decides, and in doubt a file counts.
 
 use crate::checks::{self, Directory};
+use crate::paths::{extension, file_name};
 
 const PROSE_AND_LOGS: [&str; 9] = [
     "md", "mdx", "example", "markdown", "rst", "adoc", "txt", "log", "out",
@@ -133,20 +134,14 @@ pub(super) fn counted(
     (!is_scratch && !is_inert(shown)).then(|| path[path.len() - shown.len()..].to_owned())
 }
 
-pub(super) fn name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
 /// Whether deleting it only tidies up.
 pub(super) fn is_product(path: &str) -> bool {
-    let name = name(path).to_ascii_lowercase();
+    let name = file_name(path).to_ascii_lowercase();
     let is_in_source = path
         .split('/')
         .any(|folder| ["src", "lib"].contains(&folder));
     (PRODUCTS.contains(&&*name) && !is_in_source)
-        || name
-            .rsplit_once('.')
-            .is_some_and(|(_, extension)| PRODUCT_EXTENSIONS.contains(&extension))
+        || extension(&name).is_some_and(|extension| PRODUCT_EXTENSIONS.contains(&extension))
 }
 
 fn within<'a>(path: &'a str, root: &str) -> Option<&'a str> {
@@ -170,7 +165,7 @@ fn is_temporary(path: &str) -> bool {
 }
 
 fn is_inert(path: &str) -> bool {
-    let name = name(path);
+    let name = file_name(path);
     let is_input = |part: &str| TEXT_INPUTS.iter().any(|word| part.starts_with(word));
     let is_prose = match name.rsplit_once('.') {
         Some((stem, "txt" | "out"))

@@ -112,7 +112,7 @@ impl History {
                     Role::Manifest if open.run.counts().is_some_and(|counts| counts.passed > 0) => {
                         open.tests_changed = true
                     }
-                    Role::Tasks if open.run.is_task() => open.tests_changed = true,
+                    Role::Tasks if open.run.check.is_task => open.tests_changed = true,
                     _ => open.code_changed = true,
                 }
             }

@@ -1,6 +1,6 @@
 //! What a file's path says that it is for.
 
-use super::edits::name;
+use crate::paths::file_name;
 
 const SCRATCH_WORDS: [&str; 9] = [
     "repro",
@@ -53,7 +53,9 @@ pub(super) enum Role {
 }
 
 pub(super) fn role(path: &str) -> Role {
-    let stem = name(path).rsplit_once('.').map_or("", |(stem, _)| stem);
+    let stem = file_name(path)
+        .rsplit_once('.')
+        .map_or("", |(stem, _)| stem);
     let is_class = ["Test", "Tests", "Spec"]
         .iter()
         .any(|end| stem.ends_with(end));
@@ -61,7 +63,7 @@ pub(super) fn role(path: &str) -> Role {
     let is_test_word = |word: Option<&str>| matches!(word, Some("test" | "tests" | "spec"));
     let is_test_folder =
         |folder: &str| TEST_FOLDERS.contains(&folder) || folder.ends_with(".tests");
-    match name(&path) {
+    match file_name(&path) {
         name if TEST_CONFIGS.iter().any(|start| name.starts_with(start)) => Role::TestConfig,
         "makefile" | "gnumakefile" | "justfile" | "taskfile.yml" | "rakefile" => Role::Tasks,
         "package.json" | "pyproject.toml" | "setup.cfg" => Role::Manifest,

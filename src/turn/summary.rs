@@ -128,7 +128,7 @@ impl Check {
         }
     }
 
-    pub(super) fn has_reason(&self, reason: Reason) -> bool {
+    pub fn has_reason(&self, reason: Reason) -> bool {
         self.reason == Some(reason.into())
     }
 

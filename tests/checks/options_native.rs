@@ -4,15 +4,10 @@ use dsh_receipts::internal::checks::analyze;
 use dsh_receipts::internal::checks::output::read;
 use dsh_receipts::internal::shell::{Ending, Shell};
 
-use crate::support::{cases, masks, printed, verdicts};
+use crate::support::{assert_each, cases, masks, printed, verdicts};
 
 fn checks(command: &str) -> String {
     masks(command, Shell::Bash)
-}
-
-fn assert_each(commands: &str, holds: impl Fn(&str) -> bool) {
-    let wrong = Vec::from_iter(commands.trim().lines().filter(|command| !holds(command)));
-    assert_eq!(wrong, [""; 0]);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use dsh_receipts::internal::checks::{Invocation, Status, analyze};
 use dsh_receipts::internal::shell::{Ending, Shell};
 
-use crate::support::printed;
+use crate::support::{assert_each, printed};
 
 const IDLE: &str = "
 tsc --noCheck
@@ -128,19 +128,15 @@ fn checks(command: &str) -> Vec<Invocation> {
     analyze(command, Shell::Bash).checks
 }
 
-fn lines_but(table: &str, is_right: impl Fn(&str) -> bool) -> Vec<&str> {
-    Vec::from_iter(table.trim().lines().filter(|line| !is_right(line)))
-}
-
 #[test]
 fn an_option_that_checks_nothing_makes_no_check() {
-    assert_eq!(lines_but(IDLE, |line| checks(line).is_empty()), [""; 0]);
+    assert_each(IDLE, |line| checks(line).is_empty());
 }
 
 #[test]
 fn an_option_that_forgives_findings_masks_the_check() {
     let is_masked = |line: &str| matches!(&checks(line)[..], [check] if check.masked);
-    assert_eq!(lines_but(LENIENT, is_masked), [""; 0]);
+    assert_each(LENIENT, is_masked);
 }
 
 #[test]
@@ -156,7 +152,7 @@ fn options_narrow_widen_or_pick_another_suite() {
         };
         checks(command).iter().map(spell).eq([expected])
     };
-    assert_eq!(lines_but(SCOPES, has_scope), [""; 0]);
+    assert_each(SCOPES, has_scope);
 }
 
 fn passes_through_tail(command: &str, output: &str) -> bool {
@@ -167,12 +163,9 @@ fn passes_through_tail(command: &str, output: &str) -> bool {
 
 #[test]
 fn silence_is_a_pass_only_where_findings_would_show() {
-    assert_eq!(
-        lines_but(SILENT, |line| passes_through_tail(line, "")),
-        [""; 0]
-    );
+    assert_each(SILENT, |line| passes_through_tail(line, ""));
     let is_no_pass = |line: &str| !passes_through_tail(line, "");
-    assert_eq!(lines_but(MAY_FAIL_IN_SILENCE, is_no_pass), [""; 0]);
+    assert_each(MAY_FAIL_IN_SILENCE, is_no_pass);
 }
 
 #[test]

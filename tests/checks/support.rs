@@ -16,6 +16,13 @@ macro_rules! cases {
 }
 pub(crate) use cases;
 
+/// Fails with every line of the table for which it does not hold.
+#[track_caller]
+pub fn assert_each(table: &str, holds: impl Fn(&str) -> bool) {
+    let wrong = Vec::from_iter(table.trim().lines().filter(|line| !holds(line)));
+    assert_eq!(wrong, [""; 0]);
+}
+
 /// Each check as `category`, with `?` after it if it is masked.
 pub fn masks(command: &str, shell: Shell) -> String {
     let analysis = analyze(command, shell);

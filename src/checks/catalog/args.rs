@@ -1,5 +1,7 @@
 //! Reads the arguments of a program whose full option grammar is not known.
 
+use crate::paths::file_name;
+
 /// Words separated by spaces. The tables hold many short lists, and read best this way.
 #[derive(Clone, Copy)]
 pub struct List(pub &'static str);
@@ -175,10 +177,6 @@ pub fn is_assignment(word: &str) -> bool {
 /// Whether a word still holds an expansion, whose value is not known.
 pub fn is_dynamic(word: &str) -> bool {
     word.contains('$')
-}
-
-pub fn file_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
 /// The name that the tables know a program by: no folder, launcher extension or version.

@@ -4,6 +4,7 @@ use super::args::{self, List};
 use super::names;
 use crate::checks::output::grep::{Pattern, Syntax};
 use crate::checks::output::route::Filter;
+use crate::paths::extension;
 
 pub struct Reading<'a> {
     pub filter: Filter,
@@ -156,11 +157,8 @@ pub fn may_be_log(path: &str) -> bool {
     const SOURCE: List = List(
         "c h cc cpp hpp cs go rs java kt swift scala ex vue svelte css scss toml mod csproj lock sql",
     );
-    let extension = args::file_name(path)
-        .rsplit_once('.')
-        .map_or("", |(_, extension)| extension);
     !(names::is_script_file(path)
-        || SOURCE.has(extension)
+        || extension(path).is_some_and(|it| SOURCE.has(it))
         || path.ends_with("package.json")
         || path == "/dev/null")
 }

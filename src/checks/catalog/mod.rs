@@ -48,7 +48,6 @@ pub enum Role {
     Idle,
     /// It may print any text, and runs no check.
     ShowsText,
-
     /// It is a check if it prints a runner's summary.
     MayCheck(Found),
 }
@@ -160,6 +159,11 @@ pub enum Prints {
 }
 
 impl Prints {
+    /// Whether it prints those of whatever it runs.
+    pub fn delegates(self) -> bool {
+        !matches!(self, Self::Own(_))
+    }
+
     pub fn may_print(self, format: Format) -> bool {
         match self {
             Self::Own(formats) => formats.contains(&format),

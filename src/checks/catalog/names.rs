@@ -1,7 +1,8 @@
 //! What the name of a package script, make target or script file says that it does.
 
-use super::args::{List, file_name};
+use super::args::List;
 use crate::checks::Category;
+use crate::paths::{extension, file_name};
 
 const TYPECHECK: List =
     List("typecheck typechecks typechecking tsc mypy pyright typing checktypes dialyzer");
@@ -126,16 +127,12 @@ const SCRIPT_EXTENSIONS: List =
     List("sh bash zsh py rb js mjs cjs ts mts cts tsx jsx pl t php ps1 bat cmd exs lua r dart");
 
 pub fn is_script_file(path: &str) -> bool {
-    file_name(path)
-        .rsplit_once('.')
-        .is_some_and(|(_, extension)| SCRIPT_EXTENSIONS.has(&extension.to_ascii_lowercase()))
+    extension(path).is_some_and(|extension| SCRIPT_EXTENSIONS.has(&extension.to_ascii_lowercase()))
 }
 
 /// Whether a script is likely to be a list of commands, which goes on after one fails.
 pub fn is_shell_script(path: &str) -> bool {
-    file_name(path)
-        .rsplit_once('.')
-        .is_none_or(|(_, extension)| List("sh bash zsh ps1 bat cmd").has(extension))
+    extension(path).is_none_or(|extension| List("sh bash zsh ps1 bat cmd").has(extension))
 }
 
 pub fn stem(path: &str) -> &str {

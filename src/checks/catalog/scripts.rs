@@ -79,7 +79,6 @@ pub fn script(path: &str, arguments: &[String]) -> Work {
         return Work {
             rewrites: formats.then(Vec::new),
             role: Role::MayCheck(unnamed),
-
             script: Some(path.to_owned()),
             ..subcommand(stem, arguments)
         };

@@ -3,6 +3,7 @@
 use super::args::{self, List};
 use super::{Prints, Work, tools};
 use crate::checks::Change;
+use crate::paths::extension;
 
 const GIT_VALUED: List = List("-C -c -m --source");
 /// Options of PowerShell's file cmdlets whose value is no path.
@@ -43,11 +44,8 @@ pub fn work(program: &str, arguments: &[String]) -> Option<Work> {
 fn checks_out(arguments: &[String]) -> bool {
     // A branch may hold dots, as in `release/1.2`, but rarely ends like a file.
     let is_path = |word: &str| {
-        let extension = args::file_name(word)
-            .rsplit_once('.')
-            .map(|(_, extension)| extension);
         word.ends_with(['.', '/', '*'])
-            || extension.is_some_and(|extension| {
+            || extension(word).is_some_and(|extension| {
                 extension != "x" && extension.starts_with(char::is_alphabetic)
             })
     };

@@ -156,7 +156,7 @@ impl Attribution<'_> {
             if !lacks_one {
                 attributed[index].shared.extend(&summaries);
             }
-            if has_failure && !matches!(output.prints, Prints::Own(_)) && typical.contains(&index) {
+            if has_failure && output.prints.delegates() && typical.contains(&index) {
                 attributed[index].doubt = Some(Outcome::Failed);
             } else if output.kind() == Some(format.kind)
                 && may_lack_tests(&summaries, typical.len())
@@ -186,7 +186,7 @@ impl Attribution<'_> {
     fn may_lend_a_pass(&self, to: &CheckOutput) -> bool {
         let is_rival = |index: &usize| match self.plan.invocations[*index].runner {
             GIT_HOOK => false,
-            UNKNOWN_PROGRAM => !matches!(to.prints, Prints::Own(_)),
+            UNKNOWN_PROGRAM => to.prints.delegates(),
             _ => true,
         };
         self.unnamed.iter().any(is_rival) || hints::has_error(&self.section.lines)
@@ -225,8 +225,7 @@ impl Attribution<'_> {
                     && route.filter.patterns == 0
                     && route.end == leader.end
             };
-            matches!(outputs[*index].prints, Prints::Own(_))
-                && !(timing.repeats || timing.concurrent)
+            !(outputs[*index].prints.delegates() || timing.repeats || timing.concurrent)
                 && follows(stdout, first.printer.stdout)
                 && follows(stderr, first.printer.stderr)
         };

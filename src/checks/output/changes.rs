@@ -3,7 +3,6 @@
 use super::route::Sight;
 use super::section::Printed;
 use super::{Format, Reading, script, text};
-use crate::checks::catalog::Prints;
 use crate::checks::plan::{Plan, WriteOutput};
 
 /// For each write of the plan, whether it changed anything, where its program said so.
@@ -15,7 +14,7 @@ pub fn changed<'a>(
     let reports: Vec<(Format, bool)> = readings
         .flat_map(|reading| reading.changes.iter().copied())
         .collect();
-    if reports.is_empty() {
+    if reports.is_empty() || plan.writes.is_empty() {
         return vec![None; plan.writes.len()];
     }
     let lines = printed.stdout.len() + printed.stderr.len();
@@ -45,7 +44,7 @@ pub fn changed<'a>(
         });
         let has_changed = own.iter().any(|(_, changed)| *changed);
         // A task may also run some tool that says nothing of its changes.
-        let is_one_tool = matches!(write.prints, Prints::Own(_))
+        let is_one_tool = !write.prints.delegates()
             || script_writes.map_or(write.only_formats, |writes| writes <= 1);
         let is_all = is_in_view
             && is_one_tool

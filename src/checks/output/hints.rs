@@ -4,9 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
-}
+use crate::checks::pattern;
 
 static ERROR: LazyLock<Regex> = LazyLock::new(|| {
     pattern(

@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::checks::Invocation;
 use crate::checks::catalog::{self, args};
+use crate::checks::{Invocation, pattern};
 
 /// A program, which a group names.
 const PROGRAMS: &[&str] = &[
@@ -60,9 +60,8 @@ const OPERANDS: &[&str] = &[
     r"^Could not locate Gemfile",
 ];
 
-static PATTERNS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
-    [PROGRAMS, OPERANDS].map(|patterns| Regex::new(&patterns.join("|")).expect("valid patterns"))
-});
+static PATTERNS: LazyLock<[Regex; 2]> =
+    LazyLock::new(|| [PROGRAMS, OPERANDS].map(|patterns| pattern(&patterns.join("|"))));
 
 /// What was not there.
 #[derive(Clone, Copy, Debug)]
@@ -98,11 +97,11 @@ impl Missing<'_> {
             return false;
         };
         let file = |word: &str| args::program_name(word.trim_end_matches(['/', '.']));
-        let values = check
+        let mut values = check
             .words
             .iter()
             .map(|word| word.rsplit('=').next().unwrap_or(word));
-        values.into_iter().any(|word| file(word) == file(name))
+        values.any(|word| file(word) == file(name))
     }
 
     /// Whether it stops a check that does not name it. A script that lacks some other program may

@@ -4,18 +4,15 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::checks::{self, Analysis};
+use crate::checks::{self, Analysis, pattern};
 use crate::shell::Shell;
 
 const MAX_SCRIPT_BYTES: usize = 2048;
 
-static PACKAGE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^(> |npm notice run )(\S+@\S* [^\s]+( .*)?|[\w:-]+)$").expect("a valid pattern")
-});
-static COMMAND: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^(\[\S+\] )?\$ ").expect("a valid pattern"));
-static NOTICE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^(npm (notice|warn)\b|yarn run v\d)").expect("a valid pattern"));
+static PACKAGE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^(> |npm notice run )(\S+@\S* [^\s]+( .*)?|[\w:-]+)$"));
+static COMMAND: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(\[\S+\] )?\$ "));
+static NOTICE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(npm (notice|warn)\b|yarn run v\d)"));
 
 /// Whether a task runner opens a script's output with this line.
 pub fn is_heading(line: &str) -> bool {

@@ -5,12 +5,11 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use crate::checks::pattern;
+
 /// ECMA-48 control sequences, operating system commands (links, titles), short escapes and the BOM.
 static ESCAPES: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(
-        r"\r\x1b\[[02]?K|\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*\x07?|[ -/]*[0-~])|\x{feff}",
-    )
-    .expect("the pattern is valid")
+    pattern(r"\r\x1b\[[02]?K|\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*\x07?|[ -/]*[0-~])|\x{feff}")
 });
 
 pub fn strip_escapes(text: &str) -> Cow<'_, str> {
@@ -52,10 +51,8 @@ pub fn without_blanks<'a>(lines: &[&'a str]) -> Vec<&'a str> {
 }
 
 /// `app:test: ` of Turbo, `app test: ` of pnpm and Bun, and `[test] ` of mise and concurrently.
-static TASK_PREFIX: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?-u)^(?:[a-z@.][\w@/.-]*[: ][a-z][\w:-]*:|\[[a-z0-9][\w:-]*\]) ")
-        .expect("the pattern is valid")
-});
+static TASK_PREFIX: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?-u)^(?:[a-z@.][\w@/.-]*[: ][a-z][\w:-]*:|\[[a-z0-9][\w:-]*\]) "));
 
 /// What a task printed, if a task runner has put its name before the line.
 pub fn without_task_prefix(line: &str) -> Option<&str> {

@@ -1,10 +1,10 @@
 //! The commands that change the shell itself: its options, variables and course.
 
 use super::{Context, Planner};
-
 use crate::checks::catalog::args::{self, List};
 use crate::checks::flow::step::{Leave, ShellOption, StatusSource, Step, Trap};
 use crate::checks::output::route::SinkId;
+use crate::paths::file_name;
 use crate::shell::Shell;
 
 const CHANGES_DIRECTORY: List =
@@ -129,11 +129,8 @@ impl Planner {
     /// A sourced file is not read. It is taken to set options at most, and a virtual environment's
     /// not even that.
     fn source(&mut self, path: &str, context: Context) -> Step {
-        if args::file_name(path)
-            .to_ascii_lowercase()
-            .starts_with("activate")
-        {
-            self.utility(format!("{}:", args::file_name(path)), None, context)
+        if file_name(path).to_ascii_lowercase().starts_with("activate") {
+            self.utility(format!("{}:", file_name(path)), None, context)
         } else {
             self.is_working = true;
             Step::Forget(None).then(unknown_options())

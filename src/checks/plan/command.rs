@@ -186,12 +186,14 @@ impl Planner {
             });
         }
         self.is_working |= !matches!(work.role, Role::Idle);
-        let has_room = filters::reading(name, &words[1..]).is_none()
-            && self.checks.len() - self.named < MAX_UNNAMED
-            && self.checks.len() < MAX_CHECKS;
+        let has_room = || {
+            filters::reading(name, &words[1..]).is_none()
+                && self.checks.len() - self.named < MAX_UNNAMED
+                && self.checks.len() < MAX_CHECKS
+        };
         match std::mem::take(&mut work.role) {
             _ if !work.checks.is_empty() => self.run(words, work, true, context),
-            Role::MayCheck(found) if has_room => {
+            Role::MayCheck(found) if has_room() => {
                 self.expose_files(&words[1..], context);
                 work.checks.push(found);
                 self.run(words, work, false, context)
@@ -308,7 +310,7 @@ impl Planner {
                     Scope::Targeted
                 },
                 stands_alone: found.stands_alone || selection.is_beyond_default(),
-                is_task: !matches!(found.prints, Prints::Own(_)),
+                is_task: found.prints.delegates(),
                 format: match found.prints {
                     Prints::Own(formats) => formats.first().map(|format| format.name),
                     _ => None,

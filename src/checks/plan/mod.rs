@@ -38,7 +38,6 @@ pub struct Plan {
     pub writes: Vec<WriteOutput>,
     /// The programs that run no check and may show any text.
     pub bystanders: Vec<Printer>,
-
     pub echoes: Vec<Echo>,
     pub patterns: Vec<Pattern>,
     pub utilities: Vec<Utility>,
@@ -96,7 +95,6 @@ struct Context {
     timing: Timing,
     in_function: bool,
     in_loop: bool,
-
     depth: usize,
 }
 
@@ -145,7 +143,6 @@ struct Planner {
     /// The files that this line's redirections fill.
     files: HashMap<String, SinkId>,
     bystanders: Vec<Place>,
-
     echoed: String,
     directory: Directory,
     history: History,
@@ -181,7 +178,6 @@ pub fn analyze(
         timing: Timing::default(),
         in_function: false,
         in_loop: false,
-
         depth: 0,
     };
     let mut planner = Planner {
@@ -390,7 +386,6 @@ impl Planner {
             outputs: self.pending.iter().map(output).collect(),
             writes: self.reports.iter().zip(&self.writes).map(write).collect(),
             bystanders: self.bystanders.iter().map(printer).collect(),
-
             // After `exec >file` no echo is known to arrive.
             echoes: std::mem::take(&mut self.echoes)
                 .into_iter()

@@ -13,14 +13,10 @@ use tree_sitter::{Node as Tree, ParseOptions, ParseState, Parser};
 
 use super::pwsh_word::{REDIRECTION, redirection, unquote, variable};
 use super::{Connector, Node, Parsed, Part, Redirect, Word};
-use crate::checks::Unanalysed;
 use crate::checks::limits::{
     Budget, MAX_NAME_BYTES, MAX_NESTING, MAX_REDIRECTS, PART_BYTES, PROGRESS_BYTES,
 };
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("a valid pattern")
-}
+use crate::checks::{Unanalysed, pattern};
 
 /// Characters of bare words that the grammar mistakes for operators: in `./gradlew`, `$dir\file`,
 /// `@scope/name`, `-Dmaven.test.skip` and `ForEach-Object`.

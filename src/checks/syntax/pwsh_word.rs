@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{Part, Redirect, Stream, Word};
+use crate::checks::pattern;
 
-pub static REDIRECTION: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?s)\A([1-6*]?)(>>?)\s*(.*)").expect("a valid pattern"));
+pub static REDIRECTION: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)\A([1-6*]?)(>>?)\s*(.*)"));
 
 pub fn variable(name: &str) -> Part {
     Part::Variable {

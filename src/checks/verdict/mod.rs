@@ -12,31 +12,28 @@ use super::output::evidence::{self, Evidence, OutputEvidence};
 use super::output::section::Printed;
 use super::output::{Outcome, text};
 use super::plan::{Plan, Utility};
-use super::{Analysis, Basis, Invocation, Judgement, Reason, Shown, Status, Verdict, flow};
+use super::{
+    Analysis, Basis, Invocation, Judgement, Reason, Shown, Status, Verdict, flow, pattern,
+};
 use crate::shell::{Ending, Kept, Output};
 use unnamed::unread;
 
 /// An error of bash itself, after which a command may have failed without running. In a function
 /// it goes by another name.
-static BASH_ERROR: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?m-u)^((/[!-~]*/)?(ba|da|z)?sh|environment|main): ").expect("a valid pattern")
-});
+static BASH_ERROR: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?m-u)^((/[!-~]*/)?(ba|da|z)?sh|environment|main): "));
 /// A program did not start, which leaves `$LASTEXITCODE` as it was.
 static PWSH_ERROR: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new("is not recognized as |CommandNotFound|ParserError|ResourceUnavailable")
-        .expect("a valid pattern")
+    pattern("is not recognized as |CommandNotFound|ParserError|ResourceUnavailable")
 });
 /// PowerShell 7 names the cmdlet that failed, and 5.1 adds a category in any language.
 static CMDLET_ERROR: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new("-(Location|Item|ChildItem|Content|[Ff]ile|Object): |CategoryInfo +: [^N]")
-        .expect("a valid pattern")
+    pattern("-(Location|Item|ChildItem|Content|[Ff]ile|Object): |CategoryInfo +: [^N]")
 });
 
 /// Bash refused the first line, and so ran nothing.
-static BASH_REFUSAL: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?m-u)^(/[!-~]*/)?bash: -c: line 1: (syntax error|unexpected EOF)")
-        .expect("a valid pattern")
-});
+static BASH_REFUSAL: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?m-u)^(/[!-~]*/)?bash: -c: line 1: (syntax error|unexpected EOF)"));
 
 pub fn judge(analysis: &Analysis, ending: Ending, output: &Output) -> Judgement {
     let everywhere = |verdict, written| Judgement {

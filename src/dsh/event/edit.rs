@@ -3,6 +3,7 @@
 use super::text::Reading;
 use super::{CallResult, string};
 use crate::canonical::Value;
+use crate::paths::file_name;
 
 /// What happened to a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -144,10 +145,8 @@ fn progress(outcome: &CallResult<'_>) -> (usize, usize) {
 /// `Add File` also overwrites, and only then has a diff. That holds the resolved path, so only the
 /// file's name is compared.
 fn has_diff(diffs: Value<'_>, path: &str) -> bool {
-    fn name(path: &str) -> Option<&str> {
-        path.rsplit(['/', '\\']).next()
-    }
-    (diffs.items().filter_map(|diff| string(diff, "path"))).any(|it| name(&it) == name(path))
+    (diffs.items().filter_map(|diff| string(diff, "path")))
+        .any(|it| file_name(&it) == file_name(path))
 }
 
 #[cfg(test)]

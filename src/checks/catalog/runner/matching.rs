@@ -208,6 +208,7 @@ pub fn includes(runner: &str, other: &str) -> Option<Extent> {
 }
 
 /// What the long options and the variables that a task passes on mean to the runners of its category.
+#[derive(Default)]
 pub struct PassedOn {
     pub is_idle: bool,
     pub is_lenient: bool,
@@ -220,9 +221,11 @@ pub fn passed_on(category: Category, options: &[String], environment: &[String])
         .filter(|word| word.starts_with("--"))
         .cloned()
         .collect();
+    if long.is_empty() && environment.is_empty() {
+        return PassedOn::default();
+    }
     let given = |tool: &'static Tool| (tool.checks, tool.read(&long, environment));
-    let tools = tool::all().take_while(|_| !(long.is_empty() && environment.is_empty()));
-    let given: Vec<_> = tools
+    let given: Vec<_> = tool::all()
         .map(given)
         .filter(|(_, options)| !options.is_empty())
         .collect();

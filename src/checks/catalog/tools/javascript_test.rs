@@ -470,24 +470,17 @@ fn cypress(place: &Place) -> Option<Sign> {
 
 /// Only the line of progress above counts the skipped tests.
 fn karma(place: &Place) -> Option<Sign> {
-    let counts = Counts {
-        passed: count_before(place.line, &["SUCCESS"]),
-        failed: count_before(place.line, &["FAILED"]),
-        skipped: count_after(place.previous().unwrap_or_default(), &["skipped"]),
-    };
-    Some(Sign::run(tally(counts.passed, counts.failed)).counting(counts))
+    let passed = count_before(place.line, &["SUCCESS"]);
+    let failed = count_before(place.line, &["FAILED"]);
+    let skipped = count_after(place.previous().unwrap_or_default(), &["skipped"]);
+    Some(counted(Sign::run, passed, failed, skipped))
 }
 
 fn jasmine(place: &Place) -> Option<Sign> {
     let failed = count_before(place.line, &["failure", "failures"]);
     let skipped = count_before(place.line, &["pending"]);
     let specs = count_before(place.line, &["spec", "specs"]);
-    let passed = specs.saturating_sub(failed).saturating_sub(skipped);
-    Some(Sign::run(tally(passed, failed)).counting(Counts {
-        passed,
-        failed,
-        skipped,
-    }))
+    Some(counted_of(Sign::run, specs, failed, skipped))
 }
 
 /// The counts stand below a rule. They do not repeat that a file exited early, and give no passes

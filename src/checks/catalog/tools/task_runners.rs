@@ -82,7 +82,7 @@ pub const TOOLS: &[Tool] = &[
                 .idle("-n")
                 .announces_failure("-c --continue-on-error"),
             tasks("mise", Naming::First)
-                .reserved("activate env use  install exec x tasks watch trust fmt")
+                .reserved("activate env use install exec x tasks watch trust fmt")
                 .announces_failure(""),
         ])
         .also_prints(&[MISE]),
@@ -268,7 +268,6 @@ fn hook(place: &Place) -> Option<Sign> {
         "Failed" => Outcome::Failed,
         _ => Outcome::NoTests,
     };
-    // The dots fill the line up to 79 columns.
     (place.line.len() >= 79 || place.line.contains(&".".repeat(20)))
         .then_some(Sign::fragment(outcome))
 }

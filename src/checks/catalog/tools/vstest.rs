@@ -216,11 +216,7 @@ fn verbose_project(place: &Place) -> Option<Sign> {
         0
     };
     let skipped = numbers(total).first()?.saturating_sub(passed);
-    Some(Sign::fragment(tally(passed, 0)).counting(Counts {
-        passed,
-        failed: 0,
-        skipped,
-    }))
+    Some(counted(Sign::fragment, passed, 0, skipped))
 }
 
 /// The terminal logger sums up all projects, and reports a crash in the build's verdict below.

@@ -11,7 +11,7 @@ use super::missing::{self, Missing};
 use super::route::Sight;
 use super::section::{self, Printed, Section};
 use super::{Extent, Kind, Outcome, Summary, View, script};
-use crate::checks::catalog::{GIT_HOOK, Prints, UNKNOWN_PROGRAM};
+use crate::checks::catalog::{GIT_HOOK, UNKNOWN_PROGRAM};
 use crate::checks::plan::{CheckOutput, Plan, Printer};
 use crate::checks::{Analysis, Category, Counts, Invocation, Shown, analyze};
 use crate::shell::Shell;
@@ -70,7 +70,7 @@ pub fn gather(plan: &Plan, printed: &Printed<'_>, echoes: &[Seen]) -> Evidence {
         changed: super::changes::changed(plan, printed, readings()),
         has_failure: readings()
             .flat_map(|reading| &reading.summaries)
-            .any(|summary| is_failure(summary) && is_evident(summary)),
+            .any(is_runner_failure),
     };
     let echoed: HashSet<&str> = plan.echoed.lines().map(str::trim_end).collect();
     for section in sections.iter().filter(|section| !section.checks.is_empty()) {
@@ -103,19 +103,19 @@ pub fn gather(plan: &Plan, printed: &Printed<'_>, echoes: &[Seen]) -> Evidence {
             };
             let output = plan.outputs[*index];
             evidence.checks[*index] = case(output).weigh();
+            if output.is_named {
+                continue;
+            }
+            let own = &attributed[*index].own;
+            let has_failed = own.iter().any(is_runner_failure);
             for category in [Category::Typecheck, Category::Lint, Category::Test] {
                 let output = CheckOutput { category, ..output };
                 let is_of_kind = |summary: &Summary| Some(summary.format.kind) == output.kind();
-                let own = &attributed[*index].own;
-                let failed_kinds = own
-                    .iter()
-                    .filter(|summary| is_failure(summary) && is_evident(summary));
                 // A process that failed has failed in the kinds that say so.
-                let is_evident = match failed_kinds.clone().count() {
-                    0 => own.iter().any(is_of_kind),
-                    _ => failed_kinds.into_iter().any(is_of_kind),
-                };
-                if !output.is_named && is_evident {
+                let is_evident = own.iter().any(|summary| {
+                    is_of_kind(summary) && (!has_failed || is_runner_failure(summary))
+                });
+                if is_evident {
                     evidence
                         .unnamed
                         .push((*index, category, case(output).weigh()));
@@ -131,11 +131,12 @@ fn is_failure(summary: &Summary) -> bool {
 }
 
 /// Many commands compile on their way, or run tasks, and are no checks for that.
-fn is_evident(summary: &Summary) -> bool {
-    matches!(
-        summary.format.kind,
-        Kind::Test | Kind::Typecheck | Kind::Lint
-    )
+fn is_runner_failure(summary: &Summary) -> bool {
+    is_failure(summary)
+        && matches!(
+            summary.format.kind,
+            Kind::Test | Kind::Typecheck | Kind::Lint
+        )
 }
 
 /// One check in its section of the output.
@@ -203,9 +204,7 @@ impl Case<'_> {
             doubt,
             is_silent: passes_in_silence,
             is_suspect: *is_suspect,
-            has_failing_runner: own
-                .iter()
-                .any(|summary| is_failure(summary) && is_evident(summary)),
+            has_failing_runner: own.iter().any(is_runner_failure),
             ends_passing: own
                 .last()
                 .is_some_and(|last| last.outcome == Outcome::Passed),
@@ -220,7 +219,7 @@ impl Case<'_> {
     }
 
     fn delegates(&self) -> bool {
-        !matches!(self.output.prints, Prints::Own(_))
+        self.output.prints.delegates()
     }
 
     fn has_pass(&self) -> bool {
