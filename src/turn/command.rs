@@ -29,6 +29,17 @@ pub(super) struct SessionContext<'a> {
     pub declared: &'a [DeclaredCheck],
 }
 
+impl SessionContext<'_> {
+    /// Where a command runs that names `workdir`.
+    pub fn directory_of(&self, is_persistent: bool, workdir: &str) -> Directory {
+        if is_persistent {
+            self.shell_directory.join(workdir)
+        } else {
+            self.directory.join(workdir)
+        }
+    }
+}
+
 pub(super) struct Command {
     analysis: Analysis,
     source: CallSite,
@@ -41,11 +52,12 @@ pub(super) struct Command {
 
 impl Command {
     pub fn new(request: &ShellRequest<'_>, source: CallSite, setting: &SessionContext<'_>) -> Self {
-        let (lifetime, start) = if request.is_persistent {
-            (Lifetime::Persistent, setting.shell_directory)
+        let lifetime = if request.is_persistent {
+            Lifetime::Persistent
         } else {
-            (Lifetime::Fresh, setting.directory)
+            Lifetime::Fresh
         };
+        let workdir = request.workdir.as_deref().unwrap_or_default();
         let analysis =
             checks::analyze_with(&request.command, request.shell, lifetime, setting.declared);
         let line = analysis.needs_output().then(|| Line {
@@ -56,7 +68,7 @@ impl Command {
         Self {
             analysis,
             source,
-            directory: start.join(request.workdir.as_deref().unwrap_or_default()),
+            directory: setting.directory_of(request.is_persistent, workdir),
             line,
             attempts: Vec::new(),
         }

@@ -9,7 +9,7 @@ use super::{SessionRef, edits};
 use crate::checks::Directory;
 use crate::dsh::event::{
     Call, CallResult, Change, EditRequest, Failure, FileEdit, JobReport, LoggedResult, Observation,
-    Reading, Request, ShellRequest, ShellResult,
+    Reading, Request, ShellResult,
 };
 use crate::receipt_v1::{CallStatus, RowCall, keywords};
 use crate::shell::{Ending, Output};
@@ -35,7 +35,8 @@ pub(super) struct Pending {
 enum Plan {
     Shell {
         command: Box<Command>,
-        request: Box<ShellRequest<'static>>,
+        is_persistent: bool,
+        has_workdir: bool,
     },
     Edit(EditRequest),
     ReadJob {
@@ -140,7 +141,8 @@ fn plan(
         match reader.and_then(|read| read(arguments)) {
             Some(Request::Shell(request)) => Plan::Shell {
                 command: Box::new(Command::new(&request, source, setting)),
-                request: Box::new(request.into_owned()),
+                is_persistent: request.is_persistent,
+                has_workdir: request.workdir.is_some(),
             },
             Some(Request::Edit(request)) => Plan::Edit(request),
             Some(Request::ReadJob { id }) => Plan::ReadJob { id: id.into() },
@@ -169,8 +171,15 @@ impl Pending {
         };
         let setting = &around.setting;
         match (self.plan, failure) {
-            (Plan::Shell { command, request }, Some(failure)) => {
-                if request.is_persistent && failure == Failure::Cancelled {
+            (
+                Plan::Shell {
+                    command,
+                    is_persistent,
+                    ..
+                },
+                Some(failure),
+            ) => {
+                if is_persistent && failure == Failure::Cancelled {
                     around.moved = Some(Move::Shell(None));
                 }
                 conclude(
@@ -190,7 +199,8 @@ impl Pending {
             (
                 Plan::Shell {
                     mut command,
-                    mut request,
+                    is_persistent,
+                    has_workdir,
                 },
                 None,
             ) => {
@@ -199,19 +209,15 @@ impl Pending {
                     && let directory = Directory::default().join(&path)
                     && directory != command.directory
                 {
-                    moved = request
-                        .workdir
-                        .is_none()
-                        .then_some(Move::Session(directory));
-                    request.workdir = Some(path.into_owned().into());
-                    *command = Command::new(&request, self.source, setting);
+                    moved = (!has_workdir).then_some(Move::Session(directory));
+                    command.directory = setting.directory_of(is_persistent, &path);
                 }
                 let reading = if command.needs_output() {
                     Reading::StatusAndOutput
                 } else {
                     Reading::Status
                 };
-                let result = read_shell(outcome, row_call, request.is_persistent, reading);
+                let result = read_shell(outcome, row_call, is_persistent, reading);
                 settle_command(*command, result, findings, around);
                 around.moved = moved.or(around.moved.take());
             }

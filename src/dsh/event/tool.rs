@@ -61,16 +61,6 @@ pub struct ShellRequest<'a> {
     pub is_persistent: bool,
 }
 
-impl ShellRequest<'_> {
-    pub fn into_owned(self) -> ShellRequest<'static> {
-        ShellRequest {
-            command: self.command.into_owned().into(),
-            workdir: self.workdir.map(|workdir| workdir.into_owned().into()),
-            ..self
-        }
-    }
-}
-
 type Reader = for<'a> fn(Value<'a>) -> Option<Request<'a>>;
 
 impl Request<'_> {
