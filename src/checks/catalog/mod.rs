@@ -70,7 +70,7 @@ impl Work {
             (_, Role::Idle) => return Self::idle(),
             _ if runs_nothing(rest) => return Self::idle(),
             (Some(found), _) | (None, Role::MayCheck(found)) => found,
-            (None, _) => Found::unnamed(DECLARED, String::new()),
+            (None, _) => Found::unnamed(DECLARED, Selection::default()),
         };
         let narrowed = identity(rest.iter());
         let found = |&category| Found {
@@ -117,16 +117,13 @@ pub struct Found {
 
 impl Found {
     /// A command that only a rerun covers, and that may run anything.
-    pub fn unnamed(runner: &'static str, tool: String) -> Self {
+    pub fn unnamed(runner: &'static str, selection: Selection) -> Self {
         Self {
             category: Category::Check,
             runner,
             scope: Scope::Targeted,
             stands_alone: true,
-            selection: Selection {
-                tool,
-                ..Selection::default()
-            },
+            selection,
             is_one_part: false,
             prints: Prints::KeepsGoing,
             lenient: false,

@@ -73,8 +73,7 @@ pub fn script(path: &str, arguments: &[String]) -> Work {
         let formats = names::task_rewrites(task.unwrap_or(stem)) && stem != "fix";
         let unnamed = Found {
             prints,
-            selection: narrowed_by(tool, arguments),
-            ..Found::unnamed("script", String::new())
+            ..Found::unnamed("script", narrowed_by(tool, arguments))
         };
         return Work {
             rewrites: formats.then(Vec::new),
@@ -90,6 +89,12 @@ pub fn script(path: &str, arguments: &[String]) -> Work {
     let targets: Vec<String> = operands.map(str::to_owned).collect();
     let is_whole = names::is_plain(name) && targets.is_empty();
     let narrowed = identity(arguments.iter().filter(|word| word.starts_with('-')));
+    let selection = Selection {
+        tool,
+        narrowed,
+        targets,
+        ..Selection::default()
+    };
     let found = Found {
         category,
         scope: if is_whole {
@@ -98,14 +103,8 @@ pub fn script(path: &str, arguments: &[String]) -> Work {
             Scope::Targeted
         },
         stands_alone: !names::is_plain(name),
-        selection: Selection {
-            tool,
-            narrowed,
-            targets,
-            ..Selection::default()
-        },
         prints,
-        ..Found::unnamed("script", String::new())
+        ..Found::unnamed("script", selection)
     };
     Work {
         checks: vec![found],
@@ -137,9 +136,8 @@ pub fn subcommand(program: &str, arguments: &[String]) -> Work {
     }
     // Unrelated programs share this name, so none may count as a full run that covers another.
     let found = Found {
-        selection: narrowed_by(program.to_owned(), arguments),
         prints: Prints::Own(&[]),
-        ..Found::unnamed("subcommand", String::new())
+        ..Found::unnamed("subcommand", narrowed_by(program.to_owned(), arguments))
     };
     Work {
         checks: vec![found],
@@ -150,10 +148,8 @@ pub fn subcommand(program: &str, arguments: &[String]) -> Work {
 fn role(program: &str, arguments: &[String]) -> Role {
     let operands = Vec::from_iter(args::operands(arguments, List("-C -c")));
     let unknown = || {
-        Role::MayCheck(Found {
-            selection: narrowed_by(program.to_owned(), arguments),
-            ..Found::unnamed(UNKNOWN_PROGRAM, String::new())
-        })
+        let selection = narrowed_by(program.to_owned(), arguments);
+        Role::MayCheck(Found::unnamed(UNKNOWN_PROGRAM, selection))
     };
     match (program, operands.as_slice()) {
         ("git", _)
@@ -163,7 +159,8 @@ fn role(program: &str, arguments: &[String]) -> Role {
             Role::Quiet
         }
         ("git", [hook @ ("commit" | "push"), ..]) => {
-            Role::MayCheck(Found::unnamed(GIT_HOOK, format!("git {hook}")))
+            let selection = narrowed_by(format!("git {hook}"), &[]);
+            Role::MayCheck(Found::unnamed(GIT_HOOK, selection))
         }
         (
             "git",
