@@ -12,6 +12,7 @@ use crate::canonical::Value;
 
 const SESSION_ID_LABEL: &str = "dsh-verification-receipt/session/v1\n";
 const SESSION_KEY_LABEL: &str = "dsh-receipts/v1/session-key\n";
+const TREE_KEY_LABEL: &str = "dsh-receipts/v1/tree-key\n";
 const SIGNING_KEY_LABEL: &str = "dsh-receipts/v1/signing-key\n";
 
 /// How the values that the host shows us become digests.
@@ -143,6 +144,8 @@ pub enum Label {
     Arguments,
     Outcome,
     Invocation,
+    Tree,
+    WorkTree,
 }
 
 impl Label {
@@ -154,6 +157,8 @@ impl Label {
             Self::Arguments => "dsh-receipts/v1/arguments\n",
             Self::Outcome => "dsh-receipts/v1/outcome\n",
             Self::Invocation => "dsh-receipts/v1/invocation\n",
+            Self::Tree => "dsh-receipts/v1/tree\n",
+            Self::WorkTree => "dsh-receipts/v1/work-tree\n",
         }
     }
 }
@@ -220,6 +225,13 @@ impl Digester {
     pub fn for_session(secret: Option<&Secret>, session_id_hash: Option<&Digest>) -> Self {
         secret.map_or(Self::Plain, |secret| {
             Self::Keyed(secret.session_key(session_id_hash))
+        })
+    }
+
+    /// For what all sessions must agree on: the digests of code.
+    pub fn for_trees(secret: Option<&Secret>) -> Self {
+        secret.map_or(Self::Plain, |secret| {
+            Self::Keyed(SessionKey(secret.derive(TREE_KEY_LABEL, "")))
         })
     }
 

@@ -89,6 +89,11 @@ pub mod tlog {
     };
 }
 
+pub mod workspace {
+    pub use crate::tree::Folder;
+    pub use crate::workspace::{Commits, Limits, Reader, Sampler};
+}
+
 pub mod turn {
     pub use crate::turn::{
         Check, EndState, Ended, Fold, MAX_CHECKS, MAX_JOBS, Origin, SessionRef, TurnSummary,

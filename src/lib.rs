@@ -28,6 +28,8 @@ mod scan;
 mod shell;
 mod text;
 mod tlog;
+mod tree;
 mod turn;
+mod workspace;
 
 pub use cli::run;

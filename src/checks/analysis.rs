@@ -19,6 +19,8 @@ pub struct Invocation {
     pub stands_alone: bool,
     /// It runs whatever a file of the project says: a task, or a script.
     pub is_task: bool,
+    /// It runs in a container or on another host.
+    pub is_remote: bool,
     /// The name of the format of its summaries, if it is a runner that has one.
     pub format: Option<&'static str>,
     pub selection: Selection,
@@ -41,6 +43,9 @@ pub enum Change {
     Deletes,
     /// Git brings in committed work, which is no edit of the agent's.
     ChecksOut,
+    /// `git stash`, and the `pop` or `apply` that takes it back.
+    Stashes,
+    Unstashes,
 }
 
 /// A file that the line runs as a script.
@@ -62,6 +67,17 @@ pub struct Write {
     pub directory: Directory,
     /// Its place among the line's checks and writes.
     pub order: usize,
+    /// It is in a loop, or runs in the background.
+    pub is_unordered: bool,
+}
+
+/// A program that is no check by its name, and may change files that it does not name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Program {
+    pub directory: Directory,
+    /// That of the next check or write, or its own if it may be a check.
+    pub order: usize,
+    pub is_unordered: bool,
 }
 
 /// Why a command was not fully analysed. No check of such a command is ever `succeeded`.
@@ -83,6 +99,7 @@ pub struct Analysis {
     pub checks: Vec<Invocation>,
     pub writes: Vec<Write>,
     pub scripts: Vec<Script>,
+    pub programs: Vec<Program>,
     /// Where the shell is left, which matters to a persistent shell's next command.
     pub final_directory: Directory,
     pub unanalysed: Option<Unanalysed>,
@@ -148,6 +165,11 @@ impl Analysis {
             masked: check.masked,
         };
         self.checks.iter().map(explained).collect()
+    }
+
+    /// The checks, and the programs that may turn out to be checks.
+    pub fn possible_checks(&self) -> &[Invocation] {
+        &self.plan.invocations
     }
 
     /// Whether its result can say anything about a check or a write.

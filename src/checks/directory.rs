@@ -21,9 +21,13 @@ impl Default for Directory {
 impl Directory {
     /// The memory that a copy takes.
     pub(super) fn bytes(&self) -> usize {
+        self.known().map_or(0, str::len)
+    }
+
+    pub fn known(&self) -> Option<&str> {
         match self {
-            Self::Known(path) => path.len(),
-            Self::Unknown => 0,
+            Self::Known(path) => Some(path),
+            Self::Unknown => None,
         }
     }
 

@@ -14,7 +14,7 @@ mod verdict;
 mod vocabulary;
 
 pub use analysis::{
-    Analysis, Change, Invocation, Judgement, Script, Unanalysed, Unnamed, Write, analyze,
+    Analysis, Change, Invocation, Judgement, Program, Script, Unanalysed, Unnamed, Write, analyze,
     analyze_with, explain,
 };
 pub use catalog::{DECLARED, includes, names::is_script_file};

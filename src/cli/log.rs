@@ -39,13 +39,16 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
     if args.options.gate().is_set() {
         recorded.compare_with_stored_turns();
     }
-    let report = reading::read_on(&mut recorded);
-    warn_of_restart(&report);
-    if let Some(fault) = report.fault {
-        return Err(refusal(fault));
-    }
+    read(&mut recorded)?;
     let (selection, labels) = reading::select(&mut recorded, &filter);
     args.options.finish(&selection, labels, context)
+}
+
+/// Reads the whole ledger, and refuses one that is damaged.
+pub fn read(recorded: &mut Recorded<'_>) -> Result<(), Failure> {
+    let report = reading::read_on(recorded);
+    warn_of_restart(&report);
+    report.fault.map_or(Ok(()), |fault| Err(refusal(fault)))
 }
 
 /// Ends when the ledger is found damaged, or when nobody reads the output any more.

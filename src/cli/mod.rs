@@ -16,6 +16,7 @@ mod report;
 mod scan;
 mod settings;
 mod status;
+mod tested;
 mod values;
 mod verify;
 mod verify_proof;
@@ -50,6 +51,8 @@ enum Command {
     Log(log::Args),
     /// Show the same for DSH's stored sessions, with no ledger
     Scan(scan::Args),
+    /// Say whether the code of a commit, or of the work tree, has passed its checks
+    Tested(tested::Args),
     /// Write one HTML page about the recorded turns
     Report(report::Args),
     /// Show which checks a command line runs, and whether it hides their exit codes
@@ -86,6 +89,7 @@ impl Command {
         match self {
             Self::Log(args) => log::run(args, context),
             Self::Scan(args) => scan::run(args, context),
+            Self::Tested(args) => tested::run(args, context),
             Self::Report(args) => report::run(args, context),
             Self::Explain(args) => explain::run(args, context),
             Self::Verify(args) => verify::run(args, context),

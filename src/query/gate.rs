@@ -134,7 +134,8 @@ fn unknown_words(selection: &Selection<'_>) -> Option<String> {
 
 /// Why a session did not end on a success of this category that still holds.
 fn shortfall(state: &EndState, category: Category, is_full: bool) -> Option<&'static str> {
-    let results = || (state.checks.iter()).filter(|result| result.check.category == category);
+    let results =
+        || (state.checks.iter()).filter(|it| it.check.category == category && !it.check.elsewhere);
     let stands = |status| results().any(|it| it.check.counts_as() == status && !it.replaced);
     let runs = || {
         (results().map(|it| &it.check)).filter(|it| it.counts_as() != Status::NotRun && !it.scratch)
@@ -156,6 +157,10 @@ fn shortfall(state: &EndState, category: Category, is_full: bool) -> Option<&'st
             "the last one was replayed from a cache",
         ),
         (last.stale, "files were edited after the last one"),
+        (
+            state.flags.contains(&Flag::UncheckedEdits.into()),
+            "no check ran after the last edit of a work tree",
+        ),
         (is_full && last_full.is_none(), "no run of it was full"),
         (
             is_full && last_full.is_some_and(|it| it.counts_as() != Status::Succeeded),

@@ -12,6 +12,7 @@ mod recorded;
 mod select;
 mod sessions;
 mod stop;
+mod tested;
 mod unrecorded;
 pub mod verification;
 
@@ -26,6 +27,7 @@ pub use pattern::{ProjectPattern, SessionPattern};
 pub use recorded::Recorded;
 pub use select::{Filter, Selection};
 pub use stop::Stop;
+pub use tested::{CodeIndex, CodeStatus, Demand, Tested, TestedCheck};
 pub use unrecorded::{Unrecorded, UnrecordedTurn};
 
 use crate::turn::{self, TurnSummary};

@@ -25,8 +25,9 @@ pub struct Pass {
     wanted: Wanted,
     /// A turn's start stands here as a hole, until its summary takes that away.
     pub items: Vec<Option<Item>>,
-    /// The place of that hole, by writer and session.
-    open_turns: HashMap<(String, Digest), usize>,
+    /// The seq of each such start and the place of its hole, by writer and session. A summary that
+    /// waited for a sample may come after later turns have begun.
+    open_turns: HashMap<(String, Digest), Vec<(u64, usize)>>,
     pub calls: CallDigests,
     /// The session that delegated to each subagent.
     pub parents: HashMap<Digest, Digest>,
@@ -71,15 +72,22 @@ impl Pass {
         match record {
             Some(Record::SessionEvent(start)) => {
                 let session = start.session_id_hash;
-                self.open_turns.insert(turn_of(session), self.items.len());
+                let starts = self.open_turns.entry(turn_of(session)).or_default();
+                starts.push((start.event_seq, self.items.len()));
                 let hole = Hole::of_unfinished_turn(session, start.event_time);
                 Some(Subject::Hole(hole))
             }
             Some(Record::TurnSummary(mut summary)) => {
                 summary.flag_unknown_checks();
-                if let Some(start) = self.open_turns.remove(&turn_of(summary.session_id_hash)) {
-                    self.items[start] = None;
+                let turn = turn_of(summary.session_id_hash);
+                let mut starts = self.open_turns.remove(&turn).unwrap_or_default();
+                let is_its =
+                    |(seq, _): &(u64, usize)| summary.turn_end_seq.is_none_or(|end| *seq < end);
+                if let Some(own) = starts.iter().rposition(is_its) {
+                    self.items[starts[own].1] = None;
+                    starts.drain(..=own);
                 }
+                (self.open_turns).extend((!starts.is_empty()).then_some((turn, starts)));
                 Some(Subject::Turn(summary))
             }
             Some(Record::Gap(gap)) => Some(Subject::Hole(Hole::of_gap(&gap, line.collected_at))),

@@ -5,7 +5,8 @@ use std::mem;
 use super::pass::Pass;
 use super::unrecorded::Comparison;
 use super::{
-    CallDigests, Filter, Found, HoleCause, Item, Labels, Selection, Wanted, collect, look_up,
+    CallDigests, CodeIndex, Filter, Found, HoleCause, Item, Labels, Selection, Wanted, collect,
+    look_up,
 };
 use crate::checks::DeclaredCheck;
 use crate::dsh::home::Home;
@@ -99,6 +100,10 @@ impl<'a> Recorded<'a> {
 
     pub fn has_news(&self) -> bool {
         self.covered < self.items.len()
+    }
+
+    pub fn by_code(&self) -> CodeIndex<'_> {
+        CodeIndex::new(&self.items, &self.labels)
     }
 
     /// Selects among the items that are new since the last selection.

@@ -28,6 +28,7 @@ pub struct Config {
     pub receipts: Option<PathBuf>,
     pub evidence: Option<Evidence>,
     pub checks: Vec<DeclaredCheck>,
+    pub reads_work_trees: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -70,6 +71,13 @@ struct Written {
     receipts: Option<WrittenReceipts>,
     evidence: Option<WrittenEvidence>,
     checks: Option<Vec<DeclaredCheck>>,
+    workspace: Option<WrittenWorkspace>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a mapping")]
+struct WrittenWorkspace {
+    enabled: Option<bool>,
 }
 
 #[derive(Default, Deserialize)]
@@ -127,11 +135,13 @@ impl Config {
             receipts,
             evidence,
             checks,
+            workspace,
         } = read(json)?;
         let (receipts, evidence) = (receipts.unwrap_or_default(), evidence.unwrap_or_default());
         let or = |path: Option<AbsolutePath>, default| path.map_or(default, |path| path.0);
         Ok(Self {
             checks: checks.unwrap_or_default(),
+            reads_work_trees: workspace.unwrap_or_default().enabled != Some(false),
             receipts: (receipts.enabled != Some(false))
                 .then(|| or(receipts.output_path, home.receipts())),
             evidence: (evidence.enabled != Some(false)).then(|| Evidence {
@@ -202,6 +212,7 @@ fn read(json: &str) -> Result<Written, ConfigError> {
         ("", &value),
         ("receipts", &value["receipts"]),
         ("evidence", &value["evidence"]),
+        ("workspace", &value["workspace"]),
     ];
     if let Some((key, _)) = sections.iter().find(|(_, section)| section.is_array()) {
         return Err(refuse(

@@ -1,6 +1,6 @@
 //! The ledger as the plugin writes it: what happens to entries when it cannot take them.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::mem;
 
 use super::anchoring::Anchoring;
@@ -10,6 +10,7 @@ use super::warnings::{Topic, Warnings};
 use crate::digest::Digest;
 use crate::ledger::record::GapReason;
 use crate::ledger::{AppendError, Durability, Entry, Error, Record, Writer};
+use crate::turn::TurnSummary;
 
 /// How many entries wait for a busy lock before the queue has to hold the rest.
 const MAX_WAITING: usize = 4096;
@@ -43,8 +44,9 @@ pub struct LedgerSink {
     waiting: Vec<Entry>,
     losses: Losses<Digest>,
     kept_summaries: VecDeque<Entry>,
-    /// The sessions whose open turn lost records to a stopped ledger. The fold is not told.
-    incomplete: HashSet<Digest>,
+    /// The sessions whose turn lost records to a stopped ledger, each with the seq of the last one. The
+    /// fold is not told.
+    incomplete: HashMap<Digest, u64>,
     owes_signature: bool,
     repair_hint: RepairHint,
     warnings: Warnings,
@@ -64,7 +66,7 @@ impl LedgerSink {
             waiting: Vec::new(),
             losses: Losses::default(),
             kept_summaries: VecDeque::new(),
-            incomplete: HashSet::new(),
+            incomplete: HashMap::new(),
             owes_signature: false,
             repair_hint,
             warnings,
@@ -78,7 +80,7 @@ impl LedgerSink {
         }
         for entry in entries.iter_mut() {
             if let Record::TurnSummary(summary) = &mut entry.record
-                && self.incomplete.remove(&summary.session_id_hash)
+                && self.take_loss(summary)
             {
                 summary.mark_incomplete();
             }
@@ -147,6 +149,16 @@ impl LedgerSink {
         }
     }
 
+    /// Whether the turn lost records. A summary that waited for a sample may come after the first
+    /// losses of the next turn, and these are kept.
+    fn take_loss(&mut self, summary: &TurnSummary) -> bool {
+        let session = summary.session_id_hash;
+        let lost = self.incomplete.remove(&session);
+        let is_later = |seq: &u64| summary.turn_end_seq.is_some_and(|end| *seq > end);
+        (self.incomplete).extend(lost.filter(is_later).map(|seq| (session, seq)));
+        lost.is_some()
+    }
+
     fn queue_account_of_losses(&mut self) {
         let gaps = mem::take(&mut self.losses).into_gaps(Some);
         (self.waiting).extend(gaps.map(Record::Gap).map(Entry::now));
@@ -194,15 +206,16 @@ impl LedgerSink {
                 Record::TurnSummary(summary) => {
                     dropped.receipt_hashes.extend(summary.receipt_hash);
                     summary.mark_incomplete();
-                    self.incomplete.remove(&summary.session_id_hash);
+                    self.take_loss(summary);
                     self.kept_summaries.push_back(entry);
                     continue;
                 }
                 _ => continue,
             };
             self.losses.add(reason, count, session, seqs);
-            if reason == GapReason::LedgerStopped {
-                self.incomplete.extend(session);
+            if let (GapReason::LedgerStopped, Some(session)) = (reason, session) {
+                let last = self.incomplete.entry(session).or_default();
+                *last = seqs.map_or(*last, |(_, seq)| seq);
             }
             dropped.sessions.extend(session);
         }

@@ -15,6 +15,7 @@ mod repair_hint;
 mod runs;
 mod start;
 mod texts;
+mod waiting;
 mod warnings;
 mod worker;
 

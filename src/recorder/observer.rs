@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::config::Chunks;
 use super::item::{Item, SessionHandle};
@@ -10,15 +11,16 @@ use super::losses::Losses;
 use super::queue::Message;
 use super::runs::{CHUNK, Chunk, Runs};
 use super::texts::{Strings, Texts};
+use super::waiting::Waiting;
 use crate::canonical::{Parser, Value};
 use crate::checks::DeclaredCheck;
 use crate::digest::{Digest, Digester, Label, Secret};
 use crate::dsh::event::{Event, Header};
 use crate::identifier::Identifier;
-use crate::ledger::record::{GapReason, Session, SessionEvent, ToolResult};
+use crate::ledger::record::{GapReason, Session, SessionEvent, ToolResult, now_ms};
 use crate::ledger::{Entry, Record};
 use crate::receipt_v1::Receipt;
-use crate::turn::{Fold, SessionRef, TurnSummary};
+use crate::turn::{Fold, Sampling, SessionRef, TurnSummary};
 
 /// Buffers that one huge value has grown past this are given back.
 const KEPT_BUFFER_BYTES: usize = 1 << 20;
@@ -42,6 +44,8 @@ struct SessionState {
     /// `None` when there is no ledger, so that events are only folded.
     chunks: Option<Chunks>,
     fold: Fold,
+    /// `None` when no work tree is read.
+    waiting: Option<Waiting>,
     /// By handle. `None` for a session whose header could not be read.
     sessions: Vec<Option<Known>>,
     handles: HashMap<Digest, SessionHandle>,
@@ -56,10 +60,21 @@ struct Known {
 }
 
 impl Observer {
-    pub fn new(secret: Option<Secret>, chunks: Option<Chunks>, declared: &[DeclaredCheck]) -> Self {
+    pub fn new(
+        secret: Option<Secret>,
+        chunks: Option<Chunks>,
+        declared: &[DeclaredCheck],
+        waiting: Option<Waiting>,
+    ) -> Self {
+        let fold = Fold::new(secret.clone()).with_declared(declared.to_vec());
         Self {
             state: SessionState {
-                fold: Fold::new(secret.clone()).with_declared(declared.to_vec()),
+                fold: if waiting.is_some() {
+                    fold.with_samples()
+                } else {
+                    fold
+                },
+                waiting,
                 secret,
                 chunks,
                 sessions: Vec::new(),
@@ -113,8 +128,32 @@ impl Observer {
         let state = &mut self.state;
         let handle = state.handles.get(session);
         if let Some(known) = handle.and_then(|&handle| known(&state.sessions, handle)) {
-            state.fold.lost(known.in_fold);
+            state.fold.lost_records(known.in_fold);
         }
+    }
+
+    /// Asks for samples, and sums up the turns that have theirs or have waited until `deadline`.
+    pub fn attend_to_trees(&mut self, deadline: Option<Instant>) {
+        let state = &mut self.state;
+        if let Some(waiting) = &mut state.waiting {
+            state.output.rows.extend(waiting.ask(&mut state.fold));
+        }
+        while let Some(waiting) = &mut state.waiting {
+            // A fault of ours costs this one summary, whose turn then shows as a hole.
+            match catch_unwind(AssertUnwindSafe(|| waiting.next(&mut state.fold, deadline))) {
+                Ok(Some(summary)) => state.summarize(summary, now_ms()),
+                Ok(None) => break,
+                Err(_) => {}
+            }
+        }
+    }
+
+    pub fn has_waiting_turns(&self) -> bool {
+        self.state.waiting.as_ref().is_some_and(|it| !it.is_empty())
+    }
+
+    pub fn sampling(&self) -> Option<&Sampling> {
+        self.state.fold.sampling()
     }
 
     pub fn has_open_runs(&self) -> bool {
@@ -130,6 +169,7 @@ impl Observer {
     pub fn finish(&mut self, now: i64) {
         let state = &mut self.state;
         state.output.entries.extend(state.runs.end_all());
+        state.fold.set_time(now);
         for summary in state.fold.cut_off(now) {
             state.summarize(summary, now);
         }
@@ -273,6 +313,8 @@ impl SessionState {
 
     fn fold_event(&mut self, handle: SessionHandle, event: &Event<'_>, now: i64) -> Option<()> {
         let session = known(&self.sessions, handle)?.in_fold;
+        self.fold
+            .set_time(if event.is_past { event.time } else { now });
         if let Some(ended) = self.fold.event(session, event) {
             self.output.rows.extend(ended.receipt);
             self.summarize(ended.summary, now);
@@ -312,6 +354,7 @@ impl SessionState {
             });
         }
         if let Some(known) = known {
+            self.fold.set_time(collected_at);
             self.fold.tool_result(known.in_fold, observation);
         }
         Some(())

@@ -23,6 +23,8 @@ const MAX_SPARE_BLOCKS: usize = 4;
 /// How often the writer looks by itself while the host is active. Waking it would cost the host a
 /// system call for each token.
 const LOOK_INTERVAL: Duration = Duration::from_millis(20);
+/// The same while a sample of a work tree depends on it.
+pub const URGENT_INTERVAL: Duration = Duration::from_millis(3);
 /// After this much silence the writer sleeps until it is woken.
 const DOZE_AFTER: Duration = Duration::from_secs(2);
 /// What one session's entry in a tally of losses may take.
@@ -93,7 +95,7 @@ struct QueueState {
     losses: Losses<SessionHandle>,
     sessions: SessionHandle,
     is_writer_asleep: bool,
-    is_closed: bool,
+    closed_at: Option<Instant>,
     has_writer_ended: bool,
 }
 
@@ -202,41 +204,46 @@ impl Queue {
     }
 
     pub fn close(&self) {
-        self.lock().is_closed = true;
+        self.lock().closed_at.get_or_insert_with(Instant::now);
         self.wake_writer.notify_one();
     }
 
-    pub fn is_closed(&self) -> bool {
-        self.lock().is_closed
+    pub fn closed_at(&self) -> Option<Instant> {
+        self.lock().closed_at
     }
 
     /// Whether [`take`](Self::take) would return at once.
     pub fn has_backlog(&self) -> bool {
         let state = self.lock();
-        state.has_full_block() || state.is_closed
+        state.has_full_block() || state.closed_at.is_some()
     }
 
     /// The oldest block. The one that was taken before no longer counts against the bound.
-    pub fn take(&self, deadline: Option<Instant>) -> Taken {
+    pub fn take(&self, deadline: Option<Instant>, is_urgent: bool) -> Taken {
         let mut state = self.lock();
         let finished = mem::take(&mut state.in_hand);
         state.charge.subtract(finished);
         let doze_at = Instant::now() + DOZE_AFTER;
+        let interval = if is_urgent {
+            URGENT_INTERVAL
+        } else {
+            LOOK_INTERVAL
+        };
         loop {
-            state = wait(&self.wake_writer, state, LOOK_INTERVAL, |state| {
-                !state.has_full_block() && !state.is_closed
+            state = wait(&self.wake_writer, state, interval, |state| {
+                !state.has_full_block() && state.closed_at.is_none()
             });
             let now = Instant::now();
             if !state.is_idle() {
                 break;
-            } else if state.is_closed {
+            } else if state.closed_at.is_some() {
                 return Taken::End;
             } else if deadline.is_some_and(|deadline| now >= deadline) {
                 return Taken::TimedOut;
             } else if deadline.is_none() && now >= doze_at {
                 state.is_writer_asleep = true;
                 state = wait(&self.wake_writer, state, Duration::MAX, |state| {
-                    state.is_writer_asleep && !state.is_closed
+                    state.is_writer_asleep && state.closed_at.is_none()
                 });
             }
         }
@@ -263,7 +270,8 @@ impl Queue {
     /// The writer's last call. What it has left behind is freed.
     pub fn end(&self) {
         let mut state = self.lock();
-        (state.is_closed, state.has_writer_ended) = (true, true);
+        state.closed_at.get_or_insert_with(Instant::now);
+        state.has_writer_ended = true;
         let left = (
             mem::take(&mut state.blocks),
             mem::take(&mut state.spare_blocks),
@@ -289,7 +297,7 @@ impl Queue {
     #[inline]
     fn change(&self, change: impl FnOnce(&mut QueueState)) {
         let mut state = self.lock();
-        if state.is_closed {
+        if state.closed_at.is_some() {
             return;
         }
         let had_full_block = state.has_full_block();

@@ -8,6 +8,7 @@ use super::ledger_sink::LedgerSink;
 use super::observer::Observer;
 use super::receipts_sink::ReceiptsSink;
 use super::repair_hint::RepairHint;
+use super::waiting::Waiting;
 use super::warnings::Warnings;
 use crate::digest::{Hashing, Secret};
 use crate::ledger::record::Open;
@@ -40,7 +41,7 @@ pub fn open(setup: &Setup, warnings: &Warnings) -> Result<Opened, String> {
         .transpose()
         .map_err(|error| format!("config.receipts.outputPath: {error}"))?;
     let mut opened = Opened {
-        observer: Observer::new(None, None, &config.checks),
+        observer: Observer::new(None, None, &config.checks, None),
         ledger: None,
         receipts,
     };
@@ -48,7 +49,8 @@ pub fn open(setup: &Setup, warnings: &Warnings) -> Result<Opened, String> {
         && let Some((sink, secret)) = open_ledger(setup, evidence, warnings)?
     {
         let secret = (evidence.hashing == Hashing::Keyed).then_some(secret);
-        opened.observer = Observer::new(secret, Some(evidence.chunks), &config.checks);
+        let waiting = (config.reads_work_trees).then(|| Waiting::start(warnings.clone()));
+        opened.observer = Observer::new(secret, Some(evidence.chunks), &config.checks, waiting);
         opened.ledger = Some(sink);
     }
     Ok(opened)

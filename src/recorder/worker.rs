@@ -1,22 +1,29 @@
 //! The writer thread's loop: when to write, when to sync and when to give up.
 
+use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use super::Shared;
 use super::ledger_sink::LedgerSink;
-use super::queue::{Queue, Taken};
+use super::queue::{Queue, Taken, URGENT_INTERVAL};
 use super::receipts_sink::ReceiptsSink;
 use super::start::{self, Opened, Setup};
 use super::warnings::{Topic, Warnings};
 use crate::ledger::record::now_ms;
 use crate::ledger::{Durability, Entry, Record};
 use crate::text::{Safe, counted};
+use crate::turn::Sampling;
 
 /// Under a burst, the turns that end within this time share one sync.
 const SYNC_INTERVAL: Duration = Duration::from_millis(60);
 /// How often an otherwise idle writer retries a failed write and looks for silent runs.
 const TICK: Duration = Duration::from_millis(500);
+/// How often it does that while samples are due at set times.
+const SAMPLE_TICK: Duration = Duration::from_millis(50);
+/// How long the last summaries wait for their samples, of the 2.8 s that disposal may take.
+const LAST_PATIENCE: Duration = Duration::from_millis(1500);
 /// After disposal the host no longer waits, but a lock is still worth this many tries.
 const LAST_TRIES: u32 = 30;
 
@@ -58,7 +65,7 @@ struct Worker<'a> {
 impl Worker<'_> {
     fn run(mut self) {
         loop {
-            let observer = match self.queue.take(self.next_tick()) {
+            let observer = match self.queue.take(self.next_tick(), self.is_urgent()) {
                 Taken::Block(mut block) => {
                     let observer = &mut self.opened.observer;
                     for message in block.messages.drain(..) {
@@ -70,6 +77,7 @@ impl Worker<'_> {
                 Taken::TimedOut => &mut self.opened.observer,
                 Taken::End => return self.finish(),
             };
+            observer.attend_to_trees(None);
             if !self.queue.has_backlog() {
                 observer.end_silent_runs(now_ms());
             }
@@ -89,7 +97,20 @@ impl Worker<'_> {
         let has_chores = observer.has_open_runs()
             || ledger.as_ref().is_some_and(LedgerSink::wants_retry)
             || (receipts.as_ref()).is_some_and(ReceiptsSink::has_waiting_rows);
-        has_chores.then(|| Instant::now() + TICK)
+        let tick = match () {
+            _ if observer.has_waiting_turns() => URGENT_INTERVAL,
+            _ if (observer.sampling()).is_some_and(Sampling::has_samples_to_come) => SAMPLE_TICK,
+            _ if has_chores => TICK,
+            _ => return None,
+        };
+        Some(Instant::now() + tick)
+    }
+
+    /// The sample after a check must come before the next edit does.
+    fn is_urgent(&self) -> bool {
+        let observer = &self.opened.observer;
+        observer.has_waiting_turns()
+            || (observer.sampling()).is_some_and(Sampling::has_running_check)
     }
 
     fn is_sync_due(&mut self) -> bool {
@@ -122,11 +143,20 @@ impl Worker<'_> {
         } else {
             Durability::Written
         };
+        let receipt_hash = |entry: &Entry| match &entry.record {
+            Record::TurnSummary(summary) => summary.receipt_hash,
+            _ => None,
+        };
+        let summed_up: HashSet<_> = output.entries.iter().filter_map(receipt_hash).collect();
         let dropped = (ledger.as_mut()).map(|ledger| ledger.write(&mut output.entries, durability));
         let dropped = dropped.unwrap_or_default();
         output.entries.clear();
         let rows = output.rows.drain(..);
-        let whole = rows.filter(|row| !dropped.receipt_hashes.contains(&row.receipt_hash));
+        let whole = rows.filter(|row| {
+            let is_waiting = !summed_up.contains(&row.receipt_hash);
+            !(dropped.receipt_hashes.contains(&row.receipt_hash)
+                || is_waiting && dropped.sessions.contains(&row.session_id_hash))
+        });
         match receipts {
             Some(receipts) => receipts.add(whole),
             None => drop(whole),
@@ -140,7 +170,7 @@ impl Worker<'_> {
     /// Each try waits for the ledger's lock.
     fn retry_while(&mut self, condition: fn(&LedgerSink) -> bool) {
         while self.opened.ledger.as_ref().is_some_and(condition) && self.tries_left > 0 {
-            self.tries_left -= u32::from(self.queue.is_closed());
+            self.tries_left -= u32::from(self.queue.closed_at().is_some());
             self.write(false);
         }
     }
@@ -149,7 +179,21 @@ impl Worker<'_> {
         self.unsynced_since = None;
         let observer = &mut self.opened.observer;
         observer.finish(now_ms());
-        observer.output().entries.push(Entry::now(Record::Close));
+        let deadline = self
+            .queue
+            .closed_at()
+            .map(|closed_at| closed_at + LAST_PATIENCE);
+        observer.attend_to_trees(deadline);
+        while self.opened.observer.has_waiting_turns() {
+            self.write(false);
+            thread::sleep(URGENT_INTERVAL);
+            self.opened.observer.attend_to_trees(deadline);
+        }
+        self.opened
+            .observer
+            .output()
+            .entries
+            .push(Entry::now(Record::Close));
         self.write(true);
         self.retry_while(LedgerSink::is_busy);
         (self.opened.receipts.into_iter()).for_each(ReceiptsSink::finish);

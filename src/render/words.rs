@@ -50,7 +50,8 @@ pub fn notes(check: &Check, is_replaced: bool) -> Vec<String> {
         _ => "passed later",
     };
     let known = [
-        (is_success && check.stale).then_some("stale"),
+        check.elsewhere.then_some("on other code"),
+        (is_success && check.stale && !check.elsewhere).then_some("stale"),
         (!is_success && is_replaced).then_some(settled),
         check.tests_changed.then_some("tests changed"),
         basis,
@@ -105,9 +106,11 @@ fn reason(reason: Reason) -> &'static str {
 pub fn activity(summary: &TurnSummary) -> String {
     let has_no_checks = summary.checks.is_empty();
     let (omitted, open) = (summary.omitted_checks, summary.open_subagents);
+    let changed = summary.changed_files();
     let parts = [
         Some(counted(summary.tools.calls, "tool call")),
         Some(counted(summary.edits, "edit")),
+        (changed > 0).then(|| format!("{} changed", counted(changed, "file"))),
         has_no_checks.then(|| "no checks".to_owned()),
         (omitted > 0).then(|| format!("{} not listed", counted(omitted, "check"))),
         (open > 0).then(|| format!("{} still out", counted(open, "subagent"))),

@@ -2,12 +2,14 @@
 
 use std::mem;
 
-use super::findings::{Attempt, Findings};
-use super::open_turn::OpenTurn;
-use super::session::{Options, Session, Subagents};
-use super::{Check, Detail, Flag, SessionRef, TurnSummary, flags};
+use super::activity::Time;
+use super::findings::Findings;
+use super::history::Work;
+use super::session::{Options, Session};
+use super::work_trees::{Extent, Samples, WorkTrees};
+use super::{Detail, Flag, SessionRef, TurnSummary, WorkTree, flags};
 use crate::identifier::Identifier;
-use crate::receipt_v1::{Claim, Receipt, TurnEnd};
+use crate::receipt_v1::{Claim, Receipt, ToolCounts, TurnEnd};
 
 /// What a turn leaves behind.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,14 +28,32 @@ pub(super) enum Closing {
 
 pub(super) struct Closed {
     /// `None` only for a turn that was both joined midway and cut off before it gave its number.
-    pub ended: Option<Ended>,
+    pub turn: Option<ClosedTurn>,
     /// The turn's own work. Each ancestor is told of it directly, as a parent may never run again.
     pub handed_up: Findings,
     pub ancestors: Vec<SessionRef>,
 }
 
+/// A turn that has its receipt, and no summary yet.
+pub(super) struct ClosedTurn {
+    pub receipt: Option<Receipt>,
+    pub findings: Findings,
+    pub extent: Extent,
+    number: u64,
+    turn_end_seq: Option<u64>,
+    ended_at: i64,
+    outcome: Identifier,
+    tools: ToolCounts,
+    has_subagents_running: bool,
+}
+
 impl Session {
-    pub(super) fn close(&mut self, closing: &Closing, options: &Options) -> Option<Closed> {
+    pub(super) fn close(
+        &mut self,
+        closing: &Closing,
+        now: Time,
+        options: &Options,
+    ) -> Option<Closed> {
         self.in_turn(options, |turn, around| {
             turn.give_up_waiting(&around.setting)
         });
@@ -56,26 +76,13 @@ impl Session {
         findings.merge(mem::take(&mut subagents.findings));
         findings.open_subagents += subagents.running;
 
-        let ended = self.sum_up(&turn, findings, closing, options);
+        let has_subagents_running = subagents.running > 0;
         self.tidy();
-        Some(Closed {
-            ended,
-            handed_up,
-            ancestors: turn.ancestors,
-        })
-    }
 
-    fn sum_up(
-        &mut self,
-        turn: &OpenTurn,
-        mut findings: Findings,
-        closing: &Closing,
-        options: &Options,
-    ) -> Option<Ended> {
         let tools = turn.calls.counts();
         let (number, turn_end_seq, ended_at, outcome) = match closing {
-            Closing::Seen(end) => (end.turn, Some(end.seq), end.time, end.outcome.clone()),
-            Closing::CutOff { time } => (turn.number?, None, *time, Identifier::new("cut-off")),
+            Closing::Seen(end) => (Some(end.turn), Some(end.seq), end.time, end.outcome.clone()),
+            Closing::CutOff { time } => (turn.number, None, *time, Identifier::new("cut-off")),
         };
         let receipt = match closing {
             Closing::Seen(end) if !findings.is_incomplete => {
@@ -83,33 +90,94 @@ impl Session {
             }
             _ => None,
         };
-        let mut checks = Vec::new();
-        if !(findings.attempts.is_empty() && findings.events.is_empty()) {
+        let extent = Extent {
+            began: turn.began,
+            ended: now,
+            workspace: self.workspace.clone(),
+            first_directory: turn.first_directory,
+            directory: self.directory().clone(),
+            paths: Vec::new(),
+        };
+        Some(Closed {
+            turn: number.map(|number| ClosedTurn {
+                receipt,
+                findings,
+                extent,
+                number,
+                turn_end_seq,
+                ended_at,
+                outcome,
+                tools,
+                has_subagents_running,
+            }),
+            handed_up,
+            ancestors: turn.ancestors,
+        })
+    }
+
+    /// The paths whose work trees bear on a turn.
+    pub(super) fn paths_of(&self, turn: &ClosedTurn) -> Vec<String> {
+        let jobs = turn.findings.attempts.iter().flat_map(|it| &it.call);
+        let calls = turn.findings.calls.iter().chain(jobs);
+        let followed = self.history.iter().flat_map(|history| &history.followed);
+        let mut paths: Vec<_> = (calls.flat_map(|call| call.paths()))
+            .chain(followed.filter_map(|it| Some(it.root.to_str()?.to_owned())))
+            .chain(
+                [&turn.extent.workspace, &turn.extent.directory]
+                    .into_iter()
+                    .filter_map(|it| Some(it.known()?.to_owned())),
+            )
+            .collect();
+        paths.sort();
+        paths.dedup();
+        paths
+    }
+
+    pub(super) fn sum_up(
+        &mut self,
+        turn: ClosedTurn,
+        samples: Option<Samples<'_>>,
+        options: &Options,
+    ) -> Ended {
+        let mut findings = turn.findings;
+        let trees = samples.and_then(|samples| WorkTrees::new(samples, &turn.extent, &findings));
+        let has_work = !(findings.attempts.is_empty() && findings.events.is_empty());
+        let mut work = Work::default();
+        if has_work || trees.is_some() {
+            let digester = options.digester(&self.id_hash);
             let history = self.history.get_or_insert_default();
-            checks = history.checks(&mut findings, self.id_hash, options.digester(&self.id_hash));
+            work = history.work(&mut findings, self.id_hash, digester, trees);
         }
-        let edits = findings.edits();
-        let mut flags = flags::of_work(&checks, edits, findings.open_subagents);
+        let mut checks = work.checks;
+        let has_unchecked_edits = work.work_trees.iter().any(WorkTree::has_unchecked_edits)
+            || work.unsampled_edits > 0 && !checks.iter().any(flags::follows_edits);
+        let mut flags = flags::of_work(&checks, has_unchecked_edits, findings.open_subagents);
         // `interrupted` is what the host writes for a cut-off turn when the session is resumed.
-        if turn_end_seq.is_none() || outcome.as_str() == "interrupted" {
+        if turn.turn_end_seq.is_none() || turn.outcome.as_str() == "interrupted" {
             flags.push(Flag::CutOff.into());
         }
         findings.cap(&mut checks);
-        self.subagents().place(&mut checks, &findings.attempts);
+        if let Some(history) = &mut self.history {
+            history.place(&mut checks, &findings.attempts, turn.has_subagents_running);
+        }
+        let other_changes = findings.events.iter().filter(|event| !event.is_edit());
         let mut summary = TurnSummary {
             session_id_hash: self.id_hash,
-            turn: number,
-            turn_end_seq,
-            ended_at,
-            outcome,
-            receipt_hash: receipt.as_ref().map(|receipt| receipt.receipt_hash),
-            tools,
-            edits,
-            other_changes: findings
-                .events
-                .iter()
-                .filter(|event| !event.is_edit())
-                .count() as u64,
+            turn: turn.number,
+            turn_end_seq: turn.turn_end_seq,
+            ended_at: turn.ended_at,
+            outcome: turn.outcome,
+            receipt_hash: turn.receipt.as_ref().map(|receipt| receipt.receipt_hash),
+            tools: turn.tools,
+            edits: findings.edits(),
+            other_changes: other_changes.count() as u64,
+            outside_edits: if work.work_trees.is_empty() {
+                0
+            } else {
+                work.unsampled_edits
+            },
+            tree_hash: work.tree_hash,
+            work_trees: work.work_trees,
             checks,
             omitted_checks: findings.omitted,
             open_subagents: findings.open_subagents,
@@ -119,28 +187,10 @@ impl Session {
         if findings.is_incomplete {
             summary.mark_incomplete();
         }
-        Some(Ended {
-            receipt,
+        Ended {
+            receipt: turn.receipt,
             summary,
             detail: options.keeps_text.then(|| findings.into_detail()),
-        })
-    }
-}
-
-impl Subagents {
-    /// A subagent's checks are heard of when its turn ends, which may be after later ones were listed.
-    fn place(&mut self, checks: &mut [Check], attempts: &[Attempt]) {
-        let moments = attempts.iter().map(|attempt| attempt.source.began);
-        for (check, began) in checks.iter_mut().zip(moments.clone()) {
-            if check.session_id_hash.is_some() {
-                let later = self.listed.range(began..).filter(|it| **it != began);
-                check.overtaken_by = Some(later.count());
-            }
-        }
-        if self.running == 0 {
-            self.listed.clear();
-        } else {
-            self.listed.extend(moments);
         }
     }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 
+use super::activity::{Effect, Running, Step, TimedCall};
 use super::coverage::Run;
 use super::detail::invocation_json;
 use super::files::Action;
@@ -30,6 +31,12 @@ pub(super) struct SessionContext<'a> {
 }
 
 impl SessionContext<'_> {
+    /// Unlike [`edits::counted`] this allows for a work tree in a temporary folder.
+    pub fn may_be_code(&self, target: &str, directory: &Directory) -> bool {
+        edits::counted(target, directory, self.workspace).is_some()
+            || !target.starts_with('$') && edits::is_code(target.as_bytes())
+    }
+
     /// Where a command runs that names `workdir`.
     pub fn directory_of(&self, is_persistent: bool, workdir: &str) -> Directory {
         if is_persistent {
@@ -48,6 +55,9 @@ pub(super) struct Command {
     line: Option<Line>,
     /// Its checks, as they were last judged.
     pub attempts: Vec<Attempt>,
+    /// Only where work trees are read, and the line may check or change something.
+    pub call: Option<Arc<TimedCall>>,
+    pub running: Option<Running>,
 }
 
 impl Command {
@@ -71,7 +81,59 @@ impl Command {
             directory: setting.directory_of(request.is_persistent, workdir),
             line,
             attempts: Vec::new(),
+            call: None,
+            running: None,
         }
+    }
+
+    /// What it may do to files.
+    pub fn steps(&self, setting: &SessionContext<'_>) -> Vec<Step> {
+        let analysis = &self.analysis;
+        let mut steps = Vec::new();
+        let mut add = |order, effect, path, is_unordered| {
+            steps.push(Step {
+                order,
+                effect,
+                path,
+                is_unordered,
+            })
+        };
+        for write in &analysis.writes {
+            let effect = match write.change {
+                Change::Edits | Change::Formats | Change::Writes => Effect::Writes,
+                Change::Deletes => Effect::Deletes,
+                Change::ChecksOut => Effect::ChecksOut,
+                Change::Stashes => Effect::Stashes,
+                Change::Unstashes => Effect::Unstashes,
+            };
+            let directory = self.resolve(&write.directory);
+            for target in targets(write).filter(|it| setting.may_be_code(it, &directory)) {
+                add(
+                    write.order,
+                    effect,
+                    directory.join(target),
+                    write.is_unordered,
+                );
+            }
+        }
+        for program in &analysis.programs {
+            let directory = self.resolve(&program.directory);
+            add(program.order, Effect::Runs, directory, program.is_unordered);
+        }
+        if analysis.unanalysed.is_some() {
+            add(0, Effect::Runs, self.directory.clone(), true);
+        }
+        for check in analysis.possible_checks() {
+            let directory = self.resolve(&check.directory);
+            let targets = check.selection.targets.iter();
+            for path in targets
+                .map(|it| directory.join(it))
+                .chain([directory.clone()])
+            {
+                add(check.order, Effect::Checks, path, false);
+            }
+        }
+        steps
     }
 
     pub fn needs_output(&self) -> bool {
@@ -110,7 +172,9 @@ impl Command {
         let action = |(index, write): (usize, &Write)| {
             judgement.writes[index].then_some(match write.change {
                 Change::Formats if !judgement.reported[index] => Action::Formats,
-                Change::Edits | Change::Formats => Action::Edits,
+                Change::Edits | Change::Formats | Change::Stashes | Change::Unstashes => {
+                    Action::Edits
+                }
                 Change::Writes => Action::Writes,
                 Change::Deletes => Action::Deletes,
                 Change::ChecksOut => Action::Other,
@@ -133,17 +197,15 @@ impl Command {
         let counted = |target: &str, directory: &Directory| {
             edits::counted(target, &self.resolve(directory), setting.workspace)
         };
+        if let Some(call) = &self.call {
+            let writes = self.analysis.writes.iter().zip(happened);
+            let skipped = writes.filter_map(|(write, it)| it.is_none().then_some(write.order));
+            call.skipped.get_or_init(|| skipped.collect());
+        }
         for (write, action) in self.analysis.writes.iter().zip(happened) {
             let Some(action) = *action else { continue };
-            // A command that names no target, such as `git apply`, changes its directory.
-            let targets = write
-                .paths
-                .iter()
-                .map(String::as_str)
-                .chain(write.paths.is_empty().then_some("."));
             let mut paths =
-                Vec::from_iter(targets.filter_map(|target| counted(target, &write.directory)));
-
+                Vec::from_iter(targets(write).filter_map(|it| counted(it, &write.directory)));
             paths.retain(|path| action != Action::Deletes || !edits::is_product(path));
             findings.add_event(self.source.at(write.order), action, paths);
         }
@@ -177,10 +239,7 @@ impl Command {
     ) -> Attempt {
         check.directory = self.resolve(&check.directory);
         let words = std::mem::take(&mut check.words);
-        let directory = match &check.directory {
-            Directory::Known(path) => Some(path.clone()),
-            Directory::Unknown => None,
-        };
+        let directory = check.directory.known().map(str::to_owned);
         let invocation = invocation_json(directory.as_deref(), &words);
         let mut rerun = match directory {
             Some(_) => Digest::sha256(&invocation),
@@ -211,6 +270,8 @@ impl Command {
                 .digester
                 .digest_canonical(Label::Invocation, &invocation),
             verdict,
+            call: self.call.clone(),
+            located: None,
             covers: Vec::new(),
             tests_changed: false,
             is_scratch: false,
@@ -223,6 +284,12 @@ impl Command {
             }),
         }
     }
+}
+
+/// A command that names no target, such as `git apply`, changes its directory.
+fn targets(write: &Write) -> impl Iterator<Item = &str> {
+    let paths = write.paths.iter().map(String::as_str);
+    paths.chain(write.paths.is_empty().then_some("."))
 }
 
 /// What the checks of one command line share.

@@ -87,6 +87,9 @@ const PRODUCT_EXTENSIONS: [&str; 10] = [
     "egg-info",
     "tsbuildinfo",
 ];
+const REPORT_EXTENSIONS: [&str; 10] = [
+    "xml", "trx", "tap", "lcov", "info", "prof", "db", "sqlite", "sqlite3", "cache",
+];
 const TEMPORARY_ROOTS: [&str; 6] = [
     "/tmp/",
     "/var/tmp/",
@@ -134,6 +137,42 @@ pub(super) fn counted(
     (!is_scratch && !is_inert(shown)).then(|| path[path.len() - shown.len()..].to_owned())
 }
 
+/// Whether the file at this path of a work tree is part of its code.
+pub fn is_code(path: &[u8]) -> bool {
+    !is_inert(&String::from_utf8_lossy(path).to_ascii_lowercase())
+}
+
+/// Whether a folder of this name holds no code, whatever is in it.
+pub fn is_cache(name: &[u8]) -> bool {
+    (CACHES.iter()).any(|cache| cache.as_bytes().eq_ignore_ascii_case(name))
+}
+
+/// Whether a file of a work tree is a product, or in a folder that is one.
+pub(super) fn lies_in_product(path: &[u8]) -> bool {
+    let path = String::from_utf8_lossy(path);
+    let ends = path.match_indices('/').map(|(end, _)| end);
+    ends.chain([path.len()]).any(|end| is_product(&path[..end]))
+}
+
+/// Whether its name says that a check would write it, rather than a person.
+pub(super) fn is_output(path: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(path);
+    lies_in_product(path) || extension(&text).is_some_and(|it| REPORT_EXTENSIONS.contains(&it))
+}
+
+/// Package managers bring these up to date before they run a check.
+pub(super) fn is_lock_file(path: &[u8]) -> bool {
+    let ends = [".lock", "-lock.json", "-lock.yaml", "go.sum", ".resolved"];
+    ends.iter().any(|end| path.ends_with(end.as_bytes()))
+}
+
+/// Whether it is where a build of the code around it is kept, as for `cd build && ctest`.
+pub(super) fn lies_in_build_folder(path: &[u8]) -> bool {
+    let starts = ["build", "_build", "cmake-build"];
+    (path.split(|byte| *byte == b'/'))
+        .any(|name| starts.iter().any(|it| name.starts_with(it.as_bytes())))
+}
+
 /// Whether deleting it only tidies up.
 pub(super) fn is_product(path: &str) -> bool {
     let name = file_name(path).to_ascii_lowercase();
@@ -157,7 +196,7 @@ fn names_temporary_variable(target: &str) -> bool {
         .any(|name| target.strip_prefix(name).is_some_and(ends_name))
 }
 
-fn is_temporary(path: &str) -> bool {
+pub(super) fn is_temporary(path: &str) -> bool {
     TEMPORARY_ROOTS
         .iter()
         .any(|root| within(path, root).is_some())

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde::Serialize;
 
+use super::codes::Codes;
 use super::{Check, Flag, TurnSummary, flags, latest_summaries};
 use crate::checks::Status;
 use crate::digest::Digest;
@@ -45,13 +46,18 @@ impl EndState {
         let edits = turns
             .iter()
             .fold(0, |sum, summary| summary.edits.saturating_add(sum));
-        let (numbers, mut checks): (Vec<u64>, Vec<Check>) = history(&turns).into_iter().unzip();
+        let codes = Codes::of(&turns);
+        let (numbers, mut checks): (Vec<u64>, Vec<Check>) = as_of_end(&turns, &codes).unzip();
         let has_changes = turns
             .iter()
-            .any(|turn| turn.edits > 0 || turn.other_changes > 0);
+            .any(|turn| turn.edits > 0 || turn.other_changes > 0 || turn.changed_files() > 0);
         flags::mark_replays(&mut checks, |_| has_changes);
+        flags::mark_detours(&mut checks);
 
-        let mut flags = flags::of_work(&checks, edits, last.open_subagents);
+        let has_unchecked_edits = codes.has_unchecked_edits(&turns, &checks)
+            || turns.iter().any(|turn| turn.unsampled_edits() > 0)
+                && !checks.iter().any(flags::follows_edits);
+        let mut flags = flags::of_work(&checks, has_unchecked_edits, last.open_subagents);
         if last.flags.contains(&Flag::CutOff.into()) {
             flags.push(Flag::CutOff.into());
         }
@@ -78,12 +84,35 @@ impl EndState {
     }
 }
 
-/// Every check with its turn, in the order in which they began. A job is reported when it starts
+/// Every check with its turn's number, and with what later turns have made of it.
+fn as_of_end(turns: &[&TurnSummary], codes: &Codes) -> impl Iterator<Item = (u64, Check)> {
+    let last = |has: fn(&TurnSummary) -> bool| turns.iter().rposition(|turn| has(turn));
+    let edit = last(|it| it.edits > 0 || it.work_trees.iter().any(|it| it.edited_files > 0));
+    let change = last(|it| it.other_changes > 0 || it.changed_files() > 0).max(edit);
+    let outside_edit = last(|it| it.outside_edits > 0);
+    let home = turns.iter().rfind(|turn| turn.tree_hash.is_some());
+    let home = home.and_then(|turn| Some(turn.work_trees.first()?.root_hash));
+    history(turns).into_iter().map(move |(position, check)| {
+        let stale = match codes.last_word_on(&check, turns[position]) {
+            Some((sampled, holds)) => {
+                !holds || change > Some(sampled) || outside_edit > Some(position)
+            }
+            None => check.stale || change > Some(position),
+        };
+        let check = Check {
+            follows_edits: stale && edit <= Some(position) && (!check.stale || check.follows_edits),
+            elsewhere: check.elsewhere && (stale || check.root_hash() != home),
+            stale,
+            ..check
+        };
+        (turns[position].turn, check)
+    })
+}
+
+/// Every check with its turn's place, in the order in which they began. A job is reported when it starts
 /// and again when it ends, and the second report takes the place of the first.
-fn history(turns: &[&TurnSummary]) -> Vec<(u64, Check)> {
-    let last_editing_turn = turns.iter().rposition(|turn| turn.edits > 0);
-    let last_other_change = turns.iter().rposition(|turn| turn.other_changes > 0);
-    let mut results: Vec<(u64, Check)> = Vec::new();
+pub(super) fn history(turns: &[&TurnSummary]) -> Vec<(usize, Check)> {
+    let mut results: Vec<(usize, Check)> = Vec::new();
     let mut indices = HashMap::new();
     // Indices of `results`. Those from `concurrent` on were listed while a subagent ran on.
     let (mut order, mut concurrent) = (Vec::<usize>::new(), 0);
@@ -103,17 +132,7 @@ fn history(turns: &[&TurnSummary]) -> Vec<(u64, Check)> {
                 .entry(call)
                 .and_modify(|count| *count += 1)
                 .or_insert(0_usize);
-            let is_edited = last_editing_turn > Some(position);
-            let stale = check.stale || is_edited || last_other_change > Some(position);
-            let follows_edits = stale && !is_edited && (!check.stale || check.follows_edits);
-            let result = (
-                summary.turn,
-                Check {
-                    stale,
-                    follows_edits,
-                    ..check.clone()
-                },
-            );
+            let result = (position, check.clone());
             let index = *indices.entry((call, repeat)).or_insert(results.len());
             if let Some(earlier) = results.get_mut(index) {
                 *earlier = result;
@@ -156,7 +175,7 @@ fn last_results(turns: Vec<u64>, checks: Vec<Check>) -> Vec<LastResult> {
     let (mut seen, mut ran, mut failed) = (HashSet::new(), HashSet::new(), HashSet::new());
     let mut results = Vec::new();
     for ((turn, check), replaced) in turns.into_iter().zip(checks).zip(replaced).rev() {
-        let key = check.rerun_key();
+        let key = (check.rerun_key(), check.elsewhere);
         let is_last = seen.insert(key);
         // A later attempt that never ran, or that can't be read, takes nothing back.
         let is_last_run = check.counts_as() != Status::NotRun && ran.insert(key);

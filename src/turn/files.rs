@@ -49,8 +49,8 @@ pub(super) struct Files(Vec<File>);
 impl Files {
     /// Learns from a turn's events, in order, and takes out those that leave the code as it was: the
     /// runs of scripts, and all that was done to a scratch file which is gone. The checks that ran
-    /// such a file are marked.
-    pub fn sift(&mut self, events: &mut Vec<FileEvent>, attempts: &mut [Attempt]) {
+    /// such a file are marked, and its path is returned.
+    pub fn sift(&mut self, events: &mut Vec<FileEvent>, attempts: &mut [Attempt]) -> Vec<Box<str>> {
         // Each scratch file that is gone, with the moment at which it went.
         let mut gone: Vec<(Box<str>, Moment)> = Vec::new();
         for FileEvent {
@@ -96,6 +96,7 @@ impl Files {
                 *action != Action::Runs && !paths.is_empty()
             },
         );
+        gone.into_iter().map(|(path, _)| path).collect()
     }
 
     fn learn(&mut self, path: &str, action: Action, began: Moment) {

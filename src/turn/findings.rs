@@ -1,7 +1,11 @@
 //! The checks and edits that wait for a turn's end, in a form that can pass from session to session.
 
+use std::sync::Arc;
+
+use super::activity::TimedCall;
 use super::coverage::Run;
 use super::files::{Action, FileEvent};
+use super::work_trees::Located;
 use super::{Check, CheckText, Detail, MAX_CHECKS, Origin, flags};
 use crate::checks::Verdict;
 use crate::digest::{Digest, Digester, Label};
@@ -55,7 +59,10 @@ pub(super) struct Attempt {
     pub run: Run,
     pub invocation_hash: Digest,
     pub verdict: Verdict,
-    /// These three are known once the turn has ended.
+    /// Only where work trees are read.
+    pub call: Option<Arc<TimedCall>>,
+    /// These are known once the turn has ended.
+    pub located: Option<Box<Located>>,
     pub covers: Vec<Digest>,
     pub tests_changed: bool,
     pub is_scratch: bool,
@@ -66,11 +73,32 @@ pub(super) struct Attempt {
 pub(super) struct Viewpoint {
     pub session_id_hash: Digest,
     pub digester: Digester,
-    pub last_edit: Option<Moment>,
-    pub last_other_change: Option<Moment>,
+    pub last: LastChanges,
+    /// Of the changes that no sample shows.
+    pub last_unsampled: LastChanges,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct LastChanges {
+    pub edit: Option<Moment>,
+    pub other: Option<Moment>,
+}
+
+impl LastChanges {
+    pub fn note(&mut self, event: &FileEvent) {
+        let last = match event.is_edit() {
+            true => &mut self.edit,
+            false => &mut self.other,
+        };
+        *last = Some(event.began).max(*last);
+    }
 }
 
 impl Attempt {
+    pub fn is_elsewhere(&self) -> bool {
+        self.located.as_ref().is_some_and(|it| it.is_elsewhere)
+    }
+
     fn to_check(&self, view: &Viewpoint) -> Check {
         let source = &self.source;
         let subagent = Some(source.session_id_hash).filter(|hash| *hash != view.session_id_hash);
@@ -78,8 +106,17 @@ impl Attempt {
             view.digester
                 .digest_canonical(Label::Invocation, &format!("\"{identity}\""))
         };
-        let follows_edits = view.last_edit < Some(source.began) && !self.is_scratch;
-        let stale = !follows_edits || view.last_other_change > Some(source.began);
+        let located = self.located.as_deref();
+        let last = match located.is_some_and(|it| it.tree.is_some()) {
+            true => view.last_unsampled,
+            false => view.last,
+        };
+        let follows_edits = last.edit < Some(source.began)
+            && !self.is_scratch
+            && located.is_none_or(|it| it.follows_edits);
+        let stale = !follows_edits
+            || last.other > Some(source.began)
+            || located.is_some_and(|it| it.is_stale);
         Check {
             category: self.run.check.category.into(),
             runner: Identifier::new(self.run.check.runner),
@@ -89,6 +126,9 @@ impl Attempt {
             basis: self.verdict.basis.map(Into::into),
             reason: self.verdict.reason.map(Into::into),
             counts: self.run.counts(),
+            tree_hash: located.and_then(|it| it.tree_hash),
+            work_tree: located.and_then(|it| it.tree.clone()).map(Box::new),
+            elsewhere: self.is_elsewhere(),
             stale,
             follows_edits: stale && follows_edits,
             scratch: self.is_scratch,
@@ -115,6 +155,10 @@ pub(super) struct Findings {
     pub attempts: Vec<Attempt>,
     pub omitted: u64,
     pub events: Vec<FileEvent>,
+    /// The calls that may have changed files, where work trees are read.
+    pub calls: Vec<Arc<TimedCall>>,
+    /// There were calls to tools of which it is not known what they change.
+    pub has_other_tools: bool,
     /// Edits that are counted and no longer among the events.
     pub earlier_edits: u64,
     /// Observations were lost.
@@ -127,6 +171,7 @@ impl Findings {
     pub fn is_empty(&self) -> bool {
         self.attempts.is_empty()
             && self.events.is_empty()
+            && self.calls.is_empty()
             && !self.is_incomplete
             && self.open_subagents == 0
     }
@@ -149,6 +194,8 @@ impl Findings {
         self.attempts.extend(later.attempts);
         self.omitted += later.omitted;
         self.events.extend(later.events);
+        self.calls.extend(later.calls);
+        self.has_other_tools |= later.has_other_tools;
         self.earlier_edits += later.earlier_edits;
         self.is_incomplete |= later.is_incomplete;
         self.open_subagents += later.open_subagents;
@@ -162,10 +209,14 @@ impl Findings {
             let mut checks = self.checks(&Viewpoint {
                 session_id_hash,
                 digester: Digester::Plain,
-                last_edit: None,
-                last_other_change: None,
+                last: LastChanges::default(),
+                last_unsampled: LastChanges::default(),
             });
             self.cap(&mut checks);
+        }
+        if self.calls.len() > 2 * MAX_CHECKS {
+            // The first says since when there are changes.
+            self.calls.drain(1..MAX_CHECKS);
         }
         if self.events.len() > 2 * MAX_CHECKS {
             self.sort();

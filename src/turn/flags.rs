@@ -1,6 +1,7 @@
 //! The rules that turn a list of checks into flags, for one turn and for a whole session.
 
 use std::collections::{HashMap, HashSet};
+use std::iter;
 
 use serde::{Deserialize, Serialize};
 use strum::{Display, VariantArray};
@@ -10,7 +11,7 @@ use crate::checks::{self, Category, Reason, Scope, Status};
 use crate::digest::Digest;
 use crate::identifier::MaybeKnown;
 
-/// The most checks that one summary lists. At under 700 bytes each they fit a ledger line.
+/// The most checks that one summary lists. At under 1,200 bytes each they fit a ledger line.
 pub const MAX_CHECKS: usize = 10_000;
 
 /// Something that a reviewer should look at. No flags does not mean that the work is right.
@@ -69,10 +70,15 @@ impl Covered {
 /// that had to compile the code.
 pub(super) fn replaced(checks: &[Check]) -> Vec<bool> {
     let (mut passed, mut decided) = (Covered::default(), Covered::default());
+    // Without the passes on code that is known to be gone.
+    let mut passed_here = Covered::default();
     let (mut retries, mut passing_runners) = (HashSet::new(), HashSet::new());
     let mut replays: HashMap<&str, Vec<Digest>> = HashMap::new();
     let mut replaced = vec![false; checks.len()];
     for (check, replaced) in checks.iter().zip(&mut replaced).rev() {
+        if check.elsewhere {
+            continue;
+        }
         let (status, category) = (check.counts_as(), check.category.known());
         // Any runner may be the right one for a script that tested nothing.
         let runner = Some(check.runner.as_str()).filter(|runner| *runner != "script");
@@ -82,7 +88,8 @@ pub(super) fn replaced(checks: &[Check]) -> Vec<bool> {
                 .iter()
                 .any(|by: &&str| checks::includes(by, check.runner.as_str()).is_some())
         };
-        *replaced = passed.has(check)
+        let is_back = !check.stale && check.work_tree.is_some();
+        *replaced = if is_back { &passed_here } else { &passed }.has(check)
             || (check.status == Status::Inconclusive
                 && (decided.has(check) || is_retried || is_compiled()));
         if status == Status::Succeeded && check.has_reason(Reason::Cached) {
@@ -92,10 +99,12 @@ pub(super) fn replaced(checks: &[Check]) -> Vec<bool> {
                 .push(check.rerun_key());
         } else if status == Status::Succeeded {
             // Failures are not cached, so a command that failed and is then replayed has taken up this pass.
-            passed
-                .reruns
-                .extend(replays.remove(check.runner.as_str()).unwrap_or_default());
-            passed.add(check);
+            let replayed = replays.remove(check.runner.as_str()).unwrap_or_default();
+            let is_here = !check.stale || check.work_tree.is_none();
+            for covered in iter::once(&mut passed).chain(is_here.then_some(&mut passed_here)) {
+                covered.reruns.extend(&replayed);
+                covered.add(check);
+            }
             passing_runners.insert(check.runner.as_str());
         }
         if matches!(status, Status::Succeeded | Status::Failed) {
@@ -108,7 +117,35 @@ pub(super) fn replaced(checks: &[Check]) -> Vec<bool> {
 
 /// Whether it really ran on the code as it is now.
 pub(super) fn is_fresh_run(check: &Check) -> bool {
-    !check.stale && check.counts_as() != Status::NotRun && !check.has_reason(Reason::Cached)
+    !check.stale && follows_edits(check) && !check.has_reason(Reason::Cached)
+}
+
+/// Whether it ran, and no edit came after it.
+pub(super) fn follows_edits(check: &Check) -> bool {
+    (!check.stale || check.follows_edits) && check.counts_as() != Status::NotRun && !check.elsewhere
+}
+
+/// A failure on code that has been taken back speaks only of that code, if the same had passed on the
+/// code that is there again.
+pub(super) fn mark_detours(checks: &mut [Check]) {
+    let mut passed: HashMap<Digest, (Covered, HashSet<Digest>)> = HashMap::new();
+    let replaced = replaced(checks);
+    for (check, is_replaced) in checks.iter_mut().zip(replaced) {
+        let Some((root, code)) = check.root_hash().zip(check.tree_hash) else {
+            continue;
+        };
+        let (covered, codes) = passed.entry(root).or_default();
+        match check.counts_as() {
+            Status::Succeeded if is_fresh_run(check) => {
+                covered.add(check);
+                codes.insert(code);
+            }
+            Status::Failed if check.stale && !is_replaced => {
+                check.elsewhere |= covered.has(check) && !codes.contains(&code)
+            }
+            _ => {}
+        }
+    }
 }
 
 /// A replay from a cache vouches for no change, so it is stale unless its runner really ran after
@@ -142,38 +179,49 @@ fn has_stale_category(checks: &[Check]) -> bool {
     };
     let passes = checks
         .iter()
-        .filter(|check| check.counts_as() == Status::Succeeded);
+        .filter(|check| check.counts_as() == Status::Succeeded && !check.elsewhere);
     let kinds = |stale| -> HashSet<_> {
         let chosen = passes.clone().filter(|check| check.stale == stale);
         chosen
-            .map(|check| (category(check), check.runner.as_str()))
+            .map(|check| (category(check), check.runner.as_str(), check.root_hash()))
             .collect()
     };
     let fresh = kinds(false);
-    kinds(true).iter().any(|(category, runner)| {
-        !fresh
-            .iter()
-            .any(|(other, by)| other == category || checks::includes(by, runner).is_some())
+    kinds(true).iter().any(|(category, runner, root)| {
+        !fresh.iter().any(|(other, by, other_root)| {
+            (other == category || checks::includes(by, runner).is_some())
+                && root
+                    .zip(*other_root)
+                    .is_none_or(|(one, other)| one == other)
+        })
     })
 }
 
 /// The flags that checks, edits and subagents raise, in order.
-pub(super) fn of_work(checks: &[Check], edits: u64, open_subagents: u64) -> Vec<MaybeKnown<Flag>> {
+pub(super) fn of_work(
+    checks: &[Check],
+    has_unchecked_edits: bool,
+    open_subagents: u64,
+) -> Vec<MaybeKnown<Flag>> {
     let replaced = replaced(checks);
     let stands = |status| {
         (checks.iter().zip(&replaced)).any(|(check, replaced)| {
-            check.counts_as() == status && !replaced && (status == Status::Failed || !check.scratch)
+            check.counts_as() == status
+                && !replaced
+                && !check.elsewhere
+                && (status == Status::Failed || !check.scratch)
         })
     };
     let never_ran = |among: fn(&&Check) -> bool| {
-        let mut tries = checks.iter().filter(among).peekable();
+        let mut tries = checks
+            .iter()
+            .filter(|it| !it.elsewhere)
+            .filter(among)
+            .peekable();
         tries.peek().is_some() && tries.all(|check| check.counts_as() == Status::NotRun)
     };
     let has_no_run = never_ran(|_| true)
         || (never_ran(|check| check.category == Category::Test) && !stands(Status::Failed));
-    let follows_edits = |check: &Check| {
-        (!check.stale || check.follows_edits) && check.counts_as() != Status::NotRun
-    };
     let rules = [
         (Flag::Failed, stands(Status::Failed)),
         (
@@ -185,10 +233,7 @@ pub(super) fn of_work(checks: &[Check], edits: u64, open_subagents: u64) -> Vec<
             stands(Status::Unresolved) || open_subagents > 0,
         ),
         (Flag::Stale, has_stale_category(checks)),
-        (
-            Flag::UncheckedEdits,
-            edits > 0 && !checks.iter().any(follows_edits),
-        ),
+        (Flag::UncheckedEdits, has_unchecked_edits),
         (
             Flag::TestsChanged,
             checks.iter().any(|check| check.tests_changed),

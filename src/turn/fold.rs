@@ -3,9 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
+use super::activity::Time;
 use super::close::Closing;
 use super::findings::{CallSite, Moment, Period};
 use super::open_turn::OpenTurn;
+use super::sampling::{News, Sampling};
 use super::session::{Options, Session};
 use super::{Ended, TurnSummary};
 use crate::canonical::Value;
@@ -13,6 +15,7 @@ use crate::checks::{DeclaredCheck, Directory};
 use crate::digest::{Digest, Secret};
 use crate::dsh::event::{Call, Event, Fact, Header, JobReport, Observation};
 use crate::receipt_v1::{Receipt, TurnEnd};
+use crate::tree::Trees;
 
 /// How far up a subagent's work is counted. DSH allows three levels by default.
 pub const MAX_ANCESTORS: usize = 32;
@@ -27,7 +30,9 @@ pub struct Fold {
     #[expect(clippy::vec_box)]
     sessions: Vec<Box<Session>>,
     by_id: HashMap<Digest, SessionRef>,
-    tick: u64,
+    now: Time,
+    /// Only where work trees are read.
+    sampling: Option<Sampling>,
 }
 
 impl Fold {
@@ -41,7 +46,8 @@ impl Fold {
             },
             sessions: Vec::new(),
             by_id: HashMap::new(),
-            tick: 0,
+            now: Time::default(),
+            sampling: None,
         }
     }
 
@@ -57,6 +63,34 @@ impl Fold {
     pub fn with_declared(mut self, declared: Vec<DeclaredCheck>) -> Self {
         self.options.declared = declared;
         self
+    }
+
+    /// Also judges turns by samples of their work trees. A turn that ends then waits in
+    /// [`Self::sampling`] until [`Self::conclude`] is called, and no other call returns it.
+    #[must_use]
+    pub fn with_samples(mut self) -> Self {
+        self.sampling = Some(Sampling::default());
+        self
+    }
+
+    pub fn sampling(&self) -> Option<&Sampling> {
+        self.sampling.as_ref()
+    }
+
+    pub fn take_news(&mut self, now_ms: i64) -> News {
+        (self.sampling.as_mut()).map_or_else(News::default, |it| it.take_news(now_ms))
+    }
+
+    /// Says when the host told of what comes next, by the clock that samples use.
+    pub fn set_time(&mut self, now_ms: i64) {
+        self.now.ms = now_ms;
+    }
+
+    /// Sums up the turn that has waited longest.
+    pub fn conclude(&mut self, trees: &Trees) -> Option<TurnSummary> {
+        let (handle, turn, samples) = (self.sampling.as_mut()?).next(trees, &self.options)?;
+        let session = &mut self.sessions[handle.0 as usize];
+        Some(session.sum_up(turn, Some(samples), &self.options).summary)
     }
 
     /// The handle of a session. Only the first header with an id is read.
@@ -77,6 +111,18 @@ impl Fold {
 
     /// Folds the session's next event. Chunks may be left out, and a repeated event is ignored.
     pub fn event(&mut self, handle: SessionRef, event: &Event<'_>) -> Option<Ended> {
+        let ended = self.take(handle, event);
+        self.note_ends();
+        ended
+    }
+
+    fn note_ends(&mut self) {
+        if let Some(sampling) = &mut self.sampling {
+            sampling.log.note_ends(self.now);
+        }
+    }
+
+    fn take(&mut self, handle: SessionRef, event: &Event<'_>) -> Option<Ended> {
         let fact = event.fact()?;
         let began = self.admit(handle, event)?;
         let session = &mut *self.sessions[handle.0 as usize];
@@ -122,6 +168,7 @@ impl Fold {
             session.in_turn(&self.options, |turn, around| {
                 turn.observed(&observation, around)
             });
+            self.note_ends();
         }
     }
 
@@ -139,6 +186,14 @@ impl Fold {
         // A subagent's whole turn may be gone. One that only lost its start shows that itself.
         for ancestor in self.ancestors(handle) {
             self.session(ancestor).subagents().findings.is_incomplete = true;
+        }
+    }
+
+    /// Some of the session's records were lost after they were folded.
+    pub fn lost_records(&mut self, handle: SessionRef) {
+        self.lost(handle);
+        if let Some(sampling) = &mut self.sampling {
+            sampling.mark_incomplete(handle);
         }
     }
 
@@ -190,8 +245,8 @@ impl Fold {
 
     /// Gives a new event its moment.
     fn admit(&mut self, handle: SessionRef, event: &Event<'_>) -> Option<Moment> {
-        self.tick += 1;
-        let tick = self.tick;
+        self.now.tick += 1;
+        let tick = self.now.tick;
         let session = self.session(handle);
         let start = (event.kind == "turn/start").then_some((event.seq, event.time));
         // A session that is loaded again reuses the seqs of events that never reached the disk.
@@ -251,8 +306,9 @@ impl Fold {
             is_nested: call.is_nested,
             began,
         };
+        let log = self.sampling.as_mut().map(|it| (&mut it.log, self.now));
         session.in_turn(&self.options, |turn, around| {
-            turn.call(call, source, &around.setting)
+            turn.call(call, source, &around.setting, log)
         });
         abandoned
     }
@@ -264,10 +320,12 @@ impl Fold {
             subagents.running += 1;
             subagents.begun += u64::from(distance == 0);
         }
-        let activity = self.session(handle).activity.get_or_insert_default();
-        activity
-            .turn
-            .insert(Box::new(OpenTurn::new(number, ancestors)))
+        let session = &mut self.sessions[handle.0 as usize];
+        if let Some(sampling) = &mut self.sampling {
+            sampling.log.want(session.directory());
+        }
+        let turn = OpenTurn::new(number, ancestors, self.now, session.directory().clone());
+        (session.activity.get_or_insert_default().turn).insert(Box::new(turn))
     }
 
     /// The open turn, which is incomplete if its start was not seen.
@@ -285,7 +343,7 @@ impl Fold {
     }
 
     fn close(&mut self, handle: SessionRef, closing: &Closing) -> Option<Ended> {
-        let closed = self.sessions[handle.0 as usize].close(closing, &self.options)?;
+        let closed = self.sessions[handle.0 as usize].close(closing, self.now, &self.options)?;
         for ancestor in closed.ancestors {
             let ancestor = self.session(ancestor);
             let id_hash = ancestor.id_hash;
@@ -295,7 +353,13 @@ impl Fold {
             subagents.findings.limit(id_hash);
             ancestor.tidy();
         }
-        closed.ended
+        let (session, mut turn) = (&mut self.sessions[handle.0 as usize], closed.turn?);
+        let Some(sampling) = &mut self.sampling else {
+            return Some(session.sum_up(turn, None, &self.options));
+        };
+        turn.extent.paths = session.paths_of(&turn);
+        sampling.wait(handle, turn);
+        None
     }
 }
 

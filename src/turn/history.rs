@@ -1,14 +1,19 @@
 //! What a session remembers from turn to turn, to tell what a later check says about an earlier one.
 
+use std::collections::BTreeSet;
+use std::sync::Weak;
+
 use strum::VariantArray;
 
 use super::coverage::{Run, covers};
 use super::files::{Action, FileEvent, Files};
-use super::findings::{Attempt, Findings, Moment, Viewpoint};
+use super::findings::{Attempt, Findings, LastChanges, Moment, Viewpoint};
 use super::roles::{self, Role};
-use super::{Check, flags};
+use super::work_trees::{Followed, WorkTrees};
+use super::{Check, WorkTree, flags};
 use crate::checks::{Category, Counts, Reason, Status};
 use crate::digest::{Digest, Digester};
+use crate::tree::Folder;
 
 /// The most open results that are remembered. Older ones are settled only by a rerun or a full run.
 pub const MAX_OPEN: usize = 64;
@@ -19,8 +24,11 @@ pub(super) struct History {
     /// The results that no pass has settled, oldest first.
     open: Vec<Open>,
     /// A job or subagent that began before these may be reported in a later turn.
-    last_edit: Option<Moment>,
-    last_other_change: Option<Moment>,
+    last: LastChanges,
+    last_unsampled: LastChanges,
+    pub followed: Vec<Followed>,
+    /// The checks that the session's summaries have listed while some subagent ran on.
+    listed: BTreeSet<Moment>,
     /// When a linter last passed.
     last_lint: Option<Moment>,
     /// The categories of which nothing has really run since the last change.
@@ -31,53 +39,107 @@ struct Open {
     run: Run,
     began: Moment,
     has_failed: bool,
+    /// The code that it ran on, for as long as a sample has it.
+    code: Weak<Folder>,
     /// Since then, tests that were there before have changed, and anything else has.
     tests_changed: bool,
     code_changed: bool,
     snapshots_changed: bool,
 }
 
+/// A turn's work, as its session sees it.
+#[derive(Default)]
+pub(super) struct Work {
+    pub checks: Vec<Check>,
+    pub tree_hash: Option<Digest>,
+    pub work_trees: Vec<WorkTree>,
+    /// The edits of which only the commands tell.
+    pub unsampled_edits: u64,
+}
+
 impl History {
-    /// The checks of a turn, as its session sees them. Of the file events, only changes are left.
-    pub fn checks(
+    /// Of the turn's file events, only changes are left.
+    pub fn work(
         &mut self,
         findings: &mut Findings,
         session_id_hash: Digest,
         digester: Digester,
-    ) -> Vec<Check> {
+        mut trees: Option<WorkTrees<'_>>,
+    ) -> Work {
         findings.sort();
-        self.follow(findings);
-        let (last_edit, last_other_change) = (self.last_edit, self.last_other_change);
+        let scratch = (self.files).sift(&mut findings.events, &mut findings.attempts);
+        if let Some(trees) = &mut trees {
+            trees.judge(findings, session_id_hash, scratch, &mut self.followed);
+        }
+        self.follow(findings, trees.as_ref());
+        let mut unsampled_edits = findings.earlier_edits;
+        let mut has_changes = trees.as_ref().is_some_and(WorkTrees::has_changes);
+        for event in &findings.events {
+            if !(trees.as_ref()).is_some_and(|trees| trees.covers(event, &findings.calls)) {
+                self.last_unsampled.note(event);
+                unsampled_edits += u64::from(event.is_edit());
+                has_changes = true;
+            }
+        }
         let mut checks = findings.checks(&Viewpoint {
             session_id_hash,
             digester,
-            last_edit,
-            last_other_change,
+            last: self.last,
+            last_unsampled: self.last_unsampled,
         });
-        if !findings.events.is_empty() {
+        if has_changes {
             self.unrun = Category::VARIANTS.to_vec();
         }
         flags::mark_replays(&mut checks, |category| self.unrun.contains(&category));
+        flags::mark_detours(&mut checks);
         self.unrun.retain(|category| {
             !checks
                 .iter()
                 .any(|check| check.category == *category && flags::is_fresh_run(check))
         });
-        checks
+        let records =
+            trees.map(|it| it.into_records(&findings.attempts, &checks, &mut self.followed));
+        let (tree_hash, work_trees) = records.unwrap_or_default();
+        Work {
+            checks,
+            tree_hash,
+            work_trees,
+            unsampled_edits,
+        }
+    }
+
+    /// A subagent's checks are heard of when its turn ends, which may be after later ones were listed.
+    pub fn place(
+        &mut self,
+        checks: &mut [Check],
+        attempts: &[Attempt],
+        has_subagents_running: bool,
+    ) {
+        let moments = attempts.iter().map(|attempt| attempt.source.began);
+        for (check, began) in checks.iter_mut().zip(moments.clone()) {
+            if check.session_id_hash.is_some() {
+                let later = self.listed.range(began..).filter(|it| **it != began);
+                check.overtaken_by = Some(later.count());
+            }
+        }
+        if has_subagents_running {
+            self.listed.extend(moments);
+        } else {
+            self.listed.clear();
+        }
     }
 
     /// Notes on each attempt what it settles.
-    fn follow(&mut self, findings: &mut Findings) {
+    fn follow(&mut self, findings: &mut Findings, trees: Option<&WorkTrees<'_>>) {
         let Findings {
             attempts, events, ..
         } = findings;
-        self.files.sift(events, attempts);
         let mut pending = std::mem::take(events).into_iter().peekable();
         attempts.retain_mut(|attempt| {
             while let Some(event) = pending.next_if(|event| event.began < attempt.source.began) {
                 events.extend(self.change(event));
             }
-            self.settle(attempt) || attempt.run.is_evident
+            !attempt.is_elsewhere() && self.settle(attempt, trees) || attempt.run.is_evident
         });
         events.extend(pending.filter_map(|event| self.change(event)));
         self.open.shrink_to_fit();
@@ -86,34 +148,17 @@ impl History {
     /// Gives the event back if it is a change. A formatter that reports none is taken to find
     /// nothing to do in code that has just passed a linter.
     fn change(&mut self, event: FileEvent) -> Option<FileEvent> {
-        if event.action == Action::Formats
-            && self.last_lint > self.last_edit.max(self.last_other_change)
-        {
+        if event.action == Action::Formats && self.last_lint > self.last.edit.max(self.last.other) {
             return None;
         }
-        let last = if event.is_edit() {
-            &mut self.last_edit
-        } else {
-            &mut self.last_other_change
-        };
-        *last = Some(event.began).max(*last);
-        for open in self
-            .open
-            .iter_mut()
-            .filter(|open| open.has_failed && open.began < event.began)
-        {
+        self.last.note(&event);
+        let is_before = |open: &&mut Open| open.has_failed && open.began < event.began;
+        for open in self.open.iter_mut().filter(is_before) {
             for path in &event.paths {
-                match roles::role(path) {
-                    _ if event.action == Action::Formats => {}
+                match event.action {
+                    Action::Formats => {}
                     _ if !event.is_edit() => open.code_changed = true,
-                    Role::Test if self.files.is_own(path, open.began) => {}
-                    Role::Test | Role::TestConfig => open.tests_changed = true,
-                    // A manifest also names dependencies, for want of which no test fails by itself.
-                    Role::Manifest if open.run.counts().is_some_and(|counts| counts.passed > 0) => {
-                        open.tests_changed = true
-                    }
-                    Role::Tasks if open.run.check.is_task => open.tests_changed = true,
-                    _ => open.code_changed = true,
+                    _ => open.note_change(path, self.files.is_own(path, open.began)),
                 }
             }
         }
@@ -121,7 +166,7 @@ impl History {
     }
 
     /// Says whether the attempt settles anything.
-    fn settle(&mut self, attempt: &mut Attempt) -> bool {
+    fn settle(&mut self, attempt: &mut Attempt, trees: Option<&WorkTrees<'_>>) -> bool {
         let (status, began) = (attempt.verdict.status, attempt.source.began);
         let is_real_pass =
             status == Status::Succeeded && attempt.verdict.reason != Some(Reason::Cached);
@@ -140,8 +185,16 @@ impl History {
                 && open.began < began
                 && (attempt.run.repeats(&open.run) || covers(&attempt.run, &open.run))
         };
-        let settled: Vec<Open> = self.open.extract_if(.., is_settled).collect();
-        for open in &settled {
+        let mut settled: Vec<Open> = self.open.extract_if(.., is_settled).collect();
+        for open in &mut settled {
+            if let Some((trees, pass)) = trees.zip(attempt.located.as_deref())
+                && let Some(changed) = trees.between(&open.code, pass, &self.followed)
+            {
+                (open.tests_changed, open.code_changed) = (false, false);
+                for (path, is_own) in changed {
+                    open.note_change(&path, is_own || self.files.is_own(&path, open.began));
+                }
+            }
             if !attempt.run.repeats(&open.run) && !attempt.covers.contains(&open.run.rerun) {
                 attempt.covers.push(open.run.rerun);
             }
@@ -155,6 +208,8 @@ impl History {
                 run: attempt.run.clone(),
                 began,
                 has_failed,
+                code: (attempt.located.as_ref().filter(|it| it.tree.is_some()))
+                    .map_or_else(Weak::new, |it| it.code.clone()),
                 tests_changed: false,
                 code_changed: false,
                 snapshots_changed: false,
@@ -179,6 +234,20 @@ impl History {
 }
 
 impl Open {
+    /// `is_own` says that the session had a hand in the file before.
+    fn note_change(&mut self, path: &str, is_own: bool) {
+        match roles::role(path) {
+            Role::Test if is_own => {}
+            Role::Test | Role::TestConfig => self.tests_changed = true,
+            // A manifest also names dependencies, for want of which no test fails by itself.
+            Role::Manifest if self.run.counts().is_some_and(|counts| counts.passed > 0) => {
+                self.tests_changed = true
+            }
+            Role::Tasks if self.run.check.is_task => self.tests_changed = true,
+            _ => self.code_changed = true,
+        }
+    }
+
     /// A run that stops at its first failure has not met all its skips, so more skips count only
     /// where no more tests ran.
     fn is_weakened_in(&self, pass: &Run) -> bool {

@@ -126,6 +126,7 @@ impl Job {
         let Some(ending) = self.ending else {
             return;
         };
+        self.command.running = None;
         let before: Vec<_> = self
             .command
             .attempts

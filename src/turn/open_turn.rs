@@ -1,5 +1,8 @@
 //! A turn in progress: what each call is expected to do, and what its result then shows.
 
+use std::sync::Arc;
+
+use super::activity::{CallLog, Effect, Running, Step, Time};
 use super::calls::Calls;
 use super::command::{Command, SessionContext};
 use super::files::Action;
@@ -23,6 +26,9 @@ pub(super) struct OpenTurn {
     pub delegations: u64,
     /// The sessions that count this turn as a running subagent, nearest first.
     pub ancestors: Vec<SessionRef>,
+    pub began: Time,
+    /// The session's directory then.
+    pub first_directory: Directory,
 }
 
 /// A call that has no result yet.
@@ -38,7 +44,7 @@ enum Plan {
         is_persistent: bool,
         has_workdir: bool,
     },
-    Edit(EditRequest),
+    Edit(EditRequest, Option<Running>),
     ReadJob {
         id: String,
     },
@@ -67,23 +73,54 @@ pub(super) enum Move {
 }
 
 impl OpenTurn {
-    pub fn new(number: Option<u64>, ancestors: Vec<SessionRef>) -> Self {
+    pub fn new(
+        number: Option<u64>,
+        ancestors: Vec<SessionRef>,
+        began: Time,
+        first_directory: Directory,
+    ) -> Self {
         Self {
             number,
             calls: Calls::new(),
             findings: Findings::default(),
             delegations: 0,
             ancestors,
+            began,
+            first_directory,
         }
     }
 
-    pub fn call(&mut self, call: &Call<'_>, source: CallSite, setting: &SessionContext<'_>) {
+    /// `log` is there where work trees are read.
+    pub fn call(
+        &mut self,
+        call: &Call<'_>,
+        source: CallSite,
+        setting: &SessionContext<'_>,
+        log: Option<(&mut CallLog, Time)>,
+    ) {
         let mut row_call = RowCall::new(&call.name);
-        let pending = Pending {
+        let mut pending = Pending {
             tool: (*call.name).into(),
             source,
             plan: plan(call, source, &mut row_call, setting),
         };
+        if let Some((log, now)) = log {
+            let steps = pending.plan.steps(setting);
+            self.findings.has_other_tools |=
+                call.is_to_unknown_tool() || matches!(pending.plan, Plan::Unreadable);
+            if !steps.is_empty() {
+                let (timed, running) =
+                    log.begin(source.session_id_hash, now, setting.directory, steps);
+                self.findings.calls.push(Arc::clone(&timed));
+                match &mut pending.plan {
+                    Plan::Shell { command, .. } => {
+                        (command.call, command.running) = (Some(timed), Some(running))
+                    }
+                    Plan::Edit(_, held) => *held = Some(running),
+                    _ => {}
+                }
+            }
+        }
         self.calls.begin(call, source.seq, row_call, pending);
     }
 
@@ -117,11 +154,34 @@ impl OpenTurn {
                     let ending = Ending::Running;
                     conclude(*command, ending, &Output::default(), setting, findings);
                 }
-                Plan::Edit(request) => {
+                Plan::Edit(request, _) => {
                     record_edits(request.edits(None), pending.source, setting, findings)
                 }
                 _ => {}
             }
+        }
+    }
+}
+
+impl Plan {
+    fn steps(&self, setting: &SessionContext<'_>) -> Vec<Step> {
+        let step = |(path, deletes): (&str, bool)| Step {
+            order: 0,
+            effect: if deletes {
+                Effect::Deletes
+            } else {
+                Effect::Writes
+            },
+            path: setting.directory.join(path),
+            is_unordered: false,
+        };
+        match self {
+            Self::Shell { command, .. } => command.steps(setting),
+            Self::Edit(request, _) => (request.targets().into_iter())
+                .filter(|(path, _)| setting.may_be_code(path, setting.directory))
+                .map(step)
+                .collect(),
+            _ => Vec::new(),
         }
     }
 }
@@ -144,7 +204,7 @@ fn plan(
                 is_persistent: request.is_persistent,
                 has_workdir: request.workdir.is_some(),
             },
-            Some(Request::Edit(request)) => Plan::Edit(request),
+            Some(Request::Edit(request)) => Plan::Edit(request, None),
             Some(Request::ReadJob { id }) => Plan::ReadJob { id: id.into() },
             Some(Request::KillJob { id }) => Plan::KillJob { id: id.into() },
             Some(Request::Delegate) => Plan::Delegate,
@@ -190,7 +250,7 @@ impl Pending {
                     findings,
                 );
             }
-            (Plan::Edit(request), _) => {
+            (Plan::Edit(request, _), _) => {
                 record_edits(request.edits(Some(outcome)), self.source, setting, findings);
             }
             // The read has used up the output that it would have shown.

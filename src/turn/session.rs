@@ -1,12 +1,11 @@
 //! What is kept of one session. The host never disposes of a top-level session, so between turns
 //! this is a few words, and everything else sits in one box that is freed when it is empty.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::SessionRef;
 use super::command::SessionContext;
-use super::findings::{Findings, Moment, Period};
+use super::findings::{Findings, Period};
 use super::history::History;
 use super::jobs::Jobs;
 use super::open_turn::{Move, OpenTurn, Surroundings};
@@ -62,8 +61,6 @@ pub(super) struct Subagents {
     pub running: u64,
     /// How many turns its own children have begun.
     pub begun: u64,
-    /// The checks that the session's summaries have listed while some subagent ran on.
-    pub listed: BTreeSet<Moment>,
 }
 
 impl Session {
@@ -84,6 +81,11 @@ impl Session {
 
     pub fn turn(&mut self) -> Option<&mut OpenTurn> {
         self.activity.as_mut()?.turn.as_deref_mut()
+    }
+
+    /// Where relative paths and one-shot commands begin.
+    pub fn directory(&self) -> &Directory {
+        self.subdirectory.as_deref().unwrap_or(&self.workspace)
     }
 
     pub fn subagents(&mut self) -> &mut Subagents {

@@ -25,6 +25,15 @@ pub struct TurnSummary {
     /// Changes that are no known edits: checkouts, and command lines that could not be read.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub other_changes: u64,
+    /// With `work_trees`: the edits that lie in none of them.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub outside_edits: u64,
+    /// The code of the session's own work tree at the turn's end.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tree_hash: Option<Digest>,
+    /// Those that were read, the session's own first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub work_trees: Vec<WorkTree>,
     /// In the order in which they began.
     pub checks: Vec<Check>,
     /// How many checks went over [`MAX_CHECKS`](super::MAX_CHECKS). The flags take them into account.
@@ -35,6 +44,47 @@ pub struct TurnSummary {
     pub open_subagents: u64,
     pub flags: Vec<MaybeKnown<Flag>>,
     pub claim: Claim,
+}
+
+/// What a turn did to one git work tree. Its digests are under the ledger's key for trees.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct WorkTree {
+    /// Of its path.
+    pub root_hash: Digest,
+    /// Its code at the turn's end.
+    pub tree_hash: Digest,
+    /// Its code at the turn's start, where that is known and is another.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub start_tree_hash: Option<Digest>,
+    /// How many files differ between the two, without the output of checks and tidying up.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub changed_files: u64,
+    /// How many of those are the turn's own doing.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub edited_files: u64,
+    /// A check has followed the last edit.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub checked: bool,
+}
+
+impl WorkTree {
+    pub fn has_unchecked_edits(&self) -> bool {
+        self.edited_files > 0 && !self.checked
+    }
+}
+
+/// Where a check ran. Its digests are under the ledger's key for trees, so they match across sessions.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct CheckTree {
+    pub root_hash: Digest,
+    /// The check's `tree_hash` without the files that checks created, where there are any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bare_tree_hash: Option<Digest>,
+    pub rerun_hash: Digest,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub suite_hash: Option<Digest>,
 }
 
 /// One invocation of a test runner, type checker, linter, build or other check.
@@ -52,6 +102,14 @@ pub struct Check {
     pub reason: Option<MaybeKnown<Reason>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub counts: Option<Counts>,
+    /// The code that it vouches for, where that is certain.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tree_hash: Option<Digest>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub work_tree: Option<Box<CheckTree>>,
+    /// It ran on other code than the session's, so it settles nothing and raises no flag.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub elsewhere: bool,
     /// It does not speak for the code as it is now.
     pub stale: bool,
     /// It is stale only through changes that are no known edits.
@@ -132,12 +190,50 @@ impl Check {
         self.reason == Some(reason.into())
     }
 
+    pub(super) fn root_hash(&self) -> Option<Digest> {
+        Some(self.work_tree.as_ref()?.root_hash)
+    }
+
     pub(super) fn rerun_key(&self) -> Digest {
         self.rerun_hash.unwrap_or(self.invocation_hash)
     }
 }
 
 impl TurnSummary {
+    /// The edits of which only the commands tell.
+    pub(super) fn unsampled_edits(&self) -> u64 {
+        match self.work_trees.is_empty() {
+            true => self.edits,
+            false => self.outside_edits,
+        }
+    }
+
+    /// The code at the turn's end, in the work tree where one of its checks ran.
+    pub(super) fn end_of(&self, check: &Check) -> Option<Digest> {
+        let root = check.root_hash()?;
+        let tree = self.work_trees.iter().find(|tree| tree.root_hash == root);
+        Some(tree?.tree_hash)
+    }
+
+    /// The digests of all the code that it names.
+    pub fn tree_hashes(&self) -> impl Iterator<Item = Digest> {
+        let of_tree = |tree: &WorkTree| [Some(tree.tree_hash), tree.start_tree_hash];
+        let of_check = |it: &Check| {
+            [
+                it.tree_hash,
+                it.work_tree.as_ref().and_then(|it| it.bare_tree_hash),
+            ]
+        };
+        let pairs = (self.work_trees.iter().map(of_tree)).chain(self.checks.iter().map(of_check));
+        pairs.flatten().flatten()
+    }
+
+    /// How many files of its work trees the turn left changed.
+    pub fn changed_files(&self) -> u64 {
+        let counts = self.work_trees.iter().map(|tree| tree.changed_files);
+        counts.fold(0, u64::saturating_add)
+    }
+
     /// For each check, whether a later success in this turn replaced it.
     pub fn replaced(&self) -> Vec<bool> {
         flags::replaced(&self.checks)
@@ -170,11 +266,7 @@ impl TurnSummary {
         }
         self.receipt_hash = None;
         self.flags.retain(|flag| *flag != Flag::Stale);
-        self.flags.extend(flags::of_work(
-            &self.checks,
-            self.edits,
-            self.open_subagents,
-        ));
+        (self.flags).extend(flags::of_work(&self.checks, false, self.open_subagents));
         self.flags.push(Flag::Incomplete.into());
         self.flags.sort();
         self.flags.dedup();

@@ -16,7 +16,7 @@ use super::{Category, Change, DeclaredCheck, Scope, Selection};
 use args::List;
 
 pub use runner::{includes, runner};
-pub use scripts::{GIT_HOOK, UNKNOWN_PROGRAM, script};
+pub use scripts::{GIT_HOOK, UNKNOWN_PROGRAM, only_looks, script};
 pub use tool::{formats, option_variables};
 
 /// The runner of a check that the config declares.

@@ -1,7 +1,7 @@
 //! Programs that no table knows, judged by their name or their subcommand's.
 
 use super::args::{self, List};
-use super::{Found, Prints, Role, Work, identity, is_cmdlet, names, runs_nothing};
+use super::{Found, Prints, Role, Work, filters, identity, is_cmdlet, names, runs_nothing};
 use crate::checks::{Scope, Selection};
 
 /// Scripts that take the name of a task: `./x.py test`, `scripts/run check`.
@@ -42,6 +42,17 @@ pub fn is_local(word: &str) -> bool {
         && !word.contains("/usr/bin")
         && !word.starts_with("/bin");
     names::is_script_file(word) || (word.contains(['/', '\\']) && (!is_rooted || is_in_bin))
+}
+
+/// Whether a program that was not seen to write changes no file of a work tree.
+pub fn only_looks(program: &str, arguments: &[String]) -> bool {
+    let is_plain = TAKES_TEXT.has(program)
+        || QUIET.has(program)
+        || is_cmdlet(program)
+        || filters::reading(program, arguments).is_some();
+    is_plain
+        && !List("chmod code vim nano pip uv coverage").has(program)
+        && !List("-delete inplace").any_in(arguments)
 }
 
 pub fn script(path: &str, arguments: &[String]) -> Work {

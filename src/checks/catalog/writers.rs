@@ -34,6 +34,11 @@ pub fn work(program: &str, arguments: &[String]) -> Option<Work> {
                 work.change = Change::ChecksOut;
                 work.prints = Some(Prints::Own(&[tools::GIT]));
             }
+            match Vec::from_iter(args::operands(arguments, GIT_VALUED))[..] {
+                ["stash", "pop" | "apply" | "branch", ..] => work.change = Change::Unstashes,
+                ["stash", ..] => work.change = Change::Stashes,
+                _ => {}
+            }
         }
         _ => {}
     }

@@ -11,7 +11,7 @@ use crate::checks::catalog::{self, Prints, Role, Work, args, filters, writers};
 use crate::checks::flow::step::{Leave, StatusSource, Step, bit};
 use crate::checks::limits::{MAX_CHECKS, MAX_UNNAMED};
 use crate::checks::syntax::{Node, Word};
-use crate::checks::{DeclaredCheck, Invocation, Scope, Script, Unanalysed};
+use crate::checks::{DeclaredCheck, Invocation, Program, Scope, Script, Unanalysed};
 use crate::shell::Shell;
 
 impl Planner {
@@ -186,6 +186,16 @@ impl Planner {
             });
         }
         self.is_working |= !matches!(work.role, Role::Idle);
+        let is_known = !work.checks.is_empty() || work.rewrites.is_some();
+        if !(is_known || matches!(work.role, Role::Idle) || catalog::only_looks(name, &words[1..]))
+            && self.spend(self.directory.bytes())
+        {
+            self.programs.push(Program {
+                directory: self.directory.clone(),
+                order: self.order(),
+                is_unordered: context.timing.is_unordered(),
+            });
+        }
         let has_room = || {
             filters::reading(name, &words[1..]).is_none()
                 && self.checks.len() - self.named < MAX_UNNAMED
@@ -311,6 +321,7 @@ impl Planner {
                 },
                 stands_alone: found.stands_alone || selection.is_beyond_default(),
                 is_task: found.prints.delegates(),
+                is_remote: self.machine.is_some(),
                 format: match found.prints {
                     Prints::Own(formats) => formats.first().map(|format| format.name),
                     _ => None,

@@ -19,7 +19,8 @@ use super::output::grep::Pattern;
 use super::output::route::{SinkId, Sinks};
 use super::syntax::{self, Node};
 use super::{
-    Analysis, Change, DeclaredCheck, Directory, Invocation, Script, Unanalysed, Write, flow,
+    Analysis, Change, DeclaredCheck, Directory, Invocation, Program, Script, Unanalysed, Write,
+    flow,
 };
 use crate::shell::Shell;
 use directories::History;
@@ -62,6 +63,12 @@ pub struct Timing {
     pub concurrent: bool,
     /// It may be stopped, or still be running, when the line ends.
     pub killable: bool,
+}
+
+impl Timing {
+    fn is_unordered(self) -> bool {
+        self.repeats || self.concurrent && self.killable
+    }
 }
 
 /// A step that prints a message when it fails.
@@ -134,6 +141,7 @@ struct Planner {
     /// How many of the checks are such by their name.
     named: usize,
     scripts: Vec<Script>,
+    programs: Vec<Program>,
     echoes: Vec<Echo>,
     /// One for each write.
     reports: Vec<Option<(Prints, Place)>>,
@@ -290,6 +298,7 @@ impl Planner {
             paths,
             directory,
             order: self.order(),
+            is_unordered: context.timing.is_unordered(),
         });
         Step::Write(bit(self.writes.len() - 1))
     }
@@ -340,6 +349,7 @@ impl Planner {
             checks,
             writes: self.writes,
             scripts: self.scripts,
+            programs: self.programs,
             final_directory: self.directory,
             unanalysed: self
                 .fault

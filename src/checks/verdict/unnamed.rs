@@ -17,6 +17,7 @@ pub(super) fn unread(analysis: &Analysis, verdict: Verdict) -> Unnamed {
         scope: Scope::Targeted,
         stands_alone: true,
         is_task: true,
+        is_remote: false,
         format: None,
         selection: Selection::default(),
         directory: Directory::Unknown,

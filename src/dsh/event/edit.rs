@@ -70,6 +70,20 @@ impl EditRequest {
         Self::Patch(operations)
     }
 
+    /// The files that the call names, each with whether it is to be deleted.
+    pub fn targets(&self) -> Vec<(&str, bool)> {
+        match self {
+            Self::Write(path) | Self::Replace(path) => vec![(path, false)],
+            Self::Patch(operations) => (operations.iter())
+                .flat_map(|operation| match operation {
+                    Operation::Add(path) | Operation::Update(path) => vec![(&**path, false)],
+                    Operation::Delete(path) => vec![(&**path, true)],
+                    Operation::Move { from, to } => vec![(&**from, true), (&**to, false)],
+                })
+                .collect(),
+        }
+    }
+
     /// The files that the call changed or may have changed. `outcome` is `None` if none came.
     pub fn edits(self, outcome: Option<&CallResult<'_>>) -> Vec<FileEdit> {
         let failure = outcome.and_then(CallResult::failure);

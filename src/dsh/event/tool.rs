@@ -29,6 +29,15 @@ impl<'a> Call<'a> {
         })
     }
 
+    /// Whether it is to a tool that may change files in a way that no [`Request`] tells.
+    pub fn is_to_unknown_tool(&self) -> bool {
+        const READERS: [&str; 9] = [
+            "read", "grep", "glob", "list", "web_", "todo", "job_", "ask_", "skill",
+        ];
+        let is_ours = Request::reader(&self.name).is_some() && !self.name.starts_with("subagent_");
+        !(is_ours || READERS.iter().any(|start| self.name.starts_with(start)))
+    }
+
     /// Hands the arguments to `read`, if they are an object or the JSON text of one.
     pub fn with_arguments<T>(&self, read: impl FnOnce(Value<'_>) -> T) -> Option<T> {
         let arguments = self.arguments?;

@@ -106,6 +106,7 @@ impl Blocks<'_> {
 
     fn check(&mut self, session: &Digest, check: &Check, is_replaced: bool, notes: &[String]) {
         let style = match check.counts_as() {
+            _ if check.elsewhere => ASIDE,
             Status::Succeeded if !check.stale && !check.tests_changed => GOOD,
             Status::Succeeded => DOUBTFUL,
             _ if is_replaced => ASIDE,
@@ -178,7 +179,7 @@ fn rows(summary: &TurnSummary) -> Vec<(Check, bool)> {
 }
 
 /// Text from outside, made safe and cut to `columns`.
-fn fit(text: &str, columns: usize) -> String {
+pub fn fit(text: &str, columns: usize) -> String {
     let mut text = Safe(text).to_string();
     if text.width() <= columns {
         return text;

@@ -1,0 +1,152 @@
+//! `tested`: whether the code of a commit, or of the work tree, has passed its checks.
+
+use std::cell::LazyCell;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::places::{Pins, full_path};
+use super::{Context, Exit, Failure, Outcome, log, values};
+use crate::checks::Category;
+use crate::digest::{Digest, Digester, Hashing};
+use crate::query::{CodeIndex, CodeStatus, Demand, Recorded, Tested, Wanted};
+use crate::render::tested::{self, Answer};
+use crate::render::text::terminal;
+use crate::tree::{Folder, differences};
+use crate::workspace::{self, Commit, Commits, Limits, Reader};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A commit, or a range A..B [default: the work tree as it is now]
+    #[arg(value_name = "REV")]
+    revision: Option<String>,
+    /// A folder of the repository
+    #[arg(long, value_name = "DIR", default_value = ".", value_parser = full_path())]
+    project: PathBuf,
+    /// What must have passed: test, typecheck, lint, build, check
+    #[arg(long, value_name = "CATEGORY", default_value = "test", value_delimiter = ',', value_parser = values::one_of::<Category>)]
+    require: Vec<Category>,
+    /// Accept only a run of the whole suite
+    #[arg(long)]
+    full: bool,
+    /// Print a table for a pull request
+    #[arg(long)]
+    markdown: bool,
+    #[command(flatten)]
+    pins: Pins,
+}
+
+pub fn run(args: Args, context: &mut Context) -> Outcome {
+    if args.markdown && context.json {
+        return Err(Failure::cannot_tell("choose one of --markdown and --json"));
+    }
+    let root = find_root(&args.project)?;
+    let unreadable = |what: &str, error: workspace::Error| {
+        Failure::cannot_tell(format!("cannot read {what} in {}: {error}", root.display()))
+    };
+    let mut commits = Commits::open(&root).map_err(|it| unreadable("the repository", it))?;
+    let named = |revision: &String| {
+        commits
+            .named(revision)
+            .map_err(|it| unreadable(revision, it))
+    };
+    let named = args.revision.as_ref().map(named).transpose()?;
+
+    let source = context.places.source(args.pins)?;
+    let mut recorded = Recorded::new(&source, &context.places.home, Vec::new(), Wanted::Nothing);
+    // A finding here would read as code that failed.
+    log::read(&mut recorded).map_err(|failure| Failure::cannot_tell(failure.message))?;
+    let index = recorded.by_code();
+    let secret = source.trust.secret.as_ref().map(|(secret, _)| secret);
+    if secret.is_none() && index.codes().any(|it| it.hashing() == Hashing::Keyed) {
+        return Err(Failure::cannot_tell(
+            "the ledger names code by keyed digests, so its secret is needed; give --secret",
+        ));
+    }
+    let judge = Judge {
+        index,
+        digesters: [Digester::for_trees(secret), Digester::Plain],
+        demand: Demand {
+            require: args.require,
+            is_full: args.full,
+        },
+    };
+    let read = || Reader::new(root.clone(), Limits::default()).sample(&Default::default());
+    let answers = match named {
+        None => vec![judge.answer(None, &read().map_err(|it| unreadable("the code", it))?.code)],
+        Some(named) => {
+            let is_tested = |code: &Arc<Folder>| judge.tested(code).status == CodeStatus::Passed;
+            let tested_tree = LazyCell::new(|| read().ok().map(|it| it.code).filter(is_tested));
+            let answer = |(place, commit): (usize, Commit)| match commits.code(commit.id) {
+                Ok(code) => {
+                    let mut answer = judge.answer(Some(commit), &code);
+                    if place == 0
+                        && answer.tested.status == CodeStatus::Untested
+                        && let Some(tested) = &*tested_tree
+                    {
+                        answer.set_differences(&differences(&code, tested));
+                    }
+                    answer
+                }
+                Err(error) => {
+                    Answer::new(Some(commit), None, Tested::cannot_tell(error.to_string()))
+                }
+            };
+            named.into_iter().enumerate().map(answer).collect()
+        }
+    };
+
+    match (context.json, args.markdown) {
+        (true, _) => answers.iter().for_each(|answer| context.out.json(answer)),
+        (_, true) => tested::markdown(&answers, &mut context.out),
+        _ => tested::text(&answers, &mut context.out),
+    }
+    context.out.flush();
+    let status = answers[0].tested.status;
+    if status == CodeStatus::Untested && judge.index.has_running_turn() {
+        terminal::warn("a turn is still running, and its checks count once it has ended");
+    } else if status == CodeStatus::Untested && judge.index.codes().next().is_none() {
+        terminal::warn("no turn in the ledger has read a work tree");
+    }
+    Ok(match status {
+        CodeStatus::Passed => Exit::Clean,
+        CodeStatus::Untested | CodeStatus::Failed => Exit::Finding,
+        CodeStatus::CannotTell => Exit::CannotTell,
+    })
+}
+
+fn find_root(project: &Path) -> Result<PathBuf, Failure> {
+    let refuse = |why: String| Failure::cannot_tell(format!("{}: {why}", project.display()));
+    let project = project
+        .canonicalize()
+        .map_err(|it| refuse(it.to_string()))?;
+    let root = workspace::root_of(&project).map(Path::to_owned);
+    root.ok_or_else(|| refuse("it is in no git work tree; name one with --project".into()))
+}
+
+struct Judge<'a> {
+    index: CodeIndex<'a>,
+    /// One ledger may have records of both hashings.
+    digesters: [Digester; 2],
+    demand: Demand,
+}
+
+impl Judge<'_> {
+    fn hashes(&self, code: &Folder) -> [Digest; 2] {
+        self.digesters.each_ref().map(|it| code.hash(it))
+    }
+
+    fn tested(&self, code: &Folder) -> Tested {
+        self.index.answer(&self.hashes(code), &self.demand)
+    }
+
+    fn answer(&self, commit: Option<Commit>, code: &Folder) -> Answer {
+        let [keyed, plain] = self.hashes(code);
+        let is_plain = (self.index.codes().next()).is_some()
+            && self.index.codes().all(|it| it.hashing() == Hashing::Plain);
+        Answer::new(
+            commit,
+            Some(if is_plain { plain } else { keyed }),
+            self.tested(code),
+        )
+    }
+}

@@ -1,0 +1,181 @@
+//! What `tested` prints: lines for a terminal, a Markdown table, or JSON.
+
+use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
+
+use super::text::terminal::{BAD, DOUBTFUL, GOOD, Terminal};
+use super::text::turns::fit;
+use super::words;
+use crate::checks::{Category, Status};
+use crate::digest::Digest;
+use crate::query::{CodeStatus, Tested, TestedCheck};
+use crate::text::{Safe, counted};
+use crate::tree::Difference;
+use crate::turn::Flag;
+use crate::workspace::Commit;
+
+const SUBJECT_COLUMNS: usize = 32;
+const SHORT_ID_DIGITS: usize = 7;
+/// How many files a reason names. JSON has all.
+const MAX_NAMED: usize = 10;
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename = "tested", rename_all = "camelCase")]
+pub struct Answer {
+    /// Both are `None` for the work tree.
+    commit: Option<String>,
+    subject: Option<String>,
+    tree_hash: Option<Digest>,
+    #[serde(flatten)]
+    pub tested: Tested,
+    /// Where the work tree has passed and the commit has not: what only the work tree has, and what
+    /// else differs.
+    missing_files: Vec<String>,
+    differing_files: Vec<String>,
+}
+
+impl Answer {
+    pub fn new(commit: Option<Commit>, tree_hash: Option<Digest>, tested: Tested) -> Self {
+        let (commit, subject) = commit.map(|it| (it.id.to_string(), it.subject)).unzip();
+        Self {
+            commit,
+            subject,
+            tree_hash,
+            tested,
+            missing_files: Vec::new(),
+            differing_files: Vec::new(),
+        }
+    }
+
+    /// From the commit to a work tree that has passed.
+    pub fn set_differences(&mut self, differences: &[Difference]) {
+        for difference in differences {
+            let files = match difference.old {
+                None => &mut self.missing_files,
+                Some(_) => &mut self.differing_files,
+            };
+            files.push(String::from_utf8_lossy(&difference.path).into_owned());
+        }
+        let lists = [
+            ("lacks", &self.missing_files),
+            ("differs in", &self.differing_files),
+        ];
+        for (verb, files) in lists.into_iter().filter(|(_, files)| !files.is_empty()) {
+            let mut names = files[..files.len().min(MAX_NAMED)].join(", ");
+            if let more @ 1.. = files.len().saturating_sub(MAX_NAMED) {
+                names += &format!(" and {}", counted(more as u64, "other file"));
+            }
+            let reason = format!("the work tree has passed, but the commit {verb} {names}");
+            self.tested.reasons.push(reason);
+        }
+    }
+
+    fn short_id(&self) -> &str {
+        (self.commit.as_ref()).map_or("work tree", |id| &id[..SHORT_ID_DIGITS])
+    }
+
+    fn checks(&self) -> Vec<String> {
+        let mut checks = Vec::from_iter(self.tested.checks.iter().map(check));
+        checks.dedup();
+        checks
+    }
+
+    /// The reasons, and the flags that they do not tell of.
+    fn remarks(&self) -> impl Iterator<Item = String> {
+        let is_told = |flag: &&_| {
+            **flag == Flag::Failed
+                || self.tested.status == CodeStatus::CannotTell && **flag != Flag::TestsChanged
+        };
+        let flags = self.tested.flags.iter().filter(move |flag| !is_told(flag));
+        let flags = flags.map(|flag| format!("{flag}: {}", words::flag(flag)));
+        self.tested.reasons.iter().cloned().chain(flags)
+    }
+}
+
+fn check(TestedCheck { check, .. }: &TestedCheck) -> String {
+    let is_test = check.category == Category::Test;
+    let mut parts = vec![format!("{}: {}", check.category, check.runner)];
+    parts.extend(is_test.then(|| check.scope.to_string()));
+    match check.counts.filter(|_| is_test) {
+        Some(counts) if check.counts_as() != Status::Inconclusive => {
+            parts.extend((counts.failed > 0).then(|| format!("{} failed", counts.failed)));
+            parts.push(format!(
+                "{} passed, {} skipped",
+                counts.passed, counts.skipped
+            ));
+        }
+        _ if check.counts_as() == Status::Succeeded => {}
+        _ => parts.push(check.counts_as().to_string()),
+    }
+    parts.join(", ")
+}
+
+pub fn text(answers: &[Answer], out: &mut Terminal) {
+    let subject = |it: &Answer| fit(it.subject.as_deref().unwrap_or_default(), SUBJECT_COLUMNS);
+    let columns = answers.iter().map(|it| subject(it).width()).max();
+    for answer in answers {
+        let (status, subject) = (answer.tested.status, subject(answer));
+        let style = match status {
+            CodeStatus::Passed => GOOD,
+            CodeStatus::Failed => BAD,
+            CodeStatus::Untested | CodeStatus::CannotTell => DOUBTFUL,
+        };
+        write!(out, "{}  ", answer.short_id());
+        if let Some(columns @ 1..) = columns {
+            write!(out, "{subject}{:1$}  ", "", columns - subject.width());
+        }
+        write!(out, "{style}{status}{style:#}");
+        let checks = answer.checks().join(" · ");
+        if !checks.is_empty() {
+            write!(
+                out,
+                "{:1$} {checks}",
+                "",
+                8_usize.saturating_sub(status.to_string().len())
+            );
+        }
+        writeln!(out);
+        // In a range, most commits were never meant to be tested on their own.
+        if std::ptr::eq(answer, &answers[0]) || !checks.is_empty() || status != CodeStatus::Untested
+        {
+            (answer.remarks())
+                .for_each(|it| writeln!(out, "  {DOUBTFUL}!{DOUBTFUL:#} {}", Safe(it)));
+        }
+    }
+}
+
+pub fn markdown(answers: &[Answer], out: &mut Terminal) {
+    writeln!(
+        out,
+        "| Commit | Subject | Status | Checks | Notes |\n|---|---|---|---|---|"
+    );
+    let lines = |lines: Vec<String>| Vec::from_iter(lines.iter().map(|it| escape(it))).join("<br>");
+    for answer in answers {
+        writeln!(
+            out,
+            "| {} | {} | **{}** | {} | {} |",
+            answer.short_id(),
+            escape(answer.subject.as_deref().unwrap_or_default()),
+            answer.tested.status,
+            lines(answer.checks()),
+            lines(answer.remarks().collect()),
+        );
+    }
+}
+
+/// Keeps a text from being read as markup, a link or the end of a cell.
+fn escape(text: &str) -> String {
+    let mut escaped = String::new();
+    for character in Safe(text).to_string().chars() {
+        match character {
+            '<' => escaped.push_str("&lt;"),
+            '>' => escaped.push_str("&gt;"),
+            '&' => escaped.push_str("&amp;"),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' | '#' | '@' | '!' => {
+                escaped.extend(['\\', character])
+            }
+            _ => escaped.push(character),
+        }
+    }
+    escaped.replace("://", r"\://").replace("www.", r"www\.")
+}

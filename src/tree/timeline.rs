@@ -1,0 +1,187 @@
+//! The samples that were taken of each work tree, and what they say about a stretch of time.
+
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::diff::Comparison;
+use super::{File, Folder, Node, Span, TreePath, below};
+
+/// One reading of a work tree. Each file was read at some time in between.
+#[derive(Clone, Debug)]
+pub struct Sample {
+    pub began: i64,
+    pub ended: i64,
+    pub code: Arc<Folder>,
+    /// How many entries it does not share with the sample before it.
+    pub new_entries: usize,
+}
+
+#[derive(Debug, Default)]
+pub struct Timeline {
+    /// Oldest first.
+    pub samples: VecDeque<Sample>,
+    /// The git folder that linked work trees have in common.
+    pub repository: PathBuf,
+    /// It was no longer there when it was last asked for.
+    pub is_gone: bool,
+}
+
+/// Where a path leads that a session named.
+#[derive(Clone, Debug)]
+pub struct Place {
+    /// With its links resolved.
+    pub real: PathBuf,
+    /// The root of the innermost work tree around it, and its path in that.
+    pub in_tree: Option<(PathBuf, TreePath)>,
+}
+
+/// All that is known of work trees.
+#[derive(Debug, Default)]
+pub struct Trees {
+    pub places: HashMap<String, Place>,
+    /// By root.
+    pub timelines: HashMap<PathBuf, Timeline>,
+}
+
+impl Trees {
+    /// The root of the work tree that `named` lies in, and its path there.
+    pub fn locate(&self, named: &str) -> Option<(&Path, &[u8])> {
+        let (root, path) = self.places.get(named)?.in_tree.as_ref()?;
+        Some((root, path))
+    }
+}
+
+/// A file that one sample found other than the one before. Its content may be the same.
+#[derive(Clone, Copy, Debug)]
+pub struct Change {
+    pub old: Option<File>,
+    pub new: Option<File>,
+    pub at: Span,
+}
+
+/// The samples around a stretch of time.
+pub struct Window<'a> {
+    /// The last that ended before it, if there is one.
+    pub before: Option<&'a Sample>,
+    /// Those after that, up to the first that began after the stretch.
+    pub later: Vec<&'a Sample>,
+    start: i64,
+}
+
+impl Timeline {
+    /// `None` until a sample has begun after `end`.
+    pub fn window(&self, start: i64, end: i64) -> Option<Window<'_>> {
+        let samples = &self.samples;
+        let last = samples.partition_point(|sample| sample.began <= end);
+        let first = samples.partition_point(|sample| sample.ended < start);
+        let first = first.min(last);
+        (last < samples.len()).then(|| Window {
+            before: first.checked_sub(1).map(|before| &samples[before]),
+            later: samples.range(first..=last).collect(),
+            start,
+        })
+    }
+}
+
+impl Window<'_> {
+    pub fn after(&self) -> &Arc<Folder> {
+        &self.later[self.later.len() - 1].code
+    }
+
+    /// All the time in which the changes that it shows were made, as far as that bears on the stretch.
+    pub fn span(&self) -> Span {
+        Span {
+            from: self.before.map_or(i64::MIN, |before| before.began),
+            to: self.later[self.later.len() - 1].ended,
+        }
+    }
+
+    /// The changes of each file, oldest first. With no sample before the stretch, a file that changed
+    /// since its start had [`File::unknown`] before, and one that was deleted is not seen.
+    pub fn changes(&self) -> BTreeMap<TreePath, Vec<Change>> {
+        let mut changes: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (earlier, sample) in self.steps() {
+            let Some(earlier) = earlier else {
+                let mut found = |path: &TreePath, node: &Node| {
+                    if let Node::File(file) = node {
+                        let change = Change {
+                            old: Some(File::unknown()),
+                            new: Some(*file),
+                            at: file.stamp.changed,
+                        };
+                        changes.insert(path.clone(), vec![change]);
+                    }
+                };
+                changed_since(&sample.code, self.start, &mut Vec::new(), &mut found);
+                continue;
+            };
+            for file in Comparison::of(&earlier.code, &sample.code, true).files {
+                // The samples bound the time too, whatever the file system's clock says.
+                let within = |time: i64| time.max(earlier.began).min(sample.ended);
+                changes.entry(file.path).or_default().push(Change {
+                    old: file.old,
+                    new: file.new,
+                    at: Span {
+                        from: within(file.at.from),
+                        to: file.at.to.max(earlier.began),
+                    },
+                });
+            }
+        }
+        changes
+    }
+
+    /// The folders that changed after the start and before a sample could list them. Each may have
+    /// held a file at the start that no sample has.
+    pub fn unlisted_folders(&self) -> Vec<(TreePath, Span)> {
+        let mut folders = Vec::new();
+        for (earlier, sample) in self.steps() {
+            match earlier {
+                Some(earlier) if earlier.began > self.start => break,
+                Some(earlier) => {
+                    folders.extend(Comparison::of(&earlier.code, &sample.code, true).folders)
+                }
+                None => {
+                    folders.push((Vec::new(), sample.code.stamp.changed));
+                    let mut found = |path: &TreePath, node: &Node| {
+                        if let Node::Folder(folder) = node {
+                            folders.push((path.clone(), folder.stamp.changed));
+                        }
+                    };
+                    changed_since(&sample.code, self.start, &mut Vec::new(), &mut found);
+                }
+            }
+        }
+        folders.retain(|(_, at)| at.to >= self.start);
+        folders
+    }
+
+    fn steps(&self) -> impl Iterator<Item = (Option<&Sample>, &Sample)> {
+        let later = self.later.iter().copied();
+        let earlier = [self.before].into_iter().chain(later.clone().map(Some));
+        earlier.zip(later)
+    }
+}
+
+fn changed_since(
+    folder: &Folder,
+    time: i64,
+    path: &mut TreePath,
+    found: &mut impl FnMut(&TreePath, &Node),
+) {
+    for entry in folder.entries() {
+        let (stamp, child) = match &entry.node {
+            Node::File(file) => (file.stamp, None),
+            Node::Folder(child) => (child.stamp, Some(child)),
+        };
+        if stamp.changed.to >= time {
+            below(path, &entry.name, |path| found(path, &entry.node));
+        }
+        if let Some(child) = child {
+            below(path, &entry.name, |path| {
+                changed_since(child, time, path, found)
+            });
+        }
+    }
+}
