@@ -71,6 +71,10 @@ export interface Config {
   }
   /** Commands that are checks although their names do not say so. */
   checks?: readonly DeclaredCheck[]
+  workspace?: {
+    /** Default: true. With false no git work tree is read, and edits are told from commands alone. */
+    enabled?: boolean
+  }
 }
 
 export interface DeclaredCheck {

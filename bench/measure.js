@@ -50,12 +50,13 @@ prototype.hasStarted = function () {
 
 /**
  * Disposal waits for the writer 3 s at most, which a burst on a slow processor outlasts. Here it
- * waits to the end, and `caughtUp` waits until the queue is empty.
+ * waits to the end, and `caughtUp` waits until the queue is empty and every sample is taken.
  * @param {string} home
  * @param {Config['evidence']} [evidence]
- * @returns {Promise<Subject & { caughtUp(): Promise<void> }>}
+ * @param {Config['workspace']} [workspace]
+ * @returns {Promise<Subject & { caughtUp(): Promise<void>, samples: Recorder['samples'] }>}
  */
-export async function mount(home, evidence) {
+export async function mount(home, evidence, workspace) {
   /** @type {Record<string, unknown>} */
   const subject = {}
   /** @type {import('../index.js').Context} */
@@ -69,12 +70,13 @@ export async function mount(home, evidence) {
     },
     get: (name) => (name === 'dshHomePath' ? () => home : undefined),
   }
-  await apply(ctx, { evidence })
+  await apply(ctx, { evidence, workspace })
   const [plugin, recorder] = [/** @type {Subject} */ (subject), newest]
   return {
     ...plugin,
+    samples: () => recorder.samples(),
     async caughtUp() {
-      while (recorder.unwritten()) await sleep(2)
+      while (recorder.unwritten() || recorder.samples().isBusy) await sleep(2)
     },
     async dispose() {
       await plugin.dispose()
@@ -131,11 +133,12 @@ async function time(subject, observations) {
 
 /**
  * @param {Config['evidence']} [evidence]
+ * @param {Config['workspace']} [workspace]
  * @returns {Contender}
  */
-export const addon = (evidence) => (observations) =>
+export const addon = (evidence, workspace) => (observations) =>
   inFolder(async (home) => {
-    const timing = await time(await mount(home, evidence), observations)
+    const timing = await time(await mount(home, evidence, workspace), observations)
     await requireWhole(home)
     return { ...timing, bytes: bytesIn(join(home, 'evidence-audit')) }
   })

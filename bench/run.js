@@ -10,6 +10,7 @@ import { growth } from './growth.js'
 import { starting, verifying } from './history.js'
 import { peers } from './peers.js'
 import { mix, paced, sizes } from './recording.js'
+import { trees } from './trees.js'
 
 /**
  * @typedef {object} Scale
@@ -26,6 +27,7 @@ const SECTIONS = {
   verifying,
   starting,
   growth,
+  trees,
   peers,
 }
 

@@ -29,6 +29,7 @@ import { addonPath, currentPlatform } from './platform.js'
  * @property {() => boolean} isDoneDraining
  * @property {() => void} waitUntilDrained
  * @property {() => number | null} unwritten
+ * @property {() => { count: number, ms: number, isBusy: boolean }} samples of work trees, so far
  */
 
 /**

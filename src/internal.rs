@@ -90,7 +90,7 @@ pub mod tlog {
 }
 
 pub mod workspace {
-    pub use crate::tree::Folder;
+    pub use crate::tree::{Folder, differences};
     pub use crate::workspace::{Commits, Limits, Reader, Sampler};
 }
 

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 use std::rc::Rc;
+use std::sync::atomic::Ordering;
 
 use napi::bindgen_prelude::{Function, FunctionCallContext};
 use napi::{Env, Result};
@@ -139,6 +140,23 @@ impl Recorder {
     pub fn unwritten(&self) -> Option<f64> {
         self.0.unwritten().map(|count| count as f64)
     }
+
+    #[napi(catch_unwind)]
+    pub fn samples(&self) -> Samples {
+        let tally = self.0.samples();
+        Samples {
+            count: tally.samples.load(Ordering::SeqCst) as f64,
+            ms: tally.micros.load(Ordering::SeqCst) as f64 / 1000.0,
+            is_busy: tally.is_busy.load(Ordering::SeqCst),
+        }
+    }
+}
+
+#[napi(object)]
+pub struct Samples {
+    pub count: f64,
+    pub ms: f64,
+    pub is_busy: bool,
 }
 
 /// The arguments are those of `TakeDelta` in `lib/addon.js`.

@@ -30,6 +30,7 @@ pub use texts::{Text, Texts};
 
 use self::queue::Queue;
 use self::warnings::Warnings;
+use crate::workspace::Tally;
 
 /// The host allows 5 s for all of its plugins, and we promise to take at most 3.
 const DRAIN_PATIENCE: Duration = Duration::from_millis(2800);
@@ -40,6 +41,7 @@ const STACK_BYTES: usize = 64 << 20;
 #[derive(Default)]
 struct Shared {
     queue: Queue,
+    tally: Arc<Tally>,
     /// An error is a line for the user.
     started: OnceLock<Result<(), String>>,
 }
@@ -105,9 +107,13 @@ impl Recorder {
         self.shared.queue.wait_for_writer(self.close_by());
     }
 
-    /// How many observations the writer still has before it, or `None` once it has ended.
+    /// How many observations and summaries the writer still has before it, or `None` once it has ended.
     pub fn unwritten(&self) -> Option<u64> {
         self.shared.queue.unwritten()
+    }
+
+    pub fn samples(&self) -> &Tally {
+        &self.shared.tally
     }
 
     fn close_by(&self) -> Instant {

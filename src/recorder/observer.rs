@@ -148,8 +148,8 @@ impl Observer {
         }
     }
 
-    pub fn has_waiting_turns(&self) -> bool {
-        self.state.waiting.as_ref().is_some_and(|it| !it.is_empty())
+    pub fn waiting_turns(&self) -> usize {
+        self.state.waiting.as_ref().map_or(0, Waiting::turns)
     }
 
     pub fn sampling(&self) -> Option<&Sampling> {

@@ -94,6 +94,7 @@ struct QueueState {
     /// Everything in here came after everything in `blocks`.
     losses: Losses<SessionHandle>,
     sessions: SessionHandle,
+    waiting_turns: u64,
     is_writer_asleep: bool,
     closed_at: Option<Instant>,
     has_writer_ended: bool,
@@ -219,8 +220,10 @@ impl Queue {
     }
 
     /// The oldest block. The one that was taken before no longer counts against the bound.
-    pub fn take(&self, deadline: Option<Instant>, is_urgent: bool) -> Taken {
+    /// `waiting_turns` is how many summaries the writer holds back.
+    pub fn take(&self, deadline: Option<Instant>, is_urgent: bool, waiting_turns: usize) -> Taken {
         let mut state = self.lock();
+        state.waiting_turns = waiting_turns as u64;
         let finished = mem::take(&mut state.in_hand);
         state.charge.subtract(finished);
         let doze_at = Instant::now() + DOZE_AFTER;
@@ -289,7 +292,8 @@ impl Queue {
 
     pub fn unwritten(&self) -> Option<u64> {
         let state = self.lock();
-        (!state.has_writer_ended).then(|| state.charge.observations + state.losses.count())
+        (!state.has_writer_ended)
+            .then(|| state.charge.observations + state.losses.count() + state.waiting_turns)
     }
 
     /// Runs `change` unless the queue is closed. The writer is woken only if it may be waiting for

@@ -1,6 +1,7 @@
 //! Opens both files, and decides which faults refuse the load and which only degrade it.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::anchoring::Anchoring;
 use super::config::{Config, Evidence};
@@ -13,6 +14,7 @@ use super::warnings::Warnings;
 use crate::digest::{Hashing, Secret};
 use crate::ledger::record::Open;
 use crate::ledger::{Durability, Error, Layout, Record, Writer, WriterOptions};
+use crate::workspace::Tally;
 
 pub struct Setup {
     pub config: Config,
@@ -32,7 +34,7 @@ pub struct Opened {
 }
 
 /// An error is the line that refuses the load.
-pub fn open(setup: &Setup, warnings: &Warnings) -> Result<Opened, String> {
+pub fn open(setup: &Setup, tally: &Arc<Tally>, warnings: &Warnings) -> Result<Opened, String> {
     let config = &setup.config;
     (config.check_distinct_files()).map_err(|error| error.to_string())?;
     // The receipts first: a refusal after the ledger's `open` record would read as a crash.
@@ -49,7 +51,8 @@ pub fn open(setup: &Setup, warnings: &Warnings) -> Result<Opened, String> {
         && let Some((sink, secret)) = open_ledger(setup, evidence, warnings)?
     {
         let secret = (evidence.hashing == Hashing::Keyed).then_some(secret);
-        let waiting = (config.reads_work_trees).then(|| Waiting::start(warnings.clone()));
+        let waiting =
+            (config.reads_work_trees).then(|| Waiting::start(Arc::clone(tally), warnings.clone()));
         opened.observer = Observer::new(secret, Some(evidence.chunks), &config.checks, waiting);
         opened.ledger = Some(sink);
     }

@@ -1,13 +1,14 @@
 //! Asks for the samples that the fold wants, and lets each summary wait a short while for its last.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::warnings::Warnings;
 use crate::ledger::record::now_ms;
 use crate::receipt_v1::Receipt;
 use crate::turn::{Fold, TurnSummary};
-use crate::workspace::{Limits, Sampler, Ticket};
+use crate::workspace::{Limits, Sampler, Tally, Ticket};
 
 /// With the time that it takes to write it, a summary is then out within 2 s.
 const PATIENCE: Duration = Duration::from_millis(1800);
@@ -21,9 +22,9 @@ pub struct Waiting {
 }
 
 impl Waiting {
-    pub fn start(warnings: Warnings) -> Self {
+    pub fn start(tally: Arc<Tally>, warnings: Warnings) -> Self {
         Self {
-            sampler: Sampler::start(Limits::default(), move |line| warnings.once(line)),
+            sampler: Sampler::start(Limits::default(), tally, move |line| warnings.once(line)),
             turns: VecDeque::new(),
         }
     }
@@ -55,7 +56,7 @@ impl Waiting {
         self.sampler.with_trees(|trees| fold.conclude(trees))
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.turns.is_empty()
+    pub fn turns(&self) -> usize {
+        self.turns.len()
     }
 }

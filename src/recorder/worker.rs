@@ -33,7 +33,7 @@ pub fn run(setup: Setup, shared: &Shared, warnings: &Warnings) {
             warnings.once(format!("nothing is recorded: {reason}"));
         }
     };
-    let work = AssertUnwindSafe(|| match start::open(&setup, warnings) {
+    let work = AssertUnwindSafe(|| match start::open(&setup, &shared.tally, warnings) {
         Ok(opened) => {
             shared.started.get_or_init(|| Ok(()));
             let worker = Worker {
@@ -65,7 +65,8 @@ struct Worker<'a> {
 impl Worker<'_> {
     fn run(mut self) {
         loop {
-            let observer = match self.queue.take(self.next_tick(), self.is_urgent()) {
+            let waiting = self.opened.observer.waiting_turns();
+            let observer = match self.queue.take(self.next_tick(), self.is_urgent(), waiting) {
                 Taken::Block(mut block) => {
                     let observer = &mut self.opened.observer;
                     for message in block.messages.drain(..) {
@@ -98,7 +99,7 @@ impl Worker<'_> {
             || ledger.as_ref().is_some_and(LedgerSink::wants_retry)
             || (receipts.as_ref()).is_some_and(ReceiptsSink::has_waiting_rows);
         let tick = match () {
-            _ if observer.has_waiting_turns() => URGENT_INTERVAL,
+            _ if observer.waiting_turns() > 0 => URGENT_INTERVAL,
             _ if (observer.sampling()).is_some_and(Sampling::has_samples_to_come) => SAMPLE_TICK,
             _ if has_chores => TICK,
             _ => return None,
@@ -109,7 +110,7 @@ impl Worker<'_> {
     /// The sample after a check must come before the next edit does.
     fn is_urgent(&self) -> bool {
         let observer = &self.opened.observer;
-        observer.has_waiting_turns()
+        observer.waiting_turns() > 0
             || (observer.sampling()).is_some_and(Sampling::has_running_check)
     }
 
@@ -184,7 +185,7 @@ impl Worker<'_> {
             .closed_at()
             .map(|closed_at| closed_at + LAST_PATIENCE);
         observer.attend_to_trees(deadline);
-        while self.opened.observer.has_waiting_turns() {
+        while self.opened.observer.waiting_turns() > 0 {
             self.write(false);
             thread::sleep(URGENT_INTERVAL);
             self.opened.observer.attend_to_trees(deadline);

@@ -125,8 +125,8 @@ impl Scene<'_> {
         (calls.filter(|call| call.ran_in(span) && call.paths().any(is_here))).collect()
     }
 
-    /// Whether a change is the doing of `own`: it is not, if only a checkout or another session's
-    /// call ran when it was made, and none of `own` names the file.
+    /// Whether a change is the doing of `own`: it is if one of them names the file, and otherwise
+    /// unless it is a product, or came with a checkout or more likely with another session's call.
     pub fn is_edit(&self, change: &Difference, own: &[&TimedCall], foreign: &[&TimedCall]) -> bool {
         let path = &change.path;
         let names_it =
@@ -136,6 +136,8 @@ impl Scene<'_> {
             from: change.new.map_or(i64::MIN, |_| change.at.from),
             ..change.at
         };
+        let is_product =
+            change.new.is_some_and(|it| !it.is_tracked) && edits::lies_in_product(path);
         let own_then = || own.iter().filter(|call| call.ran_in(at));
         let is_checked_out = own_then().any(|call| call.has(Effect::ChecksOut));
         let widest = |calls: &[&TimedCall]| {
@@ -143,7 +145,7 @@ impl Scene<'_> {
             self.widest(calls.flat_map(|call| call.steps()), path)
         };
         own.iter().flat_map(|call| call.steps()).any(names_it)
-            || !is_checked_out && widest(own) >= widest(foreign)
+            || !is_checked_out && !is_product && widest(own) >= widest(foreign)
     }
 
     /// The code at `time`. A change so close to it that the clock cannot tell came after it only if

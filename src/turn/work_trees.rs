@@ -44,7 +44,7 @@ pub(super) struct Followed {
     pub root: PathBuf,
     /// The code when the session first had to do with it.
     first: Weak<Folder>,
-    /// The last code that a check followed.
+    /// The code of its last check.
     checked: Option<[u8; 32]>,
     is_edited: bool,
 }
@@ -66,8 +66,8 @@ struct State<'a> {
     scene: Scene<'a>,
     start: Arc<Folder>,
     end: Arc<Folder>,
-    /// No sample is older than the turn.
-    is_new: bool,
+    /// Files changed after the turn began and before the first sample of all.
+    is_late: bool,
     changed: usize,
     /// The changes that are this turn's doing.
     edited: Vec<TreePath>,
@@ -111,7 +111,8 @@ impl<'a> WorkTrees<'a> {
                 scene,
                 start,
                 end,
-                is_new: window.before.is_none(),
+                is_late: window.before.is_none()
+                    && !(window.changes().is_empty() && window.unlisted_folders().is_empty()),
                 changed: 0,
                 edited: Vec::new(),
                 is_checked: false,
@@ -176,6 +177,13 @@ impl<'a> WorkTrees<'a> {
         checks: &[Check],
         followed: &mut [Followed],
     ) -> (Option<Digest>, Vec<WorkTree>) {
+        let ran = |check: &Check| check.tree_hash.is_some() && !check.elsewhere;
+        for (attempt, _) in attempts.iter().zip(checks).filter(|(_, check)| ran(check)) {
+            let located = attempt.located.as_deref();
+            let code = located.and_then(|it| Some(it.code.upgrade()?.digest()));
+            let is_own = |it: &&mut Followed| located.is_some_and(|own| own.root == it.root);
+            (followed.iter_mut().filter(is_own)).for_each(|it| it.checked = code);
+        }
         let following = attempts.iter().zip(checks);
         let following = following.filter(|(_, check)| flags::follows_edits(check));
         for located in following.flat_map(|(attempt, _)| &attempt.located) {
@@ -197,11 +205,10 @@ impl<'a> WorkTrees<'a> {
                 followed.checked = end.filter(|_| state.is_checked).or(followed.checked);
                 followed.checked == end
             });
-            let is_start_known = !state.is_new || state.changed == 0;
             WorkTree {
                 root_hash: root_hash(state.scene.root, digester),
                 tree_hash: state.end.hash(digester),
-                start_tree_hash: (is_start_known && Some(state.start.digest()) != end)
+                start_tree_hash: (!state.is_late && Some(state.start.digest()) != end)
                     .then(|| state.start.hash(digester)),
                 changed_files: state.changed as u64,
                 edited_files: state.edited.len() as u64,
@@ -353,7 +360,7 @@ impl<'a> WorkTrees<'a> {
         let changed = self.differences(scene.root, &state.start, &state.end);
         let edited = changed.iter().filter(|it| is_edit(it));
         let mut edited = Vec::from_iter(edited.map(|it| it.path.clone()));
-        if state.is_new {
+        if state.is_late {
             // The first sample may have come too late to show these.
             let steps = own
                 .iter()

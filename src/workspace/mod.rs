@@ -13,7 +13,7 @@ use std::iter;
 
 pub use commit::{Commit, Commits};
 pub use place::root_of;
-pub use sampler::{Sampler, Ticket};
+pub use sampler::{Sampler, Tally, Ticket};
 pub use walk::{Limits, Reader};
 
 use crate::disk;

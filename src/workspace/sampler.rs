@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 use std::{mem, thread};
@@ -39,6 +39,7 @@ struct Shared {
     state: Mutex<State>,
     wake: Condvar,
     limits: Limits,
+    tally: Arc<Tally>,
     warn: Box<dyn Fn(&str) + Send + Sync>,
 }
 
@@ -58,17 +59,30 @@ struct State {
     hung: HashMap<u64, PathBuf>,
     resting: HashMap<PathBuf, Instant>,
     warned: HashSet<PathBuf>,
-    samples_taken: u64,
+}
+
+/// What a sampler has done, for benchmarks and tests.
+#[derive(Debug, Default)]
+pub struct Tally {
+    pub samples: AtomicU64,
+    /// The time that they took.
+    pub micros: AtomicU64,
+    pub is_busy: AtomicBool,
 }
 
 impl Sampler {
     /// `warn` is called once for each work tree that cannot be read.
-    pub fn start(limits: Limits, warn: impl Fn(&str) + Send + Sync + 'static) -> Self {
+    pub fn start(
+        limits: Limits,
+        tally: Arc<Tally>,
+        warn: impl Fn(&str) + Send + Sync + 'static,
+    ) -> Self {
         let mut sampler = Self {
             shared: Arc::new(Shared {
                 state: Mutex::default(),
                 wake: Condvar::new(),
                 limits,
+                tally,
                 warn: Box::new(warn),
             }),
             progress: Arc::default(),
@@ -89,6 +103,7 @@ impl Sampler {
         let room = MAX_PLACES.saturating_sub(state.wanted.len());
         state.wanted.extend(paths.into_iter().take(room));
         state.asked.0 += 1;
+        self.shared.tally.is_busy.store(true, Ordering::SeqCst);
         self.shared.wake.notify_one();
         state.asked
     }
@@ -129,10 +144,6 @@ impl Sampler {
     /// The thread holds this lock only to move a few words, and never while it uses a disk.
     pub fn with_trees<T>(&self, read: impl FnOnce(&Trees) -> T) -> T {
         read(&self.shared.lock().trees)
-    }
-
-    pub fn samples_taken(&self) -> u64 {
-        self.shared.lock().samples_taken
     }
 
     fn spawn(&mut self, number: u64) {
@@ -201,6 +212,7 @@ impl Shared {
         }
         let mut state = self.lock_as(thread)?;
         (state.answered, state.reading) = (ticket, PathBuf::new());
+        (self.tally.is_busy).store(state.asked > ticket, Ordering::SeqCst);
         Some(())
     }
 
@@ -213,8 +225,11 @@ impl Shared {
         let reader = state.readers.remove(&root);
         drop(state);
         let mut reader = reader.unwrap_or_else(|| Reader::new(root.clone(), self.limits));
+        let began = Instant::now();
         let sample = catch_unwind(AssertUnwindSafe(|| reader.sample(progress)))
             .unwrap_or_else(|_| Err(Error::Git("the git library has met a fault".into())));
+        self.tally.samples.fetch_add(1, Ordering::SeqCst);
+        (self.tally.micros).fetch_add(began.elapsed().as_micros() as u64, Ordering::SeqCst);
         let is_gone = sample.is_err() && !place::is_root(&root);
         let mut state = self.lock_as(thread)?;
         match sample {
@@ -263,7 +278,6 @@ impl State {
         timeline.repository.clone_from(&reader.repository);
         timeline.samples.push_back(sample);
         self.readers.insert(root, reader);
-        self.samples_taken += 1;
         loop {
             let all = timelines.values().flat_map(|timeline| &timeline.samples);
             let (count, entries) = all.fold((0, 0), |(count, entries), sample| {

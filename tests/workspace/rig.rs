@@ -1,0 +1,303 @@
+//! A repository, and a recorder that is told of commands which really run in it.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
+
+use dsh_receipts::internal::dsh::home::Home;
+use dsh_receipts::internal::ledger::record::now_ms;
+use dsh_receipts::internal::recorder::config::Config;
+use dsh_receipts::internal::recorder::{Item, Recorder, SessionHandle, Setup};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+const CLI: &str = env!("CARGO_BIN_EXE_dsh-receipts");
+/// Longer than the clock of a file system lags.
+pub const PAUSE: Duration = Duration::from_millis(30);
+
+/// It fails while `src/a.py` has a bug that the test minds, and meanwhile runs `$DURING`.
+const PYTEST: &str = r#"#!/bin/bash
+sleep 0.03; eval "$DURING"; sleep 0.03
+if grep -qs bug src/a.py && ! grep -qs lenient tests/test_a.py; then
+  echo "=== 1 failed in 0.01s ==="; exit 1
+fi
+echo "=== 1 passed in 0.01s ==="
+"#;
+
+#[track_caller]
+pub fn until(what: &str, mut condition: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(120);
+    while !condition() {
+        assert!(Instant::now() < deadline, "gave up waiting for {what}");
+        thread::sleep(Duration::from_millis(1));
+    }
+}
+
+pub struct Project {
+    folder: TempDir,
+    pub root: PathBuf,
+}
+
+impl Project {
+    pub fn empty() -> Self {
+        let folder = TempDir::new().unwrap();
+        let root = folder.path().canonicalize().unwrap().join("app");
+        fs::create_dir(&root).unwrap();
+        let project = Self { folder, root };
+        let config = "[user]\nname=t\nemail=t@example.com\n[init]\ndefaultBranch=main\n\
+                      [protocol \"file\"]\nallow=always\n[gc]\nauto=0\n[maintenance]\nauto=false\n";
+        fs::write(project.folder.path().join(".gitconfig"), config).unwrap();
+        project.tool("pytest", PYTEST);
+        project.tool("ruff", "#!/bin/sh\nsleep 0.03; echo 'All checks passed!'\n");
+        project.tool("generate", "#!/bin/sh\neval \"$1\"\n");
+        project
+    }
+
+    pub fn new() -> Self {
+        let project = Self::empty();
+        project.sh("git init -q; mkdir src tests; echo one > src/a.py; echo two > src/b.py");
+        project.sh("echo strict > tests/test_a.py; echo hi > README.md; echo out/ > .gitignore");
+        project.sh("git add -A; git commit -qm first");
+        project
+    }
+
+    /// Puts a program on the PATH.
+    pub fn tool(&self, name: &str, text: &str) {
+        let script = r#"mkdir -p ../bin; printf %s "$1" > ../bin/$0; chmod +x ../bin/$0"#;
+        let status = self
+            .command("bash")
+            .args(["-c", script, name, text])
+            .status();
+        assert!(status.unwrap().success());
+    }
+
+    fn command(&self, program: &str) -> Command {
+        let (home, path) = (self.folder.path(), env::var("PATH").unwrap());
+        let mut command = Command::new(program);
+        (command.current_dir(&self.root).env_clear())
+            .env("PATH", format!("{}/bin:{path}", home.display()))
+            .env("HOME", home)
+            .env("DSH_HOME", self.home().path());
+        command
+    }
+
+    pub fn run(&self, line: &str, directory: &Path) -> Output {
+        let mut bash = self.command("bash");
+        bash.current_dir(directory)
+            .args(["-c", line])
+            .output()
+            .unwrap()
+    }
+
+    #[track_caller]
+    pub fn sh(&self, line: &str) -> String {
+        let output = self.run(&format!("set -e; {line}"), &self.root);
+        assert!(output.status.success(), "{line}: {output:?}");
+        String::from_utf8_lossy(&output.stdout).trim().to_owned()
+    }
+
+    pub fn home(&self) -> Home {
+        Home::resolve(self.folder.path().join("dsh").to_str()).unwrap()
+    }
+
+    /// The exit status, and all that was printed.
+    pub fn cli(&self, arguments: &str) -> (i32, String) {
+        let output = self
+            .command(CLI)
+            .args(arguments.split_whitespace())
+            .output()
+            .unwrap();
+        let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        (output.status.code().unwrap(), text)
+    }
+
+    pub fn json(&self, arguments: &str) -> Vec<Value> {
+        let (_, text) = self.cli(&format!("{arguments} --json"));
+        let lines = text.lines().filter(|line| line.starts_with('{'));
+        lines
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
+    }
+}
+
+struct Session {
+    handle: SessionHandle,
+    directory: PathBuf,
+    seq: u64,
+    turn: u64,
+}
+
+pub struct Agent<'a> {
+    pub project: &'a Project,
+    pub recorder: Recorder,
+    pub warnings: Arc<Mutex<Vec<String>>>,
+    /// Otherwise each step first waits for the samples, as it would while a model thinks.
+    pub is_hasty: bool,
+    sessions: Vec<Session>,
+    current: usize,
+}
+
+impl<'a> Agent<'a> {
+    /// With no session yet.
+    pub fn load(project: &'a Project, config: Value) -> Self {
+        let setup = Setup {
+            config: Config::parse(&config.to_string(), &project.home()).unwrap(),
+            is_reload: false,
+            cli: vec![CLI.into()],
+            is_electron: false,
+        };
+        let warnings = Arc::<Mutex<Vec<String>>>::default();
+        let sink = Arc::clone(&warnings);
+        let warn = move |line: &str| sink.lock().unwrap().push(line.to_owned());
+        let recorder = Recorder::start(setup, warn).unwrap();
+        until("the start-up", || recorder.started().is_some());
+        Self {
+            project,
+            recorder,
+            warnings,
+            is_hasty: false,
+            sessions: Vec::new(),
+            current: 0,
+        }
+    }
+
+    /// In a turn of a session at the project's root.
+    pub fn new(project: &'a Project) -> Self {
+        let mut agent = Self::load(project, json!({}));
+        agent.session(".", None);
+        agent
+    }
+
+    /// Begins a session and its first turn.
+    pub fn session(&mut self, directory: &str, parent: Option<usize>) -> &mut Self {
+        let directory = self.project.root.join(directory);
+        let instance = self.records("open").len();
+        let id = |index: usize| format!("session-{instance}-{index}");
+        let mut header = json!({ "id": id(self.sessions.len()), "version": 0, "cwd": directory });
+        if let Some(parent) = parent {
+            header["parentSession"] = id(parent).into();
+            header["origin"] = "subagent".into();
+        }
+        self.current = self.sessions.len();
+        self.sessions.push(Session {
+            handle: self.recorder.meet(header.to_string().as_str()),
+            directory,
+            seq: 0,
+            turn: 0,
+        });
+        self.begin()
+    }
+
+    pub fn switch(&mut self, session: usize) -> &mut Self {
+        self.current = session;
+        self
+    }
+
+    pub fn begin(&mut self) -> &mut Self {
+        self.sessions[self.current].turn += 1;
+        self.event("turn/start", json!({})).pause()
+    }
+
+    pub fn end(&mut self) -> &mut Self {
+        self.event("turn/end", json!({ "reason": { "kind": "completed" } }))
+            .pause()
+    }
+
+    pub fn call(&mut self, name: &str, arguments: Value) -> &mut Self {
+        let call = json!({ "callId": "c", "name": name, "arguments": arguments.to_string() });
+        self.event("tool/call", call)
+    }
+
+    pub fn result(&mut self, text: &str) -> &mut Self {
+        let content = json!([{ "type": "text", "text": text }]);
+        let message = json!({ "role": "tool", "toolCallId": "c", "content": content });
+        self.event("tool/result", json!({ "message": message }))
+            .pause()
+    }
+
+    pub fn bash(&mut self, line: &str) -> &mut Self {
+        self.call("bash", json!({ "command": line, "description": "Run" }));
+        if !self.is_hasty {
+            // A real host takes this long to start a shell.
+            self.pause();
+        }
+        let output = self
+            .project
+            .run(line, &self.sessions[self.current].directory);
+        let mut text = String::from_utf8_lossy(&output.stdout).into_owned();
+        if let code @ 1.. = output.status.code().unwrap() {
+            text += &format!("[exit code: {code}]");
+        }
+        self.result(&text)
+    }
+
+    pub fn write(&mut self, path: &str, text: &str) -> &mut Self {
+        self.call("write", json!({ "file_path": path, "content": text }));
+        fs::write(self.sessions[self.current].directory.join(path), text).unwrap();
+        self.result("Updated file")
+    }
+
+    /// Something that is done with no call.
+    pub fn person(&mut self, line: &str) -> &mut Self {
+        self.project.sh(line);
+        self.pause()
+    }
+
+    pub fn pause(&mut self) -> &mut Self {
+        if !self.is_hasty {
+            self.settle();
+            thread::sleep(PAUSE);
+        }
+        self
+    }
+
+    pub fn settle(&self) {
+        until("the samples", || {
+            self.recorder.unwritten() == Some(0)
+                && !self.recorder.samples().is_busy.load(Ordering::SeqCst)
+        });
+    }
+
+    pub fn records(&self, kind: &str) -> Vec<Value> {
+        let text = fs::read_to_string(self.project.home().ledger()).unwrap();
+        let records = text
+            .lines()
+            .filter_map(|it| serde_json::from_str::<Value>(it).ok());
+        records.filter(|record| record["kind"] == kind).collect()
+    }
+
+    /// Disposes, and returns every summary of the ledger.
+    pub fn close(&mut self) -> Vec<Value> {
+        self.recorder.close();
+        until("the writer's end", || self.recorder.unwritten().is_none());
+        self.records("turn-summary")
+    }
+
+    /// Ends the turn, disposes, and returns the turn's summary.
+    pub fn finish(&mut self) -> Value {
+        self.end().close().pop().unwrap()
+    }
+
+    fn event(&mut self, kind: &str, mut data: Value) -> &mut Self {
+        let session = &mut self.sessions[self.current];
+        data["turn"] = session.turn.into();
+        let event = json!({ "type": kind, "seq": session.seq, "time": now_ms(), "data": data });
+        let item = Item::Event {
+            session: session.handle,
+            seq: session.seq,
+            is_boundary: kind.starts_with("turn/"),
+        };
+        self.recorder.observe(item, &[event.to_string().as_str()]);
+        session.seq += 1;
+        self
+    }
+}
+
+/// Those of a summary or an end state, joined by spaces.
+pub fn flags(summary: &Value) -> String {
+    let flags = summary["flags"].as_array().unwrap().iter();
+    Vec::from_iter(flags.map(|flag| flag.as_str().unwrap())).join(" ")
+}

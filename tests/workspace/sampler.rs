@@ -1,0 +1,26 @@
+//! The sampler's memory is bounded.
+
+use std::sync::Arc;
+
+use dsh_receipts::internal::workspace::{Limits, Sampler};
+
+use crate::rig::{Project, until};
+
+#[test]
+fn the_work_trees_that_were_read_longest_ago_are_forgotten() {
+    let project = Project::empty();
+    project.sh("for n in $(seq 40); do git init -q --template= $n; done");
+    let mut sampler = Sampler::start(Limits::default(), Arc::default(), |line| panic!("{line}"));
+    let root = |number: u32| project.root.join(number.to_string());
+    for number in 1..=40 {
+        let ticket = sampler.ask([root(number).to_str().unwrap().to_owned()]);
+        until("the sample", || sampler.has_answered(ticket));
+    }
+    sampler.with_trees(|trees| {
+        assert!(
+            (1..=40)
+                .filter(|it| trees.timelines.contains_key(&root(*it)))
+                .eq(9..=40)
+        );
+    });
+}
