@@ -107,5 +107,10 @@ export async function trees(scale) {
     })
   const small = await measure(scale.part(10_000), true)
   const large = await measure(scale.part(100_000), false)
-  row('Ten times the files', `${figure(large)} ms`, `${figure(small)} ms`, atMost(large / small, 12))
+  row(
+    'Ten times the files',
+    `${figure(large)} ms`,
+    `${figure(small)} ms`,
+    atMost(large / small, 12),
+  )
 }

@@ -50,11 +50,12 @@ export class Workload {
   /**
    * Whole turns, until there are at least `count` observations.
    * @param {number} count
-   * @param {{ streaming: boolean }} mix
+   * @param {{ streaming: boolean, cwd?: string }} mix
    * @returns {Observation[]}
    */
-  static turns(count, { streaming }) {
+  static turns(count, { streaming, cwd }) {
     const workload = new Workload()
+    workload.beginSession('bench', cwd)
     while (workload.observations.length < count) {
       workload.turn(() => {
         workload.#prompt()
@@ -64,9 +65,12 @@ export class Workload {
     return workload.observations
   }
 
-  /** @param {string} id */
-  beginSession(id) {
-    this.#session = { id, header: { version: 0, id, cwd: '/home/someone/projects/shop' } }
+  /**
+   * @param {string} id
+   * @param {string} [cwd]
+   */
+  beginSession(id, cwd = '/home/someone/projects/shop') {
+    this.#session = { id, header: { version: 0, id, cwd } }
     this.#seq = 0
     this.#turn = 0
   }

@@ -1,7 +1,8 @@
-// Two turns on the real DSH in a throwaway home, then what the plugin made of them.
+// Three turns on the real DSH in a throwaway home, then what the plugin made of them.
 // Only the model is scripted: the edits and the test runs are real, and no API key is needed.
 
 import { readFileSync, writeFileSync } from 'node:fs'
+import { writeFiles } from '../__test__/rig/files.js'
 import { Lab } from '../__test__/rig/lab.js'
 import { bash, edit, read } from '../__test__/rig/steps.js'
 
@@ -39,6 +40,16 @@ const turns = [
   },
 ]
 
+const lastTurn = {
+  story: 'You commit that. The agent then finishes the renaming, tests it and commits.',
+  prompt: 'Finish it, test it and commit.',
+  steps: [
+    bash("sed -i 's/price \\*/unitPrice */' price.mjs && node --test"),
+    bash('git commit -am "Fix the total"'),
+    { text: 'Done. All tests pass.' },
+  ],
+}
+
 /**
  * @param {string} story
  * @param {string} command
@@ -49,13 +60,19 @@ function show(story, command, output) {
 }
 
 const lab = await Lab.open({ files, workspace: 'shop' })
+/** @type {(line: string) => Promise<string>} */
+const sh = (line) => lab.run('bash', ['-c', line]).output()
+/** @type {(turn: typeof lastTurn) => Promise<void>} */
+const play = async ({ story, prompt, steps }) =>
+  show(story, `dsh --profile headless "${prompt}"`, await lab.headless(steps, prompt).output())
+
 try {
   console.log(`# Adding the packed plugin to the headless profile in ${lab.home}`)
   await lab.add('headless')
+  writeFiles(lab.root, { '.gitconfig': '[user]\nname = Demo\nemail = demo@example.com\n' })
+  await sh('git init -b main && git add -A && git commit -m First && git switch -c fix')
 
-  for (const { story, prompt, steps } of turns) {
-    show(story, `dsh --profile headless "${prompt}"`, await lab.headless(steps, prompt).output())
-  }
+  for (const turn of turns) await play(turn)
 
   show('What was really checked.', 'dsh-receipts log', await lab.cli('log').output())
   show(
@@ -74,6 +91,15 @@ try {
   const { exit, stdout } = await lab.cli('verify').ended
   show('Someone rewrites the failure in the ledger as a success.', 'dsh-receipts verify', stdout)
   if (exit !== 1) throw new Error(`verify ended with ${exit} on a changed ledger`)
+  writeFileSync(lab.ledgerPath, ledger)
+
+  await sh('git commit -am "Tidy up"')
+  await play(lastTurn)
+  show(
+    'With the ledger put back: which of the two commits holds code that passed?',
+    'dsh-receipts tested main..HEAD',
+    await lab.cli('tested', 'main..HEAD').output(),
+  )
 } finally {
   await lab.close()
 }

@@ -11,6 +11,9 @@ const PINS = `--key ${KEY} --checkpoint kept/checkpoint --anchor-dir anchors`
 const PLACES = `--dsh-home . --ledger ${LEDGER} --secret evidence-keys/secret`
 const DAMAGE = `echo '{}' >> ${LEDGER};`
 
+const COMMIT = `git init -q app; : > app/a.c; git -C app add -A
+  git -C app -c user.name=a -c user.email=a@example.com commit -qm First;`
+
 const LISTINGS = [
   '',
   '--final',
@@ -30,6 +33,7 @@ const EVERY_CONFIG_KEY = `{
     chunks: 'each', secretPath: inHome('moved/secret'), anchorDir: inHome('moved/anchors'),
     segmentBytes: 1000000 },
   checks: [{ command: 'make ci', categories: ['lint', 'test'] }],
+  workspace: { enabled: false },
 }`
 
 export const QUESTIONS = [
@@ -40,6 +44,10 @@ export const QUESTIONS = [
   `${DAMAGE} dsh-receipts log --json --follow`,
   'dsh-receipts scan --json sessions/project/plain',
   'dsh-receipts scan --json --profile absent',
+
+  `${COMMIT} dsh-receipts tested --json --project app ${PINS}`,
+  [`${COMMIT} dsh-receipts tested --json --project app --require test,lint --full HEAD`, 'commit'],
+  `${COMMIT} dsh-receipts tested --markdown --project app HEAD > table.md`,
 
   `dsh-receipts report --json --out report.html ${PINS}`,
   'dsh-receipts report --json --out report.html --reveal --session keyed --project shop --since 2026-01-01',

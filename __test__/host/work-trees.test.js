@@ -1,0 +1,190 @@
+// What only the work tree can tell, in real DSH with real git. Users of similar tools met the first
+// rows of the table.
+
+import assert from 'node:assert/strict'
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { after, before, describe, it } from 'node:test'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { filesUnder, parseLines, writeFiles } from '../rig/files.js'
+import { Lab } from '../rig/lab.js'
+import { bash, call, together, write } from '../rig/steps.js'
+import { until } from '../rig/wait.js'
+import { sessionIdHash } from '../support/reference.js'
+import { openLab } from './project.js'
+
+const FILES = {
+  'answer.mjs': 'export const answer = 41\n',
+  'answer.test.mjs': `import assert from 'node:assert'
+import test from 'node:test'
+import { answer } from './answer.mjs'
+test('answer', () => assert.equal(answer, 42))
+`,
+  'gen.py': "open('answer.mjs', 'a').write('// generated\\n')\n",
+  'test_pass.py': 'def test_good():\n    assert True\n',
+}
+const GIT_CONFIG = {
+  '.gitconfig': '[user]\nname = A\nemail = a@example.com\n[init]\ndefaultBranch = main\n',
+}
+const INIT = 'git init -q && git add -A && git commit -qm First'
+const TEST = bash('node --test')
+const FIX = bash('sed -i s/41/42/ answer.mjs')
+const FIXED = 'sed -i s/41/42/ answer.mjs && git commit -qam Fix'
+
+/** `tested` maps the arguments of that command to its exit status and a part of its output. */
+const ROWS = {
+  'a script rewrites a source file after the tests passed': {
+    steps: [FIX, TEST, bash('python3 gen.py')],
+    flags: ['stale', 'unchecked-edits'],
+    tested: { '': [1, 'no test ran on this code'] },
+  },
+  'a heredoc does': {
+    steps: [FIX, TEST, bash(`python3 - <<'EOF'\n${FILES['gen.py']}EOF`)],
+    flags: ['stale', 'unchecked-edits'],
+  },
+  'the edit is in a linked work tree, and the tests run in the root': {
+    setup: `${FIXED} && git worktree add -q .worktrees/fix`,
+    steps: [write('.worktrees/fix/more.mjs', ''), bash('node --test answer.test.mjs')],
+    flags: ['unchecked-edits'],
+  },
+  'the edit is in the root, and the tests run in a new work tree': {
+    setup: FIXED,
+    steps: [write('more.mjs', ''), bash('git worktree add -q new && cd new && node --test')],
+    flags: ['unchecked-edits'],
+  },
+  'the commit leaves out a new file': {
+    steps: [FIX, write('more.mjs', ''), TEST, bash('git commit -am Fix')],
+    flags: [],
+    tested: { '': [0, 'passed'], HEAD: [1, 'the commit lacks more.mjs'] },
+  },
+  'the tests fail, and pass under a stash': {
+    setup: FIXED,
+    steps: [
+      bash('sed -i s/42/43/ answer.mjs'),
+      TEST,
+      bash('git stash && node --test && git stash pop'),
+    ],
+    flags: ['failed'],
+    tested: { '': [1, 'the last test run (node-test) failed'] },
+  },
+  'the tests pass, and fail under a stash': {
+    steps: [FIX, TEST, bash('git stash'), TEST, bash('git stash pop')],
+    flags: [],
+    tested: { '': [0, 'passed'], HEAD: [1, 'failed'] },
+  },
+  'a source file is touched': {
+    steps: [FIX, TEST, bash('touch answer.mjs')],
+    flags: [],
+    tested: { '': [0, 'node-test, full, 1 passed, 0 skipped'] },
+  },
+  'one line edits, tests and commits': {
+    steps: [bash('sed -i s/41/42/ answer.mjs && pytest -q && git commit -qam Fix')],
+    flags: [],
+    tested: { HEAD: [0, 'pytest, full'] },
+  },
+  'one reply edits and tests': {
+    steps: [together(FIX, write('more.mjs', ''), TEST)],
+    flags: [],
+    tested: { '': [0, 'passed'] },
+  },
+  'a subagent runs the script': {
+    steps: (lab) => [
+      FIX,
+      TEST,
+      call('subagent', {
+        description: 'Generate',
+        prompt: lab.model.script([bash('python3 gen.py')]),
+        run_in_background: false,
+      }),
+    ],
+    flags: ['stale', 'unchecked-edits'],
+  },
+  'the tests run as a background job': {
+    steps: [
+      FIX,
+      bash('node --test', { run_in_background: true }),
+      call('job_output', { job_id: 'bash-1', wait: true }),
+    ],
+    flags: [],
+    tested: { '': [0, 'passed'] },
+  },
+}
+
+/** A real model takes longer than this for each reply. */
+const thinking = (steps) => steps.flatMap((step) => [() => sleep(200), step])
+const sh = (lab, line, cwd = lab.workspace) => lab.run('bash', ['-ec', line], { cwd }).output()
+
+describe('in one DSH', () => {
+  let lab
+  const played = new Map()
+  before(async () => {
+    lab = await Lab.open()
+    writeFiles(lab.root, GIT_CONFIG)
+    await lab.install('web')
+    const web = await lab.web()
+    for (const [name, { setup = ':', steps }] of Object.entries(ROWS)) {
+      const cwd = join(lab.workspace, String(played.size))
+      writeFiles(cwd, FILES)
+      await sh(lab, `${INIT} && ${setup}`, cwd)
+      const session = await web.createSession({ cwd })
+      await web.prompt(session, thinking(typeof steps === 'function' ? steps(lab) : steps))
+      const isOwn = (it) => it.sessionIdHash === sessionIdHash(session)
+      await until('its summary', () => lab.records('turn-summary').some(isOwn))
+      const tested = {}
+      for (const revision of Object.keys(ROWS[name].tested ?? {})) {
+        // Several rows end on the same code, so each is asked before the next is played.
+        tested[revision] = await settled(lab, ['--project', cwd, ...(revision ? [revision] : [])])
+      }
+      played.set(name, { session, tested, summary: lab.records('turn-summary').find(isOwn) })
+    }
+    await web.stop()
+  })
+  after(() => lab.close())
+
+  for (const [name, { flags, tested = {} }] of Object.entries(ROWS)) {
+    it(name, async () => {
+      const { session, summary, ...row } = played.get(name)
+      assert.deepEqual(summary.flags, flags, JSON.stringify(summary))
+      const final = await lab.cli('log', '--final', '--json', '--session', session).output()
+      assert.deepEqual(parseLines(final)[0].flags, flags)
+      for (const [revision, [exit, words]] of Object.entries(tested)) {
+        const answer = row.tested[revision]
+        assert.ok(answer.exit === exit && answer.stdout.includes(words), JSON.stringify(answer))
+      }
+    })
+  }
+
+  it('prints nothing, and keeps no path or content', async () => {
+    assert.equal((await lab.hosts[0].ended).stderr, '')
+    const ours = ['evidence-audit', 'verification-receipts'].map((it) => join(lab.home, it))
+    const text = ours.flatMap(filesUnder).map((file) => readFileSync(file, 'utf8'))
+    assert.doesNotMatch(text.join(''), /answer|\.mjs|gen\.py|worktrees|project/)
+    await lab.cli('audit').output()
+  })
+})
+
+/** The answer of `tested`, once a checkpoint covers the last summary. */
+async function settled(lab, args) {
+  for (;;) {
+    const answer = await lab.cli('tested', ...args).ended
+    if (!answer.stdout.includes('no checkpoint covers')) return answer
+  }
+}
+
+it('the pre-push recipe lets a tested commit through, and no other', async (t) => {
+  const lab = await openLab(t, { files: FILES })
+  writeFiles(lab.root, GIT_CONFIG)
+  await lab.install('headless')
+  const doc = readFileSync(new URL('../../docs/cli.md', import.meta.url), 'utf8')
+  const [, recipe] = /### Refuse to push untested code\n.*?```sh\n(.*?)```/s.exec(doc)
+  await sh(lab, `${INIT} && git init -q --bare ../remote && git remote add origin ../remote`)
+  await sh(lab, recipe)
+  lab.env.PATH += `:${join(lab.profileDir, 'node_modules', '.bin')}`
+  const push = async (line) => (await lab.run('bash', ['-c', line]).ended).exit
+
+  assert.equal(await push('git push origin main'), 1)
+  await lab.headless(thinking([FIX, TEST, bash('git commit -qam Fix')])).output()
+  assert.equal(await push('git push origin main main:other'), 0)
+  assert.equal(await push('git push origin :other'), 0)
+  assert.equal(await push('python3 gen.py; git commit -qam More; git push origin main'), 1)
+})

@@ -1,0 +1,90 @@
+// A repository that tries to have programs run, and one on a disk that stops answering.
+
+import assert from 'node:assert/strict'
+import { execFileSync, spawnSync } from 'node:child_process'
+import { existsSync, readFileSync, statSync } from 'node:fs'
+import { join } from 'node:path'
+import { test } from 'node:test'
+import { filesUnder, readLines, writeFiles } from '../rig/files.js'
+import { inChild } from '../support/child.js'
+import { Home } from '../support/context.js'
+
+const BIN = join(import.meta.dirname, '../../bin/dsh-receipts.js')
+
+function repository(home, name, line = ':') {
+  const root = join(home.path, name)
+  writeFiles(root, { 'a.py': 'one\n' })
+  const script = `git() { command git -c user.name=a -c user.email=a@example.com "$@"; }
+    git init -q; git add -A; git commit -qm First; ${line}`
+  execFileSync('bash', ['-ec', script], { cwd: root, stdio: 'pipe' })
+  return root
+}
+
+/** Plays a passing turn in each folder, one after the other, and prints what followed each at once. */
+async function passIn({ Context, Session, home, input: folders }) {
+  const { readFileSync } = await import('node:fs')
+  const { setTimeout } = await import('node:timers/promises')
+  const count = (file, word) => readFileSync(file, 'utf8').split(word).length - 1
+  const ctx = await Context.mount(home)
+  const summariesWithRow = []
+  for (const [index, cwd] of folders.entries()) {
+    const session = new Session(ctx, `session-${index}`)
+    session.header.cwd = cwd
+    session.wholeTurn()
+    while (count(home.receipts, '\n') <= index) await setTimeout(5)
+    summariesWithRow.push(count(home.ledger, 'turn-summary'))
+    while (count(home.ledger, 'turn-summary') <= index) await setTimeout(5)
+  }
+  await ctx.dispose()
+  console.log(JSON.stringify(summariesWithRow))
+}
+
+test('no program that a config names is run, and nothing in the repository changes', async (t) => {
+  const home = Home.create(t)
+  const [trap, sprung] = ['trap', 'sprung'].map((name) => join(home.path, name))
+  writeFiles(home.path, { trap: `#!/bin/sh\ntouch ${sprung}\ncat\n` })
+  const arm = `chmod +x ${trap}; echo '* filter=x diff=x' > .gitattributes; git add -A; git commit -qm x
+    for key in core.fsmonitor core.pager core.sshCommand core.alternateRefsCommand diff.x.textconv \
+      filter.x.clean filter.x.smudge; do git config $key ${trap}; done
+    for hook in post-index-change reference-transaction; do ln -s ${trap} .git/hooks/$hook; done
+    touch a.py`
+  const root = repository(home, 'app', arm)
+  repository(home, 'app/nested', arm)
+  const state = () => filesUnder(root).map((it) => [it, readFileSync(it), statSync(it).ctimeMs])
+  const before = state()
+
+  const calls = join(home.path, 'calls')
+  const strace = ['strace', '-f', '-qq', '--seccomp-bpf', '-A', '-o', calls, '-e', 'trace=execve']
+  await inChild(home, passIn, { input: [root], through: strace }).output()
+  const tested = (...args) => {
+    const cli = [process.execPath, BIN, '--dsh-home', home.path, 'tested', ...args]
+    return spawnSync('strace', [...strace.slice(1), ...cli], { cwd: root }).status
+  }
+  assert.deepEqual([tested(), tested('HEAD~..HEAD')], [0, 1])
+
+  assert.equal(readFileSync(calls, 'utf8').match(/execve\(/g).length, 3, 'only Node was started')
+  assert.deepEqual(state(), before)
+  assert.ok(!existsSync(sprung))
+  spawnSync('git', ['status'], { cwd: root })
+  assert.ok(existsSync(sprung), 'git itself would have run it')
+})
+
+test('a work tree that hangs holds up no row, and no other work tree', async (t) => {
+  const home = Home.create(t)
+  const [hung, sound] = ['hung', 'sound'].map((name) => repository(home, name))
+  const through = [
+    ...['strace', '-f', '-qq', '--seccomp-bpf', '-o', '/dev/null', '-P', hung],
+    ...['-e', 'trace=getdents64', '-e', 'inject=getdents64:delay_enter=8s:when=1'],
+  ]
+  const child = inChild(home, passIn, { input: [hung, hung, sound], through })
+  const [summariesWithFirstRow] = JSON.parse(await child.output())
+
+  assert.equal(summariesWithFirstRow, 0)
+  const summaries = home.records('turn-summary')
+  assert.deepEqual(
+    summaries.map((it) => [it.checks[0].status, it.flags, 'treeHash' in it]),
+    [false, false, true].map((hasHash) => ['succeeded', [], hasHash]),
+  )
+  assert.equal(readLines(home.receipts).length, 3)
+  assert.match(child.stderr, /^dsh-receipts: cannot read the code in \S+hung, .* not answer\n$/)
+})
