@@ -91,7 +91,7 @@ pub enum Node {
 
 #[derive(Clone, Debug)]
 pub struct Entry {
-    pub name: Box<[u8]>,
+    pub name: Arc<[u8]>,
     pub node: Node,
 }
 

@@ -88,9 +88,9 @@ impl TimedCall {
     }
 
     /// The paths whose work trees bear on it.
-    pub fn paths(&self) -> impl Iterator<Item = String> {
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
         let paths = self.steps.iter().map(|step| &step.path);
-        (paths.chain([&self.directory])).filter_map(|path| Some(path.known()?.to_owned()))
+        paths.chain([&self.directory]).filter_map(Directory::known)
     }
 }
 
@@ -131,7 +131,7 @@ impl CallLog {
         });
         let is_check = call.has(Effect::Checks);
         if is_check {
-            self.wanted.extend(call.paths());
+            self.wanted.extend(call.paths().map(str::to_owned));
         }
         let writes_too = is_check && call.steps().any(Step::names_files);
         let running = Arc::new(());
@@ -152,7 +152,7 @@ impl CallLog {
         let is_over = |open: &mut OpenCall| open.running.strong_count() == 0;
         for OpenCall { call, .. } in self.open.extract_if(.., is_over) {
             call.ended.get_or_init(|| now);
-            self.wanted.extend(call.paths());
+            self.wanted.extend(call.paths().map(str::to_owned));
         }
     }
 
@@ -165,7 +165,7 @@ impl CallLog {
             let due = delays.partition_point(|delay| call.began.ms + delay <= now_ms);
             if due > 0 {
                 *delays = &delays[due..];
-                self.wanted.extend(call.paths());
+                self.wanted.extend(call.paths().map(str::to_owned));
             }
         }
         mem::take(&mut self.wanted)

@@ -1,5 +1,6 @@
 //! The end of a turn: its receipt, its summary, and what a subagent hands up to its ancestors.
 
+use std::collections::BTreeSet;
 use std::mem;
 
 use super::activity::Time;
@@ -8,6 +9,7 @@ use super::history::Work;
 use super::session::{Options, Session};
 use super::work_trees::{Extent, Samples, WorkTrees};
 use super::{Detail, Flag, SessionRef, TurnSummary, WorkTree, flags};
+use crate::checks::Directory;
 use crate::identifier::Identifier;
 use crate::receipt_v1::{Claim, Receipt, ToolCounts, TurnEnd};
 
@@ -120,17 +122,12 @@ impl Session {
         let jobs = turn.findings.attempts.iter().flat_map(|it| &it.call);
         let calls = turn.findings.calls.iter().chain(jobs);
         let followed = self.history.iter().flat_map(|history| &history.followed);
-        let mut paths: Vec<_> = (calls.flat_map(|call| call.paths()))
-            .chain(followed.filter_map(|it| Some(it.root.to_str()?.to_owned())))
-            .chain(
-                [&turn.extent.workspace, &turn.extent.directory]
-                    .into_iter()
-                    .filter_map(|it| Some(it.known()?.to_owned())),
-            )
+        let own = [&turn.extent.workspace, &turn.extent.directory];
+        let paths: BTreeSet<&str> = (calls.flat_map(|call| call.paths()))
+            .chain(followed.filter_map(|it| it.root.to_str()))
+            .chain(own.into_iter().filter_map(Directory::known))
             .collect();
-        paths.sort();
-        paths.dedup();
-        paths
+        paths.into_iter().map(str::to_owned).collect()
     }
 
     pub(super) fn sum_up(
@@ -140,7 +137,8 @@ impl Session {
         options: &Options,
     ) -> Ended {
         let mut findings = turn.findings;
-        let trees = samples.and_then(|samples| WorkTrees::new(samples, &turn.extent, &findings));
+        let trees = samples
+            .and_then(|samples| WorkTrees::new(samples, &turn.extent, &findings, self.id_hash));
         let has_work = !(findings.attempts.is_empty() && findings.events.is_empty());
         let mut work = Work::default();
         if has_work || trees.is_some() {

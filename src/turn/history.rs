@@ -69,7 +69,7 @@ impl History {
         findings.sort();
         let scratch = (self.files).sift(&mut findings.events, &mut findings.attempts);
         if let Some(trees) = &mut trees {
-            trees.judge(findings, session_id_hash, scratch, &mut self.followed);
+            trees.judge(findings, scratch, &mut self.followed);
         }
         self.follow(findings, trees.as_ref());
         let mut unsampled_edits = findings.earlier_edits;

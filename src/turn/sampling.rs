@@ -6,7 +6,7 @@ use std::mem;
 use super::SessionRef;
 use super::activity::CallLog;
 use super::close::ClosedTurn;
-use super::ran_on::Outputs;
+use super::outputs::Outputs;
 use super::session::Options;
 use super::work_trees::Samples;
 use crate::digest::Digester;

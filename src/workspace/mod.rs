@@ -1,6 +1,7 @@
 //! Reads the code of git work trees and commits. Nothing here starts a program or writes a file.
 
 mod commit;
+mod listing;
 mod place;
 mod repository;
 mod rules;

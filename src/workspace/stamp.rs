@@ -7,6 +7,8 @@ use crate::tree::{Span, Stamp};
 
 /// FAT keeps times in steps of two seconds, and other old file systems in steps of one.
 const WHOLE_SECONDS_MS: i64 = 2000;
+/// Added to that and to the clock's lag, to be safe on a machine that stalls.
+const RECENT_MS: i64 = 50;
 
 /// How far the clock that stamps files may lag behind the one that programs read.
 static CLOCK_LAG_MS: LazyLock<i64> = LazyLock::new(|| 2 * clock_step_ms() + 1);
@@ -20,6 +22,11 @@ fn clock_step_ms() -> i64 {
 #[cfg(not(target_os = "linux"))]
 fn clock_step_ms() -> i64 {
     if cfg!(windows) { 16 } else { 1 }
+}
+
+/// Whether the next change may leave this stamp as it is, for something that was read at `time`.
+pub fn is_recent(stamp: Stamp, time: i64) -> bool {
+    stamp.changed.to + RECENT_MS >= time
 }
 
 /// With the inode, or 0 where there is none.

@@ -1,14 +1,16 @@
 //! Takes one sample of a work tree. It reads only the files whose stamp has changed since the last.
 
-use std::fs::{self, DirEntry, FileType, Metadata};
+use std::fs::{self, Metadata};
 use std::io::{self, ErrorKind, Read};
 use std::mem;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use gix::bstr::ByteSlice;
 use gix::index::{self, entry::Mode as IndexMode};
 
+use super::listing::{Listed, Listings};
 use super::repository::{self, Indices};
 use super::rules::Rules;
 use super::{Error, place, stamp};
@@ -16,9 +18,6 @@ use crate::disk::During;
 use crate::ledger::record::now_ms;
 use crate::tree::{Entry, File, Folder, Mode, Node, Sample, Stamp, TreePath, below};
 use crate::turn::{is_cache, is_code};
-
-/// A file is read again if it had changed this shortly before it was read.
-const RECENT_MS: i64 = 50;
 
 /// The most that one work tree may hold, without what git ignores.
 #[derive(Clone, Copy, Debug)]
@@ -43,6 +42,7 @@ pub struct Reader {
     root: PathBuf,
     limits: Limits,
     indices: Indices,
+    listings: Listings,
     last: Option<Arc<Folder>>,
     /// The git folder that linked work trees have in common.
     pub repository: PathBuf,
@@ -54,6 +54,7 @@ impl Reader {
             root,
             limits,
             indices: Indices::new(),
+            listings: Listings::default(),
             last: None,
             repository: PathBuf::new(),
         }
@@ -70,6 +71,8 @@ impl Reader {
                 limits: self.limits,
                 known: mem::take(&mut self.indices),
                 indices: &mut self.indices,
+                listings: &mut self.listings,
+                file: PathBuf::new(),
                 progress,
                 reads_files,
                 began: now_ms(),
@@ -91,6 +94,7 @@ impl Reader {
             take(false)?;
         }
         let sample = take(true)?;
+        self.listings.keep_since(sample.began);
         self.last = Some(Arc::clone(&sample.code));
         Ok(sample)
     }
@@ -101,6 +105,9 @@ struct Walk<'a> {
     /// Those of the last walk, and of this one.
     known: Indices,
     indices: &'a mut Indices,
+    listings: &'a mut Listings,
+    /// The path of the file in hand. It is kept for its room.
+    file: PathBuf,
     progress: &'a AtomicU64,
     reads_files: bool,
     began: i64,
@@ -142,13 +149,16 @@ impl Walk<'_> {
             depth,
         };
         let mut rules = Rules::new(repository, Arc::clone(&index))?;
-        let listed = list(root).during("list", root)?;
-        self.folder(listed, position, &mut rules, path, last)
+        let listed = self
+            .listings
+            .get(root, path, self.began)
+            .during("list", root)?;
+        self.folder(&listed, position, &mut rules, path, last)
     }
 
     fn folder(
         &mut self,
-        listed: Vec<Listed>,
+        listed: &[Listed],
         position: Position<'_>,
         rules: &mut Rules,
         path: &mut TreePath,
@@ -160,8 +170,12 @@ impl Walk<'_> {
         let depth = rules.depth();
         for it in listed.iter().filter(|it| it.kind.is_file()) {
             match &*it.name {
-                b".gitignore" => rules.add_ignored(&it.entry.path(), Some(position.root)),
-                b".gitattributes" => rules.add_attributes(&it.entry.path(), Some(position.root)),
+                b".gitignore" => {
+                    rules.add_ignored(&it.path_in(position.folder), Some(position.root))
+                }
+                b".gitattributes" => {
+                    rules.add_attributes(&it.path_in(position.folder), Some(position.root))
+                }
                 _ => {}
             }
         }
@@ -177,8 +191,8 @@ impl Walk<'_> {
             let old = known_entries.next_if(|known| known.name == it.name);
             let old = old.map(|entry| &entry.node);
             let node = below(path, &it.name, |path| match it.kind.is_dir() {
-                true => self.subfolder(&it, position, rules, path, old),
-                false => self.file(&it, position, rules, path, old),
+                true => self.subfolder(it, position, rules, path, old),
+                false => self.file(it, position, rules, path, old),
             })?;
             let Some(node) = node else { continue };
             is_same &= match (old, &node) {
@@ -190,7 +204,7 @@ impl Walk<'_> {
             if self.files > self.limits.files {
                 return Err(Error::TooManyFiles(self.limits.files));
             }
-            let name = it.name;
+            let name = Arc::clone(&it.name);
             entries.push(Entry { name, node });
         }
         rules.return_to(depth);
@@ -223,12 +237,12 @@ impl Walk<'_> {
         if is_cache(&listed.name) || is_ignored && tracked.is_none() && submodule.is_none() {
             return Ok(None);
         }
-        let (folder, depth) = (listed.entry.path(), above.depth + 1);
+        let (folder, depth) = (listed.path_in(above.folder), above.depth + 1);
         let last = match old {
             Some(Node::Folder(last)) => Some(last),
             _ => None,
         };
-        let listed = match list(&folder) {
+        let listed = match self.listings.get(&folder, path, self.began) {
             Err(error) if is_out_of_reach(&error) => return Ok(None),
             listed => listed.during("list", &folder)?,
         };
@@ -257,7 +271,7 @@ impl Walk<'_> {
             depth,
             ..above
         };
-        let code = self.folder(listed, position, rules, path, last)?;
+        let code = self.folder(&listed, position, rules, path, last)?;
         Ok(Some(Node::Folder(code)))
     }
 
@@ -280,9 +294,11 @@ impl Walk<'_> {
         {
             return Ok(None);
         }
-        let metadata = match listed.entry.metadata() {
+        position.folder.clone_into(&mut self.file);
+        self.file.push(listed.name.to_path_lossy());
+        let metadata = match self.file.symlink_metadata() {
             Err(error) if is_out_of_reach(&error) => return Ok(None),
-            metadata => metadata.during("inspect", &listed.entry.path())?,
+            metadata => metadata.during("inspect", &self.file)?,
         };
         let Some(mode) = mode(&metadata, tracked.as_ref(), rules) else {
             return Ok(None);
@@ -296,12 +312,12 @@ impl Walk<'_> {
             Some(old) if old.stamp == stamp && !old.is_recent => old.id,
             _ if !self.reads_files => File::unknown().id,
             _ => {
-                let (file, tracked) = (listed.entry.path(), tracked.as_ref());
-                let id = read(&file, &metadata, own, tracked, rules, self.progress);
+                let (file, tracked) = (&self.file, tracked.as_ref());
+                let id = read(file, &metadata, own, tracked, rules, self.progress);
                 stamp = (file.symlink_metadata()).map_or(self.unsure(), |it| stamp::of(&it).0);
                 // What cannot be read is known by its stamp alone, and so matches no commit.
                 let unread = || rules.id_of(format!("unread {}", stamp.fingerprint).as_bytes());
-                id.or_else(|_| unread()).during("read", &file)?
+                id.or_else(|_| unread()).during("read", file)?
             }
         };
         Ok(Some(Node::File(File {
@@ -309,7 +325,7 @@ impl Walk<'_> {
             id,
             stamp,
             is_tracked: tracked.is_some(),
-            is_recent: stamp.changed.to + RECENT_MS >= self.began,
+            is_recent: stamp::is_recent(stamp, self.began),
         })))
     }
 
@@ -319,26 +335,6 @@ impl Walk<'_> {
         (stamp.changed.from, stamp.changed.to) = (self.began, now_ms());
         stamp
     }
-}
-
-struct Listed {
-    name: Box<[u8]>,
-    kind: FileType,
-    entry: DirEntry,
-}
-
-/// By name.
-fn list(folder: &Path) -> io::Result<Vec<Listed>> {
-    let mut listed = Vec::new();
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        if let Ok(kind) = entry.file_type() {
-            let name = entry.file_name().into_encoded_bytes().into();
-            listed.push(Listed { name, kind, entry });
-        }
-    }
-    listed.sort_unstable_by(|one, other| one.name.cmp(&other.name));
-    Ok(listed)
 }
 
 /// It has just gone, or belongs to another user. Git passes over these too.

@@ -219,6 +219,15 @@ fn it_cannot_tell_without_a_commit_a_repository_or_a_sound_ledger() {
 }
 
 #[test]
+fn a_repository_with_reftable_needs_a_commits_full_id() {
+    let project = Project::new();
+    project.sh("rm -rf .git; git init -q --ref-format=reftable; git add -A; git commit -qm x");
+    Agent::new(&project).bash("pytest").finish();
+    says(&project, &project.sh("git rev-parse HEAD"), 0, "passed");
+    says(&project, "HEAD", 2, "reftable");
+}
+
+#[test]
 fn a_subject_stays_text() {
     let project = after(&[&["pytest"]]);
     project.sh(r"git commit -q --allow-empty -m $'a|b <i> [x](y) \e[2J'");

@@ -102,6 +102,7 @@ turns! {
     a_pass_under_a_stash_after_more_edits: [BREAK, "pytest", "echo 1 > src/b.py", "git stash", "pytest", "git stash pop"] => "xx", "failed unchecked-edits";
     a_failure_under_a_stash: ["!echo bug > src/a.py; git commit -qam bug", FIX, "pytest", "git stash; pytest; git stash pop"] => "=-", "";
     the_same_in_three_calls: ["!echo bug > src/a.py; git commit -qam bug", FIX, "pytest", "git stash", "pytest", "git stash pop"] => "=x", "";
+    a_failure_of_work_done_under_a_stash: ["!echo 1 > src/b.py", "git stash", BREAK, "pytest", "git stash pop"] => "x", "failed unchecked-edits";
     a_stash_with_nothing_in_it: ["!echo bug > src/a.py; git commit -qam bug", "git stash; pytest; git stash pop"] => "-", "failed";
     a_failure_on_purpose: [FIX, "pytest", BREAK, "pytest", FIX] => "=x", "";
 

@@ -158,7 +158,7 @@ impl PageOptions<'_> {
 
     fn turn(&self, session: usize, summary: &TurnSummary, is_unsigned: bool) -> Turn {
         let has_success =
-            (summary.checks.iter()).any(|check| check.counts_as() == Status::Succeeded);
+            (summary.checks.iter()).any(|it| it.counts_as() == Status::Succeeded && !it.elsewhere);
         let checks = summary.checks.iter().zip(summary.replaced());
         let stop = Stop::of(&summary.outcome);
         Turn {
@@ -195,7 +195,7 @@ impl PageOptions<'_> {
             command: self.plain_text(command.as_deref()),
             stale: check.stale,
             tests_changed: check.tests_changed,
-            replaced: is_replaced,
+            replaced: is_replaced || check.elsewhere,
             notes: words::notes(check, is_replaced).join(", "),
         }
     }

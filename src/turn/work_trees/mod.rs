@@ -1,16 +1,21 @@
 //! What the samples of a turn's work trees say: which checks speak for the code at its end, and
 //! which changes no check has followed.
 
+mod located;
+
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 
+pub(super) use located::Located;
+
 use super::activity::{CallLog, Effect, Time, TimedCall};
 use super::files::{Action, FileEvent};
 use super::findings::{Attempt, Findings};
-use super::ran_on::{Outputs, Question, RanOn, Scene};
-use super::{Check, CheckTree, WorkTree, edits, flags};
-use crate::checks::{Category, Directory, Reason, Status};
+use super::outputs::Outputs;
+use super::reach::{Authors, Scene};
+use super::{Check, WorkTree, edits, flags};
+use crate::checks::Directory;
 use crate::digest::{Digest, Digester, Label};
 use crate::tree::{self, Difference, Folder, Span, TreePath, Trees, differences};
 
@@ -49,21 +54,9 @@ pub(super) struct Followed {
     is_edited: bool,
 }
 
-/// What the samples say of one check.
-#[derive(Clone, Debug)]
-pub(super) struct Located {
-    /// `None` for a check outside every work tree, which the session's own stands in for.
-    pub tree: Option<CheckTree>,
-    pub tree_hash: Option<Digest>,
-    pub code: Weak<Folder>,
-    pub root: PathBuf,
-    pub is_stale: bool,
-    pub follows_edits: bool,
-    pub is_elsewhere: bool,
-}
-
 struct State<'a> {
     scene: Scene<'a>,
+    authors: Authors<'a>,
     start: Arc<Folder>,
     end: Arc<Folder>,
     /// Files changed after the turn began and before the first sample of all.
@@ -86,11 +79,24 @@ pub(super) struct WorkTrees<'a> {
 
 impl<'a> WorkTrees<'a> {
     /// `None` if no work tree of the turn has a sample from after its end.
-    pub fn new(samples: Samples<'a>, extent: &'a Extent, findings: &Findings) -> Option<Self> {
+    pub fn new(
+        samples: Samples<'a>,
+        extent: &'a Extent,
+        findings: &Findings,
+        session_id_hash: Digest,
+    ) -> Option<Self> {
         let (trees, log) = (samples.trees, samples.log);
         // A subagent may have worked before the turn that counts its work.
         let calls = findings.calls.iter().map(|call| call.began);
         let began = calls.fold(extent.began, Time::min);
+        let span = Span {
+            from: began.ms,
+            to: extent.ended.ms,
+        };
+        let ticks = HashSet::<u64>::from_iter(findings.calls.iter().map(|call| call.began.tick));
+        let is_own = |call: &TimedCall| {
+            call.session_id_hash == session_id_hash || ticks.contains(&call.began.tick)
+        };
         let state = |root: &'a Path| {
             let (scene, timeline) = (Scene { root, trees, log }, trees.timelines.get(root)?);
             let last = timeline.samples.back()?;
@@ -109,6 +115,7 @@ impl<'a> WorkTrees<'a> {
             }
             Some(State {
                 scene,
+                authors: Authors::new(scene, span, is_own),
                 start,
                 end,
                 is_late: window.before.is_none()
@@ -141,7 +148,6 @@ impl<'a> WorkTrees<'a> {
     pub fn judge(
         &mut self,
         findings: &mut Findings,
-        session_id_hash: Digest,
         scratch: Vec<Box<str>>,
         followed: &mut Vec<Followed>,
     ) {
@@ -149,7 +155,7 @@ impl<'a> WorkTrees<'a> {
         self.samples.outputs.make_room();
         let runs = Vec::from_iter(findings.attempts.iter().map(|attempt| self.run(attempt)));
         for index in 0..self.states.len() {
-            self.find_edits(index, findings, session_id_hash);
+            self.find_edits(index, findings.has_other_tools);
             let state = &self.states[index];
             if !followed.iter().any(|it| it.root == state.scene.root) {
                 followed.drain(..followed.len().saturating_sub(MAX_WORK_TREES - 1));
@@ -291,71 +297,17 @@ impl<'a> WorkTrees<'a> {
         all
     }
 
-    /// The state in which a check ran, whether it really ran there, and on which code.
-    fn run(&mut self, attempt: &Attempt) -> Option<(usize, bool, RanOn)> {
-        let (call, check) = (attempt.call.as_deref()?, &attempt.run.check);
-        let holds = |index: usize, path: &[u8]| {
-            let end = &self.states[index].end;
-            end.folder(path).is_some() || edits::lies_in_build_folder(path)
-        };
-        let inside = (self.state_of(&check.directory)).filter(|(index, path)| holds(*index, path));
-        let index = inside
-            .map(|(index, _)| index)
-            .or(self.has_home.then_some(0))?;
-        let scene = self.states[index].scene;
-        let ended = call
-            .ended
-            .get()
-            .map_or(self.extent.ended, |it| self.extent.ended.min(*it));
-        let window = scene.trees.timelines[scene.root].window(call.began.ms, ended.ms)?;
-        let (workspace, scratch) = (&self.extent.workspace, &self.scratch);
-        let question = Question {
-            scene,
-            call,
-            order: attempt.source.began.order,
-            ended,
-            may_write: attempt.run.shown.rewrote_snapshots || check.category == Category::Build,
-            is_scratch: &|path| {
-                !scratch.is_empty()
-                    && scratch
-                        .contains(&session_name(scene.trees, workspace, scene.root, path).into())
-            },
-        };
-        let mut ran_on = question.answer(&window, self.samples.outputs);
-        // A target may lie in another work tree, and another machine may have any code.
-        let is_here = |target: &String| {
-            let target = check.directory.join(target);
-            self.state_of(&target)
-                .is_none_or(|(other, _)| other == index)
-                && inside.is_some_and(|(_, path)| stays_inside(&check.directory, path, &target))
-        };
-        ran_on.is_certain &= !check.is_remote && check.selection.targets.iter().all(is_here);
-        Some((index, inside.is_some(), ran_on))
-    }
-
-    fn find_edits(&mut self, index: usize, findings: &Findings, session_id_hash: Digest) {
+    fn find_edits(&mut self, index: usize, has_other_tools: bool) {
         let state = &self.states[index];
-        let scene = state.scene;
-        let began = findings.calls.iter().map(|call| call.began.ms).min();
-        let span = Span {
-            from: began.unwrap_or(i64::MAX).min(self.extent.began.ms),
-            to: self.extent.ended.ms,
-        };
-        let ticks = HashSet::<u64>::from_iter(findings.calls.iter().map(|call| call.began.tick));
-        let (own, foreign): (Vec<_>, Vec<_>) = scene.calls_in(span).into_iter().partition(|call| {
-            call.session_id_hash == session_id_hash || ticks.contains(&call.began.tick)
-        });
-        let is_nested = |path: &[u8]| {
-            let inner = self
-                .states
-                .iter()
-                .map(|it| it.scene.root.strip_prefix(scene.root));
-            let mut inner = inner.flatten().map(tree::path_of);
-            inner.any(|inner| !inner.is_empty() && tree::is_within(path, &inner))
-        };
+        let (scene, own) = (state.scene, &state.authors.own);
+        let may_write = has_other_tools || own.iter().next().is_some();
+        let inner =
+            (self.states.iter()).filter_map(|it| it.scene.root.strip_prefix(scene.root).ok());
+        let inner = Vec::from_iter(inner.map(tree::path_of).filter(|it| !it.is_empty()));
         let is_edit = |it: &Difference| {
-            let may_write = findings.has_other_tools || !own.is_empty();
-            may_write && !is_nested(&it.path) && scene.is_edit(it, &own, &foreign)
+            may_write
+                && !inner.iter().any(|inner| tree::is_within(&it.path, inner))
+                && state.authors.is_edit(it)
         };
         let changed = self.differences(scene.root, &state.start, &state.end);
         let edited = changed.iter().filter(|it| is_edit(it));
@@ -382,87 +334,6 @@ impl<'a> WorkTrees<'a> {
         let state = &mut self.states[index];
         (state.changed, state.edited) = (changed.len().max(edited.len()), edited);
     }
-
-    fn locate(
-        &self,
-        attempt: &Attempt,
-        (mut index, is_inside, ran_on): (usize, bool, RanOn),
-        calls: &[Arc<TimedCall>],
-        followed: &[Followed],
-    ) -> Located {
-        let (digester, own) = (&self.samples.digester, &self.states[index]);
-        let (scene, root) = (own.scene, own.scene.root);
-        let is_home = |state: &State<'_>| {
-            !ran_on.is_mixed && self.differences(root, &ran_on.code, &state.end).is_empty()
-        };
-        if self.has_home && is_home(&self.states[0]) {
-            index = 0;
-        }
-        let state = &self.states[index];
-        let since = self.differences(root, &ran_on.code, &state.end);
-        let is_stale = ran_on.is_mixed || !since.is_empty();
-        let calls_here = Vec::from_iter(calls.iter().map(|call| &**call));
-        let is_edited = |it: &Difference| scene.is_edit(it, &calls_here, &[]);
-        let is_edited_here = followed.iter().any(|it| it.root == root && it.is_edited);
-        let is_elsewhere = is_stale && self.is_stashed(attempt, index, calls)
-            || !is_edited_here && self.is_copy_of_home(index);
-
-        let gone = differences(&ran_on.code, &state.end).into_iter();
-        let gone = gone.filter(|it| it.new.is_none() && self.is_scratch(root, &it.path));
-        let code = ran_on
-            .code
-            .with(&Vec::from_iter(gone.map(|it| (it.path, None))));
-        let vouches = is_inside
-            && ran_on.is_certain
-            && !attempt.is_scratch
-            && !matches!(attempt.verdict.status, Status::NotRun | Status::Unresolved)
-            && attempt.verdict.reason != Some(Reason::Cached);
-        let bare = vouches.then(|| self.samples.outputs.strip(root, &code));
-        let keyed = |it: Digest| digester.digest_canonical(Label::Invocation, &format!("\"{it}\""));
-        Located {
-            tree: is_inside.then(|| CheckTree {
-                root_hash: root_hash(state.scene.root, digester),
-                bare_tree_hash: (bare.filter(|bare| bare.digest() != code.digest()))
-                    .map(|bare| bare.hash(digester)),
-                rerun_hash: keyed(attempt.run.rerun),
-                suite_hash: attempt.run.suite.map(keyed),
-            }),
-            tree_hash: vouches.then(|| code.hash(digester)),
-            code: Arc::downgrade(&ran_on.code),
-            root: state.scene.root.to_owned(),
-            is_stale,
-            follows_edits: !ran_on.is_mixed && !since.iter().any(is_edited),
-            is_elsewhere,
-        }
-    }
-
-    /// Whether it ran between `git stash` and the `pop` that took that back.
-    fn is_stashed(&self, attempt: &Attempt, index: usize, calls: &[Arc<TimedCall>]) -> bool {
-        let steps = calls.iter().flat_map(|call| {
-            let steps = call.steps().filter(|step| {
-                matches!(step.effect, Effect::Stashes | Effect::Unstashes)
-                    && self.state_of(&step.path).is_some_and(|(at, _)| at == index)
-            });
-            steps.map(|step| ((call.began.tick, step.order), step.effect))
-        });
-        let own = (attempt.source.began.tick, attempt.source.began.order);
-        let (before, after): (Vec<_>, Vec<_>) = steps.partition(|(place, _)| *place < own);
-        let last = before.into_iter().max_by_key(|(place, _)| *place);
-        last.is_some_and(|(_, effect)| effect == Effect::Stashes)
-            && after.iter().any(|(_, effect)| *effect == Effect::Unstashes)
-    }
-
-    /// Another work tree of the session's repository, or one in a temporary folder. A failure in any
-    /// other repository may well come from the session's changes.
-    fn is_copy_of_home(&self, index: usize) -> bool {
-        let (home, other) = (self.states[0].scene.root, self.states[index].scene.root);
-        let repository = |root| &self.samples.trees.timelines[root].repository;
-        let is_related = other.starts_with(home) || home.starts_with(other);
-        self.has_home
-            && index > 0
-            && (repository(home) == repository(other)
-                || !is_related && edits::is_temporary(&other.to_string_lossy()))
-    }
 }
 
 fn locate<'t>(trees: &'t Trees, path: &Directory) -> Option<(&'t Path, &'t [u8])> {
@@ -481,11 +352,4 @@ fn session_name(trees: &Trees, workspace: &Directory, root: &Path, path: &[u8]) 
         Some(inside) => format!("/{}", String::from_utf8_lossy(&tree::path_of(inside))),
         None => file.to_string_lossy().into_owned(),
     }
-}
-
-/// Whether `target` lies in the work tree in which `directory` has this path.
-fn stays_inside(directory: &Directory, path: &[u8], target: &Directory) -> bool {
-    let depth = path.split(|byte| *byte == b'/').filter(|it| !it.is_empty());
-    let root = directory.join(&"../".repeat(depth.count()));
-    (root.known().zip(target.known())).is_some_and(|(root, it)| Path::new(it).starts_with(root))
 }

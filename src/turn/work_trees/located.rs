@@ -1,0 +1,157 @@
+//! Where each check ran, and how its code stands to the code at the turn's end.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Weak};
+
+use super::{Followed, State, WorkTrees, root_hash, session_name};
+use crate::checks::{Category, Directory, Reason, Status};
+use crate::digest::{Digest, Label};
+use crate::tree::{Folder, differences};
+use crate::turn::activity::{Effect, TimedCall};
+use crate::turn::findings::Attempt;
+use crate::turn::ran_on::{Question, RanOn};
+use crate::turn::{CheckTree, edits};
+
+/// What the samples say of one check.
+#[derive(Clone, Debug)]
+pub(in crate::turn) struct Located {
+    /// `None` for a check outside every work tree, which the session's own stands in for.
+    pub tree: Option<CheckTree>,
+    pub tree_hash: Option<Digest>,
+    pub code: Weak<Folder>,
+    pub root: PathBuf,
+    pub is_stale: bool,
+    pub follows_edits: bool,
+    pub is_elsewhere: bool,
+}
+
+impl WorkTrees<'_> {
+    /// The state in which a check ran, whether it really ran there, and on which code.
+    pub(super) fn run(&mut self, attempt: &Attempt) -> Option<(usize, bool, RanOn)> {
+        let (call, check) = (attempt.call.as_deref()?, &attempt.run.check);
+        let holds = |index: usize, path: &[u8]| {
+            let end = &self.states[index].end;
+            end.folder(path).is_some() || edits::lies_in_build_folder(path)
+        };
+        let inside = (self.state_of(&check.directory)).filter(|(index, path)| holds(*index, path));
+        let index = inside
+            .map(|(index, _)| index)
+            .or(self.has_home.then_some(0))?;
+        let scene = self.states[index].scene;
+        let ended = call
+            .ended
+            .get()
+            .map_or(self.extent.ended, |it| self.extent.ended.min(*it));
+        let window = scene.trees.timelines[scene.root].window(call.began.ms, ended.ms)?;
+        let (workspace, scratch) = (&self.extent.workspace, &self.scratch);
+        let question = Question {
+            scene,
+            call,
+            order: attempt.source.began.order,
+            ended,
+            may_write: attempt.run.shown.rewrote_snapshots || check.category == Category::Build,
+            is_scratch: &|path| {
+                !scratch.is_empty()
+                    && scratch
+                        .contains(&session_name(scene.trees, workspace, scene.root, path).into())
+            },
+        };
+        let mut ran_on = question.answer(&window, self.samples.outputs);
+        // A target may lie in another work tree, and another machine may have any code.
+        let is_here = |target: &String| {
+            let target = check.directory.join(target);
+            self.state_of(&target)
+                .is_none_or(|(other, _)| other == index)
+                && inside.is_some_and(|(_, path)| stays_inside(&check.directory, path, &target))
+        };
+        ran_on.is_certain &= !check.is_remote && check.selection.targets.iter().all(is_here);
+        Some((index, inside.is_some(), ran_on))
+    }
+
+    pub(super) fn locate(
+        &self,
+        attempt: &Attempt,
+        (mut index, is_inside, ran_on): (usize, bool, RanOn),
+        calls: &[Arc<TimedCall>],
+        followed: &[Followed],
+    ) -> Located {
+        let (digester, own) = (&self.samples.digester, &self.states[index]);
+        let root = own.scene.root;
+        let is_home = |state: &State<'_>| {
+            !ran_on.is_mixed && self.differences(root, &ran_on.code, &state.end).is_empty()
+        };
+        if self.has_home && index > 0 && is_home(&self.states[0]) {
+            index = 0;
+        }
+        let state = &self.states[index];
+        let since = self.differences(root, &ran_on.code, &state.end);
+        let is_stale = ran_on.is_mixed || !since.is_empty();
+        let is_edited_here = followed.iter().any(|it| it.root == root && it.is_edited);
+        let is_elsewhere = is_stale && self.is_stashed(attempt, index, calls)
+            || !is_edited_here && self.is_copy_of_home(index);
+
+        let scratch = (!self.scratch.is_empty()).then(|| differences(&ran_on.code, &state.end));
+        let gone = (scratch.into_iter().flatten())
+            .filter(|it| it.new.is_none() && self.is_scratch(root, &it.path));
+        let code = (ran_on.code).with(&Vec::from_iter(gone.map(|it| (it.path, None))));
+        let vouches = is_inside
+            && ran_on.is_certain
+            && !attempt.is_scratch
+            && !matches!(attempt.verdict.status, Status::NotRun | Status::Unresolved)
+            && attempt.verdict.reason != Some(Reason::Cached);
+        let bare = vouches.then(|| self.samples.outputs.strip(root, &code));
+        let keyed = |it: Digest| digester.digest_canonical(Label::Invocation, &format!("\"{it}\""));
+        Located {
+            tree: is_inside.then(|| CheckTree {
+                root_hash: root_hash(state.scene.root, digester),
+                bare_tree_hash: (bare.filter(|bare| bare.digest() != code.digest()))
+                    .map(|bare| bare.hash(digester)),
+                rerun_hash: keyed(attempt.run.rerun),
+                suite_hash: attempt.run.suite.map(keyed),
+            }),
+            tree_hash: vouches.then(|| code.hash(digester)),
+            code: Arc::downgrade(&ran_on.code),
+            root: state.scene.root.to_owned(),
+            is_stale,
+            follows_edits: !ran_on.is_mixed && !since.iter().any(|it| state.authors.is_edit(it)),
+            is_elsewhere,
+        }
+    }
+
+    /// Whether it ran between `git stash` and the `pop` that took that back, with no edit under it.
+    fn is_stashed(&self, attempt: &Attempt, index: usize, calls: &[Arc<TimedCall>]) -> bool {
+        let steps = calls.iter().flat_map(|call| {
+            let steps = call.steps().filter(|step| {
+                matches!(
+                    step.effect,
+                    Effect::Stashes | Effect::Unstashes | Effect::Writes
+                ) && self.state_of(&step.path).is_some_and(|(at, _)| at == index)
+            });
+            steps.map(|step| ((call.began.tick, step.order), step.effect))
+        });
+        let own = (attempt.source.began.tick, attempt.source.began.order);
+        let (before, after): (Vec<_>, Vec<_>) = steps.partition(|(place, _)| *place < own);
+        let last = before.into_iter().max_by_key(|(place, _)| *place);
+        last.is_some_and(|(_, effect)| effect == Effect::Stashes)
+            && after.iter().any(|(_, effect)| *effect == Effect::Unstashes)
+    }
+
+    /// Another work tree of the session's repository, or one in a temporary folder. A failure in any
+    /// other repository may well come from the session's changes.
+    fn is_copy_of_home(&self, index: usize) -> bool {
+        let (home, other) = (self.states[0].scene.root, self.states[index].scene.root);
+        let repository = |root| &self.samples.trees.timelines[root].repository;
+        let is_related = other.starts_with(home) || home.starts_with(other);
+        self.has_home
+            && index > 0
+            && (repository(home) == repository(other)
+                || !is_related && edits::is_temporary(&other.to_string_lossy()))
+    }
+}
+
+/// Whether `target` lies in the work tree in which `directory` has this path.
+fn stays_inside(directory: &Directory, path: &[u8], target: &Directory) -> bool {
+    let depth = path.split(|byte| *byte == b'/').filter(|it| !it.is_empty());
+    let root = directory.join(&"../".repeat(depth.count()));
+    (root.known().zip(target.known())).is_some_and(|(root, it)| Path::new(it).starts_with(root))
+}
