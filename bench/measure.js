@@ -15,7 +15,7 @@ import { plainPlugin } from './plain.js'
 /**
  * @typedef {(first: any, second: any) => unknown} Listener
  * @typedef {{ 'session/event': Listener, 'tools/result': Listener, dispose(): Promise<unknown> }} Subject
- * @typedef {{ hostMs: number, drainedMs: number, bytes: number }} Timing
+ * @typedef {{ hostMs: number, busyMs: number, drainedMs: number, bytes: number }} Timing
  * @typedef {(observations: Observation[]) => Promise<Timing>} Contender
  */
 
@@ -118,17 +118,19 @@ export function play(subject, observations) {
 
 /**
  * The host's time is all that passes in the listeners, and its processor time while they drain.
+ * `busyMs` is its processor time in the listeners.
  * @param {Subject} subject
  * @param {Observation[]} observations
  * @returns {Promise<Omit<Timing, 'bytes'>>}
  */
 async function time(subject, observations) {
   globalThis.gc?.()
-  const start = performance.now()
+  const [start, idle] = [performance.now(), threadMs()]
   play(subject, observations)
   const [played, busy] = [performance.now(), threadMs()]
   await subject.dispose()
-  return { hostMs: played - start + threadMs() - busy, drainedMs: performance.now() - start }
+  const [hostMs, busyMs] = [played - start + threadMs() - busy, busy - idle]
+  return { hostMs, busyMs, drainedMs: performance.now() - start }
 }
 
 /**

@@ -86,8 +86,18 @@ async function hostThread({ rounds, part }, root) {
     on: () => addon()(observations),
     off: () => addon({}, { enabled: false })(observations),
   })
-  const micros = [on, off].map((it) => `${figure((1000 * it.hostMs) / observations.length)} µs`)
-  return [micros[0], `${micros[1]}, workspace off`, figure(on.hostMs / off.hostMs)]
+  /** @type {(ms: number) => string} */
+  const perEvent = (ms) => `${figure((1000 * ms) / observations.length)} µs`
+  /** @type {(measure: string, key: 'hostMs' | 'busyMs') => void} */
+  const compare = (measure, key) =>
+    row(
+      measure,
+      perEvent(on[key]),
+      `${perEvent(off[key])}, workspace off`,
+      figure(on[key] / off[key]),
+    )
+  compare('Host thread per event', 'hostMs')
+  compare('Its processor time alone', 'busyMs')
 }
 
 /** @param {Scale} scale */
@@ -102,7 +112,7 @@ export async function trees(scale) {
       row(`First sample, ${files}`, `${figure(firstMs)} ms`, status, figure(firstMs / gitMs))
       row(`Repeated sample, ${files}`, `${figure(ms)} ms`, status, atMost(ms / gitMs, 1.5))
       row('Samples in a turn that only reads', '', '', atMost(samples, 2))
-      if (withHost) row('Host thread per event', ...(await hostThread(scale, root)))
+      if (withHost) await hostThread(scale, root)
       return ms
     })
   const small = await measure(scale.part(10_000), true)

@@ -124,18 +124,14 @@ describe('in one DSH', () => {
     const web = await lab.web()
     for (const [name, { setup = ':', steps }] of Object.entries(ROWS)) {
       const cwd = join(lab.workspace, String(played.size))
-      writeFiles(cwd, FILES)
+      // No two rows may have the same code, or each would vouch for the other.
+      writeFiles(cwd, { ...FILES, row: name })
       await sh(lab, `${INIT} && ${setup}`, cwd)
       const session = await web.createSession({ cwd })
       await web.prompt(session, thinking(typeof steps === 'function' ? steps(lab) : steps))
       const isOwn = (it) => it.sessionIdHash === sessionIdHash(session)
       await until('its summary', () => lab.records('turn-summary').some(isOwn))
-      const tested = {}
-      for (const revision of Object.keys(ROWS[name].tested ?? {})) {
-        // Several rows end on the same code, so each is asked before the next is played.
-        tested[revision] = await settled(lab, ['--project', cwd, ...(revision ? [revision] : [])])
-      }
-      played.set(name, { session, tested, summary: lab.records('turn-summary').find(isOwn) })
+      played.set(name, { cwd, session, summary: lab.records('turn-summary').find(isOwn) })
     }
     await web.stop()
   })
@@ -143,12 +139,13 @@ describe('in one DSH', () => {
 
   for (const [name, { flags, tested = {} }] of Object.entries(ROWS)) {
     it(name, async () => {
-      const { session, summary, ...row } = played.get(name)
+      const { cwd, session, summary } = played.get(name)
       assert.deepEqual(summary.flags, flags, JSON.stringify(summary))
       const final = await lab.cli('log', '--final', '--json', '--session', session).output()
       assert.deepEqual(parseLines(final)[0].flags, flags)
       for (const [revision, [exit, words]] of Object.entries(tested)) {
-        const answer = row.tested[revision]
+        const answer = await lab.cli('tested', '--project', cwd, ...(revision ? [revision] : []))
+          .ended
         assert.ok(answer.exit === exit && answer.stdout.includes(words), JSON.stringify(answer))
       }
     })
@@ -162,14 +159,6 @@ describe('in one DSH', () => {
     await lab.cli('audit').output()
   })
 })
-
-/** The answer of `tested`, once a checkpoint covers the last summary. */
-async function settled(lab, args) {
-  for (;;) {
-    const answer = await lab.cli('tested', ...args).ended
-    if (!answer.stdout.includes('no checkpoint covers')) return answer
-  }
-}
 
 it('the pre-push recipe lets a tested commit through, and no other', async (t) => {
   const lab = await openLab(t, { files: FILES })

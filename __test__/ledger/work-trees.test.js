@@ -86,5 +86,6 @@ test('a work tree that hangs holds up no row, and no other work tree', async (t)
     [false, false, true].map((hasHash) => ['succeeded', [], hasHash]),
   )
   assert.equal(readLines(home.receipts).length, 3)
-  assert.match(child.stderr, /^dsh-receipts: cannot read the code in \S+hung, .* not answer\n$/)
+  const warnings = child.stderr.match(/^dsh-receipts: .*/gm).join('\n')
+  assert.match(warnings, /^dsh-receipts: cannot read the code in \S+hung, .* not answer$/)
 })

@@ -22,6 +22,8 @@ const MAX_HUNG: usize = 4;
 const HUNG_AFTER: Duration = Duration::from_millis(1500);
 /// How long a tree that is past the limits is left alone.
 const REST: Duration = Duration::from_secs(600);
+#[cfg(target_os = "linux")]
+const NICENESS: i32 = 10;
 
 /// Stands for a request and all before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -152,7 +154,12 @@ impl Sampler {
         self.last_progress = (0, Instant::now());
         let (shared, progress) = (Arc::clone(&self.shared), Arc::clone(&self.progress));
         let builder = thread::Builder::new().name("dsh-receipts-git".into());
-        let work = move || while shared.answer(number, &progress).is_some() {};
+        let work = move || {
+            // Where cores are few, the host comes first. On Linux this is for one thread alone.
+            #[cfg(target_os = "linux")]
+            let _ = rustix::process::nice(NICENESS);
+            while shared.answer(number, &progress).is_some() {}
+        };
         if let Err(error) = builder.stack_size(16 << 20).spawn(work) {
             (self.shared.warn)(&format!("work trees are not read: {error}"));
             self.shared.lock().answered = Ticket(u64::MAX);
