@@ -33,6 +33,8 @@ pub struct Span {
 pub struct Stamp {
     /// By its ctime, which no program can set back.
     pub changed: Span,
+    /// When its inode was made, or 0 where the file system does not say.
+    pub born: i64,
     /// Of its times, size and inode.
     pub fingerprint: u64,
 }

@@ -58,6 +58,8 @@ pub struct Change {
     pub old: Option<File>,
     pub new: Option<File>,
     pub at: Span,
+    /// When the sample began that still had the old file.
+    pub since: i64,
 }
 
 /// The samples around a stretch of time.
@@ -109,6 +111,7 @@ impl Window<'_> {
                             old: Some(File::unknown()),
                             new: Some(*file),
                             at: file.stamp.changed,
+                            since: i64::MIN,
                         };
                         changes.insert(path.clone(), vec![change]);
                     }
@@ -124,21 +127,22 @@ impl Window<'_> {
                     new: file.new,
                     at: Span {
                         from: within(file.at.from),
-                        to: file.at.to.max(earlier.began),
+                        to: within(file.at.to),
                     },
+                    since: earlier.began,
                 });
             }
         }
         changes
     }
 
-    /// The folders that changed after the start and before a sample could list them. Each may have
-    /// held a file at the start that no sample has.
-    pub fn unlisted_folders(&self) -> Vec<(TreePath, Span)> {
+    /// The folders that changed after the start, up to the first sample that began after `until`. Each
+    /// may have held a file that no sample has.
+    pub fn changed_folders(&self, until: i64) -> Vec<(TreePath, Span)> {
         let mut folders = Vec::new();
         for (earlier, sample) in self.steps() {
             match earlier {
-                Some(earlier) if earlier.began > self.start => break,
+                Some(earlier) if earlier.began > until => break,
                 Some(earlier) => {
                     folders.extend(Comparison::of(&earlier.code, &sample.code, true).folders)
                 }

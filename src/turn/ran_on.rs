@@ -81,11 +81,10 @@ impl Question<'_> {
             };
             match self.cause(&path, &changes, &suspects, outputs) {
                 Cause::Earlier => is_certain &= self.is_within_call(&changes),
-                Cause::Output => {
-                    is_certain &= self.is_within_call(&changes);
-                    outputs.add(self.scene.root, path, &changes);
+                Cause::Output if self.is_within_call(&changes) => {
+                    outputs.add(self.scene.root, path, &changes)
                 }
-                Cause::Likely => is_certain = false,
+                Cause::Output | Cause::Likely => is_certain = false,
                 cause @ (Cause::Later | Cause::Unknown) => {
                     let is_touched = changes.iter().all(|it| File::same(it.old, it.new));
                     is_certain = false;
@@ -124,12 +123,18 @@ impl Question<'_> {
     /// Whether no file can have been there for the check and gone before any sample had it.
     fn knows_every_name(&self, window: &Window<'_>, suspects: &Suspects<'_>) -> bool {
         let path_of = |step: &Step| Some(self.scene.trees.locate(step.named()?)?.1);
-        let is_taken_back = |step: &Step| {
-            let is_same = |later: &Step| later.names_files() && later.path == step.path;
-            step.names_files()
-                && self.steps_after().any(is_same)
-                && !path_of(step).is_some_and(self.is_scratch)
+        let may_create = |step: &Step| !matches!(step.effect, Effect::Checks | Effect::Deletes);
+        let may_delete = |step: &Step| {
+            step.effect != Effect::Checks && !path_of(step).is_some_and(self.is_scratch)
         };
+        let beside = suspects.beside.iter().flat_map(TimedCall::steps);
+        if self.steps_before().chain(beside).any(may_create) {
+            let is_last = !self.steps_after().any(may_delete);
+            let mut folders = window.changed_folders(i64::MAX).into_iter();
+            if !folders.all(|(_, at)| is_last && at.to < self.ended.ms) {
+                return false;
+            }
+        }
         let earlier = || suspects.earlier.iter().flat_map(TimedCall::steps);
         let are_accounted_for = earlier().all(|step| match step.effect {
             Effect::Checks | Effect::Deletes => true,
@@ -146,7 +151,7 @@ impl Question<'_> {
                 && (window.before.is_some()
                     || earlier().chain(self.steps_before()).any(is_in_folder))
         };
-        !self.steps_before().any(is_taken_back) && window.unlisted_folders().iter().all(is_listed)
+        (window.changed_folders(self.call.began.ms).iter()).all(is_listed)
     }
 
     /// An edit that ended just before the call is too close for the clock, and is known by its name.
@@ -187,7 +192,13 @@ impl Question<'_> {
         let is_output = |old: File| {
             outputs.has(self.scene.root, path, old) || !old.is_tracked && edits::is_output(path)
         };
-        let may_be_older = first.at.from <= self.call.began.ms
+        // A file that no sample had may have been made before the call, and only changed in it.
+        let began = self.call.began.ms;
+        let is_new = first.since > began
+            || first.new.is_some_and(|new| new.stamp.born > began)
+                && suspects.earlier.reach(path, |_| true) < Reach::Folder;
+        let may_be_older = first.at.from <= began
+            || first.old.is_none() && !is_new
             || last.new.is_none() && suspects.earlier.reach(path, |_| true) > Reach::None;
         match () {
             _ if beside >= Reach::Folder => Cause::Unknown,

@@ -2,6 +2,7 @@
 
 use std::fs::Metadata;
 use std::sync::LazyLock;
+use std::time::UNIX_EPOCH;
 
 use crate::tree::{Span, Stamp};
 
@@ -41,11 +42,13 @@ pub fn of(metadata: &Metadata) -> (Stamp, u64) {
     let mix =
         |hash: u64, part: u64| (hash.rotate_left(23) ^ part).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     let parts = [changed_ns as u64, modified_ns as u64, metadata.len(), inode];
+    let born = (metadata.created().ok()).and_then(|it| it.duration_since(UNIX_EPOCH).ok());
     let stamp = Stamp {
         changed: Span {
             from,
             to: from + step + *CLOCK_LAG_MS,
         },
+        born: born.map_or(0, |since| since.as_millis() as i64),
         fingerprint: parts.into_iter().fold(0, mix),
     };
     (stamp, inode)

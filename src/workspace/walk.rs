@@ -363,7 +363,7 @@ fn within<'a>(
 }
 
 /// Counts each read as progress, since one file can take long.
-struct Watched<'a>(fs::File, &'a AtomicU64);
+struct Watched<'a>(&'a fs::File, &'a AtomicU64);
 
 impl Read for Watched<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
@@ -406,6 +406,10 @@ fn read(
         &mut options,
         libc::O_NOFOLLOW | libc::O_NONBLOCK,
     );
-    let opened = Watched(options.read(true).open(file)?, progress);
-    rules.id_of_file(opened, metadata.len(), own, tracked)
+    let opened = options.read(true).open(file)?;
+    let id = rules.id_of_file(Watched(&opened, progress), metadata.len(), own, tracked);
+    // ext4 empties a file before it sets its ctime. This waits for the lock that is held meanwhile.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::fs::seek(&opened, rustix::fs::SeekFrom::Data(0));
+    id
 }

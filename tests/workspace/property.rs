@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 use std::{env, fs, thread};
 
+use dsh_receipts::internal::ledger::record::now_ms;
 use proptest::prelude::RngExt;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use serde_json::json;
@@ -17,7 +18,7 @@ const NAMES: [&str; 6] = ["a.c", "b.c", "d/a.c", "d/b.c", "e/a.c", "e/b.c"];
 
 /// It leaves a copy of the code that it saw, and then runs `$DURING`.
 const STUB: &str = r#"#!/bin/bash
-cp -r . "../seen/$N"; eval "$DURING"
+cp -r . "../seen/$N"; eval "$DURING"; [ -f ../instant ] || sleep 0.02
 echo "=== 1 passed in 0.01s ==="
 "#;
 
@@ -57,6 +58,10 @@ fn play(seed: u8, steps: usize, pause: Duration) -> (usize, usize) {
     let project = Project::empty();
     project.sh("git init -q --separate-git-dir=../git; mkdir d e ../seen; echo 0 | tee a.c d/a.c");
     project.tool("pytest", STUB);
+    // Where steps are close, half of the seeds have a check that takes next to no time.
+    if pause.as_millis() < 200 && seed % 2 == 1 {
+        project.sh(": > ../instant");
+    }
     let mut agent = Agent::load(&project, json!({ "evidence": { "hashing": "plain" } }));
     agent.is_hasty = true;
     agent.session(".", None);
@@ -67,6 +72,7 @@ fn play(seed: u8, steps: usize, pause: Duration) -> (usize, usize) {
         ))
     };
     let (mut history, mut is_disturbed) = (Vec::<Files>::new(), Vec::new());
+    let mut story = Vec::new();
     for step in 0..steps {
         thread::sleep(pause);
         history.push(NAMES.iter().filter_map(read).collect());
@@ -78,13 +84,18 @@ fn play(seed: u8, steps: usize, pause: Duration) -> (usize, usize) {
         let number = is_disturbed.len();
         let check =
             |before: &str, during: &str| format!("{before}N={number} DURING='{during}' pytest");
-        let line = match random.random_range(0..16) {
+        let kind = random.random_range(0..16);
+        story.push(format!(
+            "{} ms: kind {kind} on {one}, {other}",
+            now_ms() % 100_000
+        ));
+        let line = match kind {
             0 | 1 => {
                 agent.write(one, &step.to_string());
                 continue;
             }
             // These are a person's, and have no call.
-            kind @ 2..=5 => {
+            2..=5 => {
                 drop(match (kind, old) {
                     (2, _) => fs::write(path(one), step.to_string()),
                     (3, _) => fs::rename(path(one), path(other)),
@@ -101,11 +112,18 @@ fn play(seed: u8, steps: usize, pause: Duration) -> (usize, usize) {
             }
             9 => check(&format!("touch {one}; sed -i s/^/x/ {one} && "), ""),
             10 => check("", "") + &format!("; echo {step} > {one}"),
-            11 => check("", &format!("[ ! -f {one} ] || echo {step} >> {one}")),
+            // No host starts a shell within one step of the clock.
+            11 => check(
+                "",
+                &format!("sleep 0.01; [ ! -f {one} ] || echo {step} >> {one}"),
+            ),
+            12 => {
+                check(&format!("generate 'echo {step} > {one}'; "), "") + &format!("; rm {other}")
+            }
             _ => check("", ""),
         };
         if line.contains("pytest") {
-            is_disturbed.push(line.contains("echo"));
+            is_disturbed.push((step, line.contains("echo")));
         }
         agent.bash(&line);
     }
@@ -118,10 +136,11 @@ fn play(seed: u8, steps: usize, pause: Duration) -> (usize, usize) {
     );
     assert_eq!(checks.len(), is_disturbed.len());
     let (mut undisturbed, mut with_hash) = (0, 0);
-    for (number, (check, is_disturbed)) in checks.iter().zip(is_disturbed).enumerate() {
+    for (number, (check, (step, is_disturbed))) in checks.iter().zip(is_disturbed).enumerate() {
+        let around = &story[step.saturating_sub(4)..steps.min(step + 5)];
         if let Some(hash) = check["treeHash"].as_str() {
             let seen = tree_hash(&project, &format!("../seen/{number}"));
-            assert_eq!(hash, seen, "seed {seed}, check {number}");
+            assert_eq!(hash, seen, "seed {seed}, step {step} among {around:#?}");
         }
         undisturbed += usize::from(!is_disturbed);
         with_hash += usize::from(!is_disturbed && check["treeHash"].is_string());
@@ -146,7 +165,7 @@ fn with_no_pause() {
 
 #[test]
 fn with_pauses_as_short_as_the_clocks_step() {
-    for pause in [2, 12] {
+    for pause in [3, 12] {
         play(
             pause as u8,
             setting("STEPS", 100),

@@ -119,7 +119,8 @@ impl<'a> WorkTrees<'a> {
                 start,
                 end,
                 is_late: window.before.is_none()
-                    && !(window.changes().is_empty() && window.unlisted_folders().is_empty()),
+                    && !(window.changes().is_empty()
+                        && window.changed_folders(began.ms).is_empty()),
                 changed: 0,
                 edited: Vec::new(),
                 is_checked: false,
