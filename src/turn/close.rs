@@ -121,7 +121,7 @@ impl Session {
     pub(super) fn paths_of(&self, turn: &ClosedTurn) -> Vec<String> {
         let jobs = turn.findings.attempts.iter().flat_map(|it| &it.call);
         let calls = turn.findings.calls.iter().chain(jobs);
-        let followed = self.history.iter().flat_map(|history| &history.followed);
+        let followed = self.history.iter().flat_map(|history| history.followed());
         let own = [&turn.extent.workspace, &turn.extent.directory];
         let paths: BTreeSet<&str> = (calls.flat_map(|call| call.paths()))
             .chain(followed.filter_map(|it| it.root.to_str()))

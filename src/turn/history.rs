@@ -25,14 +25,21 @@ pub(super) struct History {
     open: Vec<Open>,
     /// A job or subagent that began before these may be reported in a later turn.
     last: LastChanges,
-    last_unsampled: LastChanges,
-    pub followed: Vec<Followed>,
+    /// From the first turn on that had a work tree.
+    sampled: Option<Box<Sampled>>,
     /// The checks that the session's summaries have listed while some subagent ran on.
     listed: BTreeSet<Moment>,
     /// When a linter last passed.
     last_lint: Option<Moment>,
     /// The categories of which nothing has really run since the last change.
     unrun: Vec<Category>,
+}
+
+#[derive(Default)]
+struct Sampled {
+    followed: Vec<Followed>,
+    /// Of the changes that no sample shows.
+    last_unsampled: LastChanges,
 }
 
 struct Open {
@@ -69,14 +76,22 @@ impl History {
         findings.sort();
         let scratch = (self.files).sift(&mut findings.events, &mut findings.attempts);
         if let Some(trees) = &mut trees {
-            trees.judge(findings, scratch, &mut self.followed);
+            let sampled = self.sampled.get_or_insert_with(|| {
+                Box::new(Sampled {
+                    followed: Vec::new(),
+                    last_unsampled: self.last,
+                })
+            });
+            trees.judge(findings, scratch, &mut sampled.followed);
         }
         self.follow(findings, trees.as_ref());
+        let mut unused = Sampled::default();
+        let sampled = self.sampled.as_deref_mut().unwrap_or(&mut unused);
         let mut unsampled_edits = findings.earlier_edits;
         let mut has_changes = trees.as_ref().is_some_and(WorkTrees::has_changes);
         for event in &findings.events {
             if !(trees.as_ref()).is_some_and(|trees| trees.covers(event, &findings.calls)) {
-                self.last_unsampled.note(event);
+                sampled.last_unsampled.note(event);
                 unsampled_edits += u64::from(event.is_edit());
                 has_changes = true;
             }
@@ -85,7 +100,7 @@ impl History {
             session_id_hash,
             digester,
             last: self.last,
-            last_unsampled: self.last_unsampled,
+            last_unsampled: sampled.last_unsampled,
         });
         if has_changes {
             self.unrun = Category::VARIANTS.to_vec();
@@ -98,7 +113,7 @@ impl History {
                 .any(|check| check.category == *category && flags::is_fresh_run(check))
         });
         let records =
-            trees.map(|it| it.into_records(&findings.attempts, &checks, &mut self.followed));
+            trees.map(|it| it.into_records(&findings.attempts, &checks, &mut sampled.followed));
         let (tree_hash, work_trees) = records.unwrap_or_default();
         Work {
             checks,
@@ -106,6 +121,10 @@ impl History {
             work_trees,
             unsampled_edits,
         }
+    }
+
+    pub fn followed(&self) -> &[Followed] {
+        self.sampled.as_ref().map_or(&[], |it| &it.followed)
     }
 
     /// A subagent's checks are heard of when its turn ends, which may be after later ones were listed.
@@ -188,7 +207,7 @@ impl History {
         let mut settled: Vec<Open> = self.open.extract_if(.., is_settled).collect();
         for open in &mut settled {
             if let Some((trees, pass)) = trees.zip(attempt.located.as_deref())
-                && let Some(changed) = trees.between(&open.code, pass, &self.followed)
+                && let Some(changed) = trees.between(&open.code, pass, self.followed())
             {
                 (open.tests_changed, open.code_changed) = (false, false);
                 for (path, is_own) in changed {
