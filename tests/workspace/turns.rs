@@ -82,6 +82,8 @@ turns! {
 
     an_edit_while_it_runs: ["DURING='echo 1 > src/b.py' pytest"] => "-", "stale unchecked-edits";
     an_edit_and_its_undoing_while_it_runs: ["DURING='echo 1 > src/b.py; echo two > src/b.py' pytest"] => "-", "";
+    a_background_edit_in_its_line: [FIX, "(sleep 0.04; echo 1 >> src/a.py) & pytest; wait"] => "-", "stale unchecked-edits";
+    a_rename_in_its_line: ["git mv src/b.py src/c.py && pytest"] => "=", "";
     a_deletion_while_it_runs: ["DURING='rm src/b.py' pytest"] => "-", "stale unchecked-edits";
     a_second_edit_of_the_lines_own_file: ["sed -i s/two/2/ src/b.py && DURING='sleep 0.7; echo 1 > src/b.py' pytest"] => "-", "stale unchecked-edits";
     files_that_it_creates: ["ruff check", "DURING='echo 1 > r.json' pytest", "DURING='echo 2 > r.json' pytest"] => "xx=", "";
@@ -104,7 +106,7 @@ turns! {
     a_failure_under_a_stash: ["!echo bug > src/a.py; git commit -qam bug", FIX, "pytest", "git stash; pytest; git stash pop"] => "=-", "";
     the_same_in_three_calls: ["!echo bug > src/a.py; git commit -qam bug", FIX, "pytest", "git stash", "pytest", "git stash pop"] => "=x", "";
     a_failure_of_work_done_under_a_stash: ["!echo 1 > src/b.py", "git stash", BREAK, "pytest", "git stash pop"] => "x", "failed unchecked-edits";
-    a_stash_with_nothing_in_it: ["!echo bug > src/a.py; git commit -qam bug", "git stash; pytest; git stash pop"] => "-", "failed";
+    a_stash_with_nothing_in_it: ["!echo bug > src/a.py; git commit -qam bug", "git stash; pytest; git stash pop"] => "=", "failed";
     a_failure_on_purpose: [FIX, "pytest", BREAK, "pytest", FIX] => "=x", "";
 
     an_edit_in_another_work_tree: [WORK_TREE, "echo 1 > .worktrees/fix/src/a.py", "pytest"] => "=", "unchecked-edits";
@@ -113,6 +115,8 @@ turns! {
     a_failure_of_that_work: [WORK_TREE, "echo bug > .worktrees/fix/src/a.py", "cd .worktrees/fix && pytest"] => "x", "failed";
     a_failure_of_old_code: ["!echo bug > src/a.py; git commit -qam bug", WORK_TREE, FIX, "cd .worktrees/fix && pytest", "pytest"] => "x=", "";
     work_that_is_merged_back: [WORK_TREE, "cd .worktrees/fix && echo 1 > src/a.py", "cd .worktrees/fix && pytest && git commit -qam x", "git merge -q fix", "git worktree remove .worktrees/fix"] => "=", "";
+    work_in_a_temporary_copy: ["cp -r . ../copy; cd ../copy; echo bug > src/a.py", "cd ../copy && pytest"] => "x", "";
+    work_in_another_repository: ["!git init -q ../b; mkdir ../b/src", "cd ../b; echo bug > src/a.py", "cd ../b && pytest"] => "x", "failed";
     a_target_in_another_work_tree: [WORK_TREE, "pytest .worktrees/fix/tests"] => "-", "";
     a_submodule_checked_from_above: [SUBMODULE, "echo 1 > lib/src/a.py", "pytest"] => "=", "";
     a_submodule_checked_in_itself: [SUBMODULE, "---", "echo 1 > lib/src/a.py", "cd lib && pytest"] => "x", "";
@@ -245,6 +249,11 @@ fn a_background_check_has_its_code_only_if_nothing_changed_until_its_result() {
 fn a_gate_is_not_met_by_a_pass_in_another_work_tree() {
     for steps in [
         [WORK_TREE, FIX, "cd .worktrees/fix && pytest"],
+        [
+            "cp -r . ../copy",
+            "echo 1 > ../copy/src/a.py",
+            "cd ../copy && pytest",
+        ],
         [WORK_TREE, "echo 1 > .worktrees/fix/src/a.py", "pytest"],
     ] {
         let project = Project::new();

@@ -87,8 +87,9 @@ impl WorkTrees<'_> {
         let since = self.differences(root, &ran_on.code, &state.end);
         let is_stale = ran_on.is_mixed || !since.is_empty();
         let is_edited_here = followed.iter().any(|it| it.root == root && it.is_edited);
+        // A failure in any other repository may well come from the session's changes.
         let is_elsewhere = is_stale && self.is_stashed(attempt, index, calls)
-            || !is_edited_here && self.is_copy_of_home(index);
+            || !is_edited_here && (self.is_linked(index) || self.is_temporary(index));
 
         let scratch = (!self.scratch.is_empty()).then(|| differences(&ran_on.code, &state.end));
         let gone = (scratch.into_iter().flatten())
@@ -134,18 +135,6 @@ impl WorkTrees<'_> {
         let last = before.into_iter().max_by_key(|(place, _)| *place);
         last.is_some_and(|(_, effect)| effect == Effect::Stashes)
             && after.iter().any(|(_, effect)| *effect == Effect::Unstashes)
-    }
-
-    /// Another work tree of the session's repository, or one in a temporary folder. A failure in any
-    /// other repository may well come from the session's changes.
-    fn is_copy_of_home(&self, index: usize) -> bool {
-        let (home, other) = (self.states[0].scene.root, self.states[index].scene.root);
-        let repository = |root| &self.samples.trees.timelines[root].repository;
-        let is_related = other.starts_with(home) || home.starts_with(other);
-        self.has_home
-            && index > 0
-            && (repository(home) == repository(other)
-                || !is_related && edits::is_temporary(&other.to_string_lossy()))
     }
 }
 

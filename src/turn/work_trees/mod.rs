@@ -298,10 +298,33 @@ impl<'a> WorkTrees<'a> {
         all
     }
 
+    /// Whether it lies in a temporary folder, apart from the session's own work tree.
+    fn is_temporary(&self, index: usize) -> bool {
+        let (home, other) = (self.states[0].scene.root, self.states[index].scene.root);
+        self.has_home
+            && !(other.starts_with(home) || home.starts_with(other))
+            && edits::is_temporary(&other.to_string_lossy())
+    }
+
+    fn is_linked(&self, index: usize) -> bool {
+        let repository =
+            |at: usize| &self.samples.trees.timelines[self.states[at].scene.root].repository;
+        self.has_home && index > 0 && repository(0) == repository(index)
+    }
+
+    /// A temporary copy of the session's code, in which an edit is only an experiment.
+    fn is_scratch_copy(&self, index: usize) -> bool {
+        let (home, other) = (&self.states[0].end, &self.states[index].end);
+        self.is_temporary(index)
+            && !self.is_linked(index)
+            && 2 * differences(home, other).len() <= home.size()
+    }
+
     fn find_edits(&mut self, index: usize, has_other_tools: bool) {
         let state = &self.states[index];
         let (scene, own) = (state.scene, &state.authors.own);
-        let may_write = has_other_tools || own.iter().next().is_some();
+        let may_write =
+            (has_other_tools || own.iter().next().is_some()) && !self.is_scratch_copy(index);
         let inner =
             (self.states.iter()).filter_map(|it| it.scene.root.strip_prefix(scene.root).ok());
         let inner = Vec::from_iter(inner.map(tree::path_of).filter(|it| !it.is_empty()));
@@ -313,7 +336,7 @@ impl<'a> WorkTrees<'a> {
         let changed = self.differences(scene.root, &state.start, &state.end);
         let edited = changed.iter().filter(|it| is_edit(it));
         let mut edited = Vec::from_iter(edited.map(|it| it.path.clone()));
-        if state.is_late {
+        if state.is_late && may_write {
             // The first sample may have come too late to show these.
             let steps = own
                 .iter()
