@@ -87,6 +87,10 @@ const ROWS = {
     flags: [],
     tested: { '': [0, 'passed'] },
   },
+  'a step in the background edits while the tests run': {
+    steps: [FIX, bash('(sleep 0.05; echo >> answer.mjs) & node --test; wait')],
+    flags: ['stale', 'unchecked-edits'],
+  },
   'a subagent runs the script': {
     steps: (lab) => [
       FIX,

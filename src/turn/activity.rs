@@ -84,7 +84,7 @@ impl TimedCall {
     }
 
     pub fn ended_before(&self, time: Time) -> bool {
-        self.ended.get().is_some_and(|end| end.tick <= time.tick)
+        self.ended.get().is_some_and(|end| end.tick < time.tick)
     }
 
     /// The paths whose work trees bear on it.

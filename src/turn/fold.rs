@@ -164,6 +164,7 @@ impl Fold {
     /// It comes before the logged result of the same call, and settles the call in its place.
     pub fn tool_result(&mut self, handle: SessionRef, observation: Value<'_>) {
         if let Some(observation) = Observation::read(observation) {
+            self.now.tick += 1;
             let session = &mut self.sessions[handle.0 as usize];
             session.in_turn(&self.options, |turn, around| {
                 turn.observed(&observation, around)

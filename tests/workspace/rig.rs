@@ -138,6 +138,8 @@ pub struct Agent<'a> {
     pub is_hasty: bool,
     sessions: Vec<Session>,
     current: usize,
+    /// That of the last call.
+    tool: String,
 }
 
 impl<'a> Agent<'a> {
@@ -161,6 +163,7 @@ impl<'a> Agent<'a> {
             is_hasty: false,
             sessions: Vec::new(),
             current: 0,
+            tool: String::new(),
         }
     }
 
@@ -207,12 +210,23 @@ impl<'a> Agent<'a> {
     }
 
     pub fn call(&mut self, name: &str, arguments: Value) -> &mut Self {
+        self.tool = name.to_owned();
         let call = json!({ "callId": "c", "name": name, "arguments": arguments.to_string() });
         self.event("tool/call", call)
     }
 
+    /// On both of the host's feeds.
     pub fn result(&mut self, text: &str) -> &mut Self {
         let content = json!([{ "type": "text", "text": text }]);
+        let observation = json!({
+            "name": self.tool, "isKnown": true, "callId": "c", "rootCallId": "c", "hasParent": false,
+            "result": { "isError": false, "content": content },
+        });
+        let session = Some(self.sessions[self.current].handle);
+        (self.recorder).observe(
+            Item::ToolResult { session },
+            &[observation.to_string().as_str()],
+        );
         let message = json!({ "role": "tool", "toolCallId": "c", "content": content });
         self.event("tool/result", json!({ "message": message }))
             .pause()
