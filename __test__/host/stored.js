@@ -142,7 +142,8 @@ function byTurn(summaries) {
     openSubagents: summary.openSubagents,
     flags: summary.flags,
     checks: summary.checks.map(
-      ({ invocationHash, rerunHash, suiteHash, covers, command, treeHash, workTree, ...rest }) => rest,
+      ({ invocationHash, rerunHash, suiteHash, covers, command, treeHash, workTree, ...rest }) =>
+        rest,
     ),
   })
   return new Map(summaries.map((one) => [`${one.sessionIdHash} ${one.turn}`, comparable(one)]))
