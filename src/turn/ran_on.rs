@@ -58,7 +58,8 @@ impl Question<'_> {
     pub fn answer(&self, window: &Window<'_>, outputs: &mut Outputs) -> RanOn {
         let suspects = self.suspects(window);
         let mut is_certain = self.knows_every_name(window, &suspects);
-        let (mut is_mixed, mut taken_back) = (false, Vec::new());
+        let (mut is_mixed, mut taken_back) =
+            (self.had_a_temporary_file(window, &suspects), Vec::new());
         for (path, mut changes) in window.changes() {
             let start = changes
                 .iter()
@@ -120,9 +121,28 @@ impl Question<'_> {
         }
     }
 
+    fn path_of(&self, step: &Step) -> Option<&[u8]> {
+        let (root, path) = self.scene.trees.locate(step.named()?)?;
+        (root == self.scene.root).then_some(path)
+    }
+
+    /// Whether the line made a file of the code before the check and removed it afterwards, which no
+    /// sample need have seen.
+    fn had_a_temporary_file(&self, window: &Window<'_>, suspects: &Suspects<'_>) -> bool {
+        let writes = self.steps_before().filter(|it| it.effect == Effect::Writes);
+        writes.filter_map(|step| self.path_of(step)).any(|path| {
+            let code = window.after();
+            suspects.after.reach(path) == Reach::File
+                && code.folder(tree::parent(path)).is_some()
+                && code.file(path).is_none()
+                && code.folder(path).is_none()
+                && !(self.is_scratch)(path)
+        })
+    }
+
     /// Whether no file can have been there for the check and gone before any sample had it.
     fn knows_every_name(&self, window: &Window<'_>, suspects: &Suspects<'_>) -> bool {
-        let path_of = |step: &Step| Some(self.scene.trees.locate(step.named()?)?.1);
+        let path_of = |step: &Step| self.path_of(step);
         let may_create = |step: &Step| !matches!(step.effect, Effect::Checks | Effect::Deletes);
         let may_delete = |step: &Step| {
             step.effect != Effect::Checks && !path_of(step).is_some_and(self.is_scratch)

@@ -55,6 +55,7 @@ changes! {
     prose_and_caches: ":", "echo x >> README.md; mkdir __pycache__; : > __pycache__/a.pyc" => "";
     ignored_files: "echo '*.gen' > src/.gitignore; echo '!keep.gen' >> src/.gitignore; echo mine > .git/info/exclude",
         "mkdir out; touch out/a src/a.gen src/keep.gen a.gen mine" => "a.gen src/keep.gen";
+    rules_with_a_bom_and_crlf: r"printf '\xef\xbb\xbf*.gen\r\n\r\ntmp/ \r\n' > .gitignore", "mkdir tmp; touch a.gen tmp/a b.c" => "b.c";
     an_excludes_file: "echo '*.swp' > ../ignore; git config core.excludesFile $PWD/../ignore", ": > a.swp" => "";
     an_ignored_file_that_is_tracked: "mkdir out; : > out/a; git add -f out/a", "echo 1 | tee out/a out/b" => "out/a";
     the_executable_bit: ":", "chmod +x src/a.py" => "src/a.py";

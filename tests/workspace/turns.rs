@@ -94,7 +94,7 @@ turns! {
     a_deleted_scratch_file: [FIX, "echo 1 > repro.py", "pytest", "rm repro.py"] => "=", "";
     a_scratch_file_deleted_in_the_line: ["echo 1 > repro.py", "pytest; rm repro.py"] => "=", "";
     a_scratch_file_deleted_in_a_later_turn: ["echo 1 > repro.py", "pytest", "---", "rm repro.py"] => "", "";
-    a_file_that_is_there_only_for_it: ["echo 1 > src/c.py; pytest; rm src/c.py"] => "-", "";
+    a_file_that_is_there_only_for_it: ["echo 1 > src/c.py; pytest; rm src/c.py"] => "-", "stale";
     a_deleted_source_file: ["echo 1 > src/c.py", "pytest", "rm src/c.py"] => "x", "stale";
 
     a_failure_stands_through_edits: [BREAK, "pytest", FIX] => "x", "failed unchecked-edits";
