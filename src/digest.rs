@@ -243,6 +243,11 @@ impl Digester {
         }
     }
 
+    /// Puts an unkeyed digest by which checks are matched under this key.
+    pub fn conceal(&self, identity: Digest) -> Digest {
+        self.digest_canonical(Label::Invocation, &format!("\"{identity}\""))
+    }
+
     /// The digest of a text that is canonical JSON already.
     pub fn digest_canonical(&self, label: Label, canonical: &str) -> Digest {
         let mut hasher = self.begin(label);

@@ -1,13 +1,11 @@
 //! `tested`: whether the code of a commit, or of the work tree, has passed its checks.
 
-use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use super::places::{Pins, full_path};
 use super::{Context, Exit, Failure, Outcome, log, values};
 use crate::checks::Category;
-use crate::digest::{Digest, Digester, Hashing};
+use crate::digest::{Digester, Hashing};
 use crate::query::{CodeIndex, CodeStatus, Demand, Recorded, Tested, Wanted};
 use crate::render::tested::{self, Answer};
 use crate::render::text::terminal;
@@ -57,7 +55,9 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
     log::read(&mut recorded).map_err(|failure| Failure::cannot_tell(failure.message))?;
     let index = recorded.by_code();
     let secret = source.trust.secret.as_ref().map(|(secret, _)| secret);
-    if secret.is_none() && index.codes().any(|it| it.hashing() == Hashing::Keyed) {
+    let has_codes = index.codes().next().is_some();
+    let has_keyed = index.codes().any(|it| it.hashing() == Hashing::Keyed);
+    if secret.is_none() && has_keyed {
         return Err(Failure::cannot_tell(
             "the ledger names code by keyed digests, so its secret is needed; give --secret",
         ));
@@ -65,6 +65,7 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
     let judge = Judge {
         index,
         digesters: [Digester::for_trees(secret), Digester::Plain],
+        is_plain: has_codes && !has_keyed,
         demand: Demand {
             require: args.require,
             is_full: args.full,
@@ -74,22 +75,23 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
     let answers = match named {
         None => vec![judge.answer(None, &read().map_err(|it| unreadable("the code", it))?.code)],
         Some(named) => {
-            let is_tested = |code: &Arc<Folder>| judge.tested(code).status == CodeStatus::Passed;
-            let tested_tree = LazyCell::new(|| read().ok().map(|it| it.code).filter(is_tested));
-            let answer = |(place, commit): (usize, Commit)| match commits.code(commit.id) {
-                Ok(code) => {
-                    let mut answer = judge.answer(Some(commit), &code);
-                    if place == 0
-                        && answer.tested.status == CodeStatus::Untested
-                        && let Some(tested) = &*tested_tree
-                    {
-                        answer.set_differences(&differences(&code, tested));
+            let answer = |(place, commit): (usize, Commit)| {
+                let code = match commits.code(commit.id) {
+                    Ok(code) => code,
+                    Err(error) => {
+                        let tested = Tested::cannot_tell(error.to_string());
+                        return Answer::new(Some(commit), None, tested);
                     }
-                    answer
+                };
+                let mut answer = judge.answer(Some(commit), &code);
+                if place == 0
+                    && answer.tested.status == CodeStatus::Untested
+                    && let Ok(tree) = read()
+                    && judge.answer(None, &tree.code).tested.status == CodeStatus::Passed
+                {
+                    answer.set_differences(&differences(&code, &tree.code));
                 }
-                Err(error) => {
-                    Answer::new(Some(commit), None, Tested::cannot_tell(error.to_string()))
-                }
+                answer
             };
             named.into_iter().enumerate().map(answer).collect()
         }
@@ -104,7 +106,7 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
     let status = answers[0].tested.status;
     if status == CodeStatus::Untested && judge.index.has_running_turn() {
         terminal::warn("a turn is still running, and its checks count once it has ended");
-    } else if status == CodeStatus::Untested && judge.index.codes().next().is_none() {
+    } else if status == CodeStatus::Untested && !has_codes {
         terminal::warn("no turn in the ledger has read a work tree");
     }
     Ok(match status {
@@ -127,26 +129,19 @@ struct Judge<'a> {
     index: CodeIndex<'a>,
     /// One ledger may have records of both hashings.
     digesters: [Digester; 2],
+    /// This one has only plain ones.
+    is_plain: bool,
     demand: Demand,
 }
 
 impl Judge<'_> {
-    fn hashes(&self, code: &Folder) -> [Digest; 2] {
-        self.digesters.each_ref().map(|it| code.hash(it))
-    }
-
-    fn tested(&self, code: &Folder) -> Tested {
-        self.index.answer(&self.hashes(code), &self.demand)
-    }
-
     fn answer(&self, commit: Option<Commit>, code: &Folder) -> Answer {
-        let [keyed, plain] = self.hashes(code);
-        let is_plain = (self.index.codes().next()).is_some()
-            && self.index.codes().all(|it| it.hashing() == Hashing::Plain);
+        let hashes @ [keyed, plain] = self.digesters.each_ref().map(|it| code.hash(it));
+        let shown = if self.is_plain { plain } else { keyed };
         Answer::new(
             commit,
-            Some(if is_plain { plain } else { keyed }),
-            self.tested(code),
+            Some(shown),
+            self.index.answer(&hashes, &self.demand),
         )
     }
 }

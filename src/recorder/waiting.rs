@@ -8,7 +8,7 @@ use super::warnings::Warnings;
 use crate::ledger::record::now_ms;
 use crate::receipt_v1::Receipt;
 use crate::turn::{Fold, TurnSummary};
-use crate::workspace::{Limits, Sampler, Tally, Ticket};
+use crate::workspace::{Sampler, Tally, Ticket};
 
 /// With the time that it takes to write it, a summary is then out within 2 s.
 const PATIENCE: Duration = Duration::from_millis(1800);
@@ -24,7 +24,7 @@ pub struct Waiting {
 impl Waiting {
     pub fn start(tally: Arc<Tally>, warnings: Warnings) -> Self {
         Self {
-            sampler: Sampler::start(Limits::default(), tally, move |line| warnings.once(line)),
+            sampler: Sampler::start(tally, move |line| warnings.once(line)),
             turns: VecDeque::new(),
         }
     }

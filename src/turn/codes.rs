@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Check, TurnSummary};
+use super::{Check, TurnSummary, flags};
 use crate::digest::Digest;
 
 pub(super) struct Codes {
@@ -51,7 +51,7 @@ impl Codes {
         // By work tree, the code before its first unchecked edit.
         let mut unchecked = HashMap::new();
         for turn in turns {
-            if turn.work_trees.is_empty() && turn.checks.iter().any(super::flags::follows_edits) {
+            if turn.work_trees.is_empty() && turn.checks.iter().any(flags::follows_edits) {
                 unchecked.clear();
             }
             for tree in &turn.work_trees {
@@ -62,8 +62,9 @@ impl Codes {
                 }
             }
         }
-        for check in checks.iter().filter(|it| super::flags::is_fresh_run(it)) {
-            check.root_hash().map(|root| unchecked.remove(&root));
+        let fresh = checks.iter().filter(|it| flags::is_fresh_run(it));
+        for root in fresh.filter_map(Check::root_hash) {
+            unchecked.remove(&root);
         }
         let is_back = |root, before: Option<Digest>| {
             before.is_some_and(|before| self.are_same(before, self.last[&root].1))

@@ -8,7 +8,7 @@ use super::files::{Action, FileEvent};
 use super::work_trees::Located;
 use super::{Check, CheckText, Detail, MAX_CHECKS, Origin, flags};
 use crate::checks::Verdict;
-use crate::digest::{Digest, Digester, Label};
+use crate::digest::{Digest, Digester};
 use crate::identifier::Identifier;
 
 /// When something began, by the order in which the fold was told of it.
@@ -102,10 +102,7 @@ impl Attempt {
     fn to_check(&self, view: &Viewpoint) -> Check {
         let source = &self.source;
         let subagent = Some(source.session_id_hash).filter(|hash| *hash != view.session_id_hash);
-        let keyed = |identity: Digest| {
-            view.digester
-                .digest_canonical(Label::Invocation, &format!("\"{identity}\""))
-        };
+        let keyed = |identity| view.digester.conceal(identity);
         let located = self.located.as_deref();
         let last = match located.is_some_and(|it| it.tree.is_some()) {
             true => view.last_unsampled,

@@ -1,6 +1,6 @@
 //! What one session's checks say about a given code.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use super::codes::Codes;
 use super::end_state::history;
@@ -35,16 +35,13 @@ pub fn results_on(turns: &[&TurnSummary], hashes: &[Digest]) -> Vec<CodeResult> 
         code.is_some_and(|code| hashes.iter().any(|hash| codes.are_same(code, *hash)))
     };
     // A turn with no sample and no edit is taken to end on the code that it found.
-    let mut last = None;
-    let mut ends = HashMap::new();
-    for (position, turn) in turns.iter().enumerate() {
-        last = turn
-            .tree_hash
-            .or(last.filter(|_| turn.edits + turn.other_changes == 0));
-        ends.insert(position, last);
-    }
+    let ends = Vec::from_iter(turns.iter().scan(None, |last: &mut Option<Digest>, turn| {
+        let is_unchanged = turn.edits == 0 && turn.other_changes == 0;
+        *last = turn.tree_hash.or(last.filter(|_| is_unchanged));
+        Some(*last)
+    }));
     let bearing = |position: usize, check: &Check| {
-        let end = turns[position].end_of(check).or(ends[&position]);
+        let end = turns[position].end_of(check).or(ends[position]);
         let ends_on_it = !check.stale && is_it(end);
         let bare = check.work_tree.as_ref().and_then(|it| it.bare_tree_hash);
         match check.tree_hash {

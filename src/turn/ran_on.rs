@@ -207,6 +207,7 @@ impl Question<'_> {
         let (first, last) = (changes[0], changes[changes.len() - 1]);
         let (before, after) = (suspects.before.reach(path), suspects.after.reach(path));
         let beside = suspects.beside.reach(path, |_| true);
+        let earlier = suspects.earlier.reach(path, |_| true);
         let is_one_write = changes.len() <= suspects.before.times_named(path)
             || last.at.from - first.at.from < ONE_WRITE_MS;
         let is_output = |old: File| {
@@ -215,11 +216,10 @@ impl Question<'_> {
         // A file that no sample had may have been made before the call, and only changed in it.
         let began = self.call.began.ms;
         let is_new = first.since > began
-            || first.new.is_some_and(|new| new.stamp.born > began)
-                && suspects.earlier.reach(path, |_| true) < Reach::Folder;
+            || first.new.is_some_and(|new| new.stamp.born > began) && earlier < Reach::Folder;
         let may_be_older = first.at.from <= began
             || first.old.is_none() && !is_new
-            || last.new.is_none() && suspects.earlier.reach(path, |_| true) > Reach::None;
+            || last.new.is_none() && earlier > Reach::None;
         match () {
             _ if beside >= Reach::Folder => Cause::Unknown,
             _ if after >= Reach::Folder => Cause::Later,

@@ -40,7 +40,6 @@ pub struct Sampler {
 struct Shared {
     state: Mutex<State>,
     wake: Condvar,
-    limits: Limits,
     tally: Arc<Tally>,
     warn: Box<dyn Fn(&str) + Send + Sync>,
 }
@@ -74,16 +73,11 @@ pub struct Tally {
 
 impl Sampler {
     /// `warn` is called once for each work tree that cannot be read.
-    pub fn start(
-        limits: Limits,
-        tally: Arc<Tally>,
-        warn: impl Fn(&str) + Send + Sync + 'static,
-    ) -> Self {
+    pub fn start(tally: Arc<Tally>, warn: impl Fn(&str) + Send + Sync + 'static) -> Self {
         let mut sampler = Self {
             shared: Arc::new(Shared {
                 state: Mutex::default(),
                 wake: Condvar::new(),
-                limits,
                 tally,
                 warn: Box::new(warn),
             }),
@@ -231,7 +225,7 @@ impl Shared {
         }
         let reader = state.readers.remove(&root);
         drop(state);
-        let mut reader = reader.unwrap_or_else(|| Reader::new(root.clone(), self.limits));
+        let mut reader = reader.unwrap_or_else(|| Reader::new(root.clone(), Limits::default()));
         let began = Instant::now();
         let sample = catch_unwind(AssertUnwindSafe(|| reader.sample(progress)))
             .unwrap_or_else(|_| Err(Error::Git("the git library has met a fault".into())));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use dsh_receipts::internal::workspace::{Limits, Sampler};
+use dsh_receipts::internal::workspace::Sampler;
 
 use crate::rig::{Project, until};
 
@@ -10,7 +10,7 @@ use crate::rig::{Project, until};
 fn the_work_trees_that_were_read_longest_ago_are_forgotten() {
     let project = Project::empty();
     project.sh("for n in $(seq 40); do git init -q --template= $n; done");
-    let mut sampler = Sampler::start(Limits::default(), Arc::default(), |line| panic!("{line}"));
+    let mut sampler = Sampler::start(Arc::default(), |line| panic!("{line}"));
     let root = |number: u32| project.root.join(number.to_string());
     for number in 1..=40 {
         let ticket = sampler.ask([root(number).to_str().unwrap().to_owned()]);

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 
-use super::{Followed, State, WorkTrees, root_hash, session_name};
+use super::{Followed, WorkTrees, root_hash, session_name};
 use crate::checks::{Category, Directory, Reason, Status};
-use crate::digest::{Digest, Label};
+use crate::digest::Digest;
 use crate::tree::{Folder, differences};
 use crate::turn::activity::{Effect, TimedCall};
 use crate::turn::findings::Attempt;
@@ -75,12 +75,13 @@ impl WorkTrees<'_> {
         calls: &[Arc<TimedCall>],
         followed: &[Followed],
     ) -> Located {
-        let (digester, own) = (&self.samples.digester, &self.states[index]);
-        let root = own.scene.root;
-        let is_home = |state: &State<'_>| {
-            !ran_on.is_mixed && self.differences(root, &ran_on.code, &state.end).is_empty()
-        };
-        if self.has_home && index > 0 && is_home(&self.states[0]) {
+        let (digester, root) = (&self.samples.digester, self.states[index].scene.root);
+        // On the session's own code it speaks for the session's own work tree.
+        if self.has_home
+            && index > 0
+            && !ran_on.is_mixed
+            && (self.differences(root, &ran_on.code, &self.states[0].end)).is_empty()
+        {
             index = 0;
         }
         let state = &self.states[index];
@@ -101,14 +102,13 @@ impl WorkTrees<'_> {
             && !matches!(attempt.verdict.status, Status::NotRun | Status::Unresolved)
             && attempt.verdict.reason != Some(Reason::Cached);
         let bare = vouches.then(|| self.samples.outputs.strip(root, &code));
-        let keyed = |it: Digest| digester.digest_canonical(Label::Invocation, &format!("\"{it}\""));
         Located {
             tree: is_inside.then(|| CheckTree {
                 root_hash: root_hash(state.scene.root, digester),
                 bare_tree_hash: (bare.filter(|bare| bare.digest() != code.digest()))
                     .map(|bare| bare.hash(digester)),
-                rerun_hash: keyed(attempt.run.rerun),
-                suite_hash: attempt.run.suite.map(keyed),
+                rerun_hash: digester.conceal(attempt.run.rerun),
+                suite_hash: attempt.run.suite.map(|it| digester.conceal(it)),
             }),
             tree_hash: vouches.then(|| code.hash(digester)),
             code: Arc::downgrade(&ran_on.code),

@@ -237,8 +237,8 @@ impl<'a> WorkTrees<'a> {
         match steps.peek() {
             None => event.action == Action::Other && self.has_home,
             Some(_) => steps.all(|step| {
-                let is_edit = |path| edits::counted(path, &step.path, &self.extent.workspace);
-                self.state_of(&step.path).is_some() || is_edit(".").is_none()
+                self.state_of(&step.path).is_some()
+                    || edits::counted(".", &step.path, &self.extent.workspace).is_none()
             }),
         }
     }
