@@ -1,28 +1,14 @@
 //! A recorder, fed as the plugin feeds it.
 
-use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
-
 use dsh_receipts::internal::dsh::home::Home;
-use dsh_receipts::internal::recorder::config::Config;
-use dsh_receipts::internal::recorder::{Item, Recorder, SessionHandle, Setup};
+use dsh_receipts::internal::recorder::{Item, Recorder, SessionHandle};
 use serde_json::{Value, json};
 
-/// Only ever reached when something is broken.
-const PATIENCE: Duration = Duration::from_secs(120);
-
-#[track_caller]
-pub fn until(what: &str, mut condition: impl FnMut() -> bool) {
-    let deadline = Instant::now() + PATIENCE;
-    while !condition() {
-        assert!(Instant::now() < deadline, "gave up waiting for {what}");
-        std::thread::sleep(Duration::from_millis(2));
-    }
-}
+use crate::started::{Warnings, start, until};
 
 pub struct Feed {
     pub recorder: Recorder,
-    warnings: Arc<Mutex<Vec<String>>>,
+    warnings: Warnings,
     session: SessionHandle,
     /// The seq of the next event, and so the number of those that were sent.
     pub seq: u64,
@@ -35,18 +21,7 @@ impl Feed {
     }
 
     pub fn load(home: &Home, config: Value, is_reload: bool) -> Result<Self, String> {
-        let setup = Setup {
-            config: Config::parse(&config.to_string(), home).map_err(|error| error.to_string())?,
-            is_reload,
-            cli: vec![crate::lab::CLI.into()],
-            is_electron: false,
-        };
-        let warnings = Arc::<Mutex<Vec<String>>>::default();
-        let sink = Arc::clone(&warnings);
-        let warn = move |line: &str| sink.lock().unwrap().push(line.to_owned());
-        let recorder = Recorder::start(setup, warn).unwrap();
-        until("the start-up", || recorder.started().is_some());
-        recorder.started().unwrap().clone()?;
+        let (recorder, warnings) = start(home, &config, is_reload)?;
         Ok(Self {
             session: recorder.meet(r#"{"id":"s","version":0,"cwd":"/project"}"#),
             recorder,

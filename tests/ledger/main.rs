@@ -11,4 +11,5 @@ mod portability;
 mod recording;
 mod recovery;
 mod sharing;
+mod started;
 mod tampering;

@@ -7,8 +7,9 @@ use dsh_receipts::internal::disk::Lock;
 use dsh_receipts::internal::recorder::QUEUE_BYTES;
 use serde_json::{Value, json};
 
-use crate::feed::{Feed, account, until};
+use crate::feed::{Feed, account};
 use crate::lab::*;
+use crate::started::until;
 
 /// Of each summary: the turn, its checks' statuses and its flags.
 fn summaries(lab: &Lab) -> Value {

@@ -281,7 +281,7 @@ fn an_anchor_catches_a_rollback_a_new_signature_and_a_new_ledger() {
         let config = json!({ "evidence": { "anchorDir": anchors } });
         let mut feed = Feed::start(&lab.home, config.clone()).unwrap();
         feed.whole_turn();
-        crate::feed::until("the anchor", || {
+        crate::started::until("the anchor", || {
             lab.verify(&["--anchor-dir", &anchors])["status"] == "intact"
         });
         feed.close();

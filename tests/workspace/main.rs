@@ -5,5 +5,7 @@ mod code;
 mod property;
 mod rig;
 mod sampler;
+#[path = "../ledger/started.rs"]
+mod started;
 mod tested;
 mod turns;

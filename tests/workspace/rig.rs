@@ -3,16 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use std::{env, fs, thread};
 
 use dsh_receipts::internal::dsh::home::Home;
 use dsh_receipts::internal::ledger::record::now_ms;
-use dsh_receipts::internal::recorder::config::Config;
-use dsh_receipts::internal::recorder::{Item, Recorder, SessionHandle, Setup};
+use dsh_receipts::internal::recorder::{Item, Recorder, SessionHandle};
 use serde_json::{Value, json};
 use tempfile::TempDir;
+
+use crate::started::{Warnings, start, until};
 
 const CLI: &str = env!("CARGO_BIN_EXE_dsh-receipts");
 /// Longer than the clock of a file system lags.
@@ -26,15 +26,6 @@ if grep -qs bug src/a.py && ! grep -qs lenient tests/test_a.py; then
 fi
 echo "=== 1 passed in 0.01s ==="
 "#;
-
-#[track_caller]
-pub fn until(what: &str, mut condition: impl FnMut() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(120);
-    while !condition() {
-        assert!(Instant::now() < deadline, "gave up waiting for {what}");
-        thread::sleep(Duration::from_millis(1));
-    }
-}
 
 pub struct Project {
     folder: TempDir,
@@ -133,7 +124,7 @@ struct Session {
 pub struct Agent<'a> {
     pub project: &'a Project,
     pub recorder: Recorder,
-    pub warnings: Arc<Mutex<Vec<String>>>,
+    pub warnings: Warnings,
     /// Otherwise each step first waits for the samples, as it would while a model thinks.
     pub is_hasty: bool,
     sessions: Vec<Session>,
@@ -145,17 +136,7 @@ pub struct Agent<'a> {
 impl<'a> Agent<'a> {
     /// With no session yet.
     pub fn load(project: &'a Project, config: Value) -> Self {
-        let setup = Setup {
-            config: Config::parse(&config.to_string(), &project.home()).unwrap(),
-            is_reload: false,
-            cli: vec![CLI.into()],
-            is_electron: false,
-        };
-        let warnings = Arc::<Mutex<Vec<String>>>::default();
-        let sink = Arc::clone(&warnings);
-        let warn = move |line: &str| sink.lock().unwrap().push(line.to_owned());
-        let recorder = Recorder::start(setup, warn).unwrap();
-        until("the start-up", || recorder.started().is_some());
+        let (recorder, warnings) = start(&project.home(), &config, false).unwrap();
         Self {
             project,
             recorder,

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use dsh_receipts::internal::workspace::Sampler;
 
-use crate::rig::{Project, until};
+use crate::rig::Project;
+use crate::started::until;
 
 #[test]
 fn the_work_trees_that_were_read_longest_ago_are_forgotten() {
