@@ -13,6 +13,7 @@ use crate::canonical::Value;
 const SESSION_ID_LABEL: &str = "dsh-verification-receipt/session/v1\n";
 const SESSION_KEY_LABEL: &str = "dsh-receipts/v1/session-key\n";
 const TREE_KEY_LABEL: &str = "dsh-receipts/v1/tree-key\n";
+const INDEX_KEY_LABEL: &str = "dsh-receipts/v1/index-key\n";
 const SIGNING_KEY_LABEL: &str = "dsh-receipts/v1/signing-key\n";
 
 /// How the values that the host shows us become digests.
@@ -124,12 +125,19 @@ impl fmt::Debug for Digest {
 
 impl Serialize for Digest {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
+        match serializer.is_human_readable() {
+            true => serializer.collect_str(self),
+            false => (self.keyed, self.bytes).serialize(serializer),
+        }
     }
 }
 
 impl<'de> Deserialize<'de> for Digest {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        if !deserializer.is_human_readable() {
+            let (keyed, bytes) = Deserialize::deserialize(deserializer)?;
+            return Ok(Self { keyed, bytes });
+        }
         (String::deserialize(deserializer)?.parse()).map_err(serde::de::Error::custom)
     }
 }
@@ -181,6 +189,12 @@ impl Secret {
     /// The Ed25519 seed of the key that signs checkpoints.
     pub fn signing_seed(&self) -> [u8; 32] {
         self.derive(SIGNING_KEY_LABEL, "")
+    }
+
+    /// What authenticates the content of an index file. `context` says whose it is.
+    pub fn index_tag(&self, context: &str, content: &[u8]) -> [u8; 32] {
+        let mac = hmac(&self.derive(INDEX_KEY_LABEL, context)).chain_update(content);
+        mac.finalize().into_bytes().into()
     }
 
     fn derive(&self, label: &str, context: &str) -> [u8; 32] {
