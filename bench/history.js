@@ -3,16 +3,17 @@
 import { execFileSync } from 'node:child_process'
 import { existsSync, statSync } from 'node:fs'
 import { dirname } from 'node:path'
-import { fileURLToPath } from 'node:url'
 import {
   bytesIn,
   inFolder,
   ledgerIn,
   mount,
+  peakMiB,
   play,
   race,
   requireWhole,
   threadMs,
+  timed,
 } from './measure.js'
 import { plainVerify } from './plain.js'
 import { atLeast, atMost, figure, heading, row } from './table.js'
@@ -20,8 +21,6 @@ import { Workload } from './workload.js'
 
 /** @import { Scale } from './run.js' */
 
-const BIN = fileURLToPath(new URL('../bin/dsh-receipts.js', import.meta.url))
-const REPORT_PEAK = `data:text/javascript,process.on('exit',()=>console.log(process.resourceUsage().maxRSS))`
 /** About what a record of a chunk takes. */
 const RECORD_BYTES = 550
 
@@ -40,27 +39,6 @@ async function grow(home, segmentBytes, count) {
     play(subject, portion.slice(0, left))
     await subject.dispose()
   }
-}
-
-/**
- * @param {() => unknown} work
- * @returns {Promise<{ ms: number }>}
- */
-async function timed(work) {
-  const start = performance.now()
-  await work()
-  return { ms: performance.now() - start }
-}
-
-/**
- * @param {string[]} args
- * @returns {number} the most memory that the CLI held
- */
-function peakMiB(...args) {
-  // A direct child would inherit the peak of this process.
-  const command = [process.execPath, '--import', REPORT_PEAK, BIN, ...args]
-  const output = execFileSync('sh', ['-c', '"$@" || exit', 'sh', ...command])
-  return Number(output.toString().trim().split('\n').at(-1)) / 1024
 }
 
 /** @param {Scale} scale */

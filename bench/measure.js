@@ -1,9 +1,11 @@
 // Plays observations to a plugin, and times it.
 
+import { execFileSync } from 'node:child_process'
 import { mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { fileURLToPath } from 'node:url'
 import { apply, verifyLedger } from '../index.js'
 import { loadAddon } from '../lib/addon.js'
 import { plainPlugin } from './plain.js'
@@ -18,6 +20,9 @@ import { plainPlugin } from './plain.js'
  * @typedef {{ hostMs: number, busyMs: number, drainedMs: number, bytes: number }} Timing
  * @typedef {(observations: Observation[]) => Promise<Timing>} Contender
  */
+
+export const BIN = fileURLToPath(new URL('../bin/dsh-receipts.js', import.meta.url))
+const REPORT_PEAK = `data:text/javascript,process.on('exit',()=>console.log(process.resourceUsage().maxRSS))`
 
 /**
  * @template T
@@ -162,6 +167,27 @@ export async function stringify(observations) {
     dispose: async () => {},
   }
   return { ...(await time(subject, observations)), bytes }
+}
+
+/**
+ * @param {() => unknown} work
+ * @returns {Promise<{ ms: number }>}
+ */
+export async function timed(work) {
+  const start = performance.now()
+  await work()
+  return { ms: performance.now() - start }
+}
+
+/**
+ * @param {string[]} args
+ * @returns {number} the most memory that the CLI held
+ */
+export function peakMiB(...args) {
+  // A direct child would inherit the peak of this process.
+  const command = [process.execPath, '--import', REPORT_PEAK, BIN, ...args]
+  const output = execFileSync('sh', ['-c', '"$@" || exit', 'sh', ...command], { maxBuffer: Infinity })
+  return Number(output.toString().trim().split('\n').at(-1)) / 1024
 }
 
 /**

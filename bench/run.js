@@ -11,6 +11,7 @@ import { starting, verifying } from './history.js'
 import { peers } from './peers.js'
 import { mix, paced, sizes } from './recording.js'
 import { trees } from './trees.js'
+import { year } from './year.js'
 
 /**
  * @typedef {object} Scale
@@ -26,6 +27,7 @@ const SECTIONS = {
   sizes,
   verifying,
   starting,
+  year,
   growth,
   trees,
   peers,

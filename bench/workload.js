@@ -34,6 +34,7 @@ export class Workload {
   observations = []
   #random = seeded(6)
   #session = { id: '', header: {} }
+  #began = 0
   #seq = 0
   #turn = 0
   #prose = ''
@@ -68,8 +69,10 @@ export class Workload {
   /**
    * @param {string} id
    * @param {string} [cwd]
+   * @param {number} [time] of its first event
    */
-  beginSession(id, cwd = '/home/someone/projects/shop') {
+  beginSession(id, cwd = '/home/someone/projects/shop', time = 1_790_000_000_000) {
+    this.#began = Math.round(time)
     this.#session = { id, header: { version: 0, id, cwd } }
     this.#seq = 0
     this.#turn = 0
@@ -90,7 +93,7 @@ export class Workload {
    */
   event(type, data, more) {
     const seq = this.#seq++
-    const event = snapshot({ type, seq, time: 1_790_000_000_000 + seq * 20, data, ...more })
+    const event = snapshot({ type, seq, time: this.#began + seq * 20, data, ...more })
     this.observations.push(['session/event', this.#session, event])
   }
 

@@ -43,7 +43,7 @@ pub mod identifier {
 
 pub mod ledger {
     pub use crate::ledger::{
-        Durability, Entry, Error, Follower, Known, Layout, Record, Source, Status, Trust, Writer,
+        Durability, Entry, Error, Indexed, Known, Layout, Record, Source, Status, Trust, Writer,
         WriterOptions, prune, verify,
     };
 
@@ -60,7 +60,7 @@ pub mod ledger {
 }
 
 pub mod query {
-    pub use crate::query::{CallDigests, Found, collect, look_up, short_hash};
+    pub use crate::query::{CallDigests, Found, look_up, short_hash};
 }
 
 pub mod receipt_v1 {
@@ -85,7 +85,8 @@ pub mod shell {
 
 pub mod tlog {
     pub use crate::tlog::{
-        Frontier, Hash, InclusionProver, SignedCheckpoint, Signer, check_inclusion, leaf_hash,
+        Frontier, Hash, SignedCheckpoint, Signer, StoredTree, check_inclusion, leaf_hash,
+        prove_inclusion,
     };
 }
 

@@ -10,8 +10,8 @@ use super::spool::{Items, ListId, Spool};
 use super::tail::{Durability, InstanceEnd};
 use crate::digest::Digest;
 use crate::identifier::Identifier;
-use crate::ledger::Record;
 use crate::ledger::record::Session;
+use crate::ledger::{Error, Indexed, Line, Record};
 
 /// One `session-event` or `session-event-run` record.
 #[derive(Serialize, Deserialize)]
@@ -63,11 +63,26 @@ pub struct RecordedEvents {
 }
 
 impl RecordedEvents {
-    /// Takes the ledger's next record, which the plugin instance `writer` wrote.
-    pub fn add_record(&mut self, writer: &str, collected_at: i64, record: Option<Record>) {
-        let instance = self.instance(writer);
+    /// Those of one session alone. `None` if the ledger has no event of it.
+    pub fn of_session(ledger: &Indexed<'_>, session: Digest) -> Result<Option<Self>, Error> {
+        let mut recorded = Self::default();
+        ledger.notes(|line| recorded.take(line));
+        ledger.records_of(&[session].into(), |_| true, |line| recorded.take(line))?;
+        for writer in ledger.indexes().iter().flat_map(|index| &index.writers) {
+            let instance = recorded.instance(&writer.instance);
+            let ending = &mut recorded.endings[instance];
+            ending.last_record_at = writer.last_record_at;
+            ending.is_closed |= writer.is_open == Some(false);
+        }
+        (recorded.sessions).retain(|hash, one| *hash == session && !one.stretches.is_empty());
+        Ok((!recorded.sessions.is_empty()).then_some(recorded))
+    }
+
+    /// Takes the ledger's next record.
+    pub fn take(&mut self, line: &Line<'_>) {
+        let (instance, collected_at) = (self.instance(line.instance()), line.collected_at);
         self.endings[instance].last_record_at = collected_at;
-        match &record {
+        match &line.record() {
             Some(Record::Close) => self.endings[instance].is_closed = true,
             Some(Record::Pruned(_)) => self.is_pruned = true,
             Some(Record::Session(session)) => {
@@ -112,12 +127,6 @@ impl RecordedEvents {
             }
             _ => {}
         }
-    }
-
-    /// Forgets every other session. False if the ledger has no event of this one.
-    pub fn keep_only(&mut self, session_id_hash: &Digest) -> bool {
-        (self.sessions).retain(|hash, one| hash == session_id_hash && !one.stretches.is_empty());
-        !self.sessions.is_empty()
     }
 
     fn instance(&mut self, name: &str) -> usize {

@@ -9,8 +9,7 @@ use super::{Context, Exit, Failure, Outcome, reading, values};
 use crate::audit::{Audit, AuditScope, AuditStatus, KeyProblem, Keys, RecordedEvents, audit};
 use crate::digest::{Digest, SessionKey};
 use crate::dsh::logs::Store;
-use crate::ledger::{self, Follower, Report, Source};
-use crate::query::collect;
+use crate::ledger::{self, Report, Source};
 use crate::render::text::{self, terminal};
 use crate::tlog::Signer;
 
@@ -39,19 +38,17 @@ struct Document {
 pub fn run(args: Args, context: &mut Context) -> Outcome {
     let source = context.places.source(args.pins).map_err(unusable)?;
     // The ledger comes first, so that a DSH that is running has time to store what it names.
-    let (ledger, mut recorded) = read_ledger(&source)?;
-    let (mut store, scope) = match &args.path {
-        Some(path) => (Store::at(path), AuditScope::Logs),
-        None => (
-            Store::in_home(context.places.home.path()),
+    let (ledger, recorded) = read_ledger(&source, args.session)?;
+    let home = context.places.home.path();
+    let (mut store, scope) = match (&args.path, args.session) {
+        (Some(path), _) => (Store::at(path), AuditScope::Logs),
+        (None, Some(session)) => (
+            Store::of_sessions(home, &[session].into()),
             AuditScope::Ledger,
         ),
+        (None, None) => (Store::in_home(home), AuditScope::Ledger),
     };
     if let Some(session) = args.session {
-        if !recorded.keep_only(&session) {
-            let cause = "the ledger has no record of that session";
-            return Err(Failure::cannot_tell(cause));
-        }
         store.logs.retain(|log| log.header.id_hash == session);
     }
     let keys = match args.session_keys.is_empty() {
@@ -76,16 +73,22 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
     Ok(exit)
 }
 
-fn read_ledger(source: &Source) -> Result<(Report, RecordedEvents), Failure> {
-    let bar = terminal::progress("reading the ledger", source.layout.bytes());
-    let (mut report, recorded) = collect(
-        &mut Follower::new(source),
-        RecordedEvents::default,
-        reading::counted_on(bar),
-    );
+/// Every byte of it, unless only one session is asked for.
+fn read_ledger(source: &Source, only: Option<Digest>) -> Result<(Report, RecordedEvents), Failure> {
+    if let Some(session) = only {
+        let (report, ledger) = reading::indexed(source).map_err(unusable)?;
+        let recorded = RecordedEvents::of_session(&ledger, session).map_err(unusable)?;
+        let unknown = || Failure::cannot_tell("the ledger has no record of that session");
+        return Ok((report, recorded.ok_or_else(unknown)?));
+    }
+    let mut on_bytes = reading::verifying(&source.layout);
+    let (mut report, recorded) = ledger::read(source, RecordedEvents::default, |recorded, line| {
+        recorded.take(line);
+        on_bytes(line.length());
+    });
     match report.fault.take() {
         Some(fault) => Err(unusable(fault)),
-        None => Ok((report, recorded.unwrap_or_default())),
+        None => Ok((report, recorded)),
     }
 }
 

@@ -3,9 +3,8 @@
 use serde_json::json;
 
 use super::places::Pins;
-use super::{Context, Exit, Outcome};
+use super::{Context, Exit, Outcome, reading};
 use crate::digest::Digest;
-use crate::ledger;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -14,7 +13,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &mut Context) -> Outcome {
-    let note = ledger::verify(&context.places.source(args.pins)?).into_checkpoint()?;
+    let source = context.places.source(args.pins)?;
+    let (_, ledger) = reading::indexed(&source)?;
+    let note = ledger.checkpoint();
     let tree = note.claim();
     if context.json {
         context.out.json(&json!({

@@ -3,10 +3,9 @@
 use serde_json::json;
 
 use super::places::Pins;
-use super::{Context, Exit, Failure, Outcome, values};
+use super::{Context, Exit, Failure, Outcome, reading, values};
 use crate::digest::Digest;
 use crate::ledger::{Follower, KeySource, Source};
-use crate::query::{SessionSearch, collect};
 use crate::render::text::terminal;
 
 #[derive(clap::Args)]
@@ -63,16 +62,11 @@ fn session_key(source: &Source, session: Digest, context: &Context) -> Result<St
         );
         return Err(Failure::cannot_tell(cause));
     };
-    let begin = || SessionSearch {
-        session,
-        is_found: false,
-    };
-    let (report, search) = collect(&mut Follower::new(source), begin, |_| {});
-    let is_known = search.is_some_and(|search| search.is_found);
-    match report.fault {
-        Some(fault) => Err(fault.into()),
-        None if is_known => Ok(secret.session_key(Some(&session)).to_string()),
-        None => Err(Failure::cannot_tell(
+    let (_, ledger) = reading::indexed(source)?;
+    let mut sessions = ledger.indexes().iter().flat_map(|index| &index.sessions);
+    match sessions.any(|it| it.id_hash == session) {
+        true => Ok(secret.session_key(Some(&session)).to_string()),
+        false => Err(Failure::cannot_tell(
             "the ledger has no record of that session",
         )),
     }

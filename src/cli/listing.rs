@@ -113,18 +113,13 @@ impl Options {
     }
 
     /// Shows what was selected, and applies `--fail-on` and `--require` to it.
-    pub fn finish(
-        &self,
-        selection: &Selection<'_>,
-        labels: &Labels,
-        context: &mut Context,
-    ) -> Outcome {
+    pub fn finish(&self, selection: &Selection, labels: &Labels, context: &mut Context) -> Outcome {
         let shown = show(selection, labels, context);
         self.judge(selection, shown, context)
     }
 
     /// The second half of [`Self::finish`], after `shown` entries were printed.
-    pub fn judge(&self, selection: &Selection<'_>, shown: usize, context: &mut Context) -> Outcome {
+    pub fn judge(&self, selection: &Selection, shown: usize, context: &mut Context) -> Outcome {
         context.out.flush();
         if let Some(fault) = selection.unrecorded.not_compared.first() {
             terminal::warn(format!(
@@ -166,7 +161,7 @@ fn refuse_for(unrecorded: &Unrecorded, context: &Context) -> Failure {
 }
 
 /// Prints blocks or JSON Lines, and returns how many.
-pub fn show(selection: &Selection<'_>, labels: &Labels, context: &mut Context) -> usize {
+pub fn show(selection: &Selection, labels: &Labels, context: &mut Context) -> usize {
     let out = &mut context.out;
     if context.json {
         (selection.shown_end_states()).for_each(|state| out.json(state));

@@ -6,7 +6,7 @@ use std::{mem, thread};
 use super::listing::{self, Options};
 use super::places::Pins;
 use super::{Context, Exit, Failure, Outcome, reading};
-use crate::ledger::{Cause, Fault, Report, Status};
+use crate::ledger::{Cause, Fault, Follower, Report, Status};
 use crate::query::{Filter, Recorded, Wanted};
 use crate::render::text::terminal;
 
@@ -34,30 +34,40 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
     let mut recorded = Recorded::new(&source, &home, context.places.declared().0, wanted);
     let filter = args.options.filter();
     if args.follow {
-        return follow(recorded, filter, context);
-    }
-    if args.options.gate().is_set() {
-        recorded.compare_with_stored_turns();
+        return follow(Follower::of_recent(&source), recorded, filter, context);
     }
     read(&mut recorded)?;
-    let (selection, labels) = reading::select(&mut recorded, &filter);
+    if args.options.gate().is_set() {
+        recorded.compare_with_stored_turns();
+    } else if context.json && !filter.is_final {
+        return show_news(&mut recorded, &filter, context).map(|()| Exit::Clean);
+    }
+    let (selection, labels) = reading::select(&mut recorded, &filter).map_err(refusal)?;
     args.options.finish(&selection, labels, context)
 }
 
-/// Reads the whole ledger, and refuses one that is damaged.
+/// Refuses a ledger that is damaged.
 pub fn read(recorded: &mut Recorded<'_>) -> Result<(), Failure> {
-    let report = reading::read_on(recorded);
+    let report = reading::read(recorded);
     warn_of_restart(&report);
     report.fault.map_or(Ok(()), |fault| Err(refusal(fault)))
 }
 
 /// Ends when the ledger is found damaged, or when nobody reads the output any more.
-fn follow(mut recorded: Recorded<'_>, mut filter: Filter, context: &mut Context) -> Outcome {
+fn follow(
+    mut follower: Follower<'_>,
+    mut recorded: Recorded<'_>,
+    mut filter: Filter,
+    context: &mut Context,
+) -> Outcome {
     let mut chain = None;
     let mut is_waiting = false;
     while context.out.is_open() {
-        let report = reading::read_on(&mut recorded);
-        if mem::replace(&mut chain, report.log_id.clone()) != chain {
+        let (report, has_news) = follower.read_on(bool::default, |has_news, line| {
+            *has_news |= matches!(line.kind(), "turn-summary" | "gap");
+        });
+        let is_new_chain = mem::replace(&mut chain, report.log_id.clone()) != chain;
+        if is_new_chain {
             warn_of_restart(&report);
         }
         match report.fault {
@@ -65,13 +75,15 @@ fn follow(mut recorded: Recorded<'_>, mut filter: Filter, context: &mut Context)
             Some(fault) if !mem::replace(&mut is_waiting, true) => {
                 terminal::warn(format!("{fault} yet; waiting for one"));
             }
+            None if has_news || is_new_chain => {
+                if let Some(fault) = reading::read(&mut recorded).fault {
+                    return Err(refusal(fault));
+                }
+                recorded.drop_unfinished_turns();
+                show_news(&mut recorded, &filter, context)?;
+                context.out.flush();
+            }
             _ => {}
-        }
-        recorded.drop_unfinished_turns();
-        if recorded.has_news() {
-            let (selection, labels) = reading::select(&mut recorded, &filter);
-            listing::show(&selection, labels, context);
-            context.out.flush();
         }
         filter.limit = None;
         thread::sleep(POLL_INTERVAL);
@@ -79,8 +91,24 @@ fn follow(mut recorded: Recorded<'_>, mut filter: Filter, context: &mut Context)
     Ok(Exit::Clean)
 }
 
-fn refusal(fault: Fault) -> Failure {
-    let mut failure = Failure::from(fault);
+fn show_news(
+    recorded: &mut Recorded<'_>,
+    filter: &Filter,
+    context: &mut Context,
+) -> Result<(), Failure> {
+    let is_json = context.json;
+    let mut show = |selection: &_, labels: &_| _ = listing::show(selection, labels, context);
+    match is_json {
+        true => recorded.select_in_parts(filter, show),
+        false => {
+            reading::select(recorded, filter).map(|(selection, labels)| show(&selection, labels))
+        }
+    }
+    .map_err(refusal)
+}
+
+fn refusal(fault: impl Into<Fault>) -> Failure {
+    let mut failure = Failure::from(fault.into());
     if failure.exit == Exit::Finding {
         let preface = "the ledger is damaged, so its turns are not shown: ";
         failure.message.insert_str(0, preface);

@@ -208,14 +208,16 @@ impl Places {
     }
 
     /// What the flags say, and the plugin's anchors unless they name others.
-    pub fn known(&self, mut pins: Pins) -> Known {
-        pins.anchor_dir = pins.anchor_dir.or_else(|| self.usable_anchor_dir());
-        self.given(pins)
+    pub fn known(&self, pins: Pins) -> Known {
+        let mut known = self.given(pins);
+        known.anchor_dir = known.anchor_dir.or_else(|| self.usable_anchor_dir());
+        known
     }
 
     pub fn given(&self, pins: Pins) -> Known {
         Known {
             secret: self.given_secret.clone(),
+            doubts_indexes: !pins.checkpoints.is_empty() || pins.anchor_dir.is_some(),
             key: pins.key,
             checkpoints: pins.checkpoints,
             anchor_dir: pins.anchor_dir,

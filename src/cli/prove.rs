@@ -4,9 +4,8 @@ use clap::ArgGroup;
 use serde_json::json;
 
 use super::places::Pins;
-use super::{Context, Exit, Failure, Outcome, values};
+use super::{Context, Exit, Failure, Outcome, reading, values};
 use crate::digest::Digest;
-use crate::ledger::{self, Line, Record};
 
 #[derive(clap::Args)]
 #[command(group(ArgGroup::new("record").required(true).args(["sequence", "session"])))]
@@ -22,19 +21,14 @@ pub struct Args {
     turn: Option<u64>,
 }
 
-impl Args {
-    fn picks(&self, line: &Line<'_>) -> bool {
-        let Some(wanted) = self.session.zip(self.turn) else {
-            return Some(line.sequence) == self.sequence;
-        };
-        line.kind() == "turn-summary"
-            && matches!(line.record(), Some(Record::TurnSummary(it)) if (it.session_id_hash, it.turn) == wanted)
-    }
-}
-
 pub fn run(args: Args, context: &mut Context) -> Outcome {
     let source = context.places.source(Pins::default())?;
-    let proof = ledger::prove(&source, |line| args.picks(line))?
+    let (_, ledger) = reading::indexed(&source)?;
+    let turn = args.session.zip(args.turn);
+    let sequence = turn.map_or(args.sequence, |(session, turn)| {
+        ledger.find_summary(session, turn)
+    });
+    let proof = (sequence.map(|it| ledger.prove(it)).transpose()?.flatten())
         .ok_or_else(|| Failure::cannot_tell("the ledger has no such record, or it was pruned"))?;
     if context.json {
         (context.out).json(&json!({ "sequence": proof.index, "proof": proof.to_string() }));

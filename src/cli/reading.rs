@@ -5,7 +5,7 @@ use std::mem;
 use indicatif::ProgressBar;
 
 use crate::dsh::logs::Progress;
-use crate::ledger::Report;
+use crate::ledger::{Error, Indexed, Layout, Report, Source};
 use crate::query::{Filter, Labels, Recorded, Selection};
 use crate::render::text::terminal;
 
@@ -21,9 +21,9 @@ pub fn shown_on(bar: &ProgressBar) -> Progress {
     })
 }
 
-/// Moves `bar` by the bytes that the result is called with.
-pub fn counted_on(bar: ProgressBar) -> impl FnMut(u64) {
-    let mut unshown = 0;
+/// Shows a bar, and moves it by the bytes that the result is called with.
+pub fn verifying(layout: &Layout) -> impl FnMut(u64) + use<> {
+    let (bar, mut unshown) = (terminal::progress("verifying", layout.bytes()), 0);
     move |bytes| {
         unshown += bytes;
         if unshown >= STEP_BYTES {
@@ -32,18 +32,22 @@ pub fn counted_on(bar: ProgressBar) -> impl FnMut(u64) {
     }
 }
 
-pub fn read_on(recorded: &mut Recorded<'_>) -> Report {
-    recorded.read_on(counted_on(terminal::progress(
-        "verifying",
-        recorded.bytes(),
-    )))
+pub fn indexed(source: &Source) -> Result<(Report, Indexed<'_>), Error> {
+    Indexed::sound(source, verifying(&source.layout))
+}
+
+pub fn read(recorded: &mut Recorded<'_>) -> Report {
+    recorded.read(verifying(recorded.layout()))
 }
 
 /// Warns of each stored log that could not be read.
-pub fn select<'a>(recorded: &'a mut Recorded<'_>, filter: &Filter) -> (Selection<'a>, &'a Labels) {
+pub fn select<'a>(
+    recorded: &'a mut Recorded<'_>,
+    filter: &Filter,
+) -> Result<(Selection, &'a Labels), Error> {
     let bar = terminal::progress("reading sessions", 0);
-    let selected = recorded.select(filter, &shown_on(&bar));
+    let selected = recorded.select(filter, &shown_on(&bar))?;
     bar.finish_and_clear();
     selected.faults.iter().for_each(terminal::warn);
-    (selected.selection, selected.labels)
+    Ok((selected.selection, selected.labels))
 }

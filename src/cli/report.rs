@@ -48,14 +48,14 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
         context.places.declared().0,
         wanted,
     );
-    let report = reading::read_on(&mut recorded);
+    let report = reading::read(&mut recorded);
     let (status, integrity) = (report.status, Integrity::new(&report, args.reveal));
     match report.fault {
         Some(fault) if fault.cause.is_damage() => terminal::warn(fault),
         Some(fault) => return Err(fault.into()),
         None => {}
     }
-    let (selection, labels) = reading::select(&mut recorded, &args.scope.filter());
+    let (selection, labels) = reading::select(&mut recorded, &args.scope.filter())?;
     let setting = PageOptions {
         labels,
         is_revealed: args.reveal,

@@ -1,20 +1,20 @@
 //! `scan`: turn summaries for DSH's stored sessions, with no ledger. It writes nothing.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use indicatif::ProgressBar;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::listing::{self, Options};
-use super::places::{Declared, full_path};
+use super::places::full_path;
 use super::{Context, Exit, Failure, Outcome, reading};
 use crate::checks::DeclaredCheck;
 use crate::digest::Digest;
-use crate::dsh::logs::{Store, StoredLog};
-use crate::query::{Filter, Item, Labels, Selection};
+use crate::dsh::logs::{Fault, Store, StoredLog};
+use crate::query::{Filter, Item, Labels, Selection, Subject};
 use crate::render::text::terminal;
-use crate::scan::{self, Scanned, ScannedTurn};
+use crate::scan::{self, Scanned, ScannedTurn, Window};
 use crate::turn::Check;
 
 #[derive(clap::Args)]
@@ -28,10 +28,18 @@ pub struct Args {
 
 pub fn run(args: Args, context: &mut Context) -> Outcome {
     let path = args.path.unwrap_or_else(|| context.places.home.sessions());
-    let mut scanner = Scanner::new(&path, args.options.filter(), context.places.declared())?;
+    let (declared, doubt) = context.places.declared();
+    doubt.iter().for_each(terminal::warn);
+    let mut scanner = Scanner {
+        window: Window::at(&path),
+        path,
+        filter: args.options.filter(),
+        declared,
+        has_faults: doubt.is_some(),
+    };
     let exit = match args.options.needs_every_turn() {
         true => list_at_the_end(&mut scanner, &args.options, context)?,
-        false => list_as_they_come(&mut scanner, context),
+        false => list_as_they_come(&mut scanner, context)?,
     };
     Ok(match exit {
         Exit::Clean if scanner.has_faults => Exit::CannotTell,
@@ -40,82 +48,107 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
 }
 
 struct Scanner {
-    store: Store,
+    path: PathBuf,
+    window: Window,
     filter: Filter,
     declared: Vec<DeclaredCheck>,
-    /// What the logs' headers say.
-    headers: Labels,
     has_faults: bool,
 }
 
 impl Scanner {
-    fn new(path: &Path, filter: Filter, (declared, doubt): Declared) -> Result<Self, Failure> {
-        doubt.iter().for_each(terminal::warn);
-        let store = Store::at(path);
-        (store.other_files.iter().chain(&store.unreadable)).for_each(terminal::warn);
-        if store.logs.is_empty() {
-            let cause = format!("no stored session could be read at {}", path.display());
-            return Err(Failure::cannot_tell(cause));
-        }
-        Ok(Self {
-            has_faults: !store.unreadable.is_empty() || doubt.is_some(),
-            declared,
-            headers: labels_of(&store),
-            store,
-            filter,
-        })
+    /// Takes in the logs that may have a turn from `time` on, as far as `--since` admits one.
+    fn widen(&mut self, time: Option<i64>) {
+        (self.window).widen(time.max(self.filter.since).unwrap_or(i64::MIN));
     }
 
-    /// Returns whether a log was damaged. Whoever prints a turn must suspend the bar meanwhile.
-    fn each_turn(&self, mut take: impl FnMut(ScannedTurn, &ProgressBar)) -> bool {
+    /// Warns of the files in the window that are no logs, and refuses a store without any.
+    fn check_files(&mut self) -> Result<(), Failure> {
+        let store = &self.window.store;
+        (store.other_files.iter().chain(&store.unreadable)).for_each(terminal::warn);
+        self.has_faults |= !store.unreadable.is_empty();
+        if self.window.has_no_log() {
+            let cause = format!("no stored session could be read at {}", self.path.display());
+            return Err(Failure::cannot_tell(cause));
+        }
+        Ok(())
+    }
+
+    /// Whoever prints must suspend the bar meanwhile.
+    fn scan(&self, headers: &Labels, mut take: impl FnMut(Scanned, &ProgressBar)) {
         let bar = terminal::progress("scanning", 0);
-        let is_wanted = |log: &StoredLog| self.filter.admits(&log.header.id_hash, &self.headers);
-        let mut has_faults = false;
-        let visit = |scanned| match scanned {
-            Scanned::Turn(turn) => take(*turn, &bar),
-            Scanned::Fault(fault) => {
-                has_faults = true;
-                bar.suspend(|| terminal::warn(fault));
-            }
-        };
+        let is_wanted = |log: &StoredLog| self.filter.admits(&log.header.id_hash, headers);
+        let progress = reading::shown_on(&bar);
         scan::scan(
-            &self.store,
+            &self.window,
             &self.declared,
             is_wanted,
-            &reading::shown_on(&bar),
-            visit,
+            &progress,
+            |scanned| take(scanned, &bar),
         );
-        has_faults
+    }
+
+    /// Selects among all the turns in the window.
+    fn select(&self) -> (Selection, Labels, Vec<Fault>) {
+        let store = &self.window.store;
+        let (mut items, mut labels, mut faults) = (Vec::new(), labels_of(store), Vec::new());
+        self.scan(&labels_of(store), |scanned, _| match scanned {
+            Scanned::Turn(turn) => items.push((turn.family_time, take_text(*turn, &mut labels))),
+            Scanned::Fault(fault) => faults.push(fault),
+        });
+        items.sort_by_key(|(time, _)| *time);
+        let items = Vec::from_iter(items.into_iter().map(|(_, item)| item));
+        (self.filter.select(&items, &labels), labels, faults)
     }
 }
 
 /// Keeps no turn once it is shown.
-fn list_as_they_come(scanner: &mut Scanner, context: &mut Context) -> Exit {
-    let mut shown = 0;
-    scanner.has_faults |= scanner.each_turn(|turn, bar| {
+fn list_as_they_come(scanner: &mut Scanner, context: &mut Context) -> Outcome {
+    scanner.widen(None);
+    scanner.check_files()?;
+    let (headers, mut shown, mut has_faults) = (labels_of(&scanner.window.store), 0, false);
+    scanner.scan(&headers, |scanned, bar| {
+        let turn = match scanned {
+            Scanned::Turn(turn) => *turn,
+            Scanned::Fault(fault) => {
+                has_faults = true;
+                return bar.suspend(|| terminal::warn(fault));
+            }
+        };
         let session = turn.summary.session_id_hash;
         let mut labels = Labels::default();
-        *labels.session_mut(session) = scanner.headers.session(&session).clone();
+        *labels.session_mut(session) = headers.session(&session).clone();
         let items = [take_text(turn, &mut labels)];
-        let selection = scanner.filter.select(&items, &scanner.headers);
+        let selection = scanner.filter.select(&items, &headers);
         bar.suspend(|| {
             shown += show(&selection, &labels, context);
             context.out.flush();
         });
     });
+    scanner.has_faults |= has_faults;
     if shown == 0 && !context.json {
         terminal::warn("no turn matched");
     }
-    Exit::Clean
+    Ok(Exit::Clean)
 }
 
+/// With `-n` it reads the latest logs, and more of them until no other can hold one of the last turns.
 fn list_at_the_end(scanner: &mut Scanner, options: &Options, context: &mut Context) -> Outcome {
-    let (mut items, mut labels) = (Vec::new(), labels_of(&scanner.store));
-    scanner.has_faults |=
-        scanner.each_turn(|turn, _| items.push((turn.family_time, take_text(turn, &mut labels))));
-    items.sort_by_key(|(time, _)| *time);
-    let items = Vec::from_iter(items.into_iter().map(|(_, item)| item));
-    let selection = scanner.filter.select(&items, &labels);
+    let mut files = scanner.filter.limit.map(|_| 1);
+    let (selection, labels, faults) = loop {
+        let time = files.and_then(|count| scanner.window.time_of_last(count));
+        scanner.widen(time);
+        let found = scanner.select();
+        if time <= scanner.filter.since
+            || scanner.window.is_whole()
+            || scanner.filter.cut_at(&found.0) >= time
+        {
+            break found;
+        }
+        files = Some(4 * scanner.window.store.logs.len().max(files.unwrap_or(0)));
+    };
+    scanner.check_files()?;
+    faults.iter().for_each(terminal::warn);
+    scanner.has_faults |= !faults.is_empty();
     let shown = show(&selection, &labels, context);
     options.judge(&selection, shown, context)
 }
@@ -131,10 +164,10 @@ fn take_text(turn: ScannedTurn, labels: &mut Labels) -> Item {
     label.title = turn.session.title;
     label.project = turn.session.project;
     labels.add_checks(&turn.summary, turn.checks);
-    turn.summary.into()
+    Subject::Turn(turn.summary.into()).into()
 }
 
-fn show(selection: &Selection<'_>, labels: &Labels, context: &mut Context) -> usize {
+fn show(selection: &Selection, labels: &Labels, context: &mut Context) -> usize {
     if !context.json {
         return listing::show(selection, labels, context);
     }

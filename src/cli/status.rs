@@ -60,6 +60,7 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
         file: context.places.ledger.clone(),
         known: context.places.known(args.pins),
         chain_only: false,
+        is_quick: true,
     };
     let ledger = verify::with_progress(request, context);
     let places = &context.places;

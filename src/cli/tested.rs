@@ -6,7 +6,7 @@ use super::places::{Pins, full_path};
 use super::{Context, Exit, Failure, Outcome, log, values};
 use crate::checks::Category;
 use crate::digest::{Digester, Hashing};
-use crate::query::{CodeIndex, CodeStatus, Demand, Recorded, Tested, Wanted};
+use crate::query::{CodeStatus, Demand, Recorded, Tested, Wanted};
 use crate::render::tested::{self, Answer};
 use crate::render::text::terminal;
 use crate::tree::{Folder, differences};
@@ -53,17 +53,18 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
     let mut recorded = Recorded::new(&source, &context.places.home, Vec::new(), Wanted::Nothing);
     // A finding here would read as code that failed.
     log::read(&mut recorded).map_err(|failure| Failure::cannot_tell(failure.message))?;
-    let index = recorded.by_code();
     let secret = source.trust.secret.as_ref().map(|(secret, _)| secret);
-    let has_codes = index.codes().next().is_some();
-    let has_keyed = index.codes().any(|it| it.hashing() == Hashing::Keyed);
+    let has_codes = recorded.codes().next().is_some();
+    let has_keyed = recorded
+        .codes()
+        .any(|(it, _)| it.hashing() == Hashing::Keyed);
     if secret.is_none() && has_keyed {
         return Err(Failure::cannot_tell(
             "the ledger names code by keyed digests, so its secret is needed; give --secret",
         ));
     }
     let judge = Judge {
-        index,
+        recorded: &recorded,
         digesters: [Digester::for_trees(secret), Digester::Plain],
         is_plain: has_codes && !has_keyed,
         demand: Demand {
@@ -104,7 +105,7 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
     }
     context.out.flush();
     let status = answers[0].tested.status;
-    if status == CodeStatus::Untested && judge.index.has_running_turn() {
+    if status == CodeStatus::Untested && recorded.has_running_turn() {
         terminal::warn("a turn is still running, and its checks count once it has ended");
     } else if status == CodeStatus::Untested && !has_codes {
         terminal::warn("no turn in the ledger has read a work tree");
@@ -126,7 +127,7 @@ fn find_root(project: &Path) -> Result<PathBuf, Failure> {
 }
 
 struct Judge<'a> {
-    index: CodeIndex<'a>,
+    recorded: &'a Recorded<'a>,
     /// One ledger may have records of both hashings.
     digesters: [Digester; 2],
     /// This one has only plain ones.
@@ -138,10 +139,8 @@ impl Judge<'_> {
     fn answer(&self, commit: Option<Commit>, code: &Folder) -> Answer {
         let hashes @ [keyed, plain] = self.digesters.each_ref().map(|it| code.hash(it));
         let shown = if self.is_plain { plain } else { keyed };
-        Answer::new(
-            commit,
-            Some(shown),
-            self.index.answer(&hashes, &self.demand),
-        )
+        let tested = self.recorded.tested(&hashes, &self.demand);
+        let tested = tested.unwrap_or_else(|error| Tested::cannot_tell(error.to_string()));
+        Answer::new(commit, Some(shown), tested)
     }
 }

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use super::places::{Pins, full_path};
-use super::{Context, Outcome};
+use super::{Context, Outcome, reading};
 use crate::ledger::record::losses_in_words;
 use crate::ledger::{KeySource, Layout, Report, Status};
 use crate::query::verification::{Format, Request, Verification};
-use crate::render::text::terminal::{self, BAD, DOUBTFUL, GOOD, Terminal};
+use crate::render::text::terminal::{BAD, DOUBTFUL, GOOD, Terminal};
 use crate::text::{Safe, counted};
 
 /// How many gaps and recoveries are shown to people. JSON has all of them.
@@ -33,6 +33,7 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
             false => context.places.known(args.pins),
         },
         chain_only: args.chain_only,
+        is_quick: false,
     };
     let verification = with_progress(request, context);
     if context.json {
@@ -44,15 +45,8 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
 }
 
 pub fn with_progress(request: Request, context: &Context) -> Verification {
-    let bar = terminal::progress("verifying", Layout::new(&request.file).bytes());
-    // The bar reads the clock at each step, which would cost more than checking a record.
-    let mut unshown = 0;
-    request.verify(&context.places.home, |bytes| {
-        unshown += bytes as u64;
-        if unshown >= 1 << 20 {
-            bar.inc(std::mem::take(&mut unshown));
-        }
-    })
+    let on_bytes = reading::verifying(&Layout::new(&request.file));
+    request.verify(&context.places.home, on_bytes)
 }
 
 pub fn show(verification: &Verification, out: &mut Terminal) {

@@ -4,6 +4,7 @@
 
 mod error;
 mod format;
+mod index;
 mod verify;
 mod write;
 
@@ -14,9 +15,9 @@ pub use format::lines::{MAX_LINE_BYTES, for_each_line};
 pub use format::record::{Entry, Record};
 pub use format::snapshot::{KeptCheckpoint, read_checkpoint};
 pub use format::{record, secret};
+pub use index::{Extent, Indexed, MarkKind};
 pub use verify::anchor;
 pub use verify::foreign::verify_chain_only;
-pub use verify::prove::prove;
 pub use verify::reader::{Follower, read, verify};
 pub use verify::report::{Report, Status};
 pub use verify::source::{Known, Source};

@@ -107,8 +107,10 @@ fn verify_ledger(path: String, options: String, home: Option<String>) -> Result<
             key: key.map_err(|error| js_error(format!("bad options: key: {error}")))?,
             checkpoints: options.checkpoint.into_iter().collect(),
             anchor_dir: options.anchor_dir,
+            ..Known::default()
         },
         chain_only: options.chain_only,
+        is_quick: false,
     };
     Ok(AsyncTask::new(Verify {
         request: Some(request),

@@ -33,7 +33,7 @@ impl Gate {
         !(self.fail_on.is_empty() && self.require.is_empty())
     }
 
-    pub fn judge(&self, selection: &Selection<'_>) -> Ruling {
+    pub fn judge(&self, selection: &Selection) -> Ruling {
         if !self.is_set() {
             return Ruling::NothingFound;
         }
@@ -61,7 +61,7 @@ impl Gate {
         }
     }
 
-    fn raised_flags(&self, selection: &Selection<'_>) -> impl Iterator<Item = String> {
+    fn raised_flags(&self, selection: &Selection) -> impl Iterator<Item = String> {
         let (noun, flags): (_, Vec<_>) = if selection.is_final {
             let states = selection.end_states.iter();
             ("session", states.map(|state| &state.flags).collect())
@@ -81,7 +81,7 @@ impl Gate {
         })
     }
 
-    fn unmet_requirements(&self, selection: &Selection<'_>) -> impl Iterator<Item = String> {
+    fn unmet_requirements(&self, selection: &Selection) -> impl Iterator<Item = String> {
         selection.end_states.iter().flat_map(|state| {
             self.require.iter().filter_map(|&category| {
                 let (session, why) = (
@@ -97,7 +97,7 @@ impl Gate {
     }
 
     /// A hole can hide a whole turn, and with it a failure or an edit.
-    fn holes(&self, selection: &Selection<'_>) -> Option<String> {
+    fn holes(&self, selection: &Selection) -> Option<String> {
         let minds = self.fail_on.contains(&Flag::Incomplete) || !self.require.is_empty();
         let count = selection
             .items
@@ -109,7 +109,7 @@ impl Gate {
 }
 
 /// A word of a later version may stand for any finding, so it trips every gate.
-fn unknown_words(selection: &Selection<'_>) -> Option<String> {
+fn unknown_words(selection: &Selection) -> Option<String> {
     let (mut flags, mut checks) = (Vec::new(), Vec::new());
     if selection.is_final {
         for state in &selection.end_states {

@@ -1,38 +1,50 @@
-//! A ledger's turns and holes, read while it is verified, and their text in DSH's own logs.
+//! A verified ledger's turns and holes, and their text in DSH's own logs.
 
+use std::collections::HashSet;
 use std::mem;
 
-use super::pass::Pass;
+use super::list::List;
+use super::outline::Outline;
 use super::unrecorded::Comparison;
-use super::{
-    CallDigests, CodeIndex, Filter, Found, HoleCause, Item, Labels, Selection, Wanted, collect,
-    look_up,
-};
+use super::{CallDigests, Demand, Filter, Found, HoleCause, Labels, Selection, Tested, look_up};
 use crate::checks::DeclaredCheck;
+use crate::digest::Digest;
 use crate::dsh::home::Home;
 use crate::dsh::logs::{self, Progress, Store};
-use crate::ledger::{Cause, Follower, Report, Source};
+use crate::ledger::record::LogId;
+use crate::ledger::{Cause, Error, Indexed, Layout, Report, Source};
 use crate::turn::TurnSummary;
+
+/// How many items are held at a time where they can be shown in parts.
+const PART_ITEMS: usize = 512;
+
+/// What a command needs beside the summaries.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Wanted {
+    Nothing,
+    /// The ledger's own lines.
+    Records,
+    /// Projects, titles and commands.
+    Text,
+}
 
 pub struct Recorded<'a> {
     source: &'a Source,
-    follower: Follower<'a>,
     home: &'a Home,
     declared: Vec<DeclaredCheck>,
     wanted: Wanted,
     is_gated: bool,
-    /// The time of the ledger's first record.
-    began_at: Option<i64>,
-    /// Only from readings that found no fault.
-    items: Vec<Item>,
-    /// How many of the items an earlier selection has covered.
-    covered: usize,
-    calls: CallDigests,
+    /// Only from a reading that found no fault.
+    ledger: Option<Indexed<'a>>,
+    log_id: Option<LogId>,
+    outline: Outline,
+    /// The sequence up to which earlier selections have covered the chain.
+    covered: u64,
     labels: Labels,
 }
 
 pub struct Selected<'a> {
-    pub selection: Selection<'a>,
+    pub selection: Selection,
     pub labels: &'a Labels,
     /// The stored logs that could not be read for their text.
     pub faults: Vec<logs::Fault>,
@@ -47,15 +59,14 @@ impl<'a> Recorded<'a> {
     ) -> Self {
         Self {
             source,
-            follower: Follower::new(source),
             home,
             declared,
             wanted,
             is_gated: false,
-            began_at: None,
-            items: Vec::new(),
+            ledger: None,
+            log_id: None,
+            outline: Outline::default(),
             covered: 0,
-            calls: CallDigests::default(),
             labels: Labels::default(),
         }
     }
@@ -65,81 +76,75 @@ impl<'a> Recorded<'a> {
         self.is_gated = true;
     }
 
-    /// Verifies and takes in what is new in the ledger. After a fault nothing is taken in.
-    pub fn read_on(&mut self, on_bytes: impl FnMut(u64)) -> Report {
-        let (report, pass) = collect(&mut self.follower, || Pass::new(self.wanted), on_bytes);
-        let Some(pass) = pass else { return report };
-        if let Some(sequence) = pass.unreadable {
-            return Report::of_error(
-                Cause::UnknownShape(sequence).in_file(self.source.layout.active()),
-            );
-        }
-        self.began_at = self.began_at.or(pass.began_at);
-        self.items.extend(pass.items.into_iter().flatten());
-        self.calls.append(pass.calls);
-        for (subagent, parent) in pass.parents {
-            self.labels.session_mut(subagent).parent = Some(parent);
+    /// Verifies the ledger as it is now, and takes it in. After a fault nothing is taken in.
+    pub fn read(&mut self, on_bytes: impl FnMut(u64)) -> Report {
+        let (report, ledger) = Indexed::open(self.source, on_bytes);
+        let Some(ledger) = ledger else { return report };
+        self.outline = match Outline::of(&ledger, &mut self.labels) {
+            Ok(outline) => outline,
+            Err(sequence) => {
+                let cause = Cause::UnknownShape(sequence);
+                return Report::of_error(cause.in_file(self.source.layout.active()));
+            }
+        };
+        self.ledger = Some(ledger);
+        if mem::replace(&mut self.log_id, report.log_id.clone()) != report.log_id {
+            self.covered = 0;
         }
         report
     }
 
     /// For one who follows the ledger, and so will see the running turns end.
     pub fn drop_unfinished_turns(&mut self) {
-        let is_unfinished = |item: &mut Item| {
-            (item.hole()).is_some_and(|hole| hole.cause == HoleCause::UnfinishedTurn)
-        };
-        self.items
-            .extract_if(self.covered.., is_unfinished)
-            .for_each(drop);
+        self.outline.drop_unfinished_turns();
     }
 
-    /// The size of the ledger's files.
-    pub fn bytes(&self) -> u64 {
-        self.source.layout.bytes()
+    pub fn layout(&self) -> &Layout {
+        &self.source.layout
     }
 
-    pub fn has_news(&self) -> bool {
-        self.covered < self.items.len()
+    /// The digests of all the code that the ledger names, each with a session that names it.
+    pub fn codes(&self) -> impl Iterator<Item = (&Digest, &Digest)> {
+        let indexes = self.ledger.iter().flat_map(Indexed::indexes);
+        (indexes.flat_map(|index| &index.sessions))
+            .flat_map(|session| session.codes.iter().map(|code| (code, &session.id_hash)))
     }
 
-    pub fn by_code(&self) -> CodeIndex<'_> {
-        CodeIndex::new(&self.items, &self.labels)
+    /// The last turn has begun and has no summary yet.
+    pub fn has_running_turn(&self) -> bool {
+        let last = self.outline.heads.last().and_then(|head| head.hole());
+        last.is_some_and(|hole| hole.cause == HoleCause::UnfinishedTurn)
+    }
+
+    /// `hashes` are the code's, under each hashing.
+    pub fn tested(&self, hashes: &[Digest], demand: &Demand) -> Result<Tested, Error> {
+        let naming = self.codes().filter(|(code, _)| hashes.contains(code));
+        let sessions: HashSet<_> = naming.map(|(_, session)| session).collect();
+        let items =
+            self.with_list(|list| list.items(&list.current(|it| sessions.contains(it))?))?;
+        Ok(Tested::of(&items, &self.labels, hashes, demand))
     }
 
     /// Selects among the items that are new since the last selection.
-    pub fn select(&mut self, filter: &Filter, progress: &Progress) -> Selected<'_> {
-        let needs_store = self.wanted == Wanted::Text || filter.project.is_some() || self.is_gated;
-        let store = if needs_store {
-            Store::in_home(self.home.path())
-        } else {
-            Store::default()
-        };
-        // Who delegated to whom bears on the gates, so only the ledger may say that.
-        for header in store.logs.iter().map(|log| &log.header) {
-            let label = self.labels.session_mut(header.id_hash);
-            label.id = Some(header.id.clone());
-            label.project.clone_from(&header.cwd);
-        }
-        let start = mem::replace(&mut self.covered, self.items.len());
-        let mut selection = filter.select_from(start, &self.items, &self.labels);
+    pub fn select(&mut self, filter: &Filter, progress: &Progress) -> Result<Selected<'_>, Error> {
+        let whole_store = (filter.project.is_some() || self.is_gated).then(|| self.whole_store());
+        let start = self.take_news();
+        let mut selection = self.with_list(|list| filter.select_from(start, list, &self.labels))?;
         let mut faults = Vec::new();
         if self.wanted == Wanted::Text {
-            let summaries = selection.shown_summaries();
-            let secret = self.source.trust.secret.as_ref().map(|(secret, _)| secret);
-            let found = look_up(
-                &store,
-                secret,
-                &self.calls,
-                &self.declared,
-                summaries.iter().copied(),
-                progress,
-            );
-            label(&summaries, &found, &mut self.labels);
-            faults = found.faults;
+            faults =
+                self.find_text(&selection.shown_summaries(), whole_store.as_ref(), progress)?;
         }
-        if let (true, Some(began_at)) = (self.is_gated, self.began_at) {
-            let comparison =
-                Comparison::new(&self.items, began_at, filter, &self.labels, &selection);
+        if let (true, Some(began_at), Some(store)) =
+            (self.is_gated, self.outline.began_at, whole_store)
+        {
+            let comparison = Comparison::new(
+                &self.outline.heads,
+                began_at,
+                filter,
+                &self.labels,
+                &selection,
+            );
             // A ledger that was handed over has nothing to do with this home's sessions.
             if self.source.layout.active() == self.home.ledger()
                 || comparison.shares_a_session(&store)
@@ -147,11 +152,96 @@ impl<'a> Recorded<'a> {
                 selection.unrecorded = comparison.with(store, progress);
             }
         }
-        Selected {
+        Ok(Selected {
             selection,
             labels: &self.labels,
             faults,
+        })
+    }
+
+    /// Like [`select`](Self::select) for turns that need no text, end state or gate: a few at a time.
+    pub fn select_in_parts(
+        &mut self,
+        filter: &Filter,
+        mut take: impl FnMut(&Selection, &Labels),
+    ) -> Result<(), Error> {
+        if filter.project.is_some() {
+            self.whole_store();
         }
+        let start = self.take_news();
+        self.with_list(|list| {
+            for places in filter.places(start, list, &self.labels)?.chunks(PART_ITEMS) {
+                take(
+                    &filter.selection(list.items(places)?, Vec::new()),
+                    &self.labels,
+                );
+            }
+            Ok(())
+        })
+    }
+
+    /// The place of the first item that no selection has covered.
+    fn take_news(&mut self) -> usize {
+        (self.outline).place_of(mem::replace(&mut self.covered, self.outline.end()))
+    }
+
+    fn with_list<T>(&self, work: impl FnOnce(List<'_>) -> T) -> T {
+        let item = |place| {
+            let ledger = self.ledger.as_ref().expect("heads come with their ledger");
+            (self.outline).item(ledger, place, self.wanted == Wanted::Records)
+        };
+        let heads = &self.outline.heads;
+        work(List { heads, item: &item })
+    }
+
+    fn whole_store(&mut self) -> Store {
+        let store = Store::in_home(self.home.path());
+        self.name_sessions(&store);
+        store
+    }
+
+    /// Who delegated to whom bears on the gates, so only the ledger may say that.
+    fn name_sessions(&mut self, store: &Store) {
+        for header in store.logs.iter().map(|log| &log.header) {
+            let label = self.labels.session_mut(header.id_hash);
+            label.id = Some(header.id.clone());
+            label.project.clone_from(&header.cwd);
+        }
+    }
+
+    fn find_text(
+        &mut self,
+        summaries: &[&TurnSummary],
+        whole_store: Option<&Store>,
+        progress: &Progress,
+    ) -> Result<Vec<logs::Fault>, Error> {
+        let Some(ledger) = &self.ledger else {
+            return Ok(Vec::new());
+        };
+        let subagents = summaries
+            .iter()
+            .flat_map(|it| &it.checks)
+            .filter_map(|it| it.session_id_hash);
+        let sessions = (summaries.iter().map(|it| it.session_id_hash))
+            .chain(subagents)
+            .collect();
+        let calls = CallDigests::of(ledger, &sessions)?;
+        let store = match whole_store {
+            Some(store) => store,
+            None => &Store::of_sessions(self.home.path(), &sessions),
+        };
+        self.name_sessions(store);
+        let secret = self.source.trust.secret.as_ref().map(|(secret, _)| secret);
+        let found = look_up(
+            store,
+            secret,
+            &calls,
+            &self.declared,
+            summaries.iter().copied(),
+            progress,
+        );
+        label(summaries, &found, &mut self.labels);
+        Ok(found.faults)
     }
 }
 

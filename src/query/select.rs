@@ -1,12 +1,13 @@
 //! Picks the turns, or the end states of sessions, that were asked for.
 
-use std::collections::HashSet;
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
 use std::iter;
 
-use super::{
-    Hole, Item, Labels, ProjectPattern, SessionPattern, Subject, Unrecorded, current, sessions,
-};
+use super::list::{Head, List};
+use super::{Hole, Item, Labels, ProjectPattern, SessionPattern, Subject, Unrecorded, sessions};
 use crate::digest::Digest;
+use crate::ledger::Error;
 use crate::turn::{EndState, TurnSummary};
 
 #[derive(Clone, Debug, Default)]
@@ -26,8 +27,8 @@ pub struct Filter {
 
 /// What a filter matched, including what `only_flagged` hides.
 #[derive(Debug)]
-pub struct Selection<'a> {
-    pub items: Vec<&'a Item>,
+pub struct Selection {
+    pub items: Vec<Item>,
     /// Of the turns among `items`, in the order in which the sessions last worked.
     pub end_states: Vec<EndState>,
     pub is_final: bool,
@@ -36,16 +37,13 @@ pub struct Selection<'a> {
     only_flagged: bool,
 }
 
-impl<'a> Selection<'a> {
+impl Selection {
     /// The turns and holes to show. Beside end states these are the holes alone.
-    pub fn shown_items(&self) -> impl Iterator<Item = &'a Item> {
-        self.items
-            .iter()
-            .copied()
-            .filter(|item| match item.subject {
-                Subject::Turn(_) => !self.is_final && (item.is_flagged() || !self.only_flagged),
-                Subject::Hole(_) => true,
-            })
+    pub fn shown_items(&self) -> impl Iterator<Item = &Item> {
+        self.items.iter().filter(|item| match &item.subject {
+            Subject::Turn(turn) => !(self.is_final || self.only_flagged && turn.flags.is_empty()),
+            Subject::Hole(_) => true,
+        })
     }
 
     pub fn shown_end_states(&self) -> impl Iterator<Item = &EndState> {
@@ -55,13 +53,13 @@ impl<'a> Selection<'a> {
     }
 
     /// The turns whose titles and commands are worth looking up.
-    pub fn shown_summaries(&self) -> Vec<&'a TurnSummary> {
+    pub fn shown_summaries(&self) -> Vec<&TurnSummary> {
         if !self.is_final {
             return self.shown_items().filter_map(Item::summary).collect();
         }
         let sessions = self.shown_end_states().map(|state| state.session_id_hash);
         let sessions: HashSet<_> = sessions.collect();
-        let summaries = self.items.iter().filter_map(|item| item.summary());
+        let summaries = self.items.iter().filter_map(Item::summary);
         summaries
             .filter(|summary| sessions.contains(&summary.session_id_hash))
             .collect()
@@ -69,33 +67,33 @@ impl<'a> Selection<'a> {
 }
 
 impl Filter {
-    pub fn select<'a>(&self, items: &'a [Item], labels: &Labels) -> Selection<'a> {
-        self.select_from(0, items, labels)
+    pub fn select(&self, items: &[Item], labels: &Labels) -> Selection {
+        let list = List {
+            heads: &Vec::from_iter(items.iter().map(Item::head)),
+            item: &|place| Ok(items[place].clone()),
+        };
+        (self.select_from(0, list, labels)).expect("items in memory are always there")
     }
 
     /// Selects among the items from place `start` on. Those before it have been shown already.
-    pub fn select_from<'a>(
+    pub(super) fn select_from(
         &self,
         start: usize,
-        items: &'a [Item],
+        list: List<'_>,
         labels: &Labels,
-    ) -> Selection<'a> {
-        let mut items = current(items, start);
-        let mut has_begun = start > 0;
-        items.retain(|item| match &item.subject {
-            Subject::Turn(summary) => {
-                let is_wanted = self.admits(&summary.session_id_hash, labels);
-                has_begun |= is_wanted;
-                is_wanted
-            }
-            Subject::Hole(hole) => self.admits_hole(hole, labels) || hole.is_truncated && has_begun,
-        });
-        let end_states = if self.is_final {
-            self.keep_last_sessions(&mut items, labels)
+    ) -> Result<Selection, Error> {
+        let places = self.places(start, list, labels)?;
+        let (items, end_states) = if self.is_final {
+            self.last_sessions(&places, list, labels)?
         } else {
-            self.keep_last_turns(&mut items);
-            sessions::end_states(&items, labels)
+            let items = list.items(&places)?;
+            let end_states = sessions::end_states(&items, labels);
+            (items, end_states)
         };
+        Ok(self.selection(items, end_states))
+    }
+
+    pub(super) fn selection(&self, items: Vec<Item>, end_states: Vec<EndState>) -> Selection {
         Selection {
             items,
             end_states,
@@ -103,6 +101,39 @@ impl Filter {
             unrecorded: Unrecorded::default(),
             only_flagged: self.only_flagged,
         }
+    }
+
+    /// The places of the items that are selected or, for end states, that may be.
+    pub(super) fn places(
+        &self,
+        start: usize,
+        list: List<'_>,
+        labels: &Labels,
+    ) -> Result<Vec<usize>, Error> {
+        let mut admitted = HashMap::new();
+        let admits = |it: &Digest| {
+            *admitted
+                .entry(*it)
+                .or_insert_with(|| self.admits(it, labels))
+        };
+        let mut places = list.current(admits)?;
+        let mut has_begun = start > 0;
+        places.retain(|&place| {
+            place >= start
+                && match &list.heads[place] {
+                    Head::Turn(_) => {
+                        has_begun = true;
+                        true
+                    }
+                    Head::Hole(hole) => {
+                        self.admits_hole(hole, labels) || hole.is_truncated && has_begun
+                    }
+                }
+        });
+        if !self.is_final {
+            self.keep_last_turns(&mut places, list.heads);
+        }
+        Ok(places)
     }
 
     /// Whether a session is among those asked for, whatever the times and flags of its turns.
@@ -115,24 +146,25 @@ impl Filter {
             && (self.project.as_ref()).is_none_or(|it| it.matches(labels.session(session)))
     }
 
-    /// The time up to which `since` and `limit` leave out whatever ended.
-    pub(super) fn left_out_until(&self, selection: &Selection<'_>) -> i64 {
-        let is_turn = |item: &&Item| item.summary().is_some();
+    /// When the oldest of the selection ended, if `limit` may have left out anything before that.
+    pub fn cut_at(&self, selection: &Selection) -> Option<i64> {
         let (shown, oldest) = if self.is_final {
             let times = selection.end_states.iter().map(|state| state.ended_at);
             (selection.shown_end_states().count(), times.min())
         } else {
-            let times = selection
-                .items
-                .iter()
-                .copied()
-                .filter(is_turn)
-                .map(Item::time);
-            (selection.shown_items().filter(is_turn).count(), times.min())
+            let times = (selection.items.iter()).filter_map(|item| Some(item.summary()?.ended_at));
+            (
+                selection.shown_items().filter_map(Item::summary).count(),
+                times.min(),
+            )
         };
-        let by_limit = (self.limit == Some(shown)).then(|| oldest.unwrap_or(i64::MAX));
+        (self.limit == Some(shown)).then(|| oldest.unwrap_or(i64::MAX))
+    }
+
+    /// The time up to which `since` and `limit` leave out whatever ended.
+    pub(super) fn left_out_until(&self, selection: &Selection) -> i64 {
         let by_time = self.since.map(|since| since.saturating_sub(1));
-        by_limit.max(by_time).unwrap_or(i64::MIN)
+        self.cut_at(selection).max(by_time).unwrap_or(i64::MIN)
     }
 
     fn admits_hole(&self, hole: &Hole, labels: &Labels) -> bool {
@@ -144,21 +176,76 @@ impl Filter {
         self.since.is_none_or(|since| time >= since)
     }
 
-    /// The holes just before the first of them stay, since they may be its own.
-    fn keep_last_turns(&self, items: &mut Vec<&Item>) {
-        items.retain(|item| self.is_recent(item.time()));
-        let is_turn = |item: &&Item| item.summary().is_some();
-        let is_shown = |item: &&Item| is_turn(item) && (item.is_flagged() || !self.only_flagged);
-        let start = self.start_of_last(items, is_shown);
-        let start = (items[..start].iter().rposition(is_turn)).map_or(0, |before| before + 1);
-        items.drain(..start);
+    fn is_shown(&self, state: &EndState) -> bool {
+        !(self.only_flagged && state.flags.is_empty())
     }
 
-    /// An end state comes from all of a session's turns, however long ago the first was.
-    fn keep_last_sessions(&self, items: &mut Vec<&Item>, labels: &Labels) -> Vec<EndState> {
-        let mut states = sessions::end_states(items, labels);
-        states.retain(|state| self.is_recent(state.ended_at));
-        let start = self.start_of_last(&states, |it| !(self.only_flagged && it.flags.is_empty()));
+    /// The holes just before the first of them stay, since they may be its own.
+    fn keep_last_turns(&self, places: &mut Vec<usize>, heads: &[Head]) {
+        places.retain(|&place| self.is_recent(heads[place].time()));
+        let is_turn = |&place: &usize| heads[place].turn().is_some();
+        let is_shown = |&place: &usize| {
+            (heads[place].turn()).is_some_and(|it| it.is_flagged || !self.only_flagged)
+        };
+        let start = self.start_of_last(places, is_shown);
+        let start = (places[..start].iter().rposition(is_turn)).map_or(0, |before| before + 1);
+        places.drain(..start);
+    }
+
+    /// An end state comes from all the turns of a session and its subagents, however long ago the
+    /// first was. Such families are read from the latest back, until no other can be among the last.
+    fn last_sessions(
+        &self,
+        places: &[usize],
+        list: List<'_>,
+        labels: &Labels,
+    ) -> Result<(Vec<Item>, Vec<EndState>), Error> {
+        let root = |session: &Digest| labels.ancestors(session).last().unwrap_or(*session);
+        let (mut last_places, mut recent) = (HashMap::new(), HashSet::new());
+        for &place in places {
+            if let Head::Turn(turn) = &list.heads[place] {
+                last_places.insert(turn.session, place);
+                recent.extend(self.is_recent(turn.ended_at).then(|| root(&turn.session)));
+            }
+        }
+        let mut sessions = Vec::from_iter(
+            last_places
+                .iter()
+                .filter(|(it, _)| recent.contains(&root(it))),
+        );
+        sessions.sort_by_key(|(_, place)| Reverse(**place));
+        let needed = self
+            .limit
+            .map_or(usize::MAX, |limit| limit.saturating_add(1));
+        let mut count = needed;
+        loop {
+            let (latest, rest) = sessions.split_at(count.min(sessions.len()));
+            let families: HashSet<_> = latest.iter().map(|(session, _)| root(session)).collect();
+            let is_read = |&place: &usize| {
+                (list.heads[place].turn()).is_none_or(|it| families.contains(&root(&it.session)))
+            };
+            let items = list.items(&Vec::from_iter(places.iter().copied().filter(is_read)))?;
+            let mut states = sessions::end_states(&items, labels);
+            states.retain(|state| self.is_recent(state.ended_at));
+            let is_certain = |state: &&EndState| {
+                self.is_shown(state)
+                    && rest
+                        .first()
+                        .is_some_and(|(_, next)| last_places[&state.session_id_hash] > **next)
+            };
+            if rest.is_empty() || states.iter().filter(is_certain).count() >= needed {
+                return Ok(self.keep_last_sessions(items, states));
+            }
+            count = count.saturating_mul(4);
+        }
+    }
+
+    fn keep_last_sessions(
+        &self,
+        mut items: Vec<Item>,
+        mut states: Vec<EndState>,
+    ) -> (Vec<Item>, Vec<EndState>) {
+        let start = self.start_of_last(&states, |state| self.is_shown(state));
         states.drain(..start);
 
         let kept: HashSet<_> = states.iter().map(|state| state.session_id_hash).collect();
@@ -174,7 +261,7 @@ impl Filter {
                     || hole.sessions.iter().any(|it| kept.contains(it))
             }
         });
-        states
+        (items, states)
     }
 
     /// Where the last `limit` entries that are shown begin.

@@ -11,15 +11,18 @@ type Turns<'a> = Vec<(usize, &'a TurnSummary)>;
 
 /// In the order in which the sessions last worked. A subagent has no end state of its own once an
 /// ancestor's turns have counted all of its work.
-pub(super) fn end_states(items: &[&Item], labels: &Labels) -> Vec<EndState> {
+pub(super) fn end_states<'a>(
+    items: impl IntoIterator<Item = &'a Item> + Clone,
+    labels: &Labels,
+) -> Vec<EndState> {
     let mut sessions: HashMap<Digest, Turns<'_>> = HashMap::new();
-    for (place, item) in items.iter().enumerate() {
+    for (place, item) in items.clone().into_iter().enumerate() {
         if let Some(summary) = item.summary() {
             let turns = sessions.entry(summary.session_id_hash).or_default();
             turns.push((place, summary));
         }
     }
-    let holes = items.iter().filter_map(|item| item.hole());
+    let holes = items.into_iter().filter_map(Item::hole);
     let with_holes: HashSet<Digest> = (holes.flat_map(|hole| &hole.sessions))
         .flat_map(|session| labels.ancestors(session).chain([*session]))
         .collect();

@@ -1,11 +1,11 @@
 //! Whether a code was tested, by the checks of all sessions that ran on it.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 use strum::Display;
 
-use super::{HoleCause, Item, Labels, current, sessions, short_hash};
+use super::{HoleCause, Item, Labels, sessions, short_hash};
 use crate::checks::{Category, Reason, Scope, Status};
 use crate::digest::Digest;
 use crate::identifier::MaybeKnown;
@@ -67,15 +67,38 @@ impl Tested {
             flags: Vec::new(),
         }
     }
-}
 
-/// A ledger's turns, by the code that they name.
-pub struct CodeIndex<'a> {
-    items: Vec<&'a Item>,
-    /// The places of each session's summaries, in the order of their turns.
-    turns: HashMap<Digest, Vec<usize>>,
-    sessions_with: HashMap<Digest, HashSet<Digest>>,
-    labels: &'a Labels,
+    /// `items` are a ledger's holes, and all the turns that count of each session that names the
+    /// code. `hashes` are the code's, under each hashing.
+    pub(super) fn of(items: &[Item], labels: &Labels, hashes: &[Digest], demand: &Demand) -> Self {
+        let mut runs = runs(items, labels, hashes);
+        settle_across_sessions(&mut runs);
+        // A failure on other code counts only in what is asked for.
+        runs.retain(|run| {
+            let category = run.result.check.category.known();
+            run.result.bearing != Bearing::Earlier
+                || !run.is(Status::Failed)
+                || run.stands(Status::Failed)
+                    && category.is_some_and(|it| demand.require.contains(&it))
+        });
+        let mut findings = Vec::from_iter(failures(&runs));
+        for &category in &demand.require {
+            findings.extend(shortfall(&runs, category, demand.is_full));
+        }
+        if findings.is_empty() {
+            findings.extend(doubt(items, &runs).map(|why| (CodeStatus::CannotTell, why)));
+        }
+        let mut reasons = Vec::from_iter(findings.iter().map(|(_, why)| why.clone()));
+        let mut seen = HashSet::new();
+        reasons.retain(|why| seen.insert(why.clone()));
+        let status = findings.iter().map(|(status, _)| *status).max();
+        Self {
+            status: status.unwrap_or(CodeStatus::Passed),
+            reasons,
+            flags: flags(&runs),
+            checks: last_results(runs),
+        }
+    }
 }
 
 struct Run<'a> {
@@ -99,116 +122,61 @@ impl Run<'_> {
     }
 }
 
-impl<'a> CodeIndex<'a> {
-    pub fn new(items: &'a [Item], labels: &'a Labels) -> Self {
-        let items = current(items, 0);
-        let mut turns: HashMap<_, Vec<_>> = HashMap::new();
-        let mut sessions_with: HashMap<_, HashSet<_>> = HashMap::new();
-        for (place, item) in items.iter().enumerate() {
-            let Some(summary) = item.summary() else {
-                continue;
-            };
-            let session = summary.session_id_hash;
-            turns.entry(session).or_default().push(place);
-            for code in summary.tree_hashes() {
-                sessions_with.entry(code).or_default().insert(session);
-            }
-        }
-        for places in turns.values_mut() {
-            places.sort_by_key(|place| items[*place].summary().map(|it| it.turn));
-        }
-        Self {
-            items,
-            turns,
-            sessions_with,
-            labels,
+fn runs<'a>(items: &'a [Item], labels: &Labels, hashes: &[Digest]) -> Vec<Run<'a>> {
+    let mut sessions: HashMap<_, Vec<_>> = HashMap::new();
+    for (place, item) in items.iter().enumerate() {
+        if let Some(summary) = item.summary() {
+            sessions
+                .entry(summary.session_id_hash)
+                .or_default()
+                .push((place, summary));
         }
     }
+    // The summary that named the code may be one that no longer counts.
+    let names_it =
+        |(_, turn): &(_, &TurnSummary)| turn.tree_hashes().any(|it| hashes.contains(&it));
+    sessions.retain(|_, turns| turns.iter().any(names_it));
+    (sessions.values_mut()).for_each(|turns| turns.sort_by_key(|(_, summary)| summary.turn));
 
-    /// The digests of all the code that the ledger names.
-    pub fn codes(&self) -> impl Iterator<Item = &Digest> {
-        self.sessions_with.keys()
+    let is_theirs = |item: &&Item| {
+        (item.summary()).is_some_and(|it| sessions.contains_key(&it.session_id_hash))
+    };
+    let mut runs = Vec::new();
+    // This leaves out each subagent whose work an ancestor has counted.
+    for state in sessions::end_states(items.iter().filter(is_theirs), labels) {
+        let (places, turns): (Vec<_>, Vec<_>) =
+            sessions[&state.session_id_hash].iter().copied().unzip();
+        runs.extend(results_on(&turns, hashes).into_iter().map(|result| Run {
+            place: places[result.position],
+            summary: turns[result.position],
+            result,
+        }));
     }
+    runs.sort_by_key(|run| run.place);
+    runs
+}
 
-    /// The last turn has begun and has no summary yet.
-    pub fn has_running_turn(&self) -> bool {
-        let last = self.items.last().and_then(|item| item.hole());
-        last.is_some_and(|hole| hole.cause == HoleCause::UnfinishedTurn)
+/// Why the record may not be the last word on runs that all passed.
+fn doubt(items: &[Item], runs: &[Run<'_>]) -> Option<String> {
+    let flags = runs.iter().flat_map(|run| &run.summary.flags);
+    if let Some(word) = flags.filter_map(MaybeKnown::unknown).next() {
+        return Some(format!(
+            "this version of dsh-receipts does not know {word}; upgrade it"
+        ));
+    } else if runs.iter().any(|run| items[run.place].is_unsigned) {
+        return Some("no checkpoint covers the last summary yet".into());
     }
-
-    /// `hashes` are the code's, under each hashing.
-    pub fn answer(&self, hashes: &[Digest], demand: &Demand) -> Tested {
-        let mut runs = self.runs(hashes);
-        settle_across_sessions(&mut runs);
-        // A failure on other code counts only in what is asked for.
-        runs.retain(|run| {
-            let category = run.result.check.category.known();
-            run.result.bearing != Bearing::Earlier
-                || !run.is(Status::Failed)
-                || run.stands(Status::Failed)
-                    && category.is_some_and(|it| demand.require.contains(&it))
-        });
-        let mut findings = Vec::from_iter(failures(&runs));
-        for &category in &demand.require {
-            findings.extend(shortfall(&runs, category, demand.is_full));
-        }
-        if findings.is_empty() {
-            findings.extend(self.doubt(&runs).map(|why| (CodeStatus::CannotTell, why)));
-        }
-        let mut reasons = Vec::from_iter(findings.iter().map(|(_, why)| why.clone()));
-        let mut seen = HashSet::new();
-        reasons.retain(|why| seen.insert(why.clone()));
-        let status = findings.iter().map(|(status, _)| *status).max();
-        Tested {
-            status: status.unwrap_or(CodeStatus::Passed),
-            reasons,
-            flags: flags(&runs),
-            checks: last_results(runs),
-        }
-    }
-
-    fn runs(&self, hashes: &[Digest]) -> Vec<Run<'a>> {
-        let named = hashes.iter().filter_map(|it| self.sessions_with.get(it));
-        let places = named.flatten().flat_map(|session| &self.turns[session]);
-        let places = BTreeSet::from_iter(places);
-        let items = Vec::from_iter(places.into_iter().map(|place| self.items[*place]));
-        let mut runs = Vec::new();
-        // This leaves out each subagent whose work an ancestor has counted.
-        for state in sessions::end_states(&items, self.labels) {
-            let places = &self.turns[&state.session_id_hash];
-            let turns = Vec::from_iter(places.iter().filter_map(|it| self.items[*it].summary()));
-            runs.extend(results_on(&turns, hashes).into_iter().map(|result| Run {
-                place: places[result.position],
-                summary: turns[result.position],
-                result,
-            }));
-        }
-        runs.sort_by_key(|run| run.place);
-        runs
-    }
-
-    /// Why the record may not be the last word on runs that all passed.
-    fn doubt(&self, runs: &[Run<'_>]) -> Option<String> {
-        let flags = runs.iter().flat_map(|run| &run.summary.flags);
-        if let Some(word) = flags.filter_map(MaybeKnown::unknown).next() {
-            return Some(format!(
-                "this version of dsh-receipts does not know {word}; upgrade it"
-            ));
-        } else if runs.iter().any(|run| self.items[run.place].is_unsigned) {
-            return Some("no checkpoint covers the last summary yet".into());
-        }
-        let last = runs.last()?;
-        let session = last.summary.session_id_hash;
-        let mut holes = self.items[last.place..].iter().filter_map(|it| it.hole());
-        holes
-            .any(|it| it.cause != HoleCause::UnfinishedTurn && it.sessions.contains(&session))
-            .then(|| {
-                format!(
-                    "records of session {} were lost since",
-                    short_hash(&session)
-                )
-            })
-    }
+    let last = runs.last()?;
+    let session = last.summary.session_id_hash;
+    let mut holes = items[last.place..].iter().filter_map(|it| it.hole());
+    holes
+        .any(|it| it.cause != HoleCause::UnfinishedTurn && it.sessions.contains(&session))
+        .then(|| {
+            format!(
+                "records of session {} were lost since",
+                short_hash(&session)
+            )
+        })
 }
 
 /// A pass settles the same command of any session, and a full one its whole suite. A failure on

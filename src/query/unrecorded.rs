@@ -4,17 +4,13 @@
 //! clock can order other sessions.
 
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
 
-use jiff::Timestamp;
-
-use super::{Filter, Item, Labels, Selection};
+use super::list::{Head, TurnHead};
+use super::{Filter, Labels, Selection};
 use crate::digest::Digest;
-use crate::dsh::logs::{Fault, Problem, Progress, Store, StoredLog, StoredTurn};
-use crate::turn::TurnSummary;
-
-/// How far the clock that stamps files may lag behind the one that stamps events.
-const FILE_CLOCK_LAG_MS: i64 = 24 * 60 * 60 * 1000;
+use crate::dsh::logs::{
+    Fault, Problem, Progress, Store, StoredLog, StoredTurn, may_hold_since, written_at,
+};
 
 /// The last turn of one session that the ledger has no summary of.
 #[derive(Debug)]
@@ -41,7 +37,7 @@ pub(super) struct Comparison<'a> {
     filter: &'a Filter,
     labels: &'a Labels,
     /// The ledger's summaries by session, selected or not.
-    recorded: HashMap<Digest, Vec<&'a TurnSummary>>,
+    recorded: HashMap<Digest, Vec<&'a TurnHead>>,
     /// The number of each selected session's first selected turn.
     first_selected: HashMap<Digest, u64>,
     with_holes: HashSet<Digest>,
@@ -53,15 +49,15 @@ impl<'a> Comparison<'a> {
     /// `began_at` is the time of the ledger's first record. What came before that was never
     /// observed, or was pruned or set aside.
     pub fn new(
-        items: &'a [Item],
+        heads: &'a [Head],
         began_at: i64,
         filter: &'a Filter,
         labels: &'a Labels,
-        selection: &Selection<'_>,
+        selection: &Selection,
     ) -> Self {
         let mut recorded: HashMap<_, Vec<_>> = HashMap::new();
-        for summary in items.iter().filter_map(Item::summary) {
-            (recorded.entry(summary.session_id_hash).or_default()).push(summary);
+        for summary in heads.iter().filter_map(Head::turn) {
+            recorded.entry(summary.session).or_default().push(summary);
         }
         let mut first_selected = HashMap::new();
         for summary in selection.items.iter().filter_map(|item| item.summary()) {
@@ -70,7 +66,7 @@ impl<'a> Comparison<'a> {
             *first = summary.turn.min(*first);
         }
         let holes = selection.items.iter().filter_map(|item| item.hole());
-        let began_at = (items.first()).map_or(began_at, |first| {
+        let began_at = (heads.first()).map_or(began_at, |first| {
             first.time().saturating_sub(1).min(began_at)
         });
         Self {
@@ -101,7 +97,8 @@ impl<'a> Comparison<'a> {
             let session = &log.header.id_hash;
             let is_admitted = |labels| self.filter.admits(session, labels);
             (is_admitted(self.labels) || is_admitted(&headers))
-                && (self.first_selected_before(log).is_some() || self.is_recent(&log.path))
+                && (self.first_selected_before(log).is_some()
+                    || may_hold_since(written_at(&log.path), self.after))
         });
         logs.iter().for_each(|log| progress.expect(log));
         let mut seen = HashSet::new();
@@ -148,11 +145,6 @@ impl<'a> Comparison<'a> {
         (self.first_selected.get(&header.id_hash).copied()).or_else(after_parent)
     }
 
-    /// Spares reading the logs that nothing has written to since long before the selection.
-    fn is_recent(&self, path: &Path) -> bool {
-        written_at(path).is_none_or(|time| time > self.after.saturating_sub(FILE_CLOCK_LAG_MS))
-    }
-
     fn weigh(&self, fault: Fault, found: &mut Unrecorded) {
         let session = fault.session();
         let is_selected = session.is_some_and(|it| self.first_selected.contains_key(&it));
@@ -173,11 +165,6 @@ impl<'a> Comparison<'a> {
 }
 
 /// The host uses a turn's number again if it died before it had stored that turn.
-fn is_of(summary: &TurnSummary, turn: &StoredTurn) -> bool {
+fn is_of(summary: &TurnHead, turn: &StoredTurn) -> bool {
     summary.turn == turn.number && summary.ended_at >= turn.began_at.min(turn.ended_at)
-}
-
-fn written_at(path: &Path) -> Option<i64> {
-    let time = path.metadata().ok()?.modified().ok()?;
-    Some(Timestamp::try_from(time).ok()?.as_millisecond())
 }

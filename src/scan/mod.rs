@@ -6,8 +6,10 @@ mod outline;
 pub mod playback;
 mod schedule;
 mod sessions;
+mod window;
 
 pub use sessions::{Scanned, ScannedTurn, scan};
+pub use window::Window;
 
 use crate::canonical::Value;
 use crate::dsh::event::{Event, Header};

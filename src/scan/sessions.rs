@@ -3,14 +3,14 @@
 
 use std::mem;
 
-use super::family::{Family, families};
+use super::family::Family;
 use super::playback::{Playback, Role, Upcoming};
 use super::schedule::Schedule;
-use super::{SessionText, causes};
+use super::{SessionText, Window, causes};
 use crate::canonical::Parser;
 use crate::checks::DeclaredCheck;
 use crate::dsh::event::Event;
-use crate::dsh::logs::{Fault, Progress, Store, StoredLog};
+use crate::dsh::logs::{Fault, Progress, StoredLog};
 use crate::turn::{CheckText, Ended, Fold, SessionRef, TurnSummary};
 
 /// A title often comes after the turn that it names, so this many turns wait for a later one.
@@ -36,13 +36,13 @@ pub enum Scanned {
 
 /// Folds each family that has a wanted member, oldest first. Its turns come as they ended.
 pub fn scan(
-    store: &Store,
+    window: &Window,
     declared: &[DeclaredCheck],
     is_wanted: impl Fn(&StoredLog) -> bool,
     progress: &Progress,
     mut visit: impl FnMut(Scanned),
 ) {
-    let mut families = families(&store.current());
+    let mut families = window.families();
     families.retain(|family| family.iter().any(|log| is_wanted(log)));
     (families.iter().flatten()).for_each(|log| progress.expect(log));
     for family in families {

@@ -8,7 +8,7 @@ mod tree;
 pub use checkpoint::{Checkpoint, SignedCheckpoint};
 pub use note::{Signer, Verifier};
 pub use proof::Proof;
-pub use tree::{Frontier, Hash, InclusionProver, check_inclusion, leaf_hash};
+pub use tree::{Frontier, Hash, StoredTree, check_inclusion, leaf_hash, prove_inclusion};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum FormatError {

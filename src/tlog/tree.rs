@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use base64::prelude::*;
+use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
 use super::FormatError;
@@ -24,7 +25,7 @@ fn node_hash(left: &Hash, right: &Hash) -> Hash {
 }
 
 /// The roots of a tree's perfect subtrees, largest first: all that is needed to grow it.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Frontier {
     size: u64,
     subtrees: Vec<Hash>,
@@ -44,25 +45,47 @@ impl Frontier {
         &self.subtrees
     }
 
+    /// Each subtree with the leaves that it covers.
+    pub fn placed_subtrees(&self) -> impl Iterator<Item = (Range<u64>, Hash)> {
+        let mut end = 0;
+        self.subtrees.iter().map(move |root| {
+            let start = end;
+            end += 1 << (self.size - start).ilog2();
+            (start..end, *root)
+        })
+    }
+
     pub fn push(&mut self, leaf: Hash) {
+        self.grow(leaf, |_, _| {});
+    }
+
+    /// Adds a leaf, and tells `completed` of each subtree above it that is now perfect.
+    #[inline]
+    pub fn grow(&mut self, leaf: Hash, mut completed: impl FnMut(Range<u64>, &Hash)) {
         // Like a carry in binary addition: each trailing one of the size is a subtree to merge with.
         let kept = self.subtrees.len() - self.size.trailing_ones() as usize;
-        let merged = fold_right(&self.subtrees[kept..], leaf);
-        self.subtrees.truncate(kept);
-        self.subtrees.push(merged);
         self.size += 1;
+        let mut root = leaf;
+        for (height, left) in (1..).zip(self.subtrees.drain(kept..).rev()) {
+            root = node_hash(&left, &root);
+            completed(self.size - (1 << height)..self.size, &root);
+        }
+        self.subtrees.push(root);
     }
 
     pub fn root(&self) -> Hash {
         match self.subtrees.split_last() {
-            Some((last, before)) => fold_right(before, *last),
+            Some((last, before)) => {
+                (before.iter()).rfold(*last, |right, left| node_hash(left, &right))
+            }
             None => Sha256::digest([]).into(),
         }
     }
 }
 
-fn fold_right(lefts: &[Hash], right: Hash) -> Hash {
-    (lefts.iter()).rfold(right, |right, left| node_hash(left, &right))
+/// Where a tree of several leaves splits: after the largest power of two that leaves some over.
+fn middle(tree: &Range<u64>) -> u64 {
+    tree.start + (1 << (tree.end - tree.start - 1).ilog2())
 }
 
 /// The leaves under each hash of an audit path, from the leaf's sibling upwards (section 2.1.1).
@@ -70,7 +93,7 @@ fn audit_path(index: u64, size: u64) -> Vec<Range<u64>> {
     let mut path = Vec::new();
     let mut tree = 0..size;
     while tree.end - tree.start > 1 {
-        let middle = tree.start + (1 << (tree.end - tree.start - 1).ilog2());
+        let middle = middle(&tree);
         if index < middle {
             path.push(middle..tree.end);
             tree.end = middle;
@@ -83,30 +106,34 @@ fn audit_path(index: u64, size: u64) -> Vec<Range<u64>> {
     path
 }
 
-/// Builds the inclusion proof of one leaf from all of a tree's leaves, without keeping them.
-pub struct InclusionProver {
-    path: Vec<(Range<u64>, Frontier)>,
+/// A tree's leaves, and the roots of some of its subtrees, which spare a proof their leaves.
+pub trait StoredTree {
+    type Error;
+
+    fn subtree(&self, leaves: &Range<u64>) -> Option<Hash>;
+
+    fn leaf(&mut self, index: u64) -> Result<Hash, Self::Error>;
 }
 
-impl InclusionProver {
-    pub fn new(index: u64, size: u64) -> Self {
-        let ranges = audit_path(index, size).into_iter();
-        Self {
-            path: ranges.map(|range| (range, Frontier::default())).collect(),
-        }
+fn root_of<T: StoredTree>(tree: &mut T, leaves: Range<u64>) -> Result<Hash, T::Error> {
+    if let Some(root) = tree.subtree(&leaves) {
+        return Ok(root);
+    } else if leaves.end - leaves.start == 1 {
+        return tree.leaf(leaves.start);
     }
+    let middle = middle(&leaves);
+    let left = root_of(tree, leaves.start..middle)?;
+    Ok(node_hash(&left, &root_of(tree, middle..leaves.end)?))
+}
 
-    /// Leaves must come in order. Those past the tree's size are ignored.
-    pub fn push(&mut self, index: u64, leaf: Hash) {
-        let mut path = self.path.iter_mut().rev();
-        if let Some((_, subtree)) = path.find(|(range, _)| range.contains(&index)) {
-            subtree.push(leaf);
-        }
-    }
-
-    pub fn finish(self) -> Vec<Hash> {
-        self.path.iter().map(|(_, tree)| tree.root()).collect()
-    }
+/// The audit path of one leaf among the first `size`.
+pub fn prove_inclusion<T: StoredTree>(
+    tree: &mut T,
+    index: u64,
+    size: u64,
+) -> Result<Vec<Hash>, T::Error> {
+    let path = audit_path(index, size).into_iter();
+    path.map(|leaves| root_of(tree, leaves)).collect()
 }
 
 pub fn check_inclusion(

@@ -6,7 +6,7 @@ mod place;
 mod repository;
 mod rules;
 mod sampler;
-mod stamp;
+pub mod stamp;
 mod walk;
 
 use std::error::Error as StdError;

@@ -4,8 +4,8 @@ use std::fs;
 
 use dsh_receipts::internal::digest::{Hashing, Secret};
 use dsh_receipts::internal::dsh::logs::{Progress, Store};
-use dsh_receipts::internal::ledger::{self, Layout, Source, Trust, secret};
-use dsh_receipts::internal::query::{CallDigests, Found, collect, look_up};
+use dsh_receipts::internal::ledger::{Indexed, Layout, Source, Trust, secret};
+use dsh_receipts::internal::query::{CallDigests, Found, look_up};
 use dsh_receipts::internal::turn::{Fold, TurnSummary};
 
 use crate::home::{Chunks, Home};
@@ -51,14 +51,9 @@ impl Case {
             layout: Layout::new(home.ledger()),
             trust: Trust::default(),
         };
+        let (_, ledger) = Indexed::sound(&source, |_| {}).unwrap();
         Self {
-            calls: collect(
-                &mut ledger::Follower::new(&source),
-                CallDigests::default,
-                |_| {},
-            )
-            .1
-            .unwrap(),
+            calls: CallDigests::of(&ledger, &[parent.hash(), child.hash()].into()).unwrap(),
             summary,
             home,
             parent,

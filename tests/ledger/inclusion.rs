@@ -1,26 +1,82 @@
 //! Inclusion proofs, in trees small enough to try them all.
 
-use dsh_receipts::internal::tlog::{Frontier, Hash, InclusionProver, check_inclusion, leaf_hash};
+use std::collections::HashMap;
+use std::ops::Range;
+
+use dsh_receipts::internal::tlog::{
+    Frontier, Hash, StoredTree, check_inclusion, leaf_hash, prove_inclusion,
+};
+
+/// It stores the roots of subtrees with at least `block` leaves.
+struct Tree {
+    frontier: Frontier,
+    leaves: Vec<Hash>,
+    subtrees: HashMap<Range<u64>, Hash>,
+    block: u64,
+    leaves_read: u64,
+}
+
+impl Tree {
+    fn new(block: u64) -> Self {
+        Self {
+            frontier: Frontier::default(),
+            leaves: Vec::new(),
+            subtrees: HashMap::new(),
+            block,
+            leaves_read: 0,
+        }
+    }
+
+    fn grow(&mut self) {
+        let leaf = leaf_hash(&self.leaves.len().to_be_bytes());
+        self.leaves.push(leaf);
+        self.frontier.grow(leaf, |leaves, root| {
+            if leaves.end - leaves.start >= self.block {
+                self.subtrees.insert(leaves, *root);
+            }
+        });
+    }
+}
+
+impl StoredTree for Tree {
+    type Error = ();
+
+    fn subtree(&self, leaves: &Range<u64>) -> Option<Hash> {
+        self.subtrees.get(leaves).copied()
+    }
+
+    fn leaf(&mut self, index: u64) -> Result<Hash, ()> {
+        self.leaves_read += 1;
+        Ok(self.leaves[index as usize])
+    }
+}
 
 #[test]
 fn every_proof_in_every_small_tree_holds_until_any_part_is_changed() {
-    let leaves: Vec<Hash> = (0..33u8).map(|byte| leaf_hash(&[byte])).collect();
-    let mut tree = Frontier::default();
-    for (size, leaf) in (1..).zip(&leaves) {
-        tree.push(*leaf);
-        for (index, leaf) in (0..size).zip(&leaves) {
-            let mut prover = InclusionProver::new(index, size);
-            (0..)
-                .zip(&leaves)
-                .for_each(|(at, leaf)| prover.push(at, *leaf));
-            let (path, root) = (prover.finish(), tree.root());
-            check_inclusion(*leaf, index, size, &path, &root).unwrap();
-            assert!(check_inclusion(*leaf, index + 1, size, &path, &root).is_err());
+    let mut tree = Tree::new(4);
+    for size in 1..=33 {
+        tree.grow();
+        for index in 0..size {
+            let (leaf, root) = (tree.leaves[index as usize], tree.frontier.root());
+            let path = prove_inclusion(&mut tree, index, size).unwrap();
+            check_inclusion(leaf, index, size, &path, &root).unwrap();
+            assert!(check_inclusion(leaf, index + 1, size, &path, &root).is_err());
             for element in 0..path.len() {
                 let mut changed = path.clone();
                 changed[element][0] ^= 1;
-                assert!(check_inclusion(*leaf, index, size, &changed, &root).is_err());
+                assert!(check_inclusion(leaf, index, size, &changed, &root).is_err());
             }
         }
+    }
+}
+
+#[test]
+fn a_proof_needs_the_leaves_of_two_blocks_at_most() {
+    let mut tree = Tree::new(16);
+    (0..5007).for_each(|_| tree.grow());
+    for index in (0..5007).step_by(37) {
+        tree.leaves_read = 0;
+        prove_inclusion(&mut tree, index, 5007).unwrap();
+        assert!(tree.leaves_read < 32, "{index}: {}", tree.leaves_read);
     }
 }

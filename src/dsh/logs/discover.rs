@@ -1,12 +1,13 @@
 //! Finding stored logs. DSH keeps them as `sessions/<project>/<id>/session[.vN].jsonl[.zstd]`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsStr;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use regex::Regex;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::{Fault, LogReader, Problem, Progress};
 use crate::digest::Digest;
@@ -65,44 +66,80 @@ impl Store {
         }
     }
 
+    /// The logs of these sessions, and perhaps others. They are looked for in the folders that are
+    /// named after them, and only then everywhere.
+    pub fn of_sessions(dsh_home: &Path, sessions: &HashSet<Digest>) -> Self {
+        let is_entered = |folder: &DirEntry| {
+            folder.depth() != 2
+                || session_of(folder.file_name()).is_none_or(|it| sessions.contains(&it))
+        };
+        let mut store = Self::default();
+        let files = store.list(&dsh_home.join("sessions"), is_entered);
+        store.open(files);
+        let found: HashSet<_> = store.logs.iter().map(|log| log.header.id_hash).collect();
+        match sessions.is_subset(&found) {
+            true => store,
+            false => Self::in_home(dsh_home),
+        }
+    }
+
     /// The log at `path`, or those anywhere under it.
     pub fn at(path: &Path) -> Self {
         let mut store = Self::default();
-        let walk = WalkDir::new(path).follow_links(true).sort_by_file_name();
-        let is_entered = |entry: &walkdir::DirEntry| entry.file_name() != "node_modules";
-        for entry in walk.into_iter().filter_entry(is_entered) {
-            match entry {
-                Ok(entry) if entry.file_type().is_dir() => {}
-                Ok(entry) if entry.depth() == 0 => store.add(entry.into_path(), true),
-                Ok(entry) if entry.file_type().is_file() => store.consider(entry.into_path()),
-                Ok(_) => {}
-                Err(error) => store.unreadable.push(Fault {
-                    path: error.path().unwrap_or(path).to_owned(),
-                    line: None,
-                    problem: Problem::Io(
-                        (error.into_io_error())
-                            .unwrap_or_else(|| io::Error::other("the links form a loop")),
-                    ),
-                }),
-            }
-        }
-        store.logs.sort_by_key(|log| log.header.created_at);
+        let files = store.list(path, |_| true);
+        store.open(files);
         store
     }
 
-    fn consider(&mut self, path: PathBuf) {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let endings = [".jsonl", ".jsonl.zstd", ".jsonl.zst"];
-        if name == "sessions.sqlite" {
+    /// The files that may be logs. Whatever cannot be listed is noted as unreadable.
+    pub(super) fn list(
+        &mut self,
+        path: &Path,
+        is_entered: impl Fn(&DirEntry) -> bool,
+    ) -> Vec<DirEntry> {
+        let walk = WalkDir::new(path).follow_links(true).sort_by_file_name();
+        let is_kept = |entry: &DirEntry| {
+            entry.file_name() != "node_modules"
+                && (!entry.file_type().is_dir() || is_entered(entry))
+        };
+        let mut files = Vec::new();
+        for entry in walk.into_iter().filter_entry(is_kept) {
+            let (path, problem) = match entry {
+                Ok(entry) if may_be_log(&entry) => {
+                    files.push(entry);
+                    continue;
+                }
+                Ok(entry)
+                    if entry.file_type().is_file() && entry.file_name() == "sessions.sqlite" =>
+                {
+                    (entry.into_path(), Problem::Database)
+                }
+                Ok(_) => continue,
+                Err(error) => (
+                    error.path().unwrap_or(path).to_owned(),
+                    Problem::Io(
+                        (error.into_io_error())
+                            .unwrap_or_else(|| io::Error::other("the links form a loop")),
+                    ),
+                ),
+            };
             self.unreadable.push(Fault {
                 path,
                 line: None,
-                problem: Problem::Database,
+                problem,
             });
-        } else if endings.iter().any(|ending| name.ends_with(ending)) {
-            let is_expected = has_generation_name(&path);
-            self.add(path, is_expected);
         }
+        files
+    }
+
+    /// Reads the header of each.
+    pub(super) fn open(&mut self, files: Vec<DirEntry>) {
+        for file in files {
+            let is_expected = file.depth() == 0 || has_generation_name(file.path());
+            self.add(file.into_path(), is_expected);
+        }
+        (self.logs)
+            .sort_by(|a, b| (a.header.created_at, &a.path).cmp(&(b.header.created_at, &b.path)));
     }
 
     fn add(&mut self, path: PathBuf, is_expected: bool) {
@@ -148,9 +185,24 @@ impl Store {
 impl Fault {
     /// The session whose log this is, where the path tells.
     pub fn session(&self) -> Option<Digest> {
-        // The folder is named after its session, with `~` to escape unusual characters.
-        let id = self.path.parent()?.file_name()?.to_str()?;
-        (has_generation_name(&self.path) && !id.contains('~')).then(|| Digest::of_session_id(id))
+        session_of(self.path.parent()?.file_name()?).filter(|_| has_generation_name(&self.path))
+    }
+}
+
+/// A folder is named after its session, with `~` to escape unusual characters.
+fn session_of(folder: &OsStr) -> Option<Digest> {
+    (folder.to_str().filter(|id| !id.contains('~'))).map(Digest::of_session_id)
+}
+
+/// A file that was named by itself may have any name.
+fn may_be_log(entry: &DirEntry) -> bool {
+    let name = entry.file_name().as_encoded_bytes();
+    let has_ending = [".jsonl", ".jsonl.zstd", ".jsonl.zst"]
+        .iter()
+        .any(|it| name.ends_with(it.as_bytes()));
+    match entry.depth() {
+        0 => !entry.file_type().is_dir(),
+        _ => entry.file_type().is_file() && has_ending,
     }
 }
 

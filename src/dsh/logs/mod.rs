@@ -8,6 +8,7 @@ mod lines;
 mod packed;
 mod progress;
 mod reader;
+mod recent;
 mod turns;
 
 use std::fmt;
@@ -17,6 +18,7 @@ use std::path::PathBuf;
 pub use discover::{Store, StoredLog};
 pub use progress::Progress;
 pub use reader::LogReader;
+pub use recent::{Unopened, may_hold_since, written_at};
 pub use turns::StoredTurn;
 
 use crate::canonical::ParseError;

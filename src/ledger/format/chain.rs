@@ -26,17 +26,33 @@ pub struct Line<'a> {
     pub signed: bool,
     pub(crate) bytes: &'a [u8],
     pub(crate) link: &'a Link,
+    /// Where it begins and ends in its file.
+    pub(crate) offset: u64,
+    pub(crate) end: u64,
 }
 
 impl<'a> Line<'a> {
+    pub(crate) fn new(bytes: &'a [u8], link: &'a Link, signed: bool, place: Range<u64>) -> Self {
+        Self {
+            sequence: link.sequence,
+            collected_at: link.collected_at,
+            leaf: &link.leaf,
+            signed,
+            bytes,
+            link,
+            offset: place.start,
+            end: place.end,
+        }
+    }
+
     /// The record's canonical JSON.
     pub fn text(&self) -> &'a str {
         utf8(self.bytes)
     }
 
-    /// Its bytes in the file, with a line feed.
-    pub fn length(&self) -> usize {
-        self.bytes.len() + 1
+    /// Its bytes in the file.
+    pub fn length(&self) -> u64 {
+        self.end - self.offset
     }
 
     pub fn kind(&self) -> &'a str {
@@ -46,6 +62,19 @@ impl<'a> Line<'a> {
     /// The random id of the writer.
     pub fn instance(&self) -> &'a str {
         utf8(&self.bytes[self.link.instance.clone()])
+    }
+
+    /// The `sessionIdHash` of a record that is about one session.
+    pub fn session(&self) -> Option<&'a str> {
+        Some(utf8(&self.bytes[self.link.session.clone()?]))
+    }
+
+    /// The first record that a signed `pruned` record does not excuse. 0 for any other.
+    pub(crate) fn pruned_before(&self) -> u64 {
+        match (self.signed && self.kind() == "pruned").then(|| self.record()) {
+            Some(Some(Record::Pruned(pruned))) => pruned.before_sequence,
+            _ => 0,
+        }
     }
 
     /// `None` for a kind or shape that this version does not know.
@@ -70,6 +99,7 @@ pub(crate) struct Link {
     previous: Option<Range<usize>>,
     kind: Range<usize>,
     instance: Range<usize>,
+    session: Option<Range<usize>>,
 }
 
 impl Link {
@@ -89,6 +119,7 @@ impl Link {
             previous: Some(line.previous),
             kind: line.kind,
             instance: line.instance,
+            session: Some(line.session),
         })
     }
 
@@ -96,7 +127,7 @@ impl Link {
         let text = as_text(content)?;
         let record = parser.parse(text).map_err(Cause::NotJson)?;
         let [mut collected_at, mut instance, mut kind] = [None; 3];
-        let [mut previous, mut version, mut sequence] = [None; 3];
+        let [mut previous, mut version, mut sequence, mut session] = [None; 4];
         let mut own_hash = None;
         for (key, value) in record.members() {
             match key.source() {
@@ -107,6 +138,7 @@ impl Link {
                 r#""recordHash""# => own_hash = Some((key, value)),
                 r#""schemaVersion""# => version = Some(value),
                 r#""sequence""# => sequence = Some(value),
+                r#""sessionIdHash""# => session = Some(value),
                 _ => {}
             }
         }
@@ -137,6 +169,7 @@ impl Link {
             is_segment: kind.is_some_and(|kind| kind.source() == r#""segment""#),
             kind: field(kind, "kind", string_body)?,
             instance: field(instance, "instance", string_body)?,
+            session: session.and_then(string_body),
         };
         Ok(link)
     }

@@ -19,6 +19,7 @@ pub(crate) struct EventLine {
     /// The `recordHash` member with its comma.
     pub hash_member: Range<usize>,
     pub sequence: u64,
+    pub session: Range<usize>,
 }
 
 impl EventLine {
@@ -40,7 +41,7 @@ impl EventLine {
         let hash = cursor.string(br#","recordHash":""#)?;
         let hash_member = hash_at..cursor.at;
         let sequence = cursor.number(br#","schemaVersion":1,"sequence":"#)?;
-        cursor.string(br#","sessionIdHash":""#)?;
+        let session = cursor.string(br#","sessionIdHash":""#)?;
         (line[cursor.at..] == *b"}" && line[kind.clone()] == *b"session-event").then_some(Self {
             collected_at,
             instance,
@@ -49,6 +50,7 @@ impl EventLine {
             hash,
             hash_member,
             sequence,
+            session,
         })
     }
 }

@@ -61,11 +61,24 @@ impl Layout {
         self.active.with_file_name(name)
     }
 
+    pub fn index(&self, first_sequence: u64) -> PathBuf {
+        self.segment(first_sequence).with_extension("index")
+    }
+
     /// The first sequence of each closed segment, in order.
     pub fn segments(&self) -> disk::Result<Vec<u64>> {
+        self.numbered(".jsonl")
+    }
+
+    /// The same for each segment that has an index file, or had one.
+    pub fn indexes(&self) -> disk::Result<Vec<u64>> {
+        self.numbered(".index")
+    }
+
+    fn numbered(&self, ending: &str) -> disk::Result<Vec<u64>> {
         let number = |name: &str| {
             let rest = name.strip_prefix(self.stem())?.strip_prefix('.')?;
-            let digits = rest.strip_suffix(".jsonl")?;
+            let digits = rest.strip_suffix(ending)?;
             (digits.parse().ok()).filter(|first: &u64| format!("{first:012}") == digits)
         };
         let names = disk::list(self.folder())?;

@@ -71,6 +71,11 @@ fn split_lines(block: &[u8]) -> impl Iterator<Item = &[u8]> {
     })
 }
 
+/// The content of each line of `block` that is not blank.
+pub(crate) fn contents(block: &[u8]) -> impl Iterator<Item = &[u8]> {
+    (split_lines(block).map(content)).filter(|line| !line.trim_ascii().is_empty())
+}
+
 /// The bytes of a file from `start` up to the offset `end`.
 pub(crate) struct Stretch<'a> {
     pub file: &'a File,

@@ -3,7 +3,6 @@
 pub mod anchor;
 pub(super) mod foreign;
 pub(super) mod position;
-pub(super) mod prove;
 pub(super) mod reader;
 pub(super) mod report;
 pub(super) mod source;

@@ -2,8 +2,9 @@
 
 use super::position::Position;
 use super::walk::{Start, Walk};
+use super::walker::Walked;
 use crate::ledger::format::snapshot::{Snapshot, read_optional_checkpoint};
-use crate::ledger::{Cause, KeptCheckpoint, Layout, Line, Report, Source};
+use crate::ledger::{Cause, Error, KeptCheckpoint, Layout, Line, Report, Source};
 
 /// A prune or repair can take files away under a reader, which then begins again.
 const ATTEMPTS: usize = 10;
@@ -21,7 +22,11 @@ pub fn read<State>(
     begin: impl FnMut() -> State,
     visit: impl FnMut(&mut State, &Line<'_>),
 ) -> (Report, State) {
-    Follower::new(source).read_on(begin, visit)
+    let mut follower = Follower {
+        start: Start::Beginning,
+        ..Follower::of_recent(source)
+    };
+    follower.read_on(begin, visit)
 }
 
 /// Reads a ledger again and again, each time from where it stopped.
@@ -32,19 +37,12 @@ pub struct Follower<'a> {
 }
 
 impl<'a> Follower<'a> {
-    pub fn new(source: &'a Source) -> Self {
-        Self {
-            source,
-            start: Start::Beginning,
-            position: None,
-        }
-    }
-
     /// Reads no further back than the checkpoints in `source` require.
     pub fn of_recent(source: &'a Source) -> Self {
         Self {
+            source,
             start: Start::ActiveFile,
-            ..Self::new(source)
+            position: None,
         }
     }
 
@@ -55,38 +53,53 @@ impl<'a> Follower<'a> {
         mut begin: impl FnMut() -> State,
         mut visit: impl FnMut(&mut State, &Line<'_>),
     ) -> (Report, State) {
-        let Source { layout, trust } = self.source;
-        let mut attempts = 1..ATTEMPTS;
-        loop {
-            let (mut report, mut state) = (Report::default(), begin());
-            let snapshot = match Snapshot::take_between_batches(layout) {
-                Ok(snapshot) => snapshot,
-                Err(error) => return (report.with_fault(error), state),
-            };
-            let walk = Walk {
-                layout,
-                snapshot: &snapshot,
-                trust,
-            };
+        let mut state = begin();
+        let (report, found) = attempt(self.source, |walk, report| {
+            state = begin();
             let mut take = |line: &Line<'_>| {
                 report.take(line);
                 visit(&mut state, line);
             };
-            let walked = match &self.position {
+            match &self.position {
                 Some(known) => walk.since(known, &mut take),
-                None => (walk.from(self.start, &mut take)).and_then(|found| {
-                    found.ok_or_else(|| Cause::NoLedger.in_file(layout.active()))
-                }),
-            };
-            match walked {
-                Ok(walked) => {
-                    let report = report.with_end(&walked, trust);
-                    self.position = Some(walked.position);
-                    return (report, state);
-                }
-                Err(_) if files_were_taken(layout, &snapshot) && attempts.next().is_some() => {}
-                Err(error) => return (report.with_fault(error), state),
+                None => (walk.from(self.start, &mut take)?)
+                    .ok_or_else(|| Cause::NoLedger.in_file(walk.layout.active())),
             }
+        });
+        if let Some((_, position)) = found {
+            self.position = Some(position);
+        }
+        (report, state)
+    }
+}
+
+/// Has `walk` read the ledger as it is now, and again if files were taken away meanwhile. It tells
+/// the report of the lines. Without a fault, the files that were read and their end come with that.
+pub(crate) fn attempt(
+    Source { layout, trust }: &Source,
+    mut walk: impl FnMut(&Walk<'_>, &mut Report) -> Result<Walked, Error>,
+) -> (Report, Option<(Snapshot, Position)>) {
+    let mut attempts = 1..ATTEMPTS;
+    loop {
+        let mut report = Report::default();
+        let snapshot = match Snapshot::take_between_batches(layout) {
+            Ok(snapshot) => snapshot,
+            Err(error) => return (report.with_fault(error), None),
+        };
+        let files = Walk {
+            layout,
+            snapshot: &snapshot,
+            trust,
+        };
+        match walk(&files, &mut report) {
+            Ok(walked) => {
+                return (
+                    report.with_end(&walked, trust),
+                    Some((snapshot, walked.position)),
+                );
+            }
+            Err(_) if files_were_taken(layout, &snapshot) && attempts.next().is_some() => {}
+            Err(error) => return (report.with_fault(error), None),
         }
     }
 }

@@ -8,8 +8,7 @@ use super::trust::{Trust, TrustedKey};
 use super::walker::Walked;
 use crate::identifier::MaybeKnown;
 use crate::ledger::record::{FileDigest, GapReason, LogId};
-use crate::ledger::{Cause, Error, Fault, Line, Record};
-use crate::tlog::SignedCheckpoint;
+use crate::ledger::{Error, Fault, Line, Record};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
@@ -49,8 +48,6 @@ pub struct Report {
     /// Writers with an `open` record and no `close`: they crashed, or are still running.
     pub unclosed_instances: BTreeSet<String>,
     pub last_collected_at: Option<i64>,
-    #[serde(skip)]
-    pub checkpoint: Option<SignedCheckpoint>,
 }
 
 #[derive(Debug, Serialize)]
@@ -89,15 +86,6 @@ impl Report {
         match result {
             Ok(()) => report,
             Err(error) => report.with_fault(error),
-        }
-    }
-
-    /// The checkpoint that the ledger was found to agree with.
-    pub fn into_checkpoint(self) -> Result<SignedCheckpoint, Error> {
-        let none = || Cause::NoCheckpoint.in_file("".as_ref());
-        match self.fault {
-            Some(fault) => Err(fault.into()),
-            None => self.checkpoint.ok_or_else(none),
         }
     }
 
@@ -161,7 +149,6 @@ impl Report {
                 source: position.key_source,
             }),
             checkpoint_size: Some(position.checkpoint.claim().size),
-            checkpoint: Some(position.checkpoint.clone()),
             torn_tail: debris.is_some(),
             restarted_from: identity.restarted_from.clone(),
             ..self

@@ -21,6 +21,8 @@ pub struct Known {
     pub key: Option<Verifier>,
     pub checkpoints: Vec<PathBuf>,
     pub anchor_dir: Option<PathBuf>,
+    /// Every byte is to be read, whatever the index files say.
+    pub doubts_indexes: bool,
 }
 
 impl Source {
@@ -45,6 +47,7 @@ impl Source {
             secret_is_a_guess: known.secret.is_none() && ledger != home.ledger(),
             checkpoints,
             anchors,
+            doubts_indexes: known.doubts_indexes,
         };
         Ok(Self { layout, trust })
     }

@@ -22,6 +22,8 @@ pub struct Trust {
     pub secret_is_a_guess: bool,
     pub checkpoints: Vec<KeptCheckpoint>,
     pub anchors: Vec<Anchor>,
+    /// The reader doubts whoever has the secret, and they could forge an index.
+    pub doubts_indexes: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -81,6 +83,15 @@ impl Trust {
     pub(crate) fn key_for(&self, log_id: &LogId) -> Option<Verifier> {
         let derived = |(secret, _): &(Secret, _)| signer(secret, log_id).verifier().clone();
         (self.key.clone()).or_else(|| self.secret.as_ref().map(derived))
+    }
+
+    /// The secret under which indexes are read and stored, if any are. It must be the ledger's.
+    pub(crate) fn secret_for_indexes(&self) -> Option<&Secret> {
+        let (secret, _) = self.secret.as_ref().filter(|_| !self.doubts_indexes)?;
+        let is_its = |key: &Verifier| {
+            LogId::from_origin(key.name()).is_some_and(|it| signer(secret, &it).verifier() == key)
+        };
+        self.key.as_ref().is_none_or(is_its).then_some(secret)
     }
 
     /// Checks the key that the chain declares.

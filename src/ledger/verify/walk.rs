@@ -6,7 +6,7 @@
 use super::foreign;
 use super::position::Position;
 use super::trust::{Pin, Trust};
-use super::walker::{Visit, Walked, Walker};
+use super::walker::{Shortcut, Visit, Walked, Walker};
 use crate::canonical::Parser;
 use crate::disk;
 use crate::ledger::format::chain::{Chain, Identity, Link};
@@ -21,6 +21,9 @@ pub(crate) enum Start {
     ActiveFile,
 }
 
+/// By the first sequence of their segment. That of the oldest stands for the pruned leaves too.
+type Shortcuts<'a> = &'a dyn Fn(u64) -> Option<&'a Shortcut>;
+
 /// What a walk reads, and what it trusts.
 pub(crate) struct Walk<'a> {
     pub layout: &'a Layout,
@@ -31,17 +34,35 @@ pub(crate) struct Walk<'a> {
 impl Walk<'_> {
     /// `None` if there is no ledger and no sign of one.
     pub fn from(&self, start: Start, visit: Visit<'_>) -> Result<Option<Walked>, Error> {
-        if self.snapshot.checkpoint.is_none() && !self.snapshot.has_records() {
-            return match self.trust.sign_of_ledger() {
-                Some(by) => Err(self.vanished(&by)),
-                None => Ok(None),
-            };
+        if !self.has_ledger()? {
+            return Ok(None);
         }
         let from = match start {
             Start::Beginning => 0,
             Start::ActiveFile => u64::MAX,
         };
-        self.through_files(from, None, visit).map(Some)
+        self.through_files(from, None, &|_| None, visit).map(Some)
+    }
+
+    /// From the beginning, without the lines of the segments whose shortcuts can be taken.
+    pub fn with_shortcuts(
+        &self,
+        shortcuts: Shortcuts<'_>,
+        visit: Visit<'_>,
+    ) -> Result<Walked, Error> {
+        if !self.has_ledger()? {
+            return Err(Cause::NoLedger.in_file(self.layout.active()));
+        }
+        self.through_files(0, None, shortcuts, visit)
+    }
+
+    /// An error if there is none although there is a sign of one.
+    fn has_ledger(&self) -> Result<bool, Error> {
+        let exists = self.snapshot.checkpoint.is_some() || self.snapshot.has_records();
+        match self.trust.sign_of_ledger() {
+            Some(by) if !exists => Err(self.vanished(&by)),
+            _ => Ok(exists),
+        }
     }
 
     /// Reads what was added since `known`, and confirms that `known` is still part of the chain,
@@ -53,7 +74,7 @@ impl Walk<'_> {
         let log_id = (self.snapshot.checkpoint.as_ref()).and_then(KeptCheckpoint::log_id);
         let is_same_chain = log_id.as_ref() == Some(&known.chain.identity.log_id);
         let from = if is_same_chain { known.chain.size() } else { 0 };
-        self.through_files(from, Some(known), &mut |line| {
+        self.through_files(from, Some(known), &|_| None, &mut |line| {
             if line.sequence >= from {
                 visit(line);
             }
@@ -96,6 +117,7 @@ impl Walk<'_> {
         &self,
         from: u64,
         known: Option<&Position>,
+        shortcuts: Shortcuts<'_>,
         visit: Visit<'_>,
     ) -> Result<Walked, Error> {
         let Self {
@@ -122,7 +144,8 @@ impl Walk<'_> {
         let start = chain.tree.clone();
         let mut walker = Walker::new(chain, pins, own_head, visit);
         let is_pruned = start.size() > from;
-        let leaves = is_pruned.then(|| walker.cross_pruned(layout, &start));
+        let needs_leaves = shortcuts(start.size()).is_none() || walker.has_pin_before(start.size());
+        let leaves = (is_pruned && needs_leaves).then(|| walker.cross_pruned(layout, &start));
         if leaves.as_ref().is_none_or(Result::is_ok) {
             walker.check_pins(&first_file)?;
         } else {
@@ -132,6 +155,10 @@ impl Walk<'_> {
 
         for &first in segments {
             let path = layout.segment(first);
+            if shortcuts(first).is_some_and(|shortcut| walker.skip(shortcut)) {
+                walker.check_pins(&path)?;
+                continue;
+            }
             let file = disk::open(&path)?;
             walker.file = None;
             walker.read(&Stretch::whole(&file, &path)?, false)?;

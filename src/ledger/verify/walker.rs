@@ -2,13 +2,16 @@
 
 use std::path::Path;
 
+use serde::{Deserialize, Serialize};
+
 use super::position::{ActiveFile, Landmark, Position};
 use super::trust::{KeySource, Pin};
+use crate::digest::Digest;
 use crate::ledger::format::chain::{Chain, Line, Link};
 use crate::ledger::format::leaves;
 use crate::ledger::format::lines::{FilePlace, RawLine, Stretch};
 use crate::ledger::format::snapshot::KeptCheckpoint;
-use crate::ledger::{Cause, Error, Layout, Record};
+use crate::ledger::{Cause, Error, Layout};
 use crate::tlog::Frontier;
 
 pub(crate) type Visit<'a> = &'a mut dyn FnMut(&Line<'_>);
@@ -17,6 +20,17 @@ pub(crate) struct Walked {
     pub position: Position,
     /// Where crash debris begins in the active file.
     pub debris: Option<FilePlace>,
+}
+
+/// Where a closed segment took an earlier walk. It holds for as long as the file is not touched.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Shortcut {
+    pub first: u64,
+    /// The hash of the record before the segment.
+    pub follows: Option<Digest>,
+    pub tree: Frontier,
+    pub last_hash: Option<Digest>,
+    pub pruned_before: u64,
 }
 
 /// The state of a walk from one line to the next.
@@ -73,6 +87,24 @@ impl<'a> Walker<'a> {
         Ok(())
     }
 
+    /// Passes a segment without its lines. False if it does not continue the chain, or if a
+    /// checkpoint lies within it or before it: only its lines can tell then.
+    pub fn skip(&mut self, shortcut: &Shortcut) -> bool {
+        let end = shortcut.tree.size();
+        let is_next =
+            (shortcut.first, shortcut.follows) == (self.chain.size(), self.chain.last_hash);
+        if !is_next || self.has_pin_before(end) || self.signed < end {
+            return false;
+        }
+        (self.chain.tree, self.chain.last_hash) = (shortcut.tree.clone(), shortcut.last_hash);
+        self.pruned_before = self.pruned_before.max(shortcut.pruned_before);
+        true
+    }
+
+    pub fn has_pin_before(&self, size: u64) -> bool {
+        self.pins.last().is_some_and(|pin| pin.size < size)
+    }
+
     /// Reads on to the end of a file, or to where crash debris begins.
     pub fn read(
         &mut self,
@@ -114,20 +146,9 @@ impl<'a> Walker<'a> {
         let file = (self.file).get_or_insert_with(|| ActiveFile::new(link.sequence, landmark));
         file.last = landmark;
         file.pass(raw);
-        let line = Line {
-            sequence: link.sequence,
-            collected_at: link.collected_at,
-            leaf: &link.leaf,
-            signed: link.sequence < self.signed,
-            bytes,
-            link,
-        };
-        if line.signed
-            && line.kind() == "pruned"
-            && let Some(Record::Pruned(pruned)) = line.record()
-        {
-            self.pruned_before = self.pruned_before.max(pruned.before_sequence);
-        }
+        let place = raw.start.offset..raw.end().offset;
+        let line = Line::new(bytes, link, link.sequence < self.signed, place);
+        self.pruned_before = self.pruned_before.max(line.pruned_before());
         (self.visit)(&line);
         Ok(())
     }

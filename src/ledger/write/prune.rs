@@ -4,7 +4,7 @@ use crate::disk;
 use crate::ledger::format::leaves;
 use crate::ledger::record::{FileDigest, Pruned};
 use crate::ledger::{
-    Cause, Error, Line, Record, Source, Trust, Writer, WriterOptions, read, secret,
+    Cause, Error, Line, Record, Source, Trust, Writer, WriterOptions, index, read, secret,
 };
 use crate::tlog::Hash;
 
@@ -78,6 +78,7 @@ pub fn prune(options: WriterOptions, before_ms: i64) -> Result<Pruning, Error> {
         }
         Ok(())
     })?;
+    index::remove_unused(&layout);
     Ok(Pruning {
         records: end - start,
         files,

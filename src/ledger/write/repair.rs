@@ -10,7 +10,7 @@ use crate::ledger::format::lines::Stretch;
 use crate::ledger::format::snapshot::read_checkpoint;
 use crate::ledger::record::{FileDigest, LogId, Restart, Segment, TreeHead};
 use crate::ledger::verify::trust;
-use crate::ledger::{Cause, Error, Layout, Record, Writer, WriterOptions, secret};
+use crate::ledger::{Cause, Error, Layout, Record, Writer, WriterOptions, index, secret};
 
 #[derive(Debug)]
 pub struct Repair {
@@ -128,6 +128,7 @@ fn move_aside(layout: &Layout, folder_name: &str) -> Result<(), Error> {
         }
         disk::rename(&path, &target)?;
     }
+    index::remove_unused(layout);
     disk::sync_folder(&folder)?;
     Ok(disk::sync_folder(layout.folder())?)
 }

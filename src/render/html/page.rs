@@ -101,7 +101,7 @@ struct CheckRow {
 }
 
 impl Page {
-    pub fn new(integrity: Integrity, selection: &Selection<'_>, setting: &PageOptions<'_>) -> Self {
+    pub fn new(integrity: Integrity, selection: &Selection, setting: &PageOptions<'_>) -> Self {
         let end_states: HashMap<_, _> = (selection.end_states.iter())
             .map(|state| (state.session_id_hash, state))
             .collect();

@@ -1,0 +1,183 @@
+// What a question costs after a heavy user's year, against a tenth of that and against `verify`.
+
+import { execFileSync, spawnSync } from 'node:child_process'
+import { mkdirSync, statSync, utimesSync, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { zstdCompressSync } from 'node:zlib'
+import {
+  BIN,
+  bytesIn,
+  inFolder,
+  ledgerIn,
+  mount,
+  peakMiB,
+  play,
+  race,
+  requireWhole,
+  timed,
+} from './measure.js'
+import { atLeast, atMost, figure, heading, row } from './table.js'
+import { Workload } from './workload.js'
+
+/** @import { Scale } from './run.js' */
+
+const SESSIONS = 1500
+const TURNS_PER_SESSION = 17
+/** They make 100 records a turn. */
+const STEPS_PER_TURN = 16
+const SESSION_INTERVAL_MS = (365 * 24 * 3600_000) / SESSIONS
+const SESSIONS_PER_START = 10
+const PASS = `${'.'.repeat(42)} [100%]\n42 passed in 0.31s\n`
+/** The last steps of a turn, last first. */
+const CHECKS = [
+  ['python -m pytest -q', PASS],
+  ['ruff check .', 'All checks passed!\n'],
+  ['python -m pytest -q tests/test_price.py', PASS],
+]
+
+/** @param {Workload} workload */
+function addTurn(workload) {
+  workload.turn(() => {
+    workload.event('user/message', { content: [{ type: 'text', text: workload.text(100) }] })
+    for (let step = STEPS_PER_TURN; step > 0; step--) {
+      const [command, output] = CHECKS[step - 1] ?? ['cat price.py', workload.text(300)]
+      workload.event('step/start', { step })
+      workload.event('assistant/message', { step, text: workload.text(200) })
+      workload.bash(command, output)
+      workload.event('step/end', { step })
+    }
+  })
+}
+
+/**
+ * Writes the session as DSH does, with the time of its last event on the file.
+ * @param {string} home
+ * @param {import('./workload.js').Observation[]} observations
+ */
+function store(home, observations) {
+  const events = observations.filter(([feed]) => feed === 'session/event').map((it) => it[2])
+  const header = { type: 'session', ...observations[0][1].header, createdAt: events[0].time }
+  const frames = [[header], events].map((rows) =>
+    zstdCompressSync(rows.map((it) => `${JSON.stringify(it)}\n`).join('')),
+  )
+  const file = join(home, 'sessions', 'shop', header.id, 'session.jsonl.zstd')
+  mkdirSync(dirname(file), { recursive: true })
+  writeFileSync(file, Buffer.concat(frames))
+  utimesSync(file, new Date(), new Date(events.at(-1).time))
+}
+
+/**
+ * Records sessions up to now in one repository, each on other code. It takes a few more than
+ * `least`, to leave the active file half full: every command reads all of that.
+ * @param {string} home
+ * @param {number} least
+ * @param {number} segmentBytes
+ * @returns {Promise<number>} how many
+ */
+async function record(home, least, segmentBytes) {
+  const [project, workload, now] = [join(home, 'shop'), new Workload(), Date.now()]
+  execFileSync('git', ['init', '--quiet', project])
+  let [count, plugin] = [least, await mount(home, { segmentBytes })]
+  for (let number = 0; number < count; number++) {
+    writeFileSync(join(project, 'price.py'), `TAX = ${number}\n`)
+    // A check that begins in the same step of the file clock would vouch for no code.
+    await sleep(15)
+    workload.observations = []
+    workload.beginSession(`s-${number}`, project, now - (count - number) * SESSION_INTERVAL_MS)
+    for (let turn = 0; turn < TURNS_PER_SESSION; turn++) addTurn(workload)
+    play(plugin, workload.observations)
+    store(home, workload.observations)
+    await plugin.caughtUp()
+    if (number === 0) {
+      const share = bytesIn(dirname(ledgerIn(home))) / segmentBytes
+      count = Math.round((Math.ceil(least * share - 0.5) + 0.5) / share)
+    } else if (number % SESSIONS_PER_START === 0) {
+      await plugin.dispose()
+      plugin = await mount(home, { segmentBytes })
+    }
+  }
+  await plugin.dispose()
+  return count
+}
+
+/**
+ * A session in the middle of the history stands for any.
+ * @param {string} home
+ * @param {number} sessions
+ * @returns {Record<string, string[]>}
+ */
+function questions(home, sessions) {
+  const session = ['--session', `s-${sessions >> 1}`]
+  return {
+    'log -n 1': ['log', '-n', '1'],
+    'log --session': ['log', ...session],
+    'log --since 1d': ['log', '--since', '1d'],
+    tested: ['tested', '--project', join(home, 'shop')],
+    status: ['status'],
+    checkpoint: ['checkpoint'],
+    prove: ['prove', ...session, '--turn', '9'],
+    'audit --session': ['audit', ...session],
+    'scan --since 1d': ['scan', '--since', '1d'],
+  }
+}
+
+/**
+ * Times a whole process, which must answer without a finding or a warning.
+ * @param {string} home
+ * @param {string[]} args
+ */
+const ask = (home, args) => () =>
+  timed(() => {
+    const { status, stdout, stderr } = spawnSync(
+      process.execPath,
+      [BIN, ...args, '--dsh-home', home],
+      { maxBuffer: Infinity },
+    )
+    if (status !== 0 || stdout.length === 0 || stderr.length > 0) {
+      throw new Error(`${args.join(' ')} exited ${status}: ${stderr}${stdout.subarray(0, 999)}`)
+    }
+  })
+
+/** @type {(timing: { ms: number }) => string} */
+const time = ({ ms }) => `${figure(ms)} ms`
+
+/** @param {Scale} scale */
+export function year({ rounds, part }) {
+  const segmentBytes = Math.max(part(32 << 20), 2 << 20)
+  return inFolder((small) =>
+    inFolder(async (large) => {
+      const inTenth = questions(small, await record(small, part(SESSIONS / 10), segmentBytes))
+      const sessions = await record(large, part(SESSIONS), segmentBytes)
+      const [records, folder] = [await requireWhole(large), dirname(ledgerIn(large))]
+      const bytes = bytesIn(folder)
+      const first = await ask(large, ['checkpoint'])()
+      const { verify, all } = await race(Math.min(rounds, 3), {
+        verify: ask(large, ['verify']),
+        all: ask(large, ['log', '--json']),
+      })
+
+      const turns = sessions * TURNS_PER_SESSION
+      const about = `${turns} turns, ${sessions} sessions, ${records} records, ${figure(bytes / 1e6)} MB`
+      const columns = ['A tenth', 'A year', 'Against a tenth', `Against verify, ${time(verify)}`]
+      heading(`A year: ${about}`, ['Command', ...columns])
+      for (const [name, args] of Object.entries(questions(large, sessions))) {
+        const { tenth, whole } = await race(rounds, {
+          tenth: ask(small, inTenth[name]),
+          whole: ask(large, args),
+        })
+        const ratios = [atMost(whole.ms / tenth.ms, 1.5), atLeast(verify.ms / whole.ms, 15)]
+        row(`\`${name}\``, time(tenth), time(whole), ...ratios)
+      }
+      row('`log --json`', '', time(all), '', atLeast(verify.ms / all.ms, 3))
+      row('The first command, which makes the indexes', '', time(first), '', figure(verify.ms / first.ms))
+
+      heading('Memory and disk for that year', ['Measure', 'Figure'])
+      const beyondIdle = peakMiB('log', '--json', '--dsh-home', large) - peakMiB('--version')
+      row('`log --json`, MiB beyond idle', atMost(beyondIdle, 64))
+      row('Indexes, % of the ledger', atMost((100 * (bytesIn(folder) - bytes)) / bytes, 10))
+      const filled = [small, large].map((it) => figure(statSync(ledgerIn(it)).size / segmentBytes))
+      row('The active file as a share of a segment, in the tenth and the year', filled.join(', '))
+    }),
+  )
+}

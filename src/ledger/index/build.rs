@@ -1,0 +1,202 @@
+//! Makes the index of a file from its lines, as a walk hands them over.
+
+use std::collections::HashMap;
+use std::mem;
+
+use sha2::{Digest as _, Sha256};
+
+use super::content::{BLOCK_RECORDS, Extent, Index, IndexedSession, IndexedWriter, Mark, MarkKind};
+use crate::ledger::format::chain::Chain;
+use crate::ledger::verify::walker::Shortcut;
+use crate::ledger::{Line, Record};
+use crate::turn::TurnSummary;
+
+const TURN_START: &str = r#""eventType":"turn/start""#;
+
+pub(super) struct Builder {
+    index: Index,
+    writers: Places,
+    sessions: Places,
+    /// The bytes and the leaves of the block that is not complete yet.
+    block: Option<(u64, u64, Sha256)>,
+}
+
+/// Numbers texts in the order in which they come.
+#[derive(Default)]
+struct Places {
+    all: HashMap<String, usize>,
+    /// Most lines have the text of the line before, and comparing is cheaper than hashing.
+    last: Option<(String, usize)>,
+}
+
+impl Places {
+    /// `add` stores what a new text stands for, and gives its place.
+    fn of(&mut self, text: &str, add: impl FnOnce() -> Option<usize>) -> Option<usize> {
+        if self.last.as_ref().is_none_or(|(last, _)| last != text) {
+            let place = self.all.get(text).copied().or_else(add)?;
+            self.all.insert(text.to_owned(), place);
+            self.last = Some((text.to_owned(), place));
+        }
+        self.last.as_ref().map(|(_, place)| *place)
+    }
+}
+
+impl Builder {
+    /// `None` unless `line` is the `segment` record that begins a file.
+    pub fn before(line: &Line<'_>) -> Option<Self> {
+        let chain = Chain::before_segment(line.link, line.bytes).ok()?;
+        let index = Index {
+            subtrees: chain.tree.placed_subtrees().collect(),
+            shortcut: Shortcut {
+                first: line.sequence,
+                follows: chain.last_hash,
+                tree: chain.tree,
+                ..Shortcut::default()
+            },
+            ..Index::default()
+        };
+        Some(Self {
+            index,
+            writers: Places::default(),
+            sessions: Places::default(),
+            block: None,
+        })
+    }
+
+    pub fn take(&mut self, line: &Line<'_>) {
+        let (writer, session) = (self.writer(line), self.session(line));
+        let sequence = line.sequence;
+        let kind = self.mark(line, writer, session);
+        (self.index.marks).extend(kind.map(|kind| Mark { sequence, kind }));
+
+        let index = &mut self.index;
+        index.unsigned += u64::from(!line.signed);
+        index.last_collected_at = line.collected_at;
+        index.shortcut.last_hash = Some(line.link.hash);
+        index.shortcut.tree.grow(*line.leaf, |leaves, root| {
+            if leaves.end - leaves.start >= BLOCK_RECORDS {
+                index.subtrees.push((leaves, *root));
+            }
+        });
+        let begin = || (line.offset, line.end, Sha256::new());
+        let (_, end, leaves) = self.block.get_or_insert_with(begin);
+        *end = line.end;
+        leaves.update(line.leaf);
+        if (sequence + 1).is_multiple_of(BLOCK_RECORDS) {
+            self.end_block();
+        }
+    }
+
+    pub fn finish(mut self) -> Index {
+        self.end_block();
+        for session in &mut self.index.sessions {
+            session.codes.sort_unstable();
+            session.codes.dedup();
+        }
+        self.index
+    }
+
+    fn end_block(&mut self) {
+        let extent = mem::take(&mut self.block).map(|(offset, end, leaves)| Extent {
+            offset,
+            length: end - offset,
+            digest: leaves.finalize().into(),
+        });
+        self.index.blocks.extend(extent);
+    }
+
+    fn writer(&mut self, line: &Line<'_>) -> usize {
+        let (instance, writers) = (line.instance(), &mut self.index.writers);
+        let add = || {
+            writers.push(IndexedWriter {
+                instance: instance.to_owned(),
+                last_record_at: 0,
+                is_open: None,
+            });
+            Some(writers.len() - 1)
+        };
+        let place = self.writers.of(instance, add).unwrap_or_default();
+        writers[place].last_record_at = line.collected_at;
+        place
+    }
+
+    fn session(&mut self, line: &Line<'_>) -> Option<usize> {
+        let (text, sessions) = (line.session()?, &mut self.index.sessions);
+        let place = self.sessions.of(text, || {
+            sessions.push(IndexedSession {
+                id_hash: text.parse().ok()?,
+                parent: None,
+                codes: Vec::new(),
+                blocks: Vec::new(),
+            });
+            Some(sessions.len() - 1)
+        })?;
+        let (blocks, block) = (&mut sessions[place].blocks, self.index.blocks.len());
+        if blocks.last() != Some(&block) {
+            blocks.push(block);
+        }
+        Some(place)
+    }
+
+    fn mark(&mut self, line: &Line<'_>, writer: usize, session: Option<usize>) -> Option<MarkKind> {
+        let index = &mut self.index;
+        let note = || MarkKind::Note(line.text().to_owned());
+        let mark = match line.kind() {
+            "session-event" if !line.text().contains(TURN_START) => return None,
+            "session-event" => match (line.record(), session) {
+                (Some(Record::SessionEvent(start)), Some(session)) => Some(MarkKind::TurnStart {
+                    writer,
+                    session,
+                    seq: start.event_seq,
+                    time: start.event_time,
+                }),
+                _ => None,
+            },
+            "turn-summary" => {
+                (super::summary(line.bytes).zip(session)).map(|(summary, session)| {
+                    (index.sessions[session].codes).extend(summary.tree_hashes());
+                    mark_of(&summary, line, writer, session)
+                })
+            }
+            "session" => match (line.record(), session) {
+                (Some(Record::Session(record)), Some(session)) => {
+                    let session = &mut index.sessions[session];
+                    let parent = record.parent_session_id_hash.filter(|_| record.subagent);
+                    session.parent = parent.or(session.parent);
+                    return None;
+                }
+                _ => None,
+            },
+            "gap" => line.record().map(|_| note()),
+            "pruned" => {
+                let excused = &mut index.shortcut.pruned_before;
+                *excused = line.pruned_before().max(*excused);
+                Some(note())
+            }
+            "segment" | "recovery" => Some(note()),
+            kind @ ("open" | "close") => {
+                index.writers[writer].is_open = Some(kind == "open");
+                return None;
+            }
+            _ => return None,
+        };
+        Some(mark.unwrap_or(MarkKind::Unreadable))
+    }
+}
+
+fn mark_of(summary: &TurnSummary, line: &Line<'_>, writer: usize, session: usize) -> MarkKind {
+    MarkKind::Summary {
+        writer,
+        session,
+        turn: summary.turn,
+        end_seq: summary.turn_end_seq,
+        ended_at: summary.ended_at,
+        is_flagged: !summary.flags.is_empty(),
+        is_signed: line.signed,
+        extent: Extent {
+            offset: line.offset,
+            length: line.length(),
+            digest: Sha256::digest(line.leaf).into(),
+        },
+    }
+}

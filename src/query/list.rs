@@ -1,0 +1,141 @@
+//! Turns and holes, oldest first. Selecting goes by their heads, so that few are read whole.
+
+use std::collections::HashMap;
+
+use super::Hole;
+use crate::digest::Digest;
+use crate::ledger::Error;
+use crate::turn::{self, TurnSummary};
+
+/// One entry of a listing.
+#[derive(Clone, Debug)]
+pub struct Item {
+    pub subject: Subject,
+    /// It is a summary from a ledger, and no checkpoint covers it.
+    pub is_unsigned: bool,
+    /// The ledger's own line, where that is wanted.
+    pub record: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Subject {
+    Turn(Box<TurnSummary>),
+    Hole(Hole),
+}
+
+/// As much of an item as a filter needs.
+pub(super) enum Head {
+    Turn(TurnHead),
+    Hole(Box<Hole>),
+}
+
+pub(super) struct TurnHead {
+    pub session: Digest,
+    pub turn: u64,
+    pub ended_at: i64,
+    pub is_flagged: bool,
+}
+
+/// An item is named by its place among the heads.
+#[derive(Clone, Copy)]
+pub(super) struct List<'a> {
+    pub heads: &'a [Head],
+    pub item: &'a dyn Fn(usize) -> Result<Item, Error>,
+}
+
+impl From<Subject> for Item {
+    fn from(subject: Subject) -> Self {
+        Self {
+            subject,
+            is_unsigned: false,
+            record: None,
+        }
+    }
+}
+
+impl Item {
+    pub fn summary(&self) -> Option<&TurnSummary> {
+        match &self.subject {
+            Subject::Turn(summary) => Some(summary),
+            Subject::Hole(_) => None,
+        }
+    }
+
+    pub fn hole(&self) -> Option<&Hole> {
+        match &self.subject {
+            Subject::Turn(_) => None,
+            Subject::Hole(hole) => Some(hole),
+        }
+    }
+
+    pub(super) fn head(&self) -> Head {
+        match &self.subject {
+            Subject::Turn(summary) => Head::Turn(TurnHead {
+                session: summary.session_id_hash,
+                turn: summary.turn,
+                ended_at: summary.ended_at,
+                is_flagged: !summary.flags.is_empty(),
+            }),
+            Subject::Hole(hole) => Head::Hole(hole.clone().into()),
+        }
+    }
+}
+
+impl Head {
+    pub fn turn(&self) -> Option<&TurnHead> {
+        match self {
+            Self::Turn(turn) => Some(turn),
+            Self::Hole(_) => None,
+        }
+    }
+
+    pub fn hole(&self) -> Option<&Hole> {
+        match self {
+            Self::Turn(_) => None,
+            Self::Hole(hole) => Some(hole),
+        }
+    }
+
+    pub fn time(&self) -> i64 {
+        match self {
+            Self::Turn(turn) => turn.ended_at,
+            Self::Hole(hole) => hole.time,
+        }
+    }
+}
+
+impl List<'_> {
+    /// The places of the holes and of the turns of the sessions that `is_wanted`, less the summaries
+    /// that another of the same turn replaces.
+    pub fn current(&self, mut is_wanted: impl FnMut(&Digest) -> bool) -> Result<Vec<usize>, Error> {
+        let mut places = Vec::new();
+        let (mut firsts, mut repeated) = (HashMap::new(), Vec::new());
+        for (place, head) in self.heads.iter().enumerate() {
+            if let Head::Turn(head) = head {
+                if !is_wanted(&head.session) {
+                    continue;
+                }
+                let first = *firsts.entry((head.session, head.turn)).or_insert(place);
+                repeated.extend(
+                    (first != place)
+                        .then_some([first, place])
+                        .into_iter()
+                        .flatten(),
+                );
+            }
+            places.push(place);
+        }
+        repeated.sort_unstable();
+        repeated.dedup();
+        let items = self.items(&repeated)?;
+        let mut standing =
+            turn::standing(&Vec::from_iter(items.iter().filter_map(Item::summary))).into_iter();
+        repeated.retain(|_| standing.next() == Some(false));
+        places.retain(|place| repeated.binary_search(place).is_err());
+        Ok(places)
+    }
+
+    pub fn items(&self, places: &[usize]) -> Result<Vec<Item>, Error> {
+        places.iter().map(|&place| (self.item)(place)).collect()
+    }
+}
