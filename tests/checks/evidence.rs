@@ -60,6 +60,9 @@ cases! { statuses;
     another_reporter: "pytest -qq", 0, "..   [100%]\n" => "succeeded";
     output_out_of_view: "pytest > out.log 2>&1", 0, "" => "succeeded";
     a_file_that_only_defines_tests: "python3 test_price.py", 0, "" => "inconclusive";
+    a_script_whose_total_is_on_a_later_line: "./test.sh", 0, "starting\n1..3\ndone\n" => "succeeded";
+    a_script_that_skips_on_a_later_line: "./test.sh", 0, "testing\nskipping the database\ndone\n" => "inconclusive";
+    a_script_whose_line_ends_in_a_failure: "./test.sh", 0, "testing\nlogin: failed\ndone\n" => "inconclusive";
     a_script_that_says_it_has_none: "npm test", 0, "\n> a@1.0.0 test\n> echo no tests yet\n\nno tests yet\n" => "inconclusive";
     a_script_that_tests: "./test.sh", 0, "all 4 cases are correct\n" => "succeeded";
     a_script_that_fails_with_exit_0: "./test.sh", 0, "ok total\nFAIL tax\n" => "inconclusive";
@@ -122,5 +125,7 @@ cases! { statuses;
     a_missing_source: "make test", 2, "make: *** No rule to make target 'a.c', needed by 'test'.  Stop.\n" => "failed";
     a_missing_path: "pytest tests/tpyo.py", 4, "ERROR: file or directory not found: tests/tpyo.py\n\nno tests ran in 0.00s\n" => "not-run";
     a_missing_import: "python3 test_a.py", 1, "ModuleNotFoundError: No module named 'a'\n" => "failed";
+    such_a_message_among_other_lines: "make test", 2, "starting\nmake: *** No rule to make target 'test'.  Stop.\nleaving\n" => "not-run";
+    such_a_message_across_two_lines: "npm test", 1, "ERR_PNPM_NO_SCRIPT\nMissing script: test\n" => "failed";
     a_test_that_prints_such_a_message: "pytest", 1, &format!("sh: 1: pytest: not found\n{FAIL}") => "failed";
 }

@@ -19,24 +19,24 @@ static NO_TASK: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 static NOTHING_TO_DO: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^g?make: (Nothing to be done for |.+ is up to date\.)"));
+    LazyLock::new(|| pattern(r"(?m)^g?make: (Nothing to be done for |.+ is up to date\.)"));
 static TEST_TOTAL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
-        r"(?i-u)\b[1-9]\d* ((tests?|specs?|examples?|scenarios?) )?\(?(passed|passing|pass|ok|succeeded)\b",
+        r"(?im-u)\b[1-9]\d* ((tests?|specs?|examples?|scenarios?) )?\(?(passed|passing|pass|ok|succeeded)\b",
         r#"|\b(passed|passes|pass|numPassedTests|tests)"?[:= ] *"?[1-9]"#,
         r#"|\[100%\]|"Action":"pass"|^1\.\.[1-9]"#,
     ))
 });
 static TESTING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
-        r"(?i-u:\b(pass(ed|es|ing)?|ok|succe(ss|ed)\w*|testing|tested|correct(ly)?|verified|expected|all good)\b",
+        r"(?im-u:\b(pass(ed|es|ing)?|ok|succe(ss|ed)\w*|testing|tested|correct(ly)?|verified|expected|all good)\b",
         r"|\b[1-9]\d* (tests?|specs?|examples?|assertions?|checks?|cases?)\b|^[ #=*>-]*(running )?tests?( |:))",
         r"|[✓✔✅√]|通过|成功|测试",
     ))
 });
 static FAILED_OR_ABSENT_TEST: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
-        r"^ +[0-9]+\) |^ *not ok |^\s*[✗✖✘❌]|(?-u:\bFAIL(ED)?\b)|失败($|[^:：0 ])",
+        r"(?m)^ +[0-9]+\) |^ *not ok |^\s*[✗✖✘❌]|(?-u:\bFAIL(ED)?\b)|失败($|[^:：0 ])",
         r"|(?i-u:\b(no|0) tests?\b|^(skipped:|skipping\b|usage:)|(:|\.\.\.) ?failed$",
         r"|\b[1-9]\d* (tests? )?(failed|failing|failures?)\b|\bfail(ed|ures?) ?[:=] *[1-9])",
     ))
@@ -54,22 +54,19 @@ pub fn has_error(lines: &[&str]) -> bool {
 
 /// A workspace filter matched nothing, which pnpm, Turbo and Nx count as a success.
 pub fn found_no_task(lines: &[&str]) -> bool {
-    lines.iter().any(|line| NO_TASK.is_match(line))
+    NO_TASK.is_match(&lines.join("\n"))
 }
 
 /// Make took its target for a file that is up to date.
 pub fn found_nothing_to_do(lines: &[&str]) -> bool {
-    lines.iter().any(|line| NOTHING_TO_DO.is_match(line))
+    NOTHING_TO_DO.is_match(&lines.join("\n"))
 }
 
 /// Whether the lines speak of tests, and of none that failed. Of a runner whose reporter is not
 /// read, a closing total is asked.
 pub fn shows_tests(lines: &[&str], needs_total: bool) -> bool {
-    let is_for =
-        |line: &&str| TEST_TOTAL.is_match(line) || (!needs_total && TESTING.is_match(line));
-    let is_against =
-        |line: &&str| FAILED_OR_ABSENT_TEST.is_match(&ZERO_COUNT.replace_all(line, ""));
-    let is_no_commit = |line: &str| !COMMIT.is_match(line);
-    let lines = || lines.iter().copied();
-    lines().filter(is_for).any(is_no_commit) && !lines().filter(is_against).any(is_no_commit)
+    let is_commit = |line: &&str| line.starts_with('[') && COMMIT.is_match(line);
+    let text = Vec::from_iter(lines.iter().copied().filter(|line| !is_commit(line))).join("\n");
+    ((!needs_total && TESTING.is_match(&text)) || TEST_TOTAL.is_match(&text))
+        && !FAILED_OR_ABSENT_TEST.is_match(&ZERO_COUNT.replace_all(&text, ""))
 }

@@ -62,6 +62,13 @@ const OPERANDS: &[&str] = &[
 
 static PATTERNS: LazyLock<[Regex; 2]> =
     LazyLock::new(|| [PROGRAMS, OPERANDS].map(|patterns| pattern(&patterns.join("|"))));
+/// Most outputs have no such message, which one search of the whole text shows. It may also match
+/// across lines.
+static ANY: LazyLock<Regex> =
+    LazyLock::new(|| pattern(&format!("(?m){}", [PROGRAMS, OPERANDS].concat().join("|"))));
+
+/// Such messages come first, if nothing ran.
+const MAX_MISSING: usize = 16;
 
 /// What was not there.
 #[derive(Clone, Copy, Debug)]
@@ -71,7 +78,15 @@ pub enum Missing<'a> {
     Project,
 }
 
-pub fn find<'a>(line: &'a str) -> Option<Missing<'a>> {
+pub fn find<'a>(lines: &[&'a str]) -> Vec<Missing<'a>> {
+    if !ANY.is_match(&lines.join("\n")) {
+        return Vec::new();
+    }
+    let found = lines.iter().filter_map(|line| in_line(line));
+    found.take(MAX_MISSING).collect()
+}
+
+fn in_line<'a>(line: &'a str) -> Option<Missing<'a>> {
     let named = |pattern: &Regex| {
         let found = pattern.is_match(line).then(|| pattern.captures(line))??;
         Some(

@@ -165,20 +165,21 @@ static PATTERNS: LazyLock<RegexSet> = LazyLock::new(|| {
 
 /// What the lines say, in their order, each with its index.
 pub fn signs(lines: &[&str]) -> Vec<(usize, Format, Sign)> {
-    let mut hits = vec![Vec::new(); RULES.len()];
+    let mut hits = Vec::new();
     for (index, line) in lines.iter().enumerate() {
         if PATTERNS.is_match(line.as_bytes()) {
-            for rule in PATTERNS.matches(line.as_bytes()) {
-                hits[rule].push(index);
-            }
+            let rules = PATTERNS.matches(line.as_bytes());
+            hits.extend(rules.into_iter().map(|rule| (rule, index)));
         }
     }
+    hits.sort_unstable();
 
     let mut signs = Vec::new();
-    for ((format, rule), hits) in RULES.iter().zip(&hits) {
+    for hits in hits.chunk_by(|one, next| one.0 == next.0) {
+        let (format, rule) = &RULES[hits[0].0];
         let mut start = 0;
-        for (nth, &index) in hits.iter().enumerate() {
-            let end = hits.get(nth + 1).copied().unwrap_or(lines.len());
+        for (nth, &(_, index)) in hits.iter().enumerate() {
+            let end = hits.get(nth + 1).map_or(lines.len(), |next| next.1);
             let sign = match rule.meaning {
                 Meaning::Fixed(sign) => Some(sign),
                 Meaning::Judged(judge) => judge(&Place {

@@ -9,6 +9,8 @@ use crate::shell::Shell;
 
 const MAX_SCRIPT_BYTES: usize = 2048;
 
+/// How the lines of `PACKAGE` and `NOTICE` begin.
+const OPENINGS: [&str; 3] = ["> ", "npm ", "yarn "];
 static PACKAGE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^(> |npm notice run )(\S+@\S* [^\s]+( .*)?|[\w:-]+)$"));
 static COMMAND: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(\[\S+\] )?\$ "));
@@ -16,7 +18,8 @@ static NOTICE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(npm (notice|warn)\
 
 /// Whether a task runner opens a script's output with this line.
 pub fn is_heading(line: &str) -> bool {
-    COMMAND.is_match(line) || (line.contains('@') && PACKAGE.is_match(line))
+    (line.starts_with(['[', '$']) && COMMAND.is_match(line))
+        || (line.contains('@') && PACKAGE.is_match(line))
 }
 
 /// What the scripts run, if that is in view, and the lines that their runner did not print itself.
@@ -24,9 +27,10 @@ pub fn separate<'a>(lines: &[&'a str]) -> (Option<Analysis>, Vec<&'a str>) {
     let (mut commands, mut rest) = (Vec::new(), Vec::new());
     let mut lines = lines.iter().copied().peekable();
     while let Some(line) = lines.next() {
-        // `captures` allocates even where nothing matches.
-        if PACKAGE.is_match(line)
-            && let Some(package) = PACKAGE.captures(line)
+        // Nearly every line ends here, which spares it the patterns.
+        if !(rest.is_empty() || OPENINGS.iter().any(|it| line.starts_with(it))) {
+            rest.push(line);
+        } else if let Some(package) = PACKAGE.captures(line)
             && let Some(command) = lines.next_if(|next| next.starts_with(&package[1]))
         {
             commands.push(&command[package[1].len()..]);

@@ -56,6 +56,8 @@ static TASK_PREFIX: LazyLock<Regex> =
 
 /// What a task printed, if a task runner has put its name before the line.
 pub fn without_task_prefix(line: &str) -> Option<&str> {
+    // Far cheaper than the pattern, and most lines have neither.
+    memchr::memchr2(b':', b']', line.as_bytes())?;
     TASK_PREFIX.find(line).map(|prefix| &line[prefix.end()..])
 }
 

@@ -19,8 +19,6 @@ use crate::shell::Shell;
 /// The lines of make's output that are tried as commands.
 const MAX_RECIPE_LINES: usize = 16;
 const MAX_RECIPE_BYTES: usize = 512;
-/// Such messages come first, if nothing ran.
-const MAX_MISSING: usize = 16;
 
 /// What the output says about one check.
 #[derive(Clone, Debug, Default)]
@@ -75,8 +73,7 @@ pub fn gather(plan: &Plan, printed: &Printed<'_>, echoes: &[Seen]) -> Evidence {
     let echoed: HashSet<&str> = plan.echoed.lines().map(str::trim_end).collect();
     for section in sections.iter().filter(|section| !section.checks.is_empty()) {
         let attributed = attribute(plan, section);
-        let missing = section.lines.iter().filter_map(|line| missing::find(line));
-        let missing: Vec<Missing> = missing.take(MAX_MISSING).collect();
+        let missing = missing::find(&section.lines);
         let delegates = |index: &&usize| {
             let check = &plan.invocations[**index];
             check.is_task && ![GIT_HOOK, UNKNOWN_PROGRAM].contains(&check.runner)
