@@ -14,12 +14,16 @@ impl List {
     }
 
     pub fn has(self, word: &str) -> bool {
-        self.entries().any(|entry| entry == word)
+        // The search is far faster than the split, and most words are not listed.
+        self.0.contains(word) && self.entries().any(|entry| entry == word)
     }
 
     /// Whether `argument` is listed, whole or as the name in `name=value`.
     pub fn has_option(self, argument: &str) -> bool {
-        let lists = |name| self.entries().any(|entry| is_same_option(entry, name));
+        let lists = |name: &str| match name.starts_with("--") {
+            true => self.entries().any(|entry| is_long_option(entry, name)),
+            false => self.has(name),
+        };
         lists(argument)
             || argument
                 .split_once('=')
@@ -70,14 +74,13 @@ impl List {
 }
 
 /// Many tools read `--list-tests` and `--listTests` alike.
-fn is_same_option(one: &str, other: &str) -> bool {
+fn is_long_option(entry: &str, name: &str) -> bool {
     fn letters(name: &str) -> impl Iterator<Item = u8> {
         name.bytes()
             .filter(|byte| *byte != b'-')
             .map(|byte| byte.to_ascii_lowercase())
     }
-    one == other
-        || (one.starts_with("--") && other.starts_with("--") && letters(one).eq(letters(other)))
+    entry.starts_with("--") && letters(entry).eq(letters(name))
 }
 
 /// Spells `-snj4` as `-s -n -j 4`, where `valued` holds the letters that take a value.

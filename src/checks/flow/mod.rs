@@ -181,14 +181,11 @@ impl Flow<'_> {
     fn background(&mut self, inner: &Step, paths: Paths) -> Paths {
         // The line may end at any point of the job, so its checks stay undecided.
         let job = self.subshell(inner, paths.clone(), Errexit::Either);
-        let mut reached = PossibleResults::default();
-        job.0.values().for_each(|results| reached.merge(*results));
-        let seen = job
-            .0
-            .keys()
-            .map(|state| state.seen)
-            .max()
-            .unwrap_or_default();
+        let (mut reached, mut seen) = (PossibleResults::default(), Seen::default());
+        for (state, results) in job.0 {
+            reached.merge(results);
+            seen = seen.max(state.seen);
+        }
         paths.branch(|state, mut results, next| {
             results.merge(reached);
             next.add(

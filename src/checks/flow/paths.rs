@@ -1,7 +1,5 @@
 //! Sets of paths through a command line, merged by the state in which they leave the shell.
 
-use std::collections::BTreeMap;
-
 use super::step::{Leave, PossibleResults, StatusSource, Trap, VariableId};
 
 /// The state of the shell on one path.
@@ -65,32 +63,34 @@ pub fn cases(known: Option<bool>) -> impl Iterator<Item = bool> {
         .filter(move |case| known.is_none_or(|known| known == *case))
 }
 
+/// In the order of their states. There are seldom more than two, for which a map costs far more.
 #[derive(Clone, Default, PartialEq)]
-pub struct Paths(pub BTreeMap<ShellState, PossibleResults>);
+pub struct Paths(pub Vec<(ShellState, PossibleResults)>);
 
 impl Paths {
     pub fn one(state: ShellState, results: PossibleResults) -> Self {
-        Self(BTreeMap::from([(state, results)]))
+        Self(vec![(state, results)])
     }
 
     pub fn add(&mut self, state: ShellState, results: PossibleResults) {
-        self.0.entry(state).or_default().merge(results);
+        match self.0.binary_search_by_key(&state, |path| path.0) {
+            Ok(at) => self.0[at].1.merge(results),
+            Err(at) => self.0.insert(at, (state, results)),
+        }
     }
 
     pub fn merge(&mut self, other: Self) {
-        other
-            .0
-            .into_iter()
-            .for_each(|(state, results)| self.add(state, results));
+        if self.0.is_empty() {
+            *self = other;
+        } else {
+            (other.0.into_iter()).for_each(|(state, results)| self.add(state, results));
+        }
     }
 
     /// Removes and returns the paths whose state matches.
     pub fn take(&mut self, matches: impl Fn(&ShellState) -> bool) -> Self {
-        let (taken, kept) = std::mem::take(&mut self.0)
-            .into_iter()
-            .partition(|(state, _)| matches(state));
-        self.0 = kept;
-        Self(taken)
+        let kept = self.0.extract_if(.., |path| !matches(&path.0)).collect();
+        std::mem::replace(self, Self(kept))
     }
 
     pub fn branch(self, mut each: impl FnMut(ShellState, PossibleResults, &mut Self)) -> Self {
