@@ -73,9 +73,15 @@ test('lifts long strings out wherever they lie among other values', () => {
   }
 })
 
+test('writes no key that a library has put on every object', (t) => {
+  t.after(() => delete Object.prototype.added)
+  Object.prototype.added = 1
+  assert.equal(canonicalJson({ own: {} }), '{"own":{}}')
+})
+
 test('runs no toJSON that a library has put on every array', (t) => {
   const values = new Values(7)
-  const cases = Array.from({ length: 300 }, () => [values.value(), [], {}])
+  const cases = Array.from({ length: 300 }, () => [values.value(), [], {}, Array(100).fill(0)])
   const expected = cases.map(canonical)
   t.after(() => delete Array.prototype.toJSON)
   Object.defineProperty(Array.prototype, 'toJSON', { value: never, configurable: true })

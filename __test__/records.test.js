@@ -220,6 +220,24 @@ test('a tool result needs no session or arguments, and free text becomes ?', asy
   assert.equal(home.records('session-event')[0].eventType, '?')
 })
 
+test('a string has one digest in either of its forms, alone, repeated or among others', async (t) => {
+  const home = Home.create(t)
+  const ctx = await Context.mount(home, { evidence: { hashing: 'plain' } })
+  const session = new Session(ctx)
+  const latin1 = Buffer.from(Array.from({ length: 256 }, (_, byte) => byte)).toString('latin1')
+  const strings = ['é', 'Ā', '\x01', 'x'.repeat(64), latin1, `Ā${latin1}`.slice(1), `${latin1}Ā`]
+  const values = new Values(256)
+  const pick = () => values.pick(strings)
+  for (let count = 0; count < 300; count++) {
+    session.append('plugin/own', { [pick()]: pick(), list: [pick(), pick(), pick()] })
+  }
+  await ctx.dispose()
+  assert.deepEqual(
+    home.records('session-event').map((record) => record.eventDataHash),
+    session.log.map(({ data }) => sha256(canonical(data))),
+  )
+})
+
 test('an event nested 100,000 deep is recorded', async (t) => {
   const home = Home.create(t)
   const ctx = await Context.mount(home, { evidence: { hashing: 'plain' } })

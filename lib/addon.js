@@ -3,7 +3,7 @@
 import { addonPath, currentPlatform } from './platform.js'
 
 /**
- * The exports of `src/node/`. Each `text` and `strings` is a value as `encode.js` gives it.
+ * The exports of `src/node/`. Each `text`, `strings` and `wide` is a value as `encode.js` gives it.
  * @typedef {object} Addon
  * @property {new (config: string, host: import('./host.js').Host) => Recorder} Recorder
  * @property {(text: string, strings?: string[]) => string} canonicalJson
@@ -20,10 +20,11 @@ import { addonPath, currentPlatform } from './platform.js'
  * @property {() => void} stopAwaitingStart
  * @property {(header: string) => number} meet
  * @property {(session: number, seq: number, isBoundary: boolean, text: string,
- *   strings?: string[]) => void} event
+ *   strings?: string[], wide?: number[]) => void} event
  * @property {() => TakeDelta} deltaTaker
- * @property {(session: number, text: string, strings?: string[]) => void} pastEvent
- * @property {(session: number | undefined, text: string, strings?: string[]) => void} toolResult
+ * @property {(session: number, text: string, strings?: string[], wide?: number[]) => void} pastEvent
+ * @property {(session: number | undefined, text: string, strings?: string[],
+ *   wide?: number[]) => void} toolResult
  * @property {(session?: number, seq?: number) => void} reject
  * @property {() => void} close
  * @property {() => boolean} isDoneDraining

@@ -1,15 +1,26 @@
 // Turns a value into the JSON text that crosses to the addon, at any depth of nesting.
 
+import { isStringOneByteRepresentation } from 'node:v8'
 import { requireLossless } from './lossless.js'
 
-/** From this length on, it pays to lift a string out: it is cheaper to copy than to escape. */
-const LONG_STRING = 2048
-/** How deep long strings are looked for. A tool's output lies within this in every known event. */
-const GLANCE_DEPTH = 7
+/** From this length on, a string is cheaper to lift out than to search for what needs escaping. */
+const LONG_STRING = 64
+/** From this length on, JSON.stringify is the faster way to write an array. */
+const LONG_ARRAY = 64
+const MAX_KNOWN_KEYS = 1024
+// biome-ignore lint/suspicious/noControlCharactersInRegex: JSON escapes these
+const NEEDS_ESCAPE = /["\\\0-\x1f\ud800-\udfff]/
 
 /**
- * JSON text in which a NUL stands for each of the `strings` in turn.
- * @typedef {{ text: string, strings?: string[] }} Encoded
+ * How each short key is written, as an object's first and as a later one. A host uses few keys.
+ * @type {Map<string, [first: string, later: string]>}
+ */
+const knownKeys = new Map()
+
+/**
+ * JSON text in which U+0000 stands for each of the `strings` in turn, and U+0001 for the same one
+ * again. `wide` lists which of `[text, ...strings]` may hold more than Latin-1.
+ * @typedef {{ text: string, strings?: string[], wide?: number[] }} Encoded
  */
 
 /**
@@ -29,55 +40,67 @@ export function encode(root, rootName = '$') {
  * @returns {Encoded}
  */
 export function encodeTrusted(root) {
-  // JSON.stringify would call a toJSON that some library has put on every object or array.
-  if ('toJSON' in Array.prototype) return { text: stringifyByLoop(root) }
+  /** @type {string[]} */
+  const strings = []
+  let text
   try {
-    if (!showsBulk(root, GLANCE_DEPTH)) return { text: JSON.stringify(root) }
-    /** @type {string[]} */
-    const strings = []
-    return { text: liftBulk(root, GLANCE_DEPTH, strings), strings }
+    text = write(root, strings)
   } catch {
-    // The host admits more levels of nesting than JSON.stringify has stack for.
-    return { text: stringifyByLoop(root) }
+    // The host admits more levels of nesting than there is stack for.
+    strings.length = 0
+    text = stringifyByLoop(root)
   }
+  let wide = isStringOneByteRepresentation(text) ? undefined : [0]
+  for (let at = 0; at < strings.length; at++) {
+    if (isStringOneByteRepresentation(strings[at])) continue
+    wide ??= []
+    wide.push(at + 1)
+  }
+  return { text, strings: strings.length > 0 ? strings : undefined, wide }
 }
 
 /**
- * Whether a glance finds a long string.
+ * Faster than JSON.stringify on the host's events, since it leaves escaping to the addon.
  * @param {any} value
- * @param {number} depth
- * @returns {boolean}
- */
-function showsBulk(value, depth) {
-  if (typeof value === 'string') return value.length >= LONG_STRING
-  if (typeof value !== 'object' || value === null || depth === 0) return false
-  if (Array.isArray(value)) return showsBulk(value[0], depth - 1)
-  for (const key in value) if (showsBulk(value[key], depth - 1)) return true
-  return false
-}
-
-/**
- * @param {any} value one that shows bulk
- * @param {number} depth
- * @param {string[]} strings receives the long ones
+ * @param {string[]} strings receives those that are lifted out
  * @returns {string}
  */
-function liftBulk(value, depth, strings) {
+function write(value, strings) {
   if (typeof value === 'string') {
+    if (value.length < LONG_STRING && !NEEDS_ESCAPE.test(value)) return `"${value}"`
+    // A shell's result has its output as text for the model, and again as a value.
+    if (value === strings.at(-1)) return '\x01'
     strings.push(value)
     return '\0'
   }
-  const keys = Array.isArray(value) ? undefined : Object.keys(value)
-  let text = keys ? '{' : '['
-  for (let at = 0; at < (keys ?? value).length; at++) {
-    if (at > 0) text += ','
-    if (keys) text += `${JSON.stringify(keys[at])}:`
-    const member = value[keys ? keys[at] : at]
-    text += showsBulk(member, depth - 1)
-      ? liftBulk(member, depth - 1, strings)
-      : JSON.stringify(member)
+  if (Number.isFinite(value) || typeof value === 'boolean' || value === null) return `${value}`
+  if (typeof value !== 'object') return JSON.stringify(value) ?? 'null'
+  let text = ''
+  if (Array.isArray(value)) {
+    // JSON.stringify would call a toJSON that some library has put on every object or array.
+    if (value.length >= LONG_ARRAY && !('toJSON' in Array.prototype)) return JSON.stringify(value)
+    for (let at = 0; at < value.length; at++) text += (text && ',') + write(value[at], strings)
+    return `[${text}]`
   }
-  return text + (keys ? '}' : ']')
+  for (const key in value) {
+    // biome-ignore lint/suspicious/noPrototypeBuiltins: only this form costs nothing in such a loop
+    if (!Object.prototype.hasOwnProperty.call(value, key) || value[key] === undefined) continue
+    text += (knownKeys.get(key) ?? writeKey(key))[text ? 1 : 0] + write(value[key], strings)
+  }
+  return text ? `${text}}` : '{}'
+}
+
+/**
+ * @param {string} key
+ * @returns {[first: string, later: string]}
+ */
+function writeKey(key) {
+  const quoted = JSON.stringify(key)
+  /** @type {[string, string]} */
+  const written = [`{${quoted}:`, `,${quoted}:`]
+  if (knownKeys.size === MAX_KNOWN_KEYS) knownKeys.clear()
+  if (key.length < LONG_STRING) knownKeys.set(key, written)
+  return written
 }
 
 /**

@@ -37,8 +37,8 @@ export class Feeds {
       const { type } = event
       const isTrusted = isFrozen(event)
       if (isTrusted && type === 'assistant/chunk' && this.#delta(handle, event)) return
-      const { text, strings } = isTrusted ? encodeTrusted(event) : encode(event)
-      this.#recorder.event(handle, seq, isBoundary(type), text, strings)
+      const { text, strings, wide } = isTrusted ? encodeTrusted(event) : encode(event)
+      this.#recorder.event(handle, seq, isBoundary(type), text, strings, wide)
     } catch {
       this.#recorder.reject(handle, seq)
     }
@@ -53,7 +53,7 @@ export class Feeds {
     try {
       const session = exec.agent?.session
       handle = session && (this.#handles.get(session.id) ?? this.#meet(session))
-      const { text, strings } = encode({
+      const { text, strings, wide } = encode({
         name: exec.name,
         isKnown: this.#isKnownTool(exec, result),
         callId: exec.callId,
@@ -62,7 +62,7 @@ export class Feeds {
         ...(exec.arguments === undefined ? {} : { arguments: exec.arguments }),
         result,
       })
-      this.#recorder.toolResult(handle, text, strings)
+      this.#recorder.toolResult(handle, text, strings, wide)
     } catch {
       this.#recorder.reject(handle)
     }
@@ -96,8 +96,8 @@ export class Feeds {
     if (current?.type === 'turn/start') return handle
     try {
       for (const event of openTurn(session, current?.seq ?? Infinity)) {
-        const { text, strings } = isFrozen(event) ? encodeTrusted(event) : encode(event)
-        this.#recorder.pastEvent(handle, text, strings)
+        const { text, strings, wide } = isFrozen(event) ? encodeTrusted(event) : encode(event)
+        this.#recorder.pastEvent(handle, text, strings, wide)
       }
     } catch {
       this.#recorder.reject(handle)

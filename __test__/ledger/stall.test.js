@@ -21,7 +21,7 @@ async function floodAndDispose({ Context, Session, home }) {
   session.wholeTurn()
   while (!has('turn-summary')) await setTimeout(5)
 
-  // One shared string, so that the host's own memory does not grow: 500 MiB in the queue's terms.
+  // One shared string, so that the host's own memory does not grow: 250 MiB in the queue's terms.
   const message = { content: [{ type: 'text', text: 'x'.repeat(128 << 10) }] }
   const before = process.memoryUsage.rss()
   session.startTurn()

@@ -8,8 +8,8 @@ mod string;
 mod value;
 
 pub use parse::{ParseError, Parser};
+pub use string::HostString;
 pub(crate) use string::plain_prefix;
-pub use string::{write_string, write_text};
 pub use value::Value;
 
 /// The canonical form of a JSON text.

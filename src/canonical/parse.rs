@@ -1,6 +1,7 @@
 //! A strict JSON reader that links object keys in canonical order as it goes.
 
 use std::cmp::Ordering;
+use std::ops::Range;
 
 use super::string::{self, Escape};
 use super::{NO_NODE, Node, TokenKind, Value};
@@ -60,10 +61,20 @@ impl Parser {
     }
 
     pub fn parse<'a>(&'a mut self, text: &'a str) -> Result<Value<'a>, ParseError> {
+        self.parse_around(text, &[])
+    }
+
+    /// The same for a text in which these places, in order, are known to hold canonical strings.
+    pub fn parse_around<'a>(
+        &'a mut self,
+        text: &'a str,
+        known_strings: &[Range<usize>],
+    ) -> Result<Value<'a>, ParseError> {
         self.nodes.clear();
         self.open.clear();
         let mut reader = Reader {
             text,
+            known_strings,
             at: 0,
             tidy_from: 0,
             parser: self,
@@ -78,6 +89,7 @@ impl Parser {
 
 struct Reader<'a> {
     text: &'a str,
+    known_strings: &'a [Range<usize>],
     at: usize,
     /// Everything read from this offset on is in canonical form.
     tidy_from: usize,
@@ -232,7 +244,10 @@ impl Reader<'_> {
     /// Reads on from the first byte of a string that is not plain.
     #[inline(never)]
     fn escaped_string(&mut self, start: usize) -> Result<(), ParseError> {
-        let bytes = self.text.as_bytes();
+        let (bytes, known) = (self.text.as_bytes(), self.known_strings);
+        if let Ok(index) = known.binary_search_by_key(&start, |string| string.start) {
+            self.at = known[index].end - 1;
+        }
         loop {
             self.at += string::plain_prefix(&bytes[self.at..]);
             match bytes.get(self.at) {

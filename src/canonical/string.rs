@@ -59,15 +59,17 @@ fn escaped_unit(bytes: &[u8]) -> Option<u32> {
     })
 }
 
-fn short_escape(code_point: u32) -> Option<&'static str> {
+/// What follows the backslash in an escape of two characters.
+#[inline]
+fn short_escape(code_point: u32) -> Option<char> {
     Some(match code_point {
-        0x08 => "\\b",
-        0x09 => "\\t",
-        0x0a => "\\n",
-        0x0c => "\\f",
-        0x0d => "\\r",
-        0x22 => "\\\"",
-        0x5c => "\\\\",
+        0x08 => 'b',
+        0x09 => 't',
+        0x0a => 'n',
+        0x0c => 'f',
+        0x0d => 'r',
+        0x22 => '"',
+        0x5c => '\\',
         _ => return None,
     })
 }
@@ -153,27 +155,61 @@ pub(super) fn rewrite(body: &str, out: &mut String) {
     out.push('"');
 }
 
-/// Writes a JavaScript string as `JSON.stringify` does.
-pub fn write_string(units: &[u16], out: &mut String) {
-    out.reserve(units.len() + 2);
-    out.push('"');
-    transcode(units, |piece, text| {
-        // Transcoding in bulk is far faster than by character, but replaces a lone surrogate.
-        if piece.len() == text.len() || !text.contains('\u{fffd}') {
-            return write_escaped(text, out);
-        }
-        for decoded in char::decode_utf16(piece.iter().copied()) {
-            let point = decoded.map_or_else(|lone| lone.unpaired_surrogate().into(), u32::from);
-            write_code_point(point, out);
-        }
-    });
-    out.push('"');
+/// A JavaScript string, in one of the two forms in which the engine keeps it.
+#[derive(Clone, Copy)]
+pub enum HostString<'a> {
+    Latin1(&'a [u8]),
+    Utf16(&'a [u16]),
 }
 
-/// Appends well-formed UTF-16, such as the result of `JSON.stringify`.
-pub fn write_text(units: &[u16], out: &mut String) {
-    out.reserve(units.len());
-    transcode(units, |_, text| out.push_str(text));
+impl HostString<'_> {
+    pub const EMPTY: Self = Self::Latin1(&[]);
+
+    /// Writes it as `JSON.stringify` does.
+    pub fn write_quoted(self, out: &mut String) {
+        out.push('"');
+        match self {
+            Self::Latin1(bytes) => write_escaped(&encoding_rs::mem::decode_latin1(bytes), out),
+            Self::Utf16(units) => transcode(units, |piece, text| write_piece(piece, text, out)),
+        }
+        out.push('"');
+    }
+
+    /// Appends well-formed text, such as the result of `JSON.stringify`.
+    pub fn write(self, out: &mut String) {
+        match self {
+            Self::Latin1(bytes) => out.push_str(&encoding_rs::mem::decode_latin1(bytes)),
+            Self::Utf16(units) => transcode(units, |_, text| out.push_str(text)),
+        }
+    }
+
+    /// The first control character, with what stands before and after it.
+    pub fn split_at_control(self) -> Option<(Self, u8, Self)> {
+        Some(match self {
+            Self::Latin1(bytes) => {
+                let at = bytes.iter().position(|&byte| byte < 0x20)?;
+                let (before, after) = (&bytes[..at], &bytes[at + 1..]);
+                (Self::Latin1(before), bytes[at], Self::Latin1(after))
+            }
+            Self::Utf16(units) => {
+                let at = units.iter().position(|&unit| unit < 0x20)?;
+                let (before, after) = (&units[..at], &units[at + 1..]);
+                (Self::Utf16(before), units[at] as u8, Self::Utf16(after))
+            }
+        })
+    }
+}
+
+/// Transcoding in bulk is far faster than by character, but replaces a lone surrogate.
+#[inline]
+fn write_piece(units: &[u16], transcoded: &str, out: &mut String) {
+    if units.len() == transcoded.len() || !transcoded.contains('\u{fffd}') {
+        return write_escaped(transcoded, out);
+    }
+    for decoded in char::decode_utf16(units.iter().copied()) {
+        let point = decoded.map_or_else(|lone| lone.unpaired_surrogate().into(), u32::from);
+        write_code_point(point, out);
+    }
 }
 
 /// Hands `write` each piece of `units`, with its UTF-8. No surrogate pair is split.
@@ -202,10 +238,13 @@ fn write_escaped(mut text: &str, out: &mut String) {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn write_code_point(code_point: u32, out: &mut String) {
     match (short_escape(code_point), char::from_u32(code_point)) {
-        (Some(escape), _) => out.push_str(escape),
+        (Some(letter), _) => {
+            out.push('\\');
+            out.push(letter);
+        }
         (None, Some(character @ ' '..)) => out.push(character),
         _ => {
             out.push_str("\\u");

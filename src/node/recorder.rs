@@ -5,13 +5,13 @@ use std::rc::Rc;
 use std::sync::atomic::Ordering;
 
 use napi::bindgen_prelude::{Function, FunctionCallContext};
-use napi::{Env, Result};
+use napi::{Env, Result, sys};
 use napi_derive::napi;
 
 use super::{Units, js_error, json};
 use crate::dsh::home::Home;
 use crate::recorder::config::{Config, Plugin};
-use crate::recorder::{self, Delta, Item, SessionHandle, Setup};
+use crate::recorder::{self, Delta, Item, SessionHandle, Setup, Text};
 use crate::text::Safe;
 
 /// The host's logger prints nothing, and its `process.stderr` belongs to its own thread.
@@ -88,13 +88,14 @@ impl Recorder {
         is_boundary: bool,
         text: Units,
         strings: Option<Vec<Units>>,
+        wide: Option<Vec<u32>>,
     ) {
         let item = Item::Event {
             session,
             seq: seq as u64,
             is_boundary,
         };
-        self.0.observe(item, &json(text, strings));
+        self.0.observe(item, &pieces(text, strings, wide));
     }
 
     /// The function that takes each token. As a method it would cost twice as much, since napi
@@ -106,14 +107,27 @@ impl Recorder {
     }
 
     #[napi(catch_unwind)]
-    pub fn past_event(&self, session: SessionHandle, text: Units, strings: Option<Vec<Units>>) {
-        self.0.observe(Item::Past { session }, &json(text, strings));
+    pub fn past_event(
+        &self,
+        session: SessionHandle,
+        text: Units,
+        strings: Option<Vec<Units>>,
+        wide: Option<Vec<u32>>,
+    ) {
+        self.0
+            .observe(Item::Past { session }, &pieces(text, strings, wide));
     }
 
     #[napi(catch_unwind)]
-    pub fn tool_result(&self, session: Option<u32>, text: Units, strings: Option<Vec<Units>>) {
+    pub fn tool_result(
+        &self,
+        session: Option<u32>,
+        text: Units,
+        strings: Option<Vec<Units>>,
+        wide: Option<Vec<u32>>,
+    ) {
         self.0
-            .observe(Item::ToolResult { session }, &json(text, strings));
+            .observe(Item::ToolResult { session }, &pieces(text, strings, wide));
     }
 
     #[napi(catch_unwind)]
@@ -149,6 +163,52 @@ impl Recorder {
             ms: tally.micros.load(Ordering::SeqCst) as f64 / 1000.0,
             is_busy: tally.is_busy.load(Ordering::SeqCst),
         }
+    }
+}
+
+/// One of the strings that `lib/encode.js` makes of a value.
+struct Piece<'call> {
+    string: Units<'call>,
+    is_latin1: bool,
+}
+
+fn pieces<'call>(
+    text: Units<'call>,
+    strings: Option<Vec<Units<'call>>>,
+    wide: Option<Vec<u32>>,
+) -> Vec<Piece<'call>> {
+    let mut wide = wide.into_iter().flatten().peekable();
+    let piece = |(index, string)| Piece {
+        string,
+        is_latin1: wide.next_if_eq(&index).is_none(),
+    };
+    (0..).zip(json(text, strings)).map(piece).collect()
+}
+
+impl Text for Piece<'_> {
+    fn units(&self) -> usize {
+        self.string.units()
+    }
+
+    fn append_to(&self, out: &mut Vec<u16>) {
+        self.string.append_to(out);
+    }
+
+    fn as_latin1(&self) -> Option<impl FnOnce(&mut Vec<u8>)> {
+        let Units {
+            env, value, length, ..
+        } = self.string;
+        self.is_latin1.then_some(move |out: &mut Vec<u8>| {
+            let (room, mut written) = (length + 1, 0);
+            out.reserve(room);
+            let end = out.spare_capacity_mut().as_mut_ptr().cast();
+            // SAFETY: as in `Units::append_to`. napi's own type would cost a second copy.
+            unsafe {
+                sys::napi_get_value_string_latin1(env, value, end, room, &mut written);
+                assert_eq!(written, length, "the engine copies a string whole");
+                out.set_len(out.len() + written);
+            }
+        })
     }
 }
 

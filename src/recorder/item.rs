@@ -1,7 +1,7 @@
 //! What crosses from the host's thread, apart from its strings.
 
 use super::texts::Strings;
-use crate::canonical::write_string;
+use crate::canonical::HostString;
 
 /// A session of one recorder, numbered in the order in which they were met.
 pub type SessionHandle = u32;
@@ -25,11 +25,11 @@ impl Delta {
             out.push_str(before);
             out.push_str(itoa::Buffer::new().format(number));
         };
-        let string = |out: &mut String, before: &str, string: &[u16]| {
+        let string = |out: &mut String, before: &str, string: HostString<'_>| {
             out.push_str(before);
-            write_string(string, out);
+            string.write_quoted(out);
         };
-        let text = strings.next().unwrap_or_default();
+        let text = strings.next().unwrap_or(HostString::EMPTY);
         if let Some(call_id) = strings.next() {
             string(out, r#"{"chunk":{"argumentsDelta":"#, text);
             string(out, r#","id":"#, call_id);

@@ -212,8 +212,8 @@ impl Observer {
 
 fn parse<'a>(parser: &'a mut Parser, text: &'a mut String, json: Strings<'_>) -> Option<Value<'a>> {
     text.clear();
-    json.write_json(text);
-    parser.parse(text).ok()
+    let strings = json.write_json(text);
+    parser.parse_around(text, &strings).ok()
 }
 
 fn known(sessions: &[Option<Known>], handle: SessionHandle) -> Option<&Known> {

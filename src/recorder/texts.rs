@@ -1,11 +1,14 @@
-//! The host's strings, copied end to end into one buffer.
+//! The host's strings, copied end to end.
 //!
-//! They stay in UTF-16, which costs the host only a copy. An allocation for each would cost it far
-//! more, since another thread frees them and both then queue for the allocator.
+//! They stay in Latin-1 or UTF-16, which costs the host only a copy. An allocation for each would
+//! cost it far more, since another thread frees them and both then queue for the allocator.
 
 use std::ops::Range;
 
-use crate::canonical::{write_string, write_text};
+use crate::canonical::HostString;
+
+/// In JSON text, which can hold no control character, it stands for the next string.
+const NEXT: u8 = 0;
 
 /// A string that has not been copied yet.
 pub trait Text {
@@ -13,6 +16,11 @@ pub trait Text {
     fn units(&self) -> usize;
 
     fn append_to(&self, out: &mut Vec<u16>);
+
+    /// If it is known to be Latin-1, a way to append it in half the bytes.
+    fn as_latin1(&self) -> Option<impl FnOnce(&mut Vec<u8>)> {
+        None::<fn(&mut Vec<u8>)>
+    }
 }
 
 impl Text for &str {
@@ -27,15 +35,22 @@ impl Text for &str {
 
 #[derive(Default)]
 pub struct Texts {
-    units: Vec<u16>,
-    spans: Vec<Range<usize>>,
+    latin1: Vec<u8>,
+    utf16: Vec<u16>,
+    spans: Vec<Span>,
+}
+
+enum Span {
+    Latin1(Range<usize>),
+    Utf16(Range<usize>),
 }
 
 impl Texts {
     /// What `texts` would add.
     #[inline]
-    pub(super) fn bytes_for(texts: &[impl Text]) -> usize {
-        let bytes = |text: &_| size_of::<Range<usize>>() + size_of::<u16>() * Text::units(text);
+    pub(super) fn bytes_for<T: Text>(texts: &[T]) -> usize {
+        let width = |text: &T| text.as_latin1().map_or(size_of::<u16>(), |_| 1);
+        let bytes = |text: &T| size_of::<Span>() + width(text) * text.units();
         texts.iter().map(bytes).sum()
     }
 
@@ -44,9 +59,10 @@ impl Texts {
     pub fn add(&mut self, texts: &[impl Text]) -> Range<usize> {
         let first = self.spans.len();
         for text in texts {
-            let start = self.units.len();
-            text.append_to(&mut self.units);
-            self.spans.push(start..self.units.len());
+            self.spans.push(match text.as_latin1() {
+                Some(append) => Span::Latin1(appended(&mut self.latin1, append)),
+                None => Span::Utf16(appended(&mut self.utf16, |out| text.append_to(out))),
+            });
         }
         first..self.spans.len()
     }
@@ -54,45 +70,63 @@ impl Texts {
     #[inline]
     pub fn get(&self, which: Range<usize>) -> Strings<'_> {
         Strings {
-            units: &self.units,
+            all: self,
             spans: self.spans[which].iter(),
         }
     }
 
     pub(super) fn clear(&mut self) {
-        self.units.clear();
+        self.latin1.clear();
+        self.utf16.clear();
         self.spans.clear();
     }
 }
 
+#[inline]
+fn appended<T>(buffer: &mut Vec<T>, append: impl FnOnce(&mut Vec<T>)) -> Range<usize> {
+    let start = buffer.len();
+    append(buffer);
+    start..buffer.len()
+}
+
 /// The strings of one observation.
 pub struct Strings<'a> {
-    units: &'a [u16],
-    spans: std::slice::Iter<'a, Range<usize>>,
+    all: &'a Texts,
+    spans: std::slice::Iter<'a, Span>,
 }
 
 impl<'a> Iterator for Strings<'a> {
-    type Item = &'a [u16];
+    type Item = HostString<'a>;
 
     #[inline]
-    fn next(&mut self) -> Option<&'a [u16]> {
-        Some(&self.units[self.spans.next()?.clone()])
+    fn next(&mut self) -> Option<HostString<'a>> {
+        Some(match self.spans.next()? {
+            Span::Latin1(span) => HostString::Latin1(&self.all.latin1[span.clone()]),
+            Span::Utf16(span) => HostString::Utf16(&self.all.utf16[span.clone()]),
+        })
     }
 }
 
 impl Strings<'_> {
-    /// Appends the JSON text that these make. The first is that text with long strings left out,
-    /// to spare the host escaping them. A NUL, which JSON cannot hold, stands for each in turn.
-    pub fn write_json(mut self, out: &mut String) {
-        let mut rest = self.next().unwrap_or_default();
-        for string in self {
-            let Some(at) = rest.iter().position(|&unit| unit == 0) else {
-                break;
-            };
-            write_text(&rest[..at], out);
-            write_string(string, out);
-            rest = &rest[at + 1..];
+    /// Appends the JSON text that these make, and returns where it has put the later ones. The
+    /// first is that text with those left out, to spare the host escaping them. [`NEXT`] stands
+    /// for each in turn, and any other control character for the same string again.
+    pub fn write_json(mut self, out: &mut String) -> Vec<Range<usize>> {
+        let mut rest = self.next().unwrap_or(HostString::EMPTY);
+        let mut places: Vec<Range<usize>> = Vec::with_capacity(self.spans.len());
+        let has_marks = self.spans.len() > 0;
+        while has_marks && let Some((before, mark, after)) = rest.split_at_control() {
+            before.write(out);
+            let start = out.len();
+            if mark == NEXT {
+                self.next().inspect(|string| string.write_quoted(out));
+            } else if let Some(last) = places.last() {
+                out.extend_from_within(last.clone());
+            }
+            places.push(start..out.len());
+            rest = after;
         }
-        write_text(rest, out);
+        rest.write(out);
+        places
     }
 }
