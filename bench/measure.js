@@ -186,7 +186,9 @@ export async function timed(work) {
 export function peakMiB(...args) {
   // A direct child would inherit the peak of this process.
   const command = [process.execPath, '--import', REPORT_PEAK, BIN, ...args]
-  const output = execFileSync('sh', ['-c', '"$@" || exit', 'sh', ...command], { maxBuffer: Infinity })
+  const output = execFileSync('sh', ['-c', '"$@" || exit', 'sh', ...command], {
+    maxBuffer: Infinity,
+  })
   return Number(output.toString().trim().split('\n').at(-1)) / 1024
 }
 

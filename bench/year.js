@@ -170,7 +170,13 @@ export function year({ rounds, part }) {
         row(`\`${name}\``, time(tenth), time(whole), ...ratios)
       }
       row('`log --json`', '', time(all), '', atLeast(verify.ms / all.ms, 3))
-      row('The first command, which makes the indexes', '', time(first), '', figure(verify.ms / first.ms))
+      row(
+        'The first command, which makes the indexes',
+        '',
+        time(first),
+        '',
+        figure(verify.ms / first.ms),
+      )
 
       heading('Memory and disk for that year', ['Measure', 'Figure'])
       const beyondIdle = peakMiB('log', '--json', '--dsh-home', large) - peakMiB('--version')

@@ -1,18 +1,21 @@
 // Real processes that share a ledger, or are killed while they write it.
 
 import assert from 'node:assert/strict'
-import { copyFileSync } from 'node:fs'
+import { execFile } from 'node:child_process'
+import { copyFileSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { promisify } from 'node:util'
 import { seeded } from '../../bench/random.js'
 import { verifyLedger } from '../../index.js'
 import { readLines } from '../rig/files.js'
 import { until } from '../rig/wait.js'
 import { inChild } from '../support/child.js'
-import { Context, Home } from '../support/context.js'
+import { BIN, Context, Home } from '../support/context.js'
 import { sessionIdHash } from '../support/reference.js'
 
+const run = promisify(execFile)
 const KILLS = Number(process.env.KILLS ?? 25)
 
 async function writeTurns({ Context, Session, home, input }) {
@@ -27,7 +30,14 @@ async function writeTurns({ Context, Session, home, input }) {
   await ctx.dispose()
 }
 
-test('eight processes write one chain and one receipts file while it is verified', async (t) => {
+/** Two readers race to index the segments that were closed since the last call. */
+async function listedTurns(home) {
+  const log = () => run(process.execPath, [BIN, 'log', '--json', '--dsh-home', home.path])
+  const [{ stdout }] = await Promise.all([log(), log()])
+  return stdout.split('\n').filter(Boolean).map(JSON.parse)
+}
+
+test('eight processes write one chain and one receipts file while it is verified and indexed', async (t) => {
   const home = Home.create(t)
   const turns = 50
   const ids = Array.from({ length: 8 }, (_, index) => `process ${index}`)
@@ -40,10 +50,14 @@ test('eight processes write one chain and one receipts file while it is verified
     isRunning = false
   })
   const sizes = new Set()
+  let earlier = []
   while (isRunning) {
     const { status, fault, records } = await home.verify()
     assert.equal(status, 'intact', JSON.stringify(fault))
     sizes.add(records)
+    const listed = await listedTurns(home)
+    assert.deepEqual(listed.slice(0, earlier.length), earlier)
+    earlier = listed
   }
   await ended
 
@@ -51,6 +65,8 @@ test('eight processes write one chain and one receipts file while it is verified
   const report = await home.verify()
   assert.deepEqual([report.status, report.gaps, report.unsigned], ['intact', [], 0])
   assert.ok(report.segments > 5)
+  assert.deepEqual(await listedTurns(home), home.records('turn-summary'))
+  assert.ok(readdirSync(home.folder).some((name) => name.endsWith('.index')))
   assert.equal((await verifyLedger(home.receipts)).records, 8 * turns)
   const [events, rows] = [home.records('session-event'), readLines(home.receipts)]
   const upTo = (length, first) => Array.from({ length }, (_, index) => first + index)

@@ -7,9 +7,7 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { filesUnder, readLines, writeFiles } from '../rig/files.js'
 import { inChild } from '../support/child.js'
-import { Home } from '../support/context.js'
-
-const BIN = join(import.meta.dirname, '../../bin/dsh-receipts.js')
+import { BIN, Home } from '../support/context.js'
 
 function repository(home, name, line = ':') {
   const root = join(home.path, name)

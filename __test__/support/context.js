@@ -8,7 +8,7 @@ import { join } from 'node:path'
 import { apply, verifyLedger } from '../../index.js'
 import { readLines } from '../rig/files.js'
 
-const BIN = join(import.meta.dirname, '../../bin/dsh-receipts.js')
+export const BIN = join(import.meta.dirname, '../../bin/dsh-receipts.js')
 
 export class Home {
   constructor(path) {

@@ -74,9 +74,10 @@ fn has_checkpoint(file: &Path) -> bool {
 /// Recomputes the hash of each row. Rows are independent, so a deleted one goes unnoticed.
 pub fn verify_receipts(path: &Path) -> Report {
     let (mut rows, mut torn_tail) = (0, false);
-    let result = ledger::for_each_line(path, |text, is_terminated| {
-        match Receipt::verify_row(text) {
-            Ok(_) => rows += 1,
+    let examine = |text: &str| Receipt::verify_row(text).map(drop);
+    let result = ledger::for_each_line(path, examine, |_, row, is_terminated| {
+        match row {
+            Ok(()) => rows += 1,
             Err(RowError::Malformed(error)) if error.is_eof() && !is_terminated => torn_tail = true,
             Err(RowError::NewerFormat(version)) => return Err(Cause::NewerFormat(version)),
             Err(error) => return Err(Cause::BadRow(error)),

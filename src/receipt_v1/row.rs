@@ -129,14 +129,18 @@ impl Receipt {
         struct Versioned {
             schema_version: u64,
         }
-        let Versioned { schema_version } = serde_json::from_str(line)?;
+        let receipt = serde_json::from_str::<Self>(line);
+        let schema_version = match &receipt {
+            Ok(receipt) => receipt.schema_version,
+            Err(_) => serde_json::from_str::<Versioned>(line)?.schema_version,
+        };
         if schema_version > SCHEMA_VERSION {
             return Err(RowError::NewerFormat(schema_version));
         }
         if schema_version != SCHEMA_VERSION {
             return Err(serde_json::Error::custom("its schemaVersion is 0").into());
         }
-        let receipt: Self = serde_json::from_str(line)?;
+        let receipt = receipt?;
         // The row's own text is hashed, so that a field added to a nested object shows too. What
         // stood after the hash would not be covered by it.
         let (line, hash) = (line.trim(), receipt.receipt_hash);

@@ -15,6 +15,7 @@ use regex::Regex;
 use serde_json::{Value, json};
 
 use crate::feed::{Feed, account};
+use crate::indexes::settle;
 use crate::lab::*;
 
 /// Each call that reads, changes or orders what is on the disk, by the names of any architecture.
@@ -26,12 +27,15 @@ const FAULTS: [&str; 3] = [
     "error=ENOSPC:when=N+",
 ];
 const EVENTS: u64 = 8;
+const PROVE: &[&str] = &["prove", "--sequence", "3"];
 
 /// What strace runs.
 #[derive(Clone, Copy)]
 enum Victim {
     Recorder,
     Cli(&'static [&'static str]),
+    /// A question to a ledger whose segments have no index yet.
+    Indexer,
 }
 
 /// The body of [`Victim::Recorder`]. It prints all that a user would be told.
@@ -71,10 +75,10 @@ fn trace(lab: &Lab, victim: Victim, options: &[String]) -> Run {
         Victim::Recorder => (command.arg(std::env::current_exe().unwrap()))
             .args(["faults::victim", "--exact", "--ignored", "--nocapture"])
             .env("VICTIM_HOME", lab.home.path()),
-        Victim::Cli(arguments) => {
-            (command.arg(CLI).args(arguments)).env("DSH_HOME", lab.home.path())
-        }
+        Victim::Cli(arguments) => command.arg(CLI).args(arguments),
+        Victim::Indexer => command.arg(CLI).args(PROVE),
     };
+    command.env("DSH_HOME", lab.home.path());
     let output = command.output().expect("this test needs strace");
     let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
     assert!(!printed.contains("panicked"), "{printed}");
@@ -108,6 +112,9 @@ fn sweep(original: &Lab, victim: Victim, judge: impl Fn(&Lab, &Run) + Sync) {
         // The faults are injected, so a real disk would only add the wait for each fsync.
         let lab = Lab::below(Path::new("/dev/shm"));
         copy_folder(original.home.path(), lab.home.path());
+        if let Victim::Indexer = victim {
+            settle();
+        }
         lab
     };
     let surveyed = copy();
@@ -125,7 +132,7 @@ fn sweep(original: &Lab, victim: Victim, judge: impl Fn(&Lab, &Run) + Sync) {
             .filter(|line| call_name(line) == Some(call));
         let first = match victim {
             Victim::Recorder => 1,
-            Victim::Cli(_) => 1 + lines.take_while(|line| !line.contains(home)).count(),
+            _ => 1 + lines.take_while(|line| !line.contains(home)).count(),
         };
         let mut struck = 0;
         for ordinal in first.. {
@@ -294,13 +301,31 @@ fn repair() {
 fn prune() {
     const PRUNE: &[&str] = &["prune", "--before", "2999-01-01"];
     let original = Lab::with_events(14, SMALL_SEGMENTS);
-    assert_eq!(original.segment_paths().len(), 2);
+    settle();
+    assert_eq!(original.cli(PROVE).exit, 0);
+    assert_eq!(original.layout.indexes().unwrap().len(), 2);
     sweep(&original, Victim::Cli(PRUNE), |lab, run| {
         assert_goes_on(&original, lab, run);
         assert!(lab.segment_paths().len() == 2 || !lab.records_of("pruned").is_empty());
+        assert_eq!(lab.cli(&["checkpoint"]).exit, 0);
         assert_eq!(lab.cli(PRUNE).exit, 0);
         assert!(lab.segment_paths().is_empty());
         lab.assert_intact();
+    });
+}
+
+#[test]
+fn index() {
+    let original = Lab::with_events(8, SMALL_SEGMENTS);
+    let proof = original.cli(PROVE).stdout;
+    let _ = fs::remove_file(original.layout.index(0));
+    sweep(&original, Victim::Indexer, |lab, run| {
+        assert!(!run.printed.contains("tlog-proof") || run.printed.starts_with(&proof));
+        // The first reads whatever the victim left, and the second what the first has made of it.
+        for _ in 0..2 {
+            assert_eq!(lab.cli(PROVE).stdout, proof, "{}", run.printed);
+        }
+        assert_eq!(lab.layout.indexes().unwrap(), [0]);
     });
 }
 

@@ -5,6 +5,7 @@ mod commands;
 mod faults;
 mod feed;
 mod inclusion;
+mod indexes;
 mod interop;
 mod lab;
 mod portability;

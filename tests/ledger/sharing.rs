@@ -3,7 +3,7 @@
 use std::fs;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use dsh_receipts::internal::ledger::{self, Durability, Source, Status, Writer};
+use dsh_receipts::internal::ledger::{self, Durability, Indexed, Source, Status, Writer};
 
 use crate::lab::*;
 
@@ -38,6 +38,7 @@ fn four_writers_and_a_pruner_raise_no_alarm_in_a_reader() {
             meanwhile(&|| {
                 let report = ledger::verify(&source);
                 assert_eq!(report.status, Status::Intact, "{:?}", report.fault);
+                Indexed::sound(&source, |_| {}).unwrap();
             })
         });
         scope.spawn(|| {

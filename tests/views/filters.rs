@@ -2,10 +2,9 @@
 
 use serde_json::json;
 
+use crate::history::DAY_MS;
 use crate::home::{Home, hash, short};
 use crate::reply::*;
-
-const DAY_MS: i64 = 86_400_000;
 
 /// Session 0 works on 13 August. A day later come session 1, its subagent, and session 0 again.
 fn three_sessions() -> Home {

@@ -27,7 +27,7 @@ pub struct Home {
     recorded: HashMap<usize, usize>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Ran {
     pub exit: i32,
     pub stdout: String,

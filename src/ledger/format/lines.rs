@@ -207,19 +207,20 @@ pub(crate) fn as_text(content: &[u8]) -> Result<&str, Cause> {
     simdutf8::basic::from_utf8(content).map_err(|_| Cause::NotUtf8)
 }
 
-/// Hands `check` each line of a file that is not blank, with whether a line feed ends it. The first
-/// complaint becomes an error with the line's number.
-pub fn for_each_line(
+/// Has `examine` look at each line of a file that is not blank, in parallel. `check` gets each in
+/// order, with the result and whether a line feed ends it. The first complaint becomes an error with
+/// the line's number.
+pub fn for_each_line<Found: Send>(
     path: &Path,
-    mut check: impl FnMut(&str, bool) -> Result<(), Cause>,
+    examine: impl Fn(&str) -> Found + Sync,
+    mut check: impl FnMut(&str, Found, bool) -> Result<(), Cause>,
 ) -> Result<(), Error> {
     let file = disk::open(path)?;
-    let take = |line: RawLine<'_>, not_blank: Option<()>| {
-        if not_blank.is_some() {
-            (as_text(line.content()).and_then(|text| check(text, line.is_terminated())))
-                .map_err(|cause| cause.at(path, line.start.line_number()))?;
-        }
+    let examine = |(): &mut (), content: &[u8]| as_text(content).map(&examine);
+    Stretch::whole(&file, path)?.scan(examine, |line, found| {
+        let check = |found| check(as_text(line.content())?, found, line.is_terminated());
+        (found.map_or(Ok(()), |found| found.and_then(check)))
+            .map_err(|cause| cause.at(path, line.start.line_number()))?;
         Ok(true)
-    };
-    Stretch::whole(&file, path)?.scan(|(): &mut (), _| (), take)
+    })
 }

@@ -21,18 +21,22 @@ pub fn verify_chain_only(path: &Path) -> Report {
     let mut parser = Parser::default();
     let (mut records, mut previous) = (0, None);
     let mut torn_tail = false;
-    let result: Result<(), Error> = for_each_line(path, |text, is_terminated| {
-        let record = match parser.parse(text) {
-            Err(_) if !is_terminated => {
-                torn_tail = true;
-                return Ok(());
-            }
-            parsed => parsed.map_err(Cause::NotJson)?,
-        };
-        previous = Some(check_link(record, records, previous)?);
-        records += 1;
-        Ok(())
-    });
+    let result: Result<(), Error> = for_each_line(
+        path,
+        |_| (),
+        |text, (), is_terminated| {
+            let record = match parser.parse(text) {
+                Err(_) if !is_terminated => {
+                    torn_tail = true;
+                    return Ok(());
+                }
+                parsed => parsed.map_err(Cause::NotJson)?,
+            };
+            previous = Some(check_link(record, records, previous)?);
+            records += 1;
+            Ok(())
+        },
+    );
     Report::of_unsigned_file(records, torn_tail, result)
 }
 
