@@ -89,8 +89,8 @@ async function record(home, least, segmentBytes) {
     play(plugin, workload.observations)
     store(home, workload.observations)
     await plugin.caughtUp()
-    if (number === 0) {
-      const share = bytesIn(dirname(ledgerIn(home))) / segmentBytes
+    if (number === Math.max(0, least - 2 * SESSIONS_PER_START)) {
+      const share = bytesIn(dirname(ledgerIn(home))) / (number + 1) / segmentBytes
       count = Math.round((Math.ceil(least * share - 0.5) + 0.5) / share)
     } else if (number % SESSIONS_PER_START === 0) {
       await plugin.dispose()
@@ -152,7 +152,8 @@ export function year({ rounds, part }) {
       const [records, folder] = [await requireWhole(large), dirname(ledgerIn(large))]
       const bytes = bytesIn(folder)
       const first = await ask(large, ['checkpoint'])()
-      const { verify, all } = await race(Math.min(rounds, 3), {
+      const { verify, all, idle } = await race(Math.min(rounds, 3), {
+        idle: ask(large, ['--version']),
         verify: ask(large, ['verify']),
         all: ask(large, ['log', '--json']),
       })
@@ -169,6 +170,7 @@ export function year({ rounds, part }) {
         const ratios = [atMost(whole.ms / tenth.ms, 1.5), atLeast(verify.ms / whole.ms, 15)]
         row(`\`${name}\``, time(tenth), time(whole), ...ratios)
       }
+      row('`--version`, which only starts Node', '', time(idle), '', figure(verify.ms / idle.ms))
       row('`log --json`', '', time(all), '', atLeast(verify.ms / all.ms, 3))
       row(
         'The first command, which makes the indexes',

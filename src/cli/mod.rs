@@ -136,7 +136,7 @@ fn execute(mut cli: Cli, program: Option<&Path>) -> Outcome {
     );
     let mut context = Context {
         places: cli.places.resolve(program, needs_ledger)?,
-        out: Terminal::new(),
+        out: Terminal::new(cli.json),
         json: cli.json,
     };
     let outcome = cli.command.run(&mut context);

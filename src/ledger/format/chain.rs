@@ -84,7 +84,7 @@ impl<'a> Line<'a> {
 }
 
 fn utf8(checked: &[u8]) -> &str {
-    str::from_utf8(checked).unwrap_or_default()
+    simdutf8::basic::from_utf8(checked).unwrap_or_default()
 }
 
 /// What one line says about its place in the chain. Its own hash is known to be right.

@@ -21,7 +21,7 @@ use crate::canonical::Parser;
 use crate::digest::{Digest, Secret};
 use crate::disk;
 use crate::ledger::format::chain::Link;
-use crate::ledger::format::lines::contents;
+use crate::ledger::format::lines::{as_text, contents};
 use crate::ledger::verify::reader::{attempt, verify};
 use crate::ledger::verify::walk::Walk;
 use crate::ledger::verify::walker::Walked;
@@ -107,7 +107,7 @@ impl<'a> Indexed<'a> {
             blocks.dedup();
             for &block in blocks {
                 self.read(file, &index.blocks[block], |line, _| {
-                    if str::from_utf8(line).is_ok_and(&is_wanted) {
+                    if as_text(line).is_ok_and(&is_wanted) {
                         with_line(&mut parser, line, |line| {
                             if line.session().is_some_and(|it| names.contains(it)) {
                                 visit(line);

@@ -1,7 +1,7 @@
 //! Standard output and error. Text from logs or paths goes through [`Safe`] before it comes here.
 
 use std::fmt::{self, Display};
-use std::io::{self, BufWriter, ErrorKind, Stdout, Write};
+use std::io::{self, BufWriter, ErrorKind, Write};
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
@@ -27,10 +27,14 @@ pub struct Terminal {
 }
 
 impl Terminal {
-    pub fn new() -> Self {
-        let stream: AutoStream<Stdout> = AutoStream::new(io::stdout(), ColorChoice::Auto);
+    /// JSON has no styles, and searching it for them would take as long as making it.
+    pub fn new(is_json: bool) -> Self {
+        let stream: Box<dyn Write> = match is_json {
+            true => Box::new(io::stdout()),
+            false => Box::new(AutoStream::new(io::stdout(), ColorChoice::Auto)),
+        };
         Self {
-            stream: BufWriter::with_capacity(1 << 16, Box::new(stream)),
+            stream: BufWriter::with_capacity(1 << 16, stream),
             failure: None,
         }
     }
@@ -49,7 +53,10 @@ impl Terminal {
 
     /// One line of JSON. It may hold C1 controls and the like as they are; here they are escaped.
     pub fn json_text(&mut self, mut json: &str) {
-        while let Some((at, active)) = json.char_indices().find(|&(_, it)| is_active(it)) {
+        let is_plain = (json.bytes()).fold(true, |all, byte| all & matches!(byte, b' '..=b'~'));
+        while !is_plain
+            && let Some((at, active)) = json.char_indices().find(|&(_, it)| is_active(it))
+        {
             write!(self, "{}\\u{:04x}", &json[..at], u32::from(active));
             json = &json[at + active.len_utf8()..];
         }
