@@ -7,7 +7,7 @@ mod parse;
 mod string;
 mod value;
 
-pub use parse::{ParseError, Parser};
+pub use parse::{Document, ParseError, Parser};
 pub use string::HostString;
 pub(crate) use string::plain_prefix;
 pub use value::Value;

@@ -61,15 +61,22 @@ impl Parser {
     }
 
     pub fn parse<'a>(&'a mut self, text: &'a str) -> Result<Value<'a>, ParseError> {
-        self.parse_around(text, &[])
+        self.read(text, &[])?;
+        Ok(Value::root(text, &self.nodes))
     }
 
-    /// The same for a text in which these places, in order, are known to hold canonical strings.
-    pub fn parse_around<'a>(
-        &'a mut self,
-        text: &'a str,
+    /// Keeps the text. It is known to hold canonical strings at these places, which are in order.
+    pub fn parse_around(
+        &mut self,
+        text: String,
         known_strings: &[Range<usize>],
-    ) -> Result<Value<'a>, ParseError> {
+    ) -> Result<Document, ParseError> {
+        self.read(&text, known_strings)?;
+        let nodes = self.nodes.clone();
+        Ok(Document { text, nodes })
+    }
+
+    fn read(&mut self, text: &str, known_strings: &[Range<usize>]) -> Result<(), ParseError> {
         self.nodes.clear();
         self.open.clear();
         let mut reader = Reader {
@@ -82,8 +89,19 @@ impl Parser {
         if text.len() > MAX_TEXT_BYTES {
             return Err(reader.error(Problem::TooLarge));
         }
-        reader.document()?;
-        Ok(Value::root(text, &self.nodes))
+        reader.document()
+    }
+}
+
+/// A parsed text that needs its parser no longer.
+pub struct Document {
+    text: String,
+    nodes: Vec<Node>,
+}
+
+impl Document {
+    pub fn root(&self) -> Value<'_> {
+        Value::root(&self.text, &self.nodes)
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod anchoring;
 pub mod config;
+mod digested;
 mod item;
 mod ledger_sink;
 mod losses;

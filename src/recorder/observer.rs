@@ -6,24 +6,21 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::config::Chunks;
+use super::digested::Digested;
 use super::item::{Item, SessionHandle};
 use super::losses::Losses;
-use super::queue::Message;
+use super::queue::{Block, Message};
 use super::runs::{CHUNK, Chunk, Runs};
-use super::texts::{Strings, Texts};
 use super::waiting::Waiting;
-use crate::canonical::{Parser, Value};
+use crate::canonical::Value;
 use crate::checks::DeclaredCheck;
 use crate::digest::{Digest, Digester, Label, Secret};
 use crate::dsh::event::{Event, Header};
 use crate::identifier::Identifier;
-use crate::ledger::record::{GapReason, Session, SessionEvent, ToolResult, now_ms};
+use crate::ledger::record::{GapReason, Session, SessionEvent, now_ms};
 use crate::ledger::{Entry, Record};
 use crate::receipt_v1::Receipt;
 use crate::turn::{Fold, Sampling, SessionRef, TurnSummary};
-
-/// Buffers that one huge value has grown past this are given back.
-const KEPT_BUFFER_BYTES: usize = 1 << 20;
 
 /// What is ready to be written.
 #[derive(Default)]
@@ -34,8 +31,6 @@ pub struct Observed {
 
 pub struct Observer {
     state: SessionState,
-    parser: Parser,
-    text: String,
 }
 
 struct SessionState {
@@ -82,40 +77,45 @@ impl Observer {
                 runs: Runs::default(),
                 output: Observed::default(),
             },
-            parser: Parser::default(),
-            text: String::new(),
         }
     }
 
-    pub fn take(&mut self, message: Message, all: &Texts) {
-        match message {
-            Message::Meet(header) => {
-                let header = parse(&mut self.parser, &mut self.text, all.get(header));
-                self.state.meet(header.and_then(Header::read));
-            }
-            Message::Lost(losses) => self.state.lost(losses),
-            Message::Observed {
-                item,
-                texts,
-                collected_at,
-            } => {
-                // A fault of ours, or of a parser's, costs this one observation.
-                let observe = AssertUnwindSafe(|| self.observe(item, all.get(texts), collected_at));
-                if catch_unwind(observe).ok().flatten().is_none() {
-                    let (stub, mut losses) = (item.stub(), Losses::default());
-                    let seqs = stub.seq.map(|seq| (seq, seq));
-                    losses.add(
-                        GapReason::InvalidObservation,
-                        stub.count,
-                        stub.session,
-                        seqs,
-                    );
-                    self.state.lost(losses);
+    /// Drains a block, given what [`Digesting`](super::digested::Digesting) has made of it.
+    pub fn take(&mut self, block: &mut Block, digested: Vec<Option<Digested>>) {
+        let (state, mut text) = (&mut self.state, String::new());
+        let mut digested = digested.into_iter();
+        for message in block.messages.drain(..) {
+            match message {
+                Message::Meet(_) => {
+                    let header = digested.next().flatten();
+                    state.meet(header.and_then(|it| Header::read(it.json.root())));
+                }
+                Message::Lost(losses) => state.lost(losses),
+                Message::Observed {
+                    item,
+                    texts,
+                    collected_at,
+                } => {
+                    // A fault of ours, or of a parser's, costs this one observation.
+                    let observe = AssertUnwindSafe(|| match item {
+                        Item::Delta { session, delta } => {
+                            text.clear();
+                            delta.write_data(block.texts.get(texts), &mut text);
+                            let chunk = Chunk {
+                                seq: delta.seq,
+                                time: delta.time,
+                                data: &text,
+                                collected_at,
+                            };
+                            state.chunk(session, &chunk, false)
+                        }
+                        _ => state.observe(item, digested.next()??, collected_at),
+                    });
+                    if catch_unwind(observe).ok().flatten().is_none() {
+                        state.reject(item);
+                    }
                 }
             }
-        }
-        if self.text.capacity() > KEPT_BUFFER_BYTES {
-            (self.parser, self.text) = Default::default();
         }
     }
 
@@ -174,46 +174,6 @@ impl Observer {
             state.summarize(summary, now);
         }
     }
-
-    /// `None` if the item is not of the expected shape.
-    fn observe(&mut self, item: Item, strings: Strings<'_>, collected_at: i64) -> Option<()> {
-        let Self {
-            state,
-            parser,
-            text,
-        } = self;
-        match item {
-            Item::Delta { session, delta } => {
-                text.clear();
-                delta.write_data(strings, text);
-                let chunk = Chunk {
-                    seq: delta.seq,
-                    time: delta.time,
-                    data: text,
-                    collected_at,
-                };
-                state.chunk(session, &chunk, false)
-            }
-            Item::Event { session, .. } => {
-                let event = Event::read(parse(parser, text, strings)?)?;
-                state.event(session, &event, collected_at)
-            }
-            Item::Past { session } => {
-                let mut event = Event::read(parse(parser, text, strings)?)?;
-                event.is_past = true;
-                state.fold_event(session, &event, collected_at)
-            }
-            Item::ToolResult { session } => {
-                state.tool_result(session, parse(parser, text, strings)?, collected_at)
-            }
-        }
-    }
-}
-
-fn parse<'a>(parser: &'a mut Parser, text: &'a mut String, json: Strings<'_>) -> Option<Value<'a>> {
-    text.clear();
-    let strings = json.write_json(text);
-    parser.parse_around(text, &strings).ok()
 }
 
 fn known(sessions: &[Option<Known>], handle: SessionHandle) -> Option<&Known> {
@@ -227,17 +187,6 @@ impl Known {
             record,
             session: Some(Arc::clone(&self.record)),
         }
-    }
-
-    fn event(&self, kind: &str, seq: u64, time: i64, data: Digest, ignorable: bool) -> Record {
-        Record::SessionEvent(SessionEvent {
-            session_id_hash: self.record.session_id_hash,
-            event_type: Identifier::new(kind),
-            event_seq: seq,
-            event_time: time,
-            event_data_hash: data,
-            ignorable: ignorable.then_some(true),
-        })
     }
 }
 
@@ -260,6 +209,30 @@ impl SessionState {
         self.sessions.push(known);
     }
 
+    /// `None` if the item is not of the expected shape.
+    fn observe(&mut self, item: Item, digested: Digested, collected_at: i64) -> Option<()> {
+        let (json, record) = (digested.json.root(), digested.record);
+        match item {
+            Item::Event { session, .. } => {
+                self.event(session, &Event::read(json)?, record, collected_at)
+            }
+            Item::Past { session } => {
+                let mut event = Event::read(json)?;
+                event.is_past = true;
+                self.fold_event(session, &event, collected_at)
+            }
+            Item::ToolResult { session } => self.tool_result(session, json, record, collected_at),
+            Item::Delta { .. } => None,
+        }
+    }
+
+    fn reject(&mut self, item: Item) {
+        let (stub, mut losses) = (item.stub(), Losses::default());
+        let (reason, seqs) = (GapReason::InvalidObservation, stub.seq.map(|it| (it, it)));
+        losses.add(reason, stub.count, stub.session, seqs);
+        self.lost(losses);
+    }
+
     fn lost(&mut self, losses: Losses<SessionHandle>) {
         for handle in losses.sessions() {
             self.output.entries.extend(self.runs.end(handle));
@@ -280,8 +253,15 @@ impl SessionState {
                 (self.runs).push(handle, (&known.record, &known.digester), chunk)
             }
             Some(Chunks::Each) => {
-                let data = (known.digester).digest_canonical(Label::EventData, chunk.data);
-                let record = known.event(CHUNK, chunk.seq, chunk.time, data, ignorable);
+                let record = Record::SessionEvent(SessionEvent {
+                    session_id_hash: known.record.session_id_hash,
+                    event_type: Identifier::new(CHUNK),
+                    event_seq: chunk.seq,
+                    event_time: chunk.time,
+                    event_data_hash: (known.digester)
+                        .digest_canonical(Label::EventData, chunk.data),
+                    ignorable: ignorable.then_some(true),
+                });
                 Some(known.entry(record, chunk.collected_at))
             }
         };
@@ -289,7 +269,13 @@ impl SessionState {
         Some(())
     }
 
-    fn event(&mut self, handle: SessionHandle, event: &Event<'_>, collected_at: i64) -> Option<()> {
+    fn event(
+        &mut self,
+        handle: SessionHandle,
+        event: &Event<'_>,
+        record: Option<Record>,
+        collected_at: i64,
+    ) -> Option<()> {
         let Event { seq, time, .. } = *event;
         if event.kind == CHUNK {
             let chunk = Chunk {
@@ -301,11 +287,7 @@ impl SessionState {
             return self.chunk(handle, &chunk, event.ignorable);
         }
         let known = known(&self.sessions, handle)?;
-        let entry = self.chunks.map(|_| {
-            let data = known.digester.digest(Label::EventData, event.data);
-            let record = known.event(&event.kind, seq, time, data, event.ignorable);
-            known.entry(record, collected_at)
-        });
+        let entry = record.map(|record| known.entry(record, collected_at));
         let entries = self.runs.end(handle).into_iter().chain(entry);
         self.output.entries.extend(entries);
         self.fold_event(handle, event, collected_at)
@@ -334,56 +316,22 @@ impl SessionState {
         &mut self,
         handle: Option<SessionHandle>,
         observation: Value<'_>,
+        record: Option<Record>,
         collected_at: i64,
     ) -> Option<()> {
         let known = match handle {
             Some(handle) => Some(known(&self.sessions, handle)?),
             None => None,
         };
-        if self.chunks.is_some() {
-            let digester = match known {
-                Some(known) => known.digester.clone(),
-                None => Digester::for_session(self.secret.as_ref(), None),
-            };
-            let session = known.map(|known| Arc::clone(&known.record));
-            let id_hash = session.as_ref().map(|session| session.session_id_hash);
-            self.output.entries.push(Entry {
-                collected_at,
-                record: Record::ToolResult(tool_record(observation, id_hash, &digester)?),
-                session,
-            });
-        }
+        self.output.entries.extend(record.map(|record| Entry {
+            collected_at,
+            record,
+            session: known.map(|known| Arc::clone(&known.record)),
+        }));
         if let Some(known) = known {
             self.fold.set_time(collected_at);
             self.fold.tool_result(known.in_fold, observation);
         }
         Some(())
     }
-}
-
-fn tool_record(
-    observation: Value<'_>,
-    session_id_hash: Option<Digest>,
-    digester: &Digester,
-) -> Option<ToolResult> {
-    let digest = |label, key| Some(digester.digest(label, observation.get(key)?));
-    let is_true = |value: Option<Value<'_>>| value.and_then(Value::as_bool) == Some(true);
-    let result = observation.get("result").filter(|it| it.is_object())?;
-    let code = result.path(&["error", "info", "code"]);
-    let code = code.map(|code| Identifier::new(&code.as_str().unwrap_or_default()));
-    // The model chooses the name, so one that the host does not know may be any text.
-    let is_known = is_true(observation.get("isKnown"))
-        && code.as_ref().is_none_or(|it| it.as_str() != "UNKNOWN_TOOL");
-    let name = observation.get("name")?.as_str()?;
-    Some(ToolResult {
-        tool_name: Identifier::new(if is_known { &name } else { "" }),
-        call_id_hash: digest(Label::CallId, "callId")?,
-        root_call_id_hash: digest(Label::CallId, "rootCallId")?,
-        session_id_hash,
-        arguments_hash: digest(Label::Arguments, "arguments"),
-        outcome_hash: digester.digest(Label::Outcome, result),
-        is_error: is_true(result.get("isError")),
-        has_parent: is_true(observation.get("hasParent")),
-        error_code: code,
-    })
 }

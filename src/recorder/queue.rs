@@ -87,7 +87,7 @@ pub struct Queue {
 struct QueueState {
     blocks: VecDeque<Block>,
     spare_blocks: Vec<Block>,
-    /// Of `blocks` and `in_hand`.
+    /// Of `blocks`, `in_hand` and those taken ahead.
     charge: Charge,
     /// The block that the writer took last.
     in_hand: Charge,
@@ -256,6 +256,24 @@ impl Queue {
         let block = state.blocks.pop_front().unwrap_or_default();
         state.in_hand = block.charge;
         Taken::Block(block)
+    }
+
+    /// Whether the queue is closed with more than a block in it.
+    pub fn has_closed_on_backlog(&self) -> bool {
+        let state = self.lock();
+        state.closed_at.is_some() && state.blocks.len() > 1
+    }
+
+    /// The oldest block, which counts as unwritten until it has been in hand.
+    pub fn take_ahead(&self) -> Option<Block> {
+        self.lock().blocks.pop_front()
+    }
+
+    /// The writer has finished a block, and goes on with one that was taken ahead.
+    pub fn take_in_hand(&self, block: &Block) {
+        let mut state = self.lock();
+        let finished = mem::replace(&mut state.in_hand, block.charge);
+        state.charge.subtract(finished);
     }
 
     /// Takes back a block whose messages were drained, unless a large value has stretched it.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::anchoring::Anchoring;
 use super::config::{Config, Evidence};
+use super::digested::Digesting;
 use super::ledger_sink::LedgerSink;
 use super::observer::Observer;
 use super::receipts_sink::ReceiptsSink;
@@ -34,7 +35,11 @@ pub struct Opened {
 }
 
 /// An error is the line that refuses the load.
-pub fn open(setup: &Setup, tally: &Arc<Tally>, warnings: &Warnings) -> Result<Opened, String> {
+pub fn open(
+    setup: &Setup,
+    tally: &Arc<Tally>,
+    warnings: &Warnings,
+) -> Result<(Digesting, Opened), String> {
     let config = &setup.config;
     (config.check_distinct_files()).map_err(|error| error.to_string())?;
     // The receipts first: a refusal after the ledger's `open` record would read as a crash.
@@ -42,6 +47,7 @@ pub fn open(setup: &Setup, tally: &Arc<Tally>, warnings: &Warnings) -> Result<Op
         .map(|path| ReceiptsSink::open(path, warnings.clone()))
         .transpose()
         .map_err(|error| format!("config.receipts.outputPath: {error}"))?;
+    let mut digesting = Digesting::new(None, false);
     let mut opened = Opened {
         observer: Observer::new(None, None, &config.checks, None),
         ledger: None,
@@ -53,10 +59,11 @@ pub fn open(setup: &Setup, tally: &Arc<Tally>, warnings: &Warnings) -> Result<Op
         let secret = (evidence.hashing == Hashing::Keyed).then_some(secret);
         let waiting =
             (config.reads_work_trees).then(|| Waiting::start(Arc::clone(tally), warnings.clone()));
+        digesting = Digesting::new(secret.clone(), true);
         opened.observer = Observer::new(secret, Some(evidence.chunks), &config.checks, waiting);
         opened.ledger = Some(sink);
     }
-    Ok(opened)
+    Ok((digesting, opened))
 }
 
 /// `None` if the load goes on without a ledger, for want of its secret.

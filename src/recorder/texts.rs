@@ -112,6 +112,10 @@ impl Strings<'_> {
     /// first is that text with those left out, to spare the host escaping them. [`NEXT`] stands
     /// for each in turn, and any other control character for the same string again.
     pub fn write_json(mut self, out: &mut String) -> Vec<Range<usize>> {
+        let length = |(Span::Latin1(span) | Span::Utf16(span)): &Span| span.len();
+        let units: usize = self.spans.clone().map(length).sum();
+        // With some room for escapes.
+        out.reserve(units + units / 8);
         let mut rest = self.next().unwrap_or(HostString::EMPTY);
         let mut places: Vec<Range<usize>> = Vec::with_capacity(self.spans.len());
         let has_marks = self.spans.len() > 0;

@@ -2,12 +2,14 @@
 
 use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use super::Shared;
+use super::digested::{Digested, Digesting};
 use super::ledger_sink::LedgerSink;
-use super::queue::{Queue, Taken, URGENT_INTERVAL};
+use super::queue::{Block, Queue, Taken, URGENT_INTERVAL};
 use super::receipts_sink::ReceiptsSink;
 use super::start::{self, Opened, Setup};
 use super::warnings::{Topic, Warnings};
@@ -26,6 +28,8 @@ const SAMPLE_TICK: Duration = Duration::from_millis(50);
 const LAST_PATIENCE: Duration = Duration::from_millis(1500);
 /// After disposal the host no longer waits, but a lock is still worth this many tries.
 const LAST_TRIES: u32 = 30;
+/// Enough for the second thread to go on while the writer syncs.
+const BLOCKS_AHEAD: usize = 4;
 
 pub fn run(setup: Setup, shared: &Shared, warnings: &Warnings) {
     let give_up = |reason: &str| {
@@ -34,7 +38,7 @@ pub fn run(setup: Setup, shared: &Shared, warnings: &Warnings) {
         }
     };
     let work = AssertUnwindSafe(|| match start::open(&setup, &shared.tally, warnings) {
-        Ok(opened) => {
+        Ok((digesting, opened)) => {
             shared.started.get_or_init(|| Ok(()));
             let worker = Worker {
                 opened,
@@ -43,7 +47,7 @@ pub fn run(setup: Setup, shared: &Shared, warnings: &Warnings) {
                 unsynced_since: None,
                 tries_left: LAST_TRIES,
             };
-            worker.run();
+            worker.run(digesting);
         }
         Err(refusal) => give_up(&refusal),
     });
@@ -63,29 +67,56 @@ struct Worker<'a> {
 }
 
 impl Worker<'_> {
-    fn run(mut self) {
+    fn run(mut self, mut digesting: Digesting) {
         loop {
-            let waiting = self.opened.observer.waiting_turns();
-            let observer = match self.queue.take(self.next_tick(), self.is_urgent(), waiting) {
-                Taken::Block(mut block) => {
-                    let observer = &mut self.opened.observer;
-                    for message in block.messages.drain(..) {
-                        observer.take(message, &block.texts);
-                    }
-                    self.queue.give_back(block);
-                    observer
-                }
-                Taken::TimedOut => &mut self.opened.observer,
-                Taken::End => return self.finish(),
-            };
-            observer.attend_to_trees(None);
-            if !self.queue.has_backlog() {
-                observer.end_silent_runs(now_ms());
+            if self.queue.has_closed_on_backlog() {
+                self.drain_on_two_threads(&mut digesting);
             }
-            let is_due = self.is_sync_due();
-            self.write(is_due);
-            self.retry_while(LedgerSink::is_backed_up);
+            let waiting = self.opened.observer.waiting_turns();
+            match self.queue.take(self.next_tick(), self.is_urgent(), waiting) {
+                Taken::Block(block) => {
+                    let digested = digesting.block(&block);
+                    self.record(block, digested);
+                }
+                Taken::TimedOut => self.attend(),
+                Taken::End => return self.finish(),
+            }
         }
+    }
+
+    /// Only at disposal, when time is short and the host waits. Earlier, a second thread would take
+    /// the host's core. If none can be started, the blocks stay in the queue.
+    fn drain_on_two_threads(&mut self, digesting: &mut Digesting) {
+        let (queue, (sender, receiver)) = (self.queue, mpsc::sync_channel(BLOCKS_AHEAD));
+        let digest_all = move || {
+            std::iter::from_fn(|| queue.take_ahead())
+                .try_for_each(|block| sender.send((digesting.block(&block), block)).ok())
+        };
+        thread::scope(|scope| {
+            let builder = thread::Builder::new().name("dsh-receipts-digest".into());
+            drop(builder.spawn_scoped(scope, digest_all));
+            for (digested, block) in receiver {
+                queue.take_in_hand(&block);
+                self.record(block, digested);
+            }
+        });
+    }
+
+    fn record(&mut self, mut block: Block, digested: Vec<Option<Digested>>) {
+        self.opened.observer.take(&mut block, digested);
+        self.queue.give_back(block);
+        self.attend();
+    }
+
+    fn attend(&mut self) {
+        let observer = &mut self.opened.observer;
+        observer.attend_to_trees(None);
+        if !self.queue.has_backlog() {
+            observer.end_silent_runs(now_ms());
+        }
+        let is_due = self.is_sync_due();
+        self.write(is_due);
+        self.retry_while(LedgerSink::is_backed_up);
     }
 
     /// `None` lets an idle writer sleep until the host wakes it.

@@ -33,12 +33,20 @@ impl Feed {
 
     pub fn event(&mut self, kind: &str, data: Value) {
         let event = json!({ "type": kind, "seq": self.seq, "time": 1000 + self.seq, "data": data });
+        self.send(&event.to_string(), kind.starts_with("turn/"));
+    }
+
+    pub fn malformed_event(&mut self) {
+        self.send("{", false);
+    }
+
+    fn send(&mut self, text: &str, is_boundary: bool) {
         let item = Item::Event {
             session: self.session,
             seq: self.seq,
-            is_boundary: kind.starts_with("turn/"),
+            is_boundary,
         };
-        self.recorder.observe(item, &[event.to_string().as_str()]);
+        self.recorder.observe(item, &[text]);
         self.seq += 1;
     }
 

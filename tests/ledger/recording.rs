@@ -81,6 +81,38 @@ fn a_full_queue_drops_and_counts_but_keeps_turn_boundaries() {
 }
 
 #[test]
+fn a_backlog_at_disposal_keeps_its_order_and_its_losses() {
+    let lab = Lab::new();
+    let mut feed = Feed::start(&lab.home, Value::Null).unwrap();
+    let lock = hold_lock(&lab);
+    // The writer stops taking blocks after so many records.
+    (0..5000).for_each(|_| feed.event("step/start", json!({})));
+    let text = json!("x".repeat(1 << 18));
+    let mut lost = Vec::new();
+    for turn in 1..=8 {
+        feed.begin_turn();
+        feed.pass_tests();
+        feed.event("assistant/message", text.clone());
+        if turn % 4 == 0 {
+            lost.push(feed.seq);
+            feed.malformed_event();
+        }
+        feed.end_turn();
+    }
+    feed.recorder.reject(None, None);
+    feed.recorder.close();
+    drop(lock);
+    let sent = feed.seq;
+    feed.close();
+
+    lab.assert_intact();
+    let kept = Vec::from_iter((0..sent).filter(|seq| !lost.contains(seq)));
+    assert_eq!(lab.event_seqs(), kept);
+    assert_eq!(account(&lab.records()), (sent - 2, 3));
+    assert_eq!(receipt_turns(&lab), [1, 2, 3, 5, 6, 7]);
+}
+
+#[test]
 fn an_empty_queue_admits_one_item_larger_than_itself() {
     let lab = Lab::new();
     let mut feed = Feed::start(&lab.home, Value::Null).unwrap();
