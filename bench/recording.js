@@ -11,7 +11,7 @@ import { Workload } from './workload.js'
 
 /**
  * @param {Scale} scale
- * @param {boolean} streaming only this mix has targets
+ * @param {boolean} streaming
  */
 export async function mix({ rounds, part }, streaming) {
   const observations = Workload.turns(part(streaming ? 100_000 : 5000), { streaming })
@@ -39,9 +39,15 @@ export async function mix({ rounds, part }, streaming) {
     'Ratio',
   ])
   const [host, rated] = ['Host thread per event', 'Events until drained']
-  row(host, perEvent(ours), `${perEvent(base)}, plain`, least(base.hostMs / ours.hostMs, 8))
+  const hostRatio = atLeast(base.hostMs / ours.hostMs, streaming ? 8 : 4)
+  row(host, perEvent(ours), `${perEvent(base)}, plain`, hostRatio)
   row(host, perEvent(ours), `${perEvent(floor)}, stringify`, most(ours.hostMs / floor.hostMs, 3))
-  row(rated, rate(ours), `${rate(base)}, plain`, least(base.drainedMs / ours.drainedMs, 6))
+  const faster = base.drainedMs / ours.drainedMs
+  // Node does not tell whether the processor has SHA instructions, so both targets are shown.
+  const drainedRatio = streaming
+    ? atLeast(faster, 6)
+    : `${atLeast(faster, 2)} if with SHA instructions, ${atLeast(faster, 1)} if without`
+  row(rated, rate(ours), `${rate(base)}, plain`, drainedRatio)
   const eachRatio = least(base.drainedMs / each.drainedMs, 4)
   row('The same, `each` and `plain`', rate(each), `${rate(base)}, plain`, eachRatio)
   const fewer = least(base.bytes / ours.bytes, 10)
