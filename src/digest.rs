@@ -84,7 +84,6 @@ impl Digest {
         } else {
             "sha256:"
         };
-        // Faster than `hex`, but no use for decoding, where it lets a `0x` prefix pass.
         use_text(prefix, const_hex::Buffer::<32>::new().format(&self.bytes))
     }
 }
@@ -99,11 +98,9 @@ impl FromStr for Digest {
     fn from_str(text: &str) -> Result<Self, BadDigest> {
         let unkeyed = text.strip_prefix("hmac-");
         let digits = (unkeyed.unwrap_or(text).strip_prefix("sha256:")).ok_or(BadDigest)?;
-        let mut bytes = [0; 32];
-        hex::decode_to_slice(digits, &mut bytes).map_err(|_| BadDigest)?;
-        if digits.bytes().any(|digit| digit.is_ascii_uppercase()) {
-            return Err(BadDigest);
-        }
+        let is_digit = |all, digit| all & matches!(digit, b'0'..=b'9' | b'a'..=b'f');
+        let decoded = const_hex::decode_to_array(digits).ok();
+        let bytes = (decoded.filter(|_| digits.bytes().fold(true, is_digit))).ok_or(BadDigest)?;
         Ok(Self {
             keyed: unkeyed.is_some(),
             bytes,

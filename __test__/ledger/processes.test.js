@@ -50,16 +50,19 @@ test('eight processes write one chain and one receipts file while it is verified
     isRunning = false
   })
   const sizes = new Set()
-  let earlier = []
+  const listing = (async () => {
+    for (let earlier = []; isRunning; ) {
+      const listed = await listedTurns(home)
+      assert.deepEqual(listed.slice(0, earlier.length), earlier)
+      earlier = listed
+    }
+  })()
   while (isRunning) {
     const { status, fault, records } = await home.verify()
     assert.equal(status, 'intact', JSON.stringify(fault))
     sizes.add(records)
-    const listed = await listedTurns(home)
-    assert.deepEqual(listed.slice(0, earlier.length), earlier)
-    earlier = listed
   }
-  await ended
+  await Promise.all([ended, listing])
 
   assert.ok(sizes.size > 3, 'the verifier never saw the ledger grow')
   const report = await home.verify()
