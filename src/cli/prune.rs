@@ -3,7 +3,7 @@
 use indicatif::HumanBytes;
 use serde_json::json;
 
-use super::{Context, Exit, Outcome, values};
+use super::{Context, Exit, Outcome, reading, values};
 use crate::ledger;
 use crate::render::words::local_time;
 use crate::text::{Safe, counted};
@@ -16,7 +16,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &mut Context) -> Outcome {
-    let pruning = ledger::prune(context.places.writer_options(), args.before)?;
+    let on_bytes = reading::verifying(&context.places.layout());
+    let pruning = ledger::prune(context.places.writer_options(), args.before, on_bytes)?;
     let out = &mut context.out;
     if context.json {
         out.json(&json!({ "records": pruning.records, "files": pruning.files }));

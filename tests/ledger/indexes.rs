@@ -29,7 +29,7 @@ fn proofs_hold_at_the_edges_of_blocks_and_segments_and_after_a_prune() {
         .append(&events(700..1400), Durability::Signed))
     .unwrap();
     for before in [0, halfway] {
-        let pruned = ledger::prune(lab.options(NO_ROTATION), before)
+        let pruned = ledger::prune(lab.options(NO_ROTATION), before, |_| {})
             .unwrap()
             .records;
         assert_eq!(pruned > 0, before > 0);

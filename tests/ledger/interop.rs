@@ -58,7 +58,7 @@ fn the_proof_of_every_record_is_accepted_before_and_after_a_prune() {
     };
     check_all();
     let pruning =
-        dsh_receipts::internal::ledger::prune(lab.options(NO_ROTATION), i64::MAX).unwrap();
+        dsh_receipts::internal::ledger::prune(lab.options(NO_ROTATION), i64::MAX, |_| {}).unwrap();
     assert!(pruning.records > 10);
     check_all();
 }

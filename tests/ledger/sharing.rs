@@ -43,7 +43,7 @@ fn four_writers_and_a_pruner_raise_no_alarm_in_a_reader() {
         });
         scope.spawn(|| {
             meanwhile(&|| {
-                ledger::prune(lab.options(NO_ROTATION), i64::MAX).unwrap();
+                ledger::prune(lab.options(NO_ROTATION), i64::MAX, |_| {}).unwrap();
                 std::thread::sleep(std::time::Duration::from_millis(20));
             })
         });
@@ -86,7 +86,7 @@ fn a_writer_that_idles_through_rotations_a_prune_and_a_repair_continues_in_the_r
     resume(1001, "intact");
 
     append(&mut other, 20..40, Durability::Signed);
-    let pruning = ledger::prune(lab.options(NO_ROTATION), i64::MAX).unwrap();
+    let pruning = ledger::prune(lab.options(NO_ROTATION), i64::MAX, |_| {}).unwrap();
     assert!(pruning.records > 30);
     resume(1002, "intact");
 

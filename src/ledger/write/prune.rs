@@ -37,8 +37,13 @@ impl OldPrefix {
 }
 
 /// Deletes the closed segments that hold only records from before `before_ms`. The whole ledger is
-/// verified first, since the `pruned` record vouches for what it replaces.
-pub fn prune(options: WriterOptions, before_ms: i64) -> Result<Pruning, Error> {
+/// verified first, since the `pruned` record vouches for what it replaces. `on_bytes` is told of the
+/// progress.
+pub fn prune(
+    options: WriterOptions,
+    before_ms: i64,
+    mut on_bytes: impl FnMut(u64),
+) -> Result<Pruning, Error> {
     let (layout, path) = (options.layout.clone(), &options.secret_path);
     if layout.chain_files()?.is_empty() {
         return Err(Cause::NoLedger.in_file(layout.active()));
@@ -48,7 +53,10 @@ pub fn prune(options: WriterOptions, before_ms: i64) -> Result<Pruning, Error> {
         layout: layout.clone(),
         trust: Trust::of_writer(&secret, path, Vec::new()),
     };
-    let take = |old: &mut OldPrefix, line: &Line<'_>| old.take(line, before_ms);
+    let take = |old: &mut OldPrefix, line: &Line<'_>| {
+        old.take(line, before_ms);
+        on_bytes(line.length());
+    };
     let (report, old) = read(&source, OldPrefix::default, take);
     if let Some(fault) = report.fault {
         return Err(fault.into());
