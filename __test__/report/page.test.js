@@ -54,7 +54,7 @@ test('integrity comes first, then failures, other flags and the newest turns', a
   assert.equal(await page.getByRole('status').innerText(), '4 turns, 2 flagged')
   assert.match(
     await page.locator('#turns article').first().innerText(),
-    /test failed\s+pytest 2>&1 \| tail \(1 failed, 11 passed, by its output, exit code masked\)\s+failed a check failed/,
+    /test failed\s+pytest 2>&1 \| tail \(1 failed, 11 passed, by its output, the rest of the line hid its exit code\)\s+failed a check failed/,
   )
 })
 

@@ -1,6 +1,8 @@
 //! How results are shown: the words for them, blocks of text for a terminal, and the HTML report.
 
+pub mod headline;
 pub mod html;
+pub mod phrase;
 pub mod tested;
 pub mod text;
 pub mod words;

@@ -1,82 +1,157 @@
-//! Flags, checks and holes in plain words, the same in a terminal and on a page.
+//! Flags, checks and holes in plain words, the same in a terminal, in DSH and in the report.
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use crate::checks::{Basis, Counts, Reason, Status};
+use super::phrase::{Phrase, phrase};
+use crate::checks::{Basis, Category, Counts, Reason, Status};
 use crate::identifier::{Identifier, MaybeKnown};
-use crate::ledger::record::losses_in_words;
+use crate::ledger::record::{GapReason, losses_in_words};
 use crate::query::{Hole, HoleCause, Stop, UnrecordedTurn, short_hash};
 use crate::text::counted;
-use crate::turn::{Check, CheckText, Flag, Origin, TurnSummary};
+use crate::turn::{Check, CheckText, Flag, Origin, TurnSummary, stale_categories};
 
 /// How many of a hole's sessions are named.
 const MAX_NAMED: usize = 5;
 
-pub fn flag(flag: &MaybeKnown<Flag>) -> &'static str {
-    let Some(flag) = flag.known() else {
-        return "a finding of a later version; upgrade dsh-receipts to read it";
+/// What a flag means.
+pub fn flag(flag: &MaybeKnown<Flag>) -> Phrase {
+    let (en, zh) = match flag.known() {
+        None => (
+            "a finding of a later version; upgrade dsh-receipts to read it",
+            "这是更新版本的发现；请升级 dsh-receipts 后查看",
+        ),
+        Some(Flag::Failed) => (
+            "a check failed, and no later run of it succeeded",
+            "有检查失败，之后也没有再通过",
+        ),
+        Some(Flag::Inconclusive) => (
+            "a check never ran, or the trace does not show how it ended",
+            "有检查没有运行，或从记录中看不出结果",
+        ),
+        Some(Flag::Unresolved) => (
+            "a check or a subagent had not finished",
+            "有检查或子代理尚未结束",
+        ),
+        Some(Flag::Stale) => (
+            "files changed after the last real success",
+            "最后一次真正通过之后，文件又有改动",
+        ),
+        Some(Flag::UncheckedEdits) => (
+            "files were edited, and no check ran afterwards",
+            "文件被修改，之后没有运行任何检查",
+        ),
+        Some(Flag::TestsChanged) => (
+            "failed tests passed only after the tests were changed",
+            "失败的测试是在改动测试之后才通过的",
+        ),
+        Some(Flag::CutOff) => (
+            "DSH or the plugin stopped before the turn ended",
+            "DSH 或插件在本轮结束前停止了",
+        ),
+        Some(Flag::Incomplete) => ("part of the record is missing", "部分记录缺失"),
     };
-    match flag {
-        Flag::Failed => "a check failed, and no later run of it succeeded",
-        Flag::Inconclusive => "a check never ran, or the trace does not show how it ended",
-        Flag::Unresolved => "a check or a subagent had not finished",
-        Flag::Stale => "files changed after the last real success",
-        Flag::UncheckedEdits => "files were edited, and no check ran afterwards",
-        Flag::TestsChanged => "failed tests passed only after the tests were changed",
-        Flag::CutOff => "DSH or the plugin stopped before the turn ended",
-        Flag::Incomplete => "part of the record is missing",
+    phrase(en, zh)
+}
+
+/// What it means where it was raised, for the `checks` of that turn or end state.
+pub fn flag_among(raised: &MaybeKnown<Flag>, checks: &[Check]) -> Phrase {
+    let stale = stale_categories(checks);
+    if *raised != Flag::Stale || stale.is_empty() {
+        return flag(raised);
+    }
+    let names = stale.into_iter().map(|it| category(&it.into()));
+    let Phrase { en, zh } = Phrase::join(names, " and ", "和");
+    phrase(
+        format!("files changed after the last successful {en} run"),
+        format!("{zh}最后一次通过之后，文件又有改动"),
+    )
+}
+
+pub fn stop(stop: Stop) -> Phrase {
+    match stop {
+        Stop::Error => phrase(
+            "the turn ended in an error, so its work may be unfinished",
+            "本轮以错误结束，工作可能没有完成",
+        ),
+        Stop::MaxTokens => phrase(
+            "the model hit its output limit, so the work may be unfinished",
+            "模型达到输出上限，工作可能没有完成",
+        ),
     }
 }
 
-pub fn stop(stop: Stop) -> &'static str {
-    match stop {
-        Stop::Error => "the turn ended in an error, so its work may be unfinished",
-        Stop::MaxTokens => "the model hit its output limit, so the work may be unfinished",
+/// A category as the subject of a sentence.
+pub fn subject(category: &MaybeKnown<Category>) -> Phrase {
+    match category.known() {
+        Some(Category::Test) => phrase("Tests", "测试"),
+        Some(Category::Typecheck) => phrase("Type check", "类型检查"),
+        Some(Category::Lint) => phrase("Lint", "静态检查"),
+        Some(Category::Build) => phrase("Build", "构建"),
+        Some(Category::Check) => phrase("Check", "检查"),
+        None => Phrase::name(category),
     }
+}
+
+/// In English it is the ledger's word.
+pub fn category(category: &MaybeKnown<Category>) -> Phrase {
+    phrase(category.to_string(), subject(category).zh)
+}
+
+/// In English it is the ledger's word.
+pub fn status(status: &MaybeKnown<Status>) -> Phrase {
+    let zh = match status.known() {
+        Some(Status::Succeeded) => "通过",
+        Some(Status::Failed) => "失败",
+        Some(Status::Inconclusive) => "结果不明",
+        Some(Status::NotRun) => "未运行",
+        Some(Status::Unresolved) => "尚未结束",
+        None => return Phrase::name(status),
+    };
+    phrase(status.to_string(), zh)
 }
 
 /// What there is to say about a check beside its status.
-pub fn notes(check: &Check, is_replaced: bool) -> Vec<String> {
+pub fn notes(check: &Check, is_replaced: bool) -> Vec<Phrase> {
     let is_success = check.status == Status::Succeeded;
     let basis = match check.basis.as_ref().and_then(MaybeKnown::known) {
-        Some(Basis::Output) => Some("by its output"),
-        Some(Basis::Job) => Some("background job"),
+        Some(Basis::Output) => Some(("by its output", "依据其输出")),
+        Some(Basis::Job) => Some(("background job", "后台任务")),
         Some(Basis::ExitCode | Basis::ToolResult) | None => None,
     };
     // A failure is settled only by a pass, and a doubt by any result.
     let settled = match check.counts_as() {
-        Status::Inconclusive => "settled later",
-        _ => "passed later",
+        Status::Inconclusive => ("settled later", "之后已有结果"),
+        _ => ("passed later", "之后已通过"),
     };
     let known = [
-        check.elsewhere.then_some("on other code"),
-        (is_success && check.stale && !check.elsewhere).then_some("stale"),
+        check.elsewhere.then_some(("on other code", "针对其他代码")),
+        (is_success && check.stale && !check.elsewhere).then_some(("stale", "已过时")),
         (!is_success && is_replaced).then_some(settled),
-        check.tests_changed.then_some("tests changed"),
-        basis,
         check
-            .reason
-            .as_ref()
-            .and_then(MaybeKnown::known)
-            .map(reason),
-        (check.origin == Origin::Subagent).then_some("subagent"),
+            .tests_changed
+            .then_some(("tests changed", "测试有改动")),
+        basis,
+        (check.reason.as_ref().and_then(MaybeKnown::known)).map(reason),
+        (check.origin == Origin::Subagent).then_some(("subagent", "子代理")),
     ];
-    let unknown = check.unknown_words().map(|word| format!("unknown: {word}"));
+    let unknown = (check.unknown_words())
+        .map(|word| phrase(format!("unknown: {word}"), format!("未知：{word}")));
     (check.counts.into_iter().flat_map(counts))
-        .chain(known.into_iter().flatten().map(str::to_owned))
+        .chain(known.into_iter().flatten().map(|(en, zh)| phrase(en, zh)))
         .chain(unknown)
         .collect()
 }
 
 /// Those that are not zero.
-fn counts(counts: Counts) -> impl Iterator<Item = String> {
+fn counts(counts: Counts) -> impl Iterator<Item = Phrase> {
     let all = [
-        (counts.failed, "failed"),
-        (counts.passed, "passed"),
-        (counts.skipped, "skipped"),
+        (counts.failed, "failed", "失败"),
+        (counts.passed, "passed", "通过"),
+        (counts.skipped, "skipped", "跳过"),
     ];
-    (all.into_iter().filter(|(count, _)| *count > 0)).map(|(count, what)| format!("{count} {what}"))
+    (all.into_iter().filter(|(count, ..)| *count > 0))
+        .map(|(count, en, zh)| phrase(format!("{count} {en}"), format!("{count} 个{zh}")))
 }
 
 /// The whole command line if that `fits`, and otherwise the check's own words in it.
@@ -87,43 +162,62 @@ pub fn command(text: &CheckText, fits: impl Fn(&str) -> bool) -> String {
     }
 }
 
-fn reason(reason: Reason) -> &'static str {
+fn reason(reason: Reason) -> (&'static str, &'static str) {
     match reason {
-        Reason::Masked => "exit code masked",
-        Reason::NoTests => "no tests ran",
-        Reason::Timeout => "timed out",
-        Reason::Signal => "killed by a signal",
-        Reason::Cancelled => "cancelled",
-        Reason::Ambiguous => "ambiguous",
-        Reason::Rejected => "refused",
-        Reason::Running => "still running",
-        Reason::Cached => "replayed from a cache",
-        Reason::NotFound => "no such program or script",
+        Reason::Masked => (
+            "the rest of the line hid its exit code",
+            "同一行的其他命令掩盖了它的退出码",
+        ),
+        Reason::NoTests => ("no tests ran", "没有运行任何测试"),
+        Reason::Timeout => ("timed out", "超时"),
+        Reason::Signal => ("killed by a signal", "被信号终止"),
+        Reason::Cancelled => ("cancelled", "已取消"),
+        Reason::Ambiguous => ("ambiguous", "无法判定"),
+        Reason::Rejected => ("refused", "被拒绝"),
+        Reason::Running => ("still running", "仍在运行"),
+        Reason::Cached => ("replayed from a cache", "来自缓存"),
+        Reason::NotFound => ("no such program or script", "没有该程序或脚本"),
     }
 }
 
+/// Such as `3 edits`. `zh` follows the number.
+pub fn count(count: u64, noun: &str, zh: &str) -> Phrase {
+    phrase(counted(count, noun), format!("{count} {zh}"))
+}
+
 /// How much a turn did, and any unusual ending that has no line of its own.
-pub fn activity(summary: &TurnSummary) -> String {
-    let has_no_checks = summary.checks.is_empty();
-    let (omitted, open) = (summary.omitted_checks, summary.open_subagents);
-    let changed = summary.changed_files();
+pub fn activity(summary: &TurnSummary) -> Phrase {
+    let some = |number, noun, state, zh| {
+        let Phrase { en, zh } = count(number, noun, zh);
+        (number > 0).then(|| phrase(format!("{en} {state}"), zh))
+    };
     let parts = [
-        Some(counted(summary.tools.calls, "tool call")),
-        Some(counted(summary.edits, "edit")),
-        (changed > 0).then(|| format!("{} changed", counted(changed, "file"))),
-        has_no_checks.then(|| "no checks".to_owned()),
-        (omitted > 0).then(|| format!("{} not listed", counted(omitted, "check"))),
-        (open > 0).then(|| format!("{} still out", counted(open, "subagent"))),
+        Some(count(summary.tools.calls, "tool call", "次工具调用")),
+        Some(count(summary.edits, "edit", "次编辑")),
+        some(summary.changed_files(), "file", "changed", "个文件有改动"),
+        (summary.checks.is_empty()).then(|| phrase("no checks", "没有检查")),
+        some(
+            summary.omitted_checks,
+            "check",
+            "not listed",
+            "项检查未列出",
+        ),
+        some(
+            summary.open_subagents,
+            "subagent",
+            "still out",
+            "个子代理尚未返回",
+        ),
         ending(&summary.outcome),
     ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    Phrase::list(parts.into_iter().flatten())
 }
 
 /// Nothing for the usual outcome, and for those that a flag or a [`Stop`] tells of.
-pub fn ending(outcome: &Identifier) -> Option<String> {
+pub fn ending(outcome: &Identifier) -> Option<Phrase> {
     let is_told =
         matches!(outcome.as_str(), "completed" | "cut-off") || Stop::of(outcome).is_some();
-    (!is_told).then(|| format!("ended: {outcome}"))
+    (!is_told).then(|| phrase(format!("ended: {outcome}"), format!("结束方式：{outcome}")))
 }
 
 pub fn unrecorded(
@@ -139,37 +233,47 @@ pub fn unrecorded(
     )
 }
 
-pub fn hole(hole: &Hole) -> String {
-    match &hole.cause {
-        HoleCause::Gap {
-            count,
-            summaries,
-            reason,
-        } => {
-            format!(
-                "{} lost {}",
-                losses_in_words(*count, *summaries),
-                reason.in_words()
-            )
-        }
-        HoleCause::UnfinishedTurn => {
-            "a turn began and has no summary: it still runs, or DSH was killed".to_owned()
-        }
-    }
+pub fn hole(hole: &Hole) -> Phrase {
+    let HoleCause::Gap {
+        count,
+        summaries,
+        reason,
+    } = &hole.cause
+    else {
+        return phrase(
+            "a turn began and has no summary: it still runs, or DSH was killed",
+            "有一轮已开始但没有摘要：它仍在运行，或 DSH 被强制终止",
+        );
+    };
+    let cause = match reason {
+        MaybeKnown::Known(GapReason::QueueFull) => "磁盘来不及写入".to_owned(),
+        MaybeKnown::Known(GapReason::WriteFailed) => "写入失败".to_owned(),
+        MaybeKnown::Known(GapReason::LedgerStopped) => "账本已损坏".to_owned(),
+        MaybeKnown::Known(GapReason::InvalidObservation) => "宿主给出的值不是 JSON".to_owned(),
+        MaybeKnown::Unknown(word) => format!("未知原因 {word}"),
+    };
+    let turns = summaries.map(|count| format!("和 {count} 份轮次摘要"));
+    phrase(
+        format!(
+            "{} lost {}",
+            losses_in_words(*count, *summaries),
+            reason.in_words()
+        ),
+        format!(
+            "丢失了 {count} 条观察记录{}：{cause}",
+            turns.unwrap_or_default()
+        ),
+    )
 }
 
 /// Nothing for a hole outside every session.
-pub fn sessions_of(hole: &Hole) -> Option<String> {
-    let mut named: Vec<_> = hole
-        .sessions
-        .iter()
-        .take(MAX_NAMED)
-        .map(short_hash)
-        .collect();
-    if hole.is_truncated || hole.sessions.len() > MAX_NAMED {
-        named.push("others".to_owned());
-    }
-    (!named.is_empty()).then(|| format!("sessions: {}", named.join(", ")))
+pub fn sessions_of(hole: &Hole) -> Option<Phrase> {
+    let named = hole.sessions.iter().take(MAX_NAMED);
+    let has_more = hole.is_truncated || hole.sessions.len() > MAX_NAMED;
+    let names = (named.map(|session| Phrase::name(short_hash(session))))
+        .chain(has_more.then(|| phrase("others", "其他")));
+    let Phrase { en, zh } = Phrase::list(names);
+    (!en.is_empty()).then(|| phrase(format!("sessions: {en}"), format!("会话：{zh}")))
 }
 
 /// Epoch milliseconds in local time.

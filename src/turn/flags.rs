@@ -1,6 +1,6 @@
 //! The rules that turn a list of checks into flags, for one turn and for a whole session.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::iter;
 
 use serde::{Deserialize, Serialize};
@@ -167,9 +167,9 @@ pub(super) fn mark_replays(checks: &mut [Check], is_changed: impl Fn(Category) -
     }
 }
 
-/// Whether a category has passed, and only on older code. A scratch script counts among the tests,
+/// The categories that have passed, and only on older code. A scratch script counts among the tests,
 /// and a fresh run that compiles the code speaks for an older build.
-fn has_stale_category(checks: &[Check]) -> bool {
+pub fn stale_categories(checks: &[Check]) -> BTreeSet<Category> {
     let category = |check: &Check| {
         if check.scratch {
             Some(Category::Test)
@@ -187,14 +187,15 @@ fn has_stale_category(checks: &[Check]) -> bool {
             .collect()
     };
     let fresh = kinds(false);
-    kinds(true).iter().any(|(category, runner, root)| {
+    let stale = kinds(true).into_iter().filter(|(category, runner, root)| {
         !fresh.iter().any(|(other, by, other_root)| {
             (other == category || checks::includes(by, runner).is_some())
                 && root
                     .zip(*other_root)
                     .is_none_or(|(one, other)| one == other)
         })
-    })
+    });
+    stale.filter_map(|(category, ..)| category).collect()
 }
 
 /// The flags that checks, edits and subagents raise, in order.
@@ -232,7 +233,7 @@ pub(super) fn of_work(
             Flag::Unresolved,
             stands(Status::Unresolved) || open_subagents > 0,
         ),
-        (Flag::Stale, has_stale_category(checks)),
+        (Flag::Stale, !stale_categories(checks).is_empty()),
         (Flag::UncheckedEdits, has_unchecked_edits),
         (
             Flag::TestsChanged,

@@ -32,7 +32,7 @@ pub use close::Ended;
 pub use detail::{CheckText, Detail};
 pub use edits::{is_cache, is_code};
 pub use end_state::EndState;
-pub use flags::{Flag, MAX_CHECKS};
+pub use flags::{Flag, MAX_CHECKS, stale_categories};
 pub use fold::{Fold, MAX_ANCESTORS, SessionRef, receipt_of};
 pub use jobs::MAX_JOBS;
 pub use latest::{latest_summaries, standing};

@@ -26,13 +26,14 @@ fn one_block_for_each_turn() {
 2026-08-13 14:06:40  HASH turn 1  app: Fix the total
   2 tool calls, 1 edit
   failed       test      pytest 2>&1 | tail
-                         (1 failed, 2 passed, by its output, exit code masked)
+                         (1 failed, 2 passed, by its output,
+                         the rest of the line hid its exit code)
   ! failed: a check failed, and no later run of it succeeded
 
 2026-08-13 14:06:40  HASH turn 2  app: Fix the total
   2 tool calls, 1 edit
   succeeded    test      pytest (3 passed, stale)
-  ! stale: files changed after the last real success
+  ! stale: files changed after the last successful test run
   ! unchecked-edits: files were edited, and no check ran afterwards
 
 ";
@@ -49,7 +50,7 @@ fn one_block_for_each_end_state() {
   session-0
   2 edits in all
   succeeded    test      pytest (turn 2, 3 passed, stale)
-  ! stale: files changed after the last real success
+  ! stale: files changed after the last successful test run
   ! unchecked-edits: files were edited, and no check ran afterwards
 
 ";

@@ -10,6 +10,7 @@ use crate::checks::{Category, Status};
 use crate::digest::Digest;
 use crate::identifier::MaybeKnown;
 use crate::query::{Hole, Labels, Selection, Stop, Subject, short_hash};
+use crate::render::phrase::Phrase;
 use crate::render::words;
 use crate::text::Safe;
 use crate::turn::{Check, EndState, Flag, TurnSummary};
@@ -37,7 +38,7 @@ pub struct Page {
     revealed: bool,
     integrity: Integrity,
     /// Each flag and its meaning.
-    flags: Vec<(MaybeKnown<Flag>, &'static str)>,
+    flags: Vec<(MaybeKnown<Flag>, std::borrow::Cow<'static, str>)>,
     sessions: Vec<SessionRow>,
     /// Oldest first.
     turns: Vec<Turn>,
@@ -70,7 +71,7 @@ struct Turn {
     checks: Vec<CheckRow>,
     flags: Vec<MaybeKnown<Flag>>,
     /// What stopped it, and the meaning of that.
-    stop: Option<(Stop, &'static str)>,
+    stop: Option<(Stop, std::borrow::Cow<'static, str>)>,
     unsigned: bool,
 }
 
@@ -109,7 +110,7 @@ impl Page {
         let flags: BTreeSet<_> = (summaries.flat_map(|summary| summary.flags.clone()))
             .chain(Flag::VARIANTS.iter().map(|&flag| flag.into()))
             .collect();
-        let meaning = |flag: &MaybeKnown<Flag>| (flag.clone(), words::flag(flag));
+        let meaning = |flag: &MaybeKnown<Flag>| (flag.clone(), words::flag(flag).en);
         let mut page = Self {
             made_at: format!("{} {}", (setting.local_time)(setting.now), setting.zone),
             revealed: setting.is_revealed,
@@ -171,13 +172,13 @@ impl PageOptions<'_> {
                 _ if has_success => TurnResult::Succeeded,
                 _ => TurnResult::Quiet,
             },
-            activity: words::activity(summary),
+            activity: words::activity(summary).to_string(),
             edits: summary.edits,
             checks: checks
                 .map(|(check, is_replaced)| self.check(summary, check, is_replaced))
                 .collect(),
             flags: summary.flags.clone(),
-            stop: stop.map(|stop| (stop, words::stop(stop))),
+            stop: stop.map(|stop| (stop, words::stop(stop).en)),
             unsigned: is_unsigned,
         }
     }
@@ -196,7 +197,7 @@ impl PageOptions<'_> {
             stale: check.stale,
             tests_changed: check.tests_changed,
             replaced: is_replaced || check.elsewhere,
-            notes: words::notes(check, is_replaced).join(", "),
+            notes: Phrase::list(words::notes(check, is_replaced)).to_string(),
         }
     }
 

@@ -4,10 +4,11 @@ use anstyle::Style;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::terminal::{BAD, DOUBTFUL, GOOD, Terminal};
-use crate::checks::Status;
 use crate::digest::Digest;
 use crate::identifier::{Identifier, MaybeKnown};
 use crate::query::{Hole, Item, Labels, Stop, Subject, short_hash};
+use crate::render::headline::Tone;
+use crate::render::phrase::Phrase;
 use crate::render::words::{self, local_time};
 use crate::text::{Safe, counted};
 use crate::turn::{Check, EndState, Flag, TurnSummary};
@@ -48,16 +49,17 @@ impl Blocks<'_> {
         let parts = [
             Some(format!("{} in all", counted(state.edits, "edit"))),
             state.checks.is_empty().then(|| "no checks".to_owned()),
-            words::ending(&state.outcome),
+            words::ending(&state.outcome).map(|it| it.to_string()),
         ];
         self.aside(&Vec::from_iter(parts.into_iter().flatten()).join(", "));
         for result in &state.checks {
             let turn = format!("turn {}", result.turn);
             let mut notes = words::notes(&result.check, result.replaced);
-            notes.insert(0, turn);
+            notes.insert(0, Phrase::name(turn));
             self.check(session, &result.check, result.replaced, &notes);
         }
-        self.flags(&state.flags);
+        let checks = Vec::from_iter(state.checks.iter().map(|it| it.check.clone()));
+        self.flags(&state.flags, &checks);
         self.stop(&state.outcome);
         writeln!(self.out);
     }
@@ -65,7 +67,7 @@ impl Blocks<'_> {
     fn turn(&mut self, summary: &TurnSummary) {
         let session = &summary.session_id_hash;
         self.heading(summary.ended_at, session, &format!("turn {}", summary.turn));
-        self.aside(&words::activity(summary));
+        self.aside(&words::activity(summary).en);
         let rows = rows(summary);
         if let hidden @ 1.. = (summary.checks.len() - rows.len()) as u64 {
             let hidden = counted(hidden, "earlier run");
@@ -75,7 +77,7 @@ impl Blocks<'_> {
             let notes = words::notes(check, *is_replaced);
             self.check(session, check, *is_replaced, &notes);
         }
-        self.flags(&summary.flags);
+        self.flags(&summary.flags, &summary.checks);
         self.stop(&summary.outcome);
     }
 
@@ -84,7 +86,7 @@ impl Blocks<'_> {
         writeln!(self.out, "{HEADING}{time}  hole in the record{HEADING:#}");
         writeln!(self.out, "  {DOUBTFUL}!{DOUBTFUL:#} {}", words::hole(hole));
         if let Some(sessions) = words::sessions_of(hole) {
-            self.aside(&sessions);
+            self.aside(&sessions.en);
         }
     }
 
@@ -104,21 +106,14 @@ impl Blocks<'_> {
         writeln!(self.out);
     }
 
-    fn check(&mut self, session: &Digest, check: &Check, is_replaced: bool, notes: &[String]) {
-        let style = match check.counts_as() {
-            _ if check.elsewhere => ASIDE,
-            Status::Succeeded if !check.stale && !check.tests_changed => GOOD,
-            Status::Succeeded => DOUBTFUL,
-            _ if is_replaced => ASIDE,
-            Status::Failed => BAD,
-            _ => DOUBTFUL,
-        };
+    fn check(&mut self, session: &Digest, check: &Check, is_replaced: bool, notes: &[Phrase]) {
+        let style = style(Tone::of_check(check, is_replaced));
         let (status, category) = (&check.status, &check.category);
         let command = self.command(session, check);
         write!(self.out, "  {style}{status:<12}{style:#} {category:<9} ");
         write!(self.out, "{command}");
         let mut column = COMMAND_COLUMN + command.width();
-        let notes_width: usize = notes.iter().map(|note| note.len() + 2).sum();
+        let notes_width: usize = notes.iter().map(|note| note.en.len() + 2).sum();
         for (index, note) in notes.iter().enumerate() {
             let opening = if index == 0 { "(" } else { "" };
             let closing = if index + 1 == notes.len() { ")" } else { "," };
@@ -146,16 +141,16 @@ impl Blocks<'_> {
         fit(&command, ROOM)
     }
 
-    fn flags(&mut self, flags: &[MaybeKnown<Flag>]) {
+    fn flags(&mut self, flags: &[MaybeKnown<Flag>], checks: &[Check]) {
         for flag in flags {
-            let style = if *flag == Flag::Failed { BAD } else { DOUBTFUL };
-            self.alarm(style, &flag.to_string(), words::flag(flag));
+            let meaning = words::flag_among(flag, checks);
+            self.alarm(style(Tone::of_flag(flag)), &flag.to_string(), &meaning.en);
         }
     }
 
     fn stop(&mut self, outcome: &Identifier) {
         if let Some(stop) = Stop::of(outcome) {
-            self.alarm(DOUBTFUL, &stop.to_string(), words::stop(stop));
+            self.alarm(DOUBTFUL, &stop.to_string(), &words::stop(stop).en);
         }
     }
 
@@ -165,6 +160,15 @@ impl Blocks<'_> {
 
     fn aside(&mut self, text: &str) {
         writeln!(self.out, "  {ASIDE}{}{ASIDE:#}", fit(text, WIDTH - 2));
+    }
+}
+
+pub(super) fn style(tone: Tone) -> Style {
+    match tone {
+        Tone::Bad => BAD,
+        Tone::Doubtful => DOUBTFUL,
+        Tone::Good => GOOD,
+        Tone::Plain => ASIDE,
     }
 }
 
