@@ -44,6 +44,7 @@ export interface Context {
   on(event: string, listener: (...args: never[]) => void): () => unknown
   effect(setup: () => () => Promise<void>): unknown
   get?(service: string): unknown
+  inject?(services: string[], use: (scope: object) => void): unknown
   root?: object
 }
 
@@ -73,6 +74,10 @@ export interface Config {
   checks?: readonly DeclaredCheck[]
   workspace?: {
     /** Default: true. With false no git work tree is read, and edits are told from commands alone. */
+    enabled?: boolean
+  }
+  web?: {
+    /** Default: true. With false DSH's web UI shows no line under a turn. */
     enabled?: boolean
   }
 }

@@ -26,6 +26,8 @@ import { addonPath, currentPlatform } from './platform.js'
  * @property {(session: number | undefined, text: string, strings?: string[],
  *   wide?: number[]) => void} toolResult
  * @property {(session?: number, seq?: number) => void} reject
+ * @property {() => boolean} showsReceipts
+ * @property {(request: string) => Promise<string>} receipts as `src/node/web.rs` has both in JSON
  * @property {() => void} close
  * @property {() => boolean} isDoneDraining
  * @property {() => void} waitUntilDrained

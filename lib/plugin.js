@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { loadAddon } from './addon.js'
 import { Feeds } from './feeds.js'
 import { describeHost, markServed } from './host.js'
+import { serveReceipts } from './web/server.js'
 
 /** @import { Recorder } from './addon.js' */
 /** @import { Context } from './host.js' */
@@ -30,6 +31,7 @@ export async function apply(ctx, config) {
     dispose = mount(ctx, recorder)
     await started(recorder)
     markServed(ctx)
+    serveReceipts(ctx, recorder)
   } catch (cause) {
     await dispose?.()
     // The host buries the error in a stack trace, or during a reload prints nothing.

@@ -26,6 +26,8 @@ const FILES = [
   'lib/lossless.js',
   'lib/platform.js',
   'lib/plugin.js',
+  'lib/web/client.js',
+  'lib/web/server.js',
   'package.json',
 ]
 

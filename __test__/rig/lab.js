@@ -136,9 +136,12 @@ export class Lab {
     return this.#boot('headless', [this.model.script(steps, prompt)])
   }
 
-  /** @returns {Promise<WebHost>} */
-  async web() {
-    const dsh = this.#boot('web', ['--no-open', '--host', '127.0.0.1', '--port', '0'])
+  /**
+   * @param {number | string} [port] any free one by default
+   * @returns {Promise<WebHost>}
+   */
+  async web(port = 0) {
+    const dsh = this.#boot('web', ['--no-open', '--host', '127.0.0.1', '--port', `${port}`])
     return new WebHost(this, dsh, await dsh.printed(/http:\/\/127\.0\.0\.1:\d+(?=\s)/))
   }
 

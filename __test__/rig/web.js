@@ -9,7 +9,6 @@ import { until } from './wait.js'
 
 export class WebHost {
   #lab
-  #url
 
   /**
    * @param {Lab} lab
@@ -18,7 +17,7 @@ export class WebHost {
    */
   constructor(lab, dsh, url) {
     this.#lab = lab
-    this.#url = url
+    this.url = url
     this.dsh = dsh
   }
 
@@ -28,7 +27,7 @@ export class WebHost {
    * @returns {Promise<any>}
    */
   async call(method, payload) {
-    const response = await fetch(`${this.#url}/api/${method}`, {
+    const response = await fetch(`${this.url}/api/${method}`, {
       method: 'POST',
       headers: { 'content-type': 'application/json' },
       body: JSON.stringify({ type: 'client-request', rpcId: randomUUID(), method, payload }),

@@ -94,6 +94,8 @@ pub struct Counts {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Shown {
     pub counts: Option<Counts>,
+    /// The line that gives its result.
+    pub line: Option<String>,
     pub rewrote_snapshots: bool,
     /// The names of the formats in which it reported a pass, and a failure.
     pub passed: Vec<&'static str>,

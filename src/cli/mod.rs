@@ -15,6 +15,7 @@ mod repair;
 mod report;
 mod scan;
 mod settings;
+mod show;
 mod status;
 mod tested;
 mod values;
@@ -47,9 +48,11 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Show a session's edits and checks in order, and where it stands
+    Show(show::Args),
     /// Show what was checked in each turn
     Log(log::Args),
-    /// Show the same for DSH's stored sessions, with no ledger
+    /// Show what `log` does for DSH's stored sessions, with no ledger
     Scan(scan::Args),
     /// Say whether the code of a commit, or of the work tree, has passed its checks
     Tested(tested::Args),
@@ -87,6 +90,7 @@ struct Context {
 impl Command {
     fn run(self, context: &mut Context) -> Outcome {
         match self {
+            Self::Show(args) => show::run(args, context),
             Self::Log(args) => log::run(args, context),
             Self::Scan(args) => scan::run(args, context),
             Self::Tested(args) => tested::run(args, context),

@@ -3,6 +3,7 @@
 
 mod library;
 mod recorder;
+mod web;
 
 use std::fmt::Display;
 use std::marker::PhantomData;

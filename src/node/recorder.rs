@@ -4,10 +4,11 @@ use std::io::{self, Write};
 use std::rc::Rc;
 use std::sync::atomic::Ordering;
 
-use napi::bindgen_prelude::{Function, FunctionCallContext};
+use napi::bindgen_prelude::{AsyncTask, Function, FunctionCallContext};
 use napi::{Env, Result, sys};
 use napi_derive::napi;
 
+use super::web::{Origin, Question};
 use super::{Units, js_error, json};
 use crate::dsh::home::Home;
 use crate::recorder::config::{Config, Plugin};
@@ -36,7 +37,7 @@ pub struct HostPlugin {
 }
 
 #[napi]
-pub struct Recorder(Rc<recorder::Recorder>);
+pub struct Recorder(Rc<recorder::Recorder>, Option<Origin>);
 
 #[napi]
 impl Recorder {
@@ -53,6 +54,7 @@ impl Recorder {
         for advice in config.yield_to(&plugins, &home) {
             warn(&advice);
         }
+        let origin = Origin::of(&config, &home);
         let setup = Setup {
             config,
             is_reload: host.is_reload,
@@ -60,7 +62,7 @@ impl Recorder {
             is_electron: host.is_electron,
         };
         let recorder = recorder::Recorder::start(setup, warn);
-        Ok(Self(Rc::new(recorder.map_err(js_error)?)))
+        Ok(Self(Rc::new(recorder.map_err(js_error)?), origin))
     }
 
     /// Throws if the start-up has refused the load.
@@ -133,6 +135,22 @@ impl Recorder {
     #[napi(catch_unwind)]
     pub fn reject(&self, session: Option<u32>, seq: Option<f64>) {
         self.0.reject(session, seq.map(|seq| seq as u64));
+    }
+
+    #[napi(catch_unwind)]
+    pub fn shows_receipts(&self) -> bool {
+        self.1.is_some()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn receipts(&self, request: String) -> Result<AsyncTask<Question>> {
+        let origin = self
+            .1
+            .as_ref()
+            .ok_or_else(|| js_error("there are no receipts"))?;
+        Ok(AsyncTask::new(
+            origin.question(&request, self.0.is_ledger_stopped())?,
+        ))
     }
 
     #[napi(catch_unwind)]

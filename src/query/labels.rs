@@ -5,7 +5,7 @@ use std::iter;
 
 use crate::digest::Digest;
 use crate::dsh::event::Header;
-use crate::turn::{Check, CheckText, MAX_ANCESTORS, TurnSummary};
+use crate::turn::{Check, CheckText, EditText, MAX_ANCESTORS, TurnSummary};
 
 /// All of it but `parent` is plain text from DSH's own logs.
 #[derive(Clone, Debug, Default)]
@@ -34,6 +34,8 @@ type CheckKey = (Digest, u64, Digest);
 pub struct Labels {
     sessions: HashMap<Digest, SessionLabel>,
     checks: HashMap<CheckKey, CheckText>,
+    /// By session and turn.
+    edits: HashMap<(Digest, u64), Vec<EditText>>,
 }
 
 impl Labels {
@@ -73,6 +75,16 @@ impl Labels {
         for (check, text) in summary.checks.iter().zip(texts) {
             self.add_check(&summary.session_id_hash, check, text);
         }
+    }
+
+    /// A turn's own, in order.
+    pub fn edits(&self, summary: &TurnSummary) -> &[EditText] {
+        (self.edits.get(&(summary.session_id_hash, summary.turn))).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn set_edits(&mut self, summary: &TurnSummary, edits: Vec<EditText>) {
+        self.edits
+            .insert((summary.session_id_hash, summary.turn), edits);
     }
 
     /// The sessions that delegated to this one, nearest first.

@@ -1,15 +1,16 @@
 //! The projects, titles and commands behind summaries of the ledger.
 
 use std::collections::HashMap;
+use std::mem;
 use std::sync::Arc;
 
-use super::calls::{CallDigests, CallPlace};
+use super::calls::{CallDigests, CallPlace, TEXT_TYPES};
 use crate::checks::DeclaredCheck;
 use crate::digest::{Digest, Digester, Hashing, Label, Secret};
 use crate::dsh::event::{Event, Fact, Request};
 use crate::dsh::logs::{Fault, Progress, Store, StoredLog};
 use crate::scan::SessionText;
-use crate::turn::{Check, CheckText, Ended, Fold, TurnSummary};
+use crate::turn::{Check, CheckText, EditText, Ended, Fold, TurnSummary};
 
 /// What the stored logs hold for some summaries.
 #[derive(Debug, Default)]
@@ -24,6 +25,10 @@ struct FoundSession {
     text: Option<SessionText>,
     /// The calls that made the wanted checks.
     calls: HashMap<CallPlace, FoundCall>,
+    /// Those of the wanted turns, by number.
+    edits: HashMap<u64, Vec<EditText>>,
+    /// Some text of the turn that is being read is not what the ledger recorded.
+    is_altered: bool,
 }
 
 #[derive(Debug, Default)]
@@ -61,7 +66,7 @@ pub fn look_up<'a>(
         let keyed = Digester::for_session(secret, Some(&log.header.id_hash));
         found
             .faults
-            .extend(session.read(log, &keyed, declared, progress));
+            .extend(session.read(log, &keyed, calls, declared, progress));
     }
     found
 }
@@ -76,7 +81,8 @@ impl Found {
     ///
     /// `command` is the whole line where the call's digest matches. Where the ledger has no digest
     /// of the call, it is only the check's own words. `words` is empty where those do not match,
-    /// as when another version of the shell analysis wrote the summary.
+    /// as when another version of the shell analysis wrote the summary. `output` is there only if
+    /// every call and result of its turn matches.
     pub fn check(&self, session_id_hash: &Digest, check: &Check) -> Option<CheckText> {
         let session = check.session_id_hash.as_ref().unwrap_or(session_id_hash);
         let call = self.sessions.get(session)?.calls.get(&place_of(check))?;
@@ -91,8 +97,15 @@ impl Found {
         })
     }
 
+    /// Empty unless the ledger vouches for every call and result of the turn.
+    pub fn edits(&self, summary: &TurnSummary) -> &[EditText] {
+        let session = self.sessions.get(&summary.session_id_hash);
+        (session.and_then(|it| it.edits.get(&summary.turn))).map_or(&[], Vec::as_slice)
+    }
+
     fn want(&mut self, summary: &TurnSummary, calls: &CallDigests) {
-        self.sessions.entry(summary.session_id_hash).or_default();
+        let session = self.sessions.entry(summary.session_id_hash).or_default();
+        session.edits.entry(summary.turn).or_default();
         for check in &summary.checks {
             let hash = check.session_id_hash.unwrap_or(summary.session_id_hash);
             let session = self.sessions.entry(hash).or_default();
@@ -109,6 +122,7 @@ impl FoundSession {
         &mut self,
         log: &StoredLog,
         keyed: &Digester,
+        digests: &CallDigests,
         declared: &[DeclaredCheck],
         progress: &Progress,
     ) -> Option<Fault> {
@@ -126,10 +140,10 @@ impl FoundSession {
             match event {
                 Ok(event) => {
                     text.observe(&event);
-                    if !self.calls.is_empty() {
-                        self.take_call(&event, keyed);
-                        self.take_turn(fold.event(handle, &event), keyed);
+                    if TEXT_TYPES.contains(&&*event.kind) {
+                        self.take_text(&event, digests, &log.header.id_hash, keyed);
                     }
+                    self.take_turn(fold.event(handle, &event), keyed);
                 }
                 Err(fault) => damage = damage.or(Some(fault).filter(Fault::is_damage)),
             }
@@ -139,15 +153,22 @@ impl FoundSession {
         damage
     }
 
-    fn take_call(&mut self, event: &Event<'_>, keyed: &Digester) {
+    fn take_text(
+        &mut self,
+        event: &Event<'_>,
+        digests: &CallDigests,
+        session: &Digest,
+        keyed: &Digester,
+    ) {
         let place = CallPlace {
             seq: event.seq,
             time: event.time,
         };
-        if let Some(call) = self.calls.get_mut(&place)
-            && let Some(recorded) = call.recorded
-            && digester_of(recorded, keyed).digest(Label::EventData, event.data) == recorded
-        {
+        let is_recorded = digests.get(session, place).is_some_and(|recorded| {
+            digester_of(recorded, keyed).digest(Label::EventData, event.data) == recorded
+        });
+        self.is_altered |= !is_recorded;
+        if let Some(call) = self.calls.get_mut(&place).filter(|_| is_recorded) {
             call.line = command_line(event);
         }
     }
@@ -161,7 +182,12 @@ impl FoundSession {
         else {
             return;
         };
-        for (check, text) in summary.checks.iter().zip(detail.checks) {
+        let is_altered = mem::take(&mut self.is_altered);
+        if let Some(edits) = self.edits.get_mut(&summary.turn).filter(|_| !is_altered) {
+            *edits = detail.edits;
+        }
+        for (check, mut text) in summary.checks.iter().zip(detail.checks) {
+            text.output.take_if(|_| is_altered);
             let Some(call) = self.calls.get_mut(&place_of(check)) else {
                 continue;
             };

@@ -30,17 +30,17 @@ pub enum Wanted {
 
 pub struct Recorded<'a> {
     source: &'a Source,
-    home: &'a Home,
+    pub(super) home: &'a Home,
     declared: Vec<DeclaredCheck>,
     wanted: Wanted,
     is_gated: bool,
     /// Only from a reading that found no fault.
     ledger: Option<Indexed<'a>>,
     log_id: Option<LogId>,
-    outline: Outline,
+    pub(super) outline: Outline,
     /// The sequence up to which earlier selections have covered the chain.
     covered: u64,
-    labels: Labels,
+    pub(super) labels: Labels,
 }
 
 pub struct Selected<'a> {
@@ -185,7 +185,7 @@ impl<'a> Recorded<'a> {
         (self.outline).place_of(mem::replace(&mut self.covered, self.outline.end()))
     }
 
-    fn with_list<T>(&self, work: impl FnOnce(List<'_>) -> T) -> T {
+    pub(super) fn with_list<T>(&self, work: impl FnOnce(List<'_>) -> T) -> T {
         let item = |place| {
             let ledger = self.ledger.as_ref().expect("heads come with their ledger");
             (self.outline).item(ledger, place, self.wanted == Wanted::Records)
@@ -209,7 +209,7 @@ impl<'a> Recorded<'a> {
         }
     }
 
-    fn find_text(
+    pub(super) fn find_text(
         &mut self,
         summaries: &[&TurnSummary],
         whole_store: Option<&Store>,
@@ -249,6 +249,7 @@ fn label(summaries: &[&TurnSummary], found: &Found, labels: &mut Labels) {
     for summary in summaries {
         let session = &summary.session_id_hash;
         labels.session_mut(*session).title = found.session(session).and_then(|it| it.title.clone());
+        labels.set_edits(summary, found.edits(summary).to_vec());
         for check in &summary.checks {
             if let Some(text) = found.check(session, check) {
                 labels.add_check(session, check, text);

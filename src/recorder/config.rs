@@ -29,6 +29,7 @@ pub struct Config {
     pub evidence: Option<Evidence>,
     pub checks: Vec<DeclaredCheck>,
     pub reads_work_trees: bool,
+    pub shows_in_web: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -71,12 +72,13 @@ struct Written {
     receipts: Option<WrittenReceipts>,
     evidence: Option<WrittenEvidence>,
     checks: Option<Vec<DeclaredCheck>>,
-    workspace: Option<WrittenWorkspace>,
+    workspace: Option<Switch>,
+    web: Option<Switch>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a mapping")]
-struct WrittenWorkspace {
+struct Switch {
     enabled: Option<bool>,
 }
 
@@ -136,12 +138,14 @@ impl Config {
             evidence,
             checks,
             workspace,
+            web,
         } = read(json)?;
         let (receipts, evidence) = (receipts.unwrap_or_default(), evidence.unwrap_or_default());
         let or = |path: Option<AbsolutePath>, default| path.map_or(default, |path| path.0);
         Ok(Self {
             checks: checks.unwrap_or_default(),
             reads_work_trees: workspace.unwrap_or_default().enabled != Some(false),
+            shows_in_web: web.unwrap_or_default().enabled != Some(false),
             receipts: (receipts.enabled != Some(false))
                 .then(|| or(receipts.output_path, home.receipts())),
             evidence: (evidence.enabled != Some(false)).then(|| Evidence {

@@ -131,6 +131,10 @@ impl LedgerSink {
         self.health == Health::Busy
     }
 
+    pub fn is_stopped(&self) -> bool {
+        self.health == Health::Stopped
+    }
+
     pub fn is_backed_up(&self) -> bool {
         self.waiting.len() >= MAX_WAITING
     }

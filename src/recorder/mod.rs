@@ -20,6 +20,7 @@ mod waiting;
 mod warnings;
 mod worker;
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 use std::{io, thread};
@@ -43,6 +44,7 @@ const STACK_BYTES: usize = 64 << 20;
 struct Shared {
     queue: Queue,
     tally: Arc<Tally>,
+    is_ledger_stopped: AtomicBool,
     /// An error is a line for the user.
     started: OnceLock<Result<(), String>>,
 }
@@ -111,6 +113,11 @@ impl Recorder {
     /// How many observations and summaries the writer still has before it, or `None` once it has ended.
     pub fn unwritten(&self) -> Option<u64> {
         self.shared.queue.unwritten()
+    }
+
+    /// It takes no records until it is repaired.
+    pub fn is_ledger_stopped(&self) -> bool {
+        self.shared.is_ledger_stopped.load(Ordering::Relaxed)
     }
 
     pub fn samples(&self) -> &Tally {

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
@@ -43,6 +44,7 @@ pub fn run(setup: Setup, shared: &Shared, warnings: &Warnings) {
             let worker = Worker {
                 opened,
                 queue: &shared.queue,
+                is_ledger_stopped: &shared.is_ledger_stopped,
                 warnings,
                 unsynced_since: None,
                 tries_left: LAST_TRIES,
@@ -60,6 +62,7 @@ pub fn run(setup: Setup, shared: &Shared, warnings: &Warnings) {
 struct Worker<'a> {
     opened: Opened,
     queue: &'a Queue,
+    is_ledger_stopped: &'a AtomicBool,
     warnings: &'a Warnings,
     /// When the first turn ended that no sync has followed.
     unsynced_since: Option<Instant>,
@@ -182,6 +185,8 @@ impl Worker<'_> {
         let summed_up: HashSet<_> = output.entries.iter().filter_map(receipt_hash).collect();
         let dropped = (ledger.as_mut()).map(|ledger| ledger.write(&mut output.entries, durability));
         let dropped = dropped.unwrap_or_default();
+        let is_stopped = ledger.as_ref().is_some_and(LedgerSink::is_stopped);
+        self.is_ledger_stopped.store(is_stopped, Ordering::Relaxed);
         output.entries.clear();
         let rows = output.rows.drain(..);
         let whole = rows.filter(|row| {

@@ -3,6 +3,7 @@
 pub mod headline;
 pub mod html;
 pub mod phrase;
+pub mod receipt;
 pub mod tested;
 pub mod text;
 pub mod words;

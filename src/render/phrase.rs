@@ -34,6 +34,14 @@ impl Phrase {
         phrase(ens.join(en), zhs.join(zh))
     }
 
+    /// To begin a sentence.
+    pub fn capitalized(mut self) -> Self {
+        if let Some(first) = self.en.to_mut().get_mut(..1) {
+            first.make_ascii_uppercase();
+        }
+        self
+    }
+
     /// With `aside` in brackets, unless that is empty.
     pub fn with_aside(self, aside: Self) -> Self {
         match aside.en.is_empty() {

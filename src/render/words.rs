@@ -9,7 +9,7 @@ use crate::identifier::{Identifier, MaybeKnown};
 use crate::ledger::record::{GapReason, losses_in_words};
 use crate::query::{Hole, HoleCause, Stop, UnrecordedTurn, short_hash};
 use crate::text::counted;
-use crate::turn::{Check, CheckText, Flag, Origin, TurnSummary, stale_categories};
+use crate::turn::{Action, Check, CheckText, Flag, Origin, TurnSummary, stale_categories};
 
 /// How many of a hole's sessions are named.
 const MAX_NAMED: usize = 5;
@@ -152,6 +152,19 @@ fn counts(counts: Counts) -> impl Iterator<Item = Phrase> {
     ];
     (all.into_iter().filter(|(count, ..)| *count > 0))
         .map(|(count, en, zh)| phrase(format!("{count} {en}"), format!("{count} 个{zh}")))
+}
+
+/// What was done to a file.
+pub fn action(action: Action) -> &'static str {
+    match action {
+        Action::Creates => "created",
+        Action::Writes => "wrote",
+        Action::Edits => "edited",
+        Action::Formats => "formatted",
+        Action::Deletes => "deleted",
+        Action::Runs => "ran",
+        Action::Other => "changed",
+    }
 }
 
 /// The whole command line if that `fits`, and otherwise the check's own words in it.

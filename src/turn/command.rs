@@ -234,11 +234,12 @@ impl Command {
         mut check: Invocation,
         is_named: bool,
         verdict: Verdict,
-        shown: Shown,
+        mut shown: Shown,
         line: &Line,
     ) -> Attempt {
         check.directory = self.resolve(&check.directory);
         let words = std::mem::take(&mut check.words);
+        let output = shown.line.take();
         let directory = check.directory.known().map(str::to_owned);
         let invocation = invocation_json(directory.as_deref(), &words);
         let mut rerun = match directory {
@@ -280,6 +281,7 @@ impl Command {
                     command,
                     words,
                     directory,
+                    output,
                 })
             }),
         }

@@ -5,12 +5,24 @@ use std::sync::Arc;
 
 use serde_json::json;
 
+use super::{Action, Check};
+use crate::checks::Status;
 use crate::digest::{Digest, Digester, Label};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Detail {
     /// One for each of the summary's checks, in the same order.
     pub checks: Vec<CheckText>,
+    pub edits: Vec<EditText>,
+}
+
+/// What one call or command did to files.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct EditText {
+    pub action: Action,
+    pub paths: Vec<String>,
+    /// How many of the turn's checks began before it.
+    pub checks_before: usize,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -20,9 +32,16 @@ pub struct CheckText {
     /// With `directory`, what `invocationHash` is the digest of.
     pub words: Vec<String>,
     pub directory: Option<String>,
+    /// The line of its output that gives its result.
+    pub output: Option<String>,
 }
 
 impl CheckText {
+    /// A job has one text for all its reports, and it had printed nothing at the first.
+    pub fn output_of(&self, check: &Check) -> Option<&str> {
+        (self.output.as_deref()).filter(|_| check.status != Status::Unresolved)
+    }
+
     pub fn invocation_hash(&self, digester: &Digester) -> Digest {
         let invocation = invocation_json(self.directory.as_deref(), &self.words);
         digester.digest_canonical(Label::Invocation, &invocation)

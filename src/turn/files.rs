@@ -7,7 +7,7 @@ use super::roles::{self, Role};
 pub const MAX_FILES: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Action {
+pub enum Action {
     Creates,
     /// It writes the whole file, which may be new.
     Writes,

@@ -6,7 +6,7 @@ use super::activity::TimedCall;
 use super::coverage::Run;
 use super::files::{Action, FileEvent};
 use super::work_trees::Located;
-use super::{Check, CheckText, Detail, MAX_CHECKS, Origin, flags};
+use super::{Check, CheckText, Detail, EditText, MAX_CHECKS, Origin, flags};
 use crate::checks::Verdict;
 use crate::digest::{Digest, Digester};
 use crate::identifier::Identifier;
@@ -258,9 +258,16 @@ impl Findings {
     }
 
     pub fn into_detail(self) -> Detail {
+        let edit = |event: FileEvent| EditText {
+            checks_before: (self.attempts).partition_point(|it| it.source.began < event.began),
+            action: event.action,
+            paths: event.paths,
+        };
+        let edits = self.events.into_iter().map(edit).collect();
         let texts = self.attempts.into_iter().map(|attempt| attempt.text);
         Detail {
             checks: texts.map(|text| *text.unwrap_or_default()).collect(),
+            edits,
         }
     }
 }

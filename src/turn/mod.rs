@@ -29,9 +29,10 @@ mod summary;
 mod work_trees;
 
 pub use close::Ended;
-pub use detail::{CheckText, Detail};
+pub use detail::{CheckText, Detail, EditText};
 pub use edits::{is_cache, is_code};
 pub use end_state::EndState;
+pub use files::Action;
 pub use flags::{Flag, MAX_CHECKS, stale_categories};
 pub use fold::{Fold, MAX_ANCESTORS, SessionRef, receipt_of};
 pub use jobs::MAX_JOBS;

@@ -253,6 +253,36 @@ impl TurnSummary {
         }
     }
 
+    /// Gives each check that had not finished the result that a later turn of the session reported.
+    pub fn take_later_reports<'a>(&mut self, later: impl Iterator<Item = &'a Self> + Clone) {
+        let call = |it: &Check| {
+            (
+                it.session_id_hash,
+                it.call_seq,
+                it.started_at,
+                it.invocation_hash,
+            )
+        };
+        let mut is_changed = false;
+        for check in (self.checks.iter_mut()).filter(|it| it.status == Status::Unresolved) {
+            let reports = later.clone().flat_map(|summary| &summary.checks);
+            if let Some(report) = reports.filter(|it| call(it) == call(check)).last() {
+                (*check, is_changed) = (report.clone(), true);
+            }
+        }
+        if is_changed {
+            let is_unchecked = self.flags.contains(&Flag::UncheckedEdits.into());
+            (self.flags).retain(|flag| *flag != Flag::Unresolved && *flag != Flag::Stale);
+            (self.flags).extend(flags::of_work(
+                &self.checks,
+                is_unchecked,
+                self.open_subagents,
+            ));
+            self.flags.sort();
+            self.flags.dedup();
+        }
+    }
+
     /// Records that some of the turn's observations were lost. What is left proves no success.
     pub fn mark_incomplete(&mut self) {
         for check in self

@@ -1,5 +1,6 @@
 //! The readers of runner output, against recorded and live runs.
 
+mod deciding;
 mod fixture;
 mod judged;
 mod live;

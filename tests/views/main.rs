@@ -16,6 +16,7 @@ mod home;
 mod indexes;
 mod report;
 mod settings;
+mod show;
 mod skipping;
 mod trust;
 mod unknown_words;

@@ -21,6 +21,7 @@ pub fn read(signs: Vec<(usize, Format, Sign)>) -> Reading {
                         outcome,
                         extent,
                         details,
+                        line,
                     },
                     &mut found,
                 );
@@ -28,11 +29,12 @@ pub fn read(signs: Vec<(usize, Format, Sign)>) -> Reading {
             Sign::Fails if run.failure.is_some() => {}
             Sign::Fails => {
                 run.failure = Some(found.len());
-                run.add(failure(format, Extent::Part), &mut found);
+                run.add(failure(format, Extent::Part, line), &mut found);
             }
             Sign::Overturns => match run.latest(&mut found) {
-                Some(last) => last.outcome = Outcome::Failed,
-                None => run.add(failure(format, Extent::Run), &mut found),
+                Some(last) if last.outcome == Outcome::Failed => {}
+                Some(last) => (last.outcome, last.line) = (Outcome::Failed, line),
+                None => run.add(failure(format, Extent::Run, line), &mut found),
             },
             Sign::Empty => {
                 // The notice is on stderr, so it may belong to the run on either side of it.
@@ -40,7 +42,7 @@ pub fn read(signs: Vec<(usize, Format, Sign)>) -> Reading {
                     .latest(&mut found)
                     .filter(|last| last.outcome == Outcome::Passed)
                 {
-                    last.outcome = Outcome::NoTests;
+                    (last.outcome, last.line) = (Outcome::NoTests, line);
                 }
                 run.empty = true;
             }
@@ -61,12 +63,13 @@ pub fn read(signs: Vec<(usize, Format, Sign)>) -> Reading {
     reading
 }
 
-fn failure(format: Format, extent: Extent) -> Summary {
+fn failure(format: Format, extent: Extent, line: usize) -> Summary {
     Summary {
         format,
         outcome: Outcome::Failed,
         extent,
         details: Details::NONE,
+        line,
     }
 }
 

@@ -31,6 +31,8 @@ pub struct Summary {
     pub outcome: Outcome,
     pub extent: Extent,
     pub details: Details,
+    /// The index of the line that says so.
+    pub line: usize,
 }
 
 /// What a summary says beside its outcome.
@@ -115,16 +117,16 @@ pub fn read(text: &str) -> Vec<Summary> {
 /// Tasks that run side by side mix their lines, so only failures are taken from behind a prefix.
 fn read_lines(lines: &[&str]) -> Reading {
     let mut reading = fold::read(rule::signs(lines));
-    let of_tasks: Vec<&str> = lines
-        .iter()
-        .filter_map(|line| text::without_task_prefix(line))
-        .collect();
+    let (places, of_tasks): (Vec<usize>, Vec<&str>) = (lines.iter().enumerate())
+        .filter_map(|(place, line)| Some((place, text::without_task_prefix(line)?)))
+        .unzip();
     let of_tasks = fold::read(rule::signs(&of_tasks));
     let failures = of_tasks
         .summaries
         .into_iter()
         .filter(|summary| summary.outcome == Outcome::Failed);
-    let as_part = |summary| Summary {
+    let as_part = |summary: Summary| Summary {
+        line: places[summary.line],
         extent: Extent::Part,
         details: Details::NONE,
         ..summary

@@ -13,14 +13,14 @@ use crate::render::words::{self, local_time};
 use crate::text::{Safe, counted};
 use crate::turn::{Check, EndState, Flag, TurnSummary};
 
-const WIDTH: usize = 80;
+pub(super) const WIDTH: usize = 80;
 /// Where a check's command begins, after its status and category.
-const COMMAND_COLUMN: usize = 25;
+pub(super) const COMMAND_COLUMN: usize = 25;
 /// A turn with more checks shows only the last result of each.
 const MAX_ROWS: usize = 8;
 
-const HEADING: Style = Style::new().bold();
-const ASIDE: Style = Style::new().dimmed();
+pub(super) const HEADING: Style = Style::new().bold();
+pub(super) const ASIDE: Style = Style::new().dimmed();
 
 /// Writes blocks, each followed by an empty line.
 pub struct Blocks<'a> {
@@ -30,8 +30,13 @@ pub struct Blocks<'a> {
 
 impl Blocks<'_> {
     pub fn item(&mut self, item: &Item) {
+        self.item_with(item, Self::turn);
+    }
+
+    /// With another way to write a turn.
+    pub fn item_with(&mut self, item: &Item, turn: fn(&mut Self, &TurnSummary)) {
         match &item.subject {
-            Subject::Turn(summary) => self.turn(summary),
+            Subject::Turn(summary) => turn(self, summary),
             Subject::Hole(hole) => self.hole(hole),
         }
         if item.is_unsigned {
@@ -90,7 +95,7 @@ impl Blocks<'_> {
         }
     }
 
-    fn heading(&mut self, time: i64, session: &Digest, place: &str) {
+    pub(super) fn heading(&mut self, time: i64, session: &Digest, place: &str) {
         let label = self.labels.session(session);
         let mut heading = format!("{}  {} {place}", local_time(time), short_hash(session));
         if let Some(parent) = &label.parent {
@@ -106,7 +111,13 @@ impl Blocks<'_> {
         writeln!(self.out);
     }
 
-    fn check(&mut self, session: &Digest, check: &Check, is_replaced: bool, notes: &[Phrase]) {
+    pub(super) fn check(
+        &mut self,
+        session: &Digest,
+        check: &Check,
+        is_replaced: bool,
+        notes: &[Phrase],
+    ) {
         let style = style(Tone::of_check(check, is_replaced));
         let (status, category) = (&check.status, &check.category);
         let command = self.command(session, check);
@@ -141,14 +152,14 @@ impl Blocks<'_> {
         fit(&command, ROOM)
     }
 
-    fn flags(&mut self, flags: &[MaybeKnown<Flag>], checks: &[Check]) {
+    pub(super) fn flags(&mut self, flags: &[MaybeKnown<Flag>], checks: &[Check]) {
         for flag in flags {
             let meaning = words::flag_among(flag, checks);
             self.alarm(style(Tone::of_flag(flag)), &flag.to_string(), &meaning.en);
         }
     }
 
-    fn stop(&mut self, outcome: &Identifier) {
+    pub(super) fn stop(&mut self, outcome: &Identifier) {
         if let Some(stop) = Stop::of(outcome) {
             self.alarm(DOUBTFUL, &stop.to_string(), &words::stop(stop).en);
         }
@@ -158,7 +169,7 @@ impl Blocks<'_> {
         writeln!(self.out, "  {style}! {name}{style:#}: {meaning}");
     }
 
-    fn aside(&mut self, text: &str) {
+    pub(super) fn aside(&mut self, text: &str) {
         writeln!(self.out, "  {ASIDE}{}{ASIDE:#}", fit(text, WIDTH - 2));
     }
 }

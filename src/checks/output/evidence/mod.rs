@@ -3,6 +3,7 @@
 mod no_summary;
 mod sight;
 
+use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashSet};
 
 use super::attribution::{Attributed, attribute};
@@ -19,6 +20,8 @@ use crate::shell::Shell;
 /// The lines of make's output that are tried as commands.
 const MAX_RECIPE_LINES: usize = 16;
 const MAX_RECIPE_BYTES: usize = 512;
+/// How much is kept of the line that gives a result.
+const MAX_LINE_CHARS: usize = 300;
 
 /// What the output says about one check.
 #[derive(Clone, Debug, Default)]
@@ -317,7 +320,25 @@ impl Case<'_> {
             Some((check, _)) => Some(check.clone()),
             None => is_make.then(|| self.recipe()).flatten(),
         };
+        // The first failure, else the last summary. One of its own kind, and with counts, comes first.
+        let own = self.attributed.own.iter();
+        let deciding = own.max_by_key(|it| {
+            let first_failure = is_failure(it).then_some(Reverse(it.line));
+            (
+                is_failure(it),
+                it.format.kind == kind,
+                it.details.counts.is_some(),
+                first_failure,
+            )
+        });
         Shown {
+            line: deciding.map(|it| {
+                self.section.lines[it.line]
+                    .trim()
+                    .chars()
+                    .take(MAX_LINE_CHARS)
+                    .collect()
+            }),
             counts: counts
                 .filter(|_| is_all && kind == Kind::Test && !self.output.printer.timing.repeats),
             rewrote_snapshots: kind == Kind::Test && self.section.reading.rewrote_snapshots,

@@ -1,0 +1,62 @@
+// A session of a running web profile, open in Chromium.
+
+import assert from 'node:assert/strict'
+import { until } from '../rig/wait.js'
+
+export class SessionPage {
+  /** The payload of each request for receipts. */
+  questions = []
+  errors = []
+
+  /** `prepare` may route requests before the page loads. The other options are the page's. */
+  static async open(browser, web, sessionId, { prepare, ...options } = {}) {
+    const page = await browser.newPage({ locale: 'en-US', ...options })
+    const ui = new SessionPage(page)
+    await page.route(
+      (url) => url.origin !== web.url,
+      (route) => route.abort(),
+    )
+    page.on('pageerror', (error) => ui.errors.push(error.message))
+    page.on('request', (request) => {
+      if (request.url().endsWith('/receipts')) ui.questions.push(request.postDataJSON().payload)
+    })
+    await page.addInitScript((sessionId) => {
+      if (localStorage.getItem('dsh.sessions.current')) return
+      localStorage.setItem('dsh.sessions.current', JSON.stringify({ sessionId }))
+    }, sessionId)
+    // The notice of a first run covers the page.
+    const notice = page.getByRole('button', { name: /^(Continue|继续)$/ })
+    await page.addLocatorHandler(notice, (button) => button.click())
+    await prepare?.(page)
+    await page.goto(web.url)
+    await page.locator('textarea').hover()
+    return ui
+  }
+
+  constructor(page) {
+    this.page = page
+  }
+
+  line(turn) {
+    return this.page.locator(`[data-receipt="${turn}"]`)
+  }
+
+  /** Waits until the page has exactly these lines, by turn. */
+  async shows(expected) {
+    let lines
+    const read = (all) => all.map((it) => [it.dataset.receipt, it.firstChild.textContent])
+    const isExpected = async () => {
+      lines = Object.fromEntries(await this.page.locator('[data-receipt]').evaluateAll(read))
+      return JSON.stringify(lines) === JSON.stringify(expected)
+    }
+    await until('the lines', isExpected).catch(() => assert.deepEqual(lines, expected))
+  }
+
+  /** Opens a line from the keyboard, and returns the text of each row. */
+  async rows(turn) {
+    await this.line(turn).locator('summary').press('Enter')
+    const rows = this.line(turn).getByRole('listitem')
+    await rows.first().waitFor()
+    return rows.allInnerTexts()
+  }
+}

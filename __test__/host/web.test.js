@@ -1,0 +1,241 @@
+// The line under each turn, in Chromium against the real web profile and the packed tarball.
+
+import assert from 'node:assert/strict'
+import { readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { after, before, test } from 'node:test'
+import { launch } from '../report/browser.js'
+import { CLOSING_CLAIM } from '../rig/model.js'
+import { bash, edit, read, write } from '../rig/steps.js'
+import { until } from '../rig/wait.js'
+import { plugin } from './installed.js'
+import { ANSWER, FAIL, HELD, holding, openLab, PASS, release } from './project.js'
+import { SessionPage } from './ui.js'
+
+const HOSTILE = '<img src=x onerror=alert(1)>'
+const FAILED = '✕Tests failed (1 of 1)'
+const PASSED = '✓Tests passed (1, only a part)'
+
+let browser
+before(async () => {
+  browser = await launch()
+})
+after(() => browser.close())
+
+/** A session, with `turn` to play one and `open` to look at it. */
+async function start(t, { config, isAdded } = {}) {
+  const lab = await openLab(t)
+  await (isAdded ? lab.add('web') : lab.install('web'))
+  if (config) lab.patch([{ id: 'dsh-receipts', config }])
+  const state = { lab, web: await lab.web(), turns: 0 }
+  await state.web.call('workspace.create', { path: lab.workspace })
+  state.session = await state.web.createSession()
+  state.turn = async (...steps) => {
+    await state.web.prompt(state.session, steps)
+    await state.web.turnEnded(state.session, ++state.turns)
+  }
+  state.open = async (options, session = state.session) => {
+    const ui = await SessionPage.open(browser, state.web, session, options)
+    t.after(() => ui.page.close())
+    return ui
+  }
+  return state
+}
+
+const replies = (ui, count) =>
+  until(`${count} replies`, async () => (await ui.page.getByText(CLOSING_CLAIM).count()) >= count)
+
+test('each turn that checked or changed something has its line, now and later', async (t) => {
+  const it = await start(t, { isAdded: true })
+  await it.turn(read('answer.mjs'))
+  const ui = await it.open()
+  await it.turn(bash(`echo '${HOSTILE}'; ${FAIL} 2>&1 | tail -40`))
+  await ui.shows({ 2: FAILED })
+  await it.turn(bash(PASS), write('new.mjs', 'export {}\n'))
+  await it.turn(bash(ANSWER), edit('answer.mjs', '41', '42'), bash(ANSWER))
+  await it.turn(write('newer.mjs', 'export {}\n'))
+  const lines = {
+    2: FAILED,
+    3: '!Tests passed (1, only a part) · code changed since',
+    4: `${PASSED} · an earlier failure was fixed`,
+    5: '!Code changed, nothing checked',
+  }
+  await ui.shows(lines)
+
+  await t.test('it opens to the command, as text, and the output that decided', async () => {
+    const [check, flag] = await ui.rows(2)
+    assert.deepEqual(check.split('\n'), [
+      '✕Tests: failed (1 failed, by its output, the rest of the line hid its exit code)',
+      `$ echo '${HOSTILE}'; ${FAIL} 2>&1 | tail -40`,
+      'ℹ fail 1',
+    ])
+    assert.equal(flag, '✕A check failed, and no later run of it succeeded')
+    assert.equal(await ui.line(2).locator('img').count(), 0)
+    assert.match((await ui.rows(4))[0], /^·Tests: failed \(1 failed, passed later\)/)
+    assert.match(await ui.line(2).ariaSnapshot(), /group:\n\s+- text: Tests failed \(1 of 1\)/)
+  })
+
+  await t.test('a reload costs one request', async () => {
+    ui.questions.length = 0
+    await ui.page.reload()
+    await ui.shows(lines)
+    assert.deepEqual(
+      ui.questions.map(({ turns }) => turns.length),
+      [5],
+    )
+  })
+
+  await t.test("the host's row of files and its Branch button work", async () => {
+    await ui.page.getByRole('button', { name: /newer\.mjs/ }).last().waitFor()
+    await ui.page.getByRole('button', { name: /Branch/ }).last().click()
+    await until('the fork', () => ui.questions.at(-1).sessionId !== it.session)
+    await ui.shows(lines)
+    const fork = ui.questions.at(-1).sessionId
+    await it.turn(bash(FAIL))
+    await it.web.prompt(fork, [bash(PASS)])
+    await ui.shows({ ...lines, 6: PASSED })
+    lines[6] = FAILED
+  })
+
+  await t.test('after a restart, in Chinese and dark', async () => {
+    await it.web.stop()
+    it.web = await it.lab.web()
+    const light = await it.open()
+    await light.shows(lines)
+    const dark = await it.open({ locale: 'zh-CN', colorScheme: 'dark' })
+    await dark.line(2).getByText('测试失败（1 个中有 1 个）').waitFor()
+    assert.match((await dark.rows(2))[0], /^✕测试：失败（1 个失败，依据其输出/)
+    const colourOf = ({ page }) =>
+      page.locator('[data-receipt="5"]').evaluate((line) => getComputedStyle(line).color)
+    assert.notEqual(await colourOf(dark), await colourOf(light))
+  })
+
+  await t.test('the session has no event of ours, and opens after removal', async () => {
+    assert.deepEqual(ui.errors, [])
+    await it.web.stop()
+    assert.doesNotMatch(JSON.stringify(it.lab.sessions()), /dsh-receipts|Tests failed/)
+    await plugin(it.lab, 'remove', 'dsh-receipts').output()
+    it.web = await it.lab.web()
+    const plain = await it.open()
+    await replies(plain, 6)
+    assert.deepEqual([plain.questions, plain.errors], [[], []])
+  })
+})
+
+test('failed and cancelled turns have a line, and a job that ends later updates one', async (t) => {
+  const it = await start(t)
+  await it.turn(bash(PASS), { error: { status: 400, message: 'No.' } })
+  const ui = await it.open()
+  await it.web.prompt(it.session, [bash(FAIL), { text: 'Well', finish: 'never' }])
+  await ui.page.getByText('Well').waitFor()
+  await it.web.call('session.cancel', { sessionId: it.session })
+  await it.web.turnEnded(it.session, ++it.turns)
+  await it.turn(bash(HELD, { run_in_background: true }), () => holding(it.lab))
+  const lines = { 1: '!Tests passed (1, only a part) · the turn ended in an error', 2: FAILED }
+  await ui.shows({ ...lines, 3: '!Tests not finished' })
+  release(it.lab)
+  await ui.shows({ ...lines, 3: '✕Tests failed', 4: '✕Tests failed' })
+})
+
+test('a stopped or damaged ledger is named in place of any result', async (t) => {
+  const it = await start(t)
+  await it.turn(bash(PASS))
+  const ui = await it.open()
+  await ui.shows({ 1: PASSED })
+  const secret = join(it.lab.home, 'evidence-keys', 'secret')
+  const kept = readFileSync(secret)
+  rmSync(secret)
+  await it.turn(bash(PASS))
+  await ui.shows({ 2: '!No result: the ledger is stopped' })
+
+  writeFileSync(secret, kept)
+  const ledger = readFileSync(it.lab.ledgerPath, 'utf8')
+  writeFileSync(it.lab.ledgerPath, ledger.replace('"status":"succeeded"', '"status":"failed"'))
+  await ui.page.reload()
+  await ui.shows({ 2: '!No result: the ledger is damaged' })
+  assert.match((await ui.rows(2))[0], /dsh-receipts status/)
+})
+
+test('no fault of ours stops the UI or blanks the transcript', async (t) => {
+  const it = await start(t)
+  await it.turn(bash(FAIL))
+  const answering = (value) => (route) => {
+    const { rpcId } = route.request().postDataJSON()
+    return route.fulfill({ json: { type: 'server-response', rpcId, result: { ok: true, value } } })
+  }
+  const text = { en: 'Fine', zh: '好' }
+  const faults = {
+    'a failing request': (route) => route.abort(),
+    'an answer that is no JSON': (route) => route.fulfill({ body: '<html>' }),
+    'no answer': answering(null),
+    'a text that is none': answering({ receipts: [{ tone: 'good', text: { en: {}, zh: {} } }] }),
+    'an unknown tone': answering({ receipts: [{ tone: 'constructor', text }] }),
+    'malformed rows': answering({ receipts: [{ tone: 'good', text, rows: [null] }] }),
+  }
+  const ui = await it.open()
+  for (const [name, fault] of Object.entries(faults)) {
+    await t.test(name, async () => {
+      await ui.page.route('**/receipts', fault)
+      ui.questions.length = 0
+      await ui.page.reload()
+      // The second round comes only once the first has been refused.
+      await until('another try', () => ui.questions.length >= 2)
+      await replies(ui, 1)
+      await ui.shows({})
+      await ui.page.unrouteAll()
+      await ui.page.reload()
+      await ui.shows({ 1: FAILED })
+    })
+  }
+
+  // Our own script is served with the name of something that it needs changed.
+  const changes = {
+    'a missing service': ["'connection']", "'gone']"],
+    'a missing registry of nodes': ["['conversationEvents']", "['gone']"],
+    'a missing module': ["require('react')", "require('gone')"],
+  }
+  for (const [name, [from, to]] of Object.entries(changes)) {
+    await t.test(name, async () => {
+      let isChanged = false
+      await ui.page.route(/dsh-receipts.*client\.js/, async (route) => {
+        const script = await (await route.fetch()).text()
+        isChanged = script.includes(from)
+        await route.fulfill({ contentType: 'text/javascript', body: script.replace(from, to) })
+      })
+      ui.questions.length = 0
+      await ui.page.reload()
+      await replies(ui, 1)
+      assert.deepEqual([isChanged, ui.questions], [true, []])
+      await ui.page.unrouteAll()
+    })
+  }
+  assert.deepEqual(ui.errors, [])
+
+  await t.test('a bad request gets an error, and a foreign origin nothing', async () => {
+    const payload = { sessionId: it.session, turns: [] }
+    assert.deepEqual(await ask(it.web, payload), [200, true])
+    assert.deepEqual(await ask(it.web, { ...payload, turns: 'all' }), [200, false])
+    assert.deepEqual(await ask(it.web, payload, { origin: 'http://example.test' }), [403, false])
+  })
+})
+
+test('web: { enabled: false } leaves no line and no channel', async (t) => {
+  const it = await start(t, { config: { web: { enabled: false } } })
+  await it.turn(bash(FAIL))
+  const ui = await it.open()
+  await until('both routes to be tried', () => ui.questions.length >= 2)
+  await replies(ui, 1)
+  await ui.shows({})
+  assert.notEqual((await ask(it.web, { sessionId: it.session, turns: [] }))[0], 200)
+  assert.equal(it.lab.records('turn-summary').length, 1)
+})
+
+/** The HTTP status, and whether the answer is a good one. */
+async function ask(web, payload, headers) {
+  const response = await fetch(`${web.url}/dsh-receipts/receipts`, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json', ...headers },
+    body: JSON.stringify({ type: 'client-request', rpcId: 'test', method: 'receipts', payload }),
+  })
+  return [response.status, (await response.text()).includes('"ok":true')]
+}

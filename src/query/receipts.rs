@@ -1,0 +1,103 @@
+//! The summaries of the turns that a page of DSH shows.
+
+use serde::Deserialize;
+
+use super::{Item, Labels, Recorded, Subject};
+use crate::digest::Digest;
+use crate::dsh::logs::{Progress, Store};
+use crate::ledger::Error;
+use crate::turn::{MAX_ANCESTORS, TurnSummary};
+
+/// What a page knows of a turn, from its `turn/end` event.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ShownTurn {
+    pub turn: u64,
+    pub ended_at: i64,
+    /// DSH wrote that event later, for a turn that was cut off.
+    #[serde(default)]
+    pub is_interrupted: bool,
+}
+
+impl ShownTurn {
+    /// A number alone is not enough: a fork and its parent go on with the same ones, and DSH gives
+    /// one out again after a crash.
+    fn is(&self, summary: &TurnSummary, is_own: bool) -> bool {
+        let was_cut_off = is_own && self.is_interrupted && summary.turn_end_seq.is_none();
+        summary.turn == self.turn && (summary.ended_at == self.ended_at || was_cut_off)
+    }
+}
+
+impl Recorded<'_> {
+    pub fn outline_sessions(&self) -> impl Iterator<Item = Digest> {
+        self.outline
+            .heads
+            .iter()
+            .filter_map(|it| Some(it.turn()?.session))
+    }
+
+    /// The session that worked last, or the one that it worked for.
+    pub fn latest_session(&self) -> Option<Digest> {
+        let session = self
+            .outline
+            .heads
+            .iter()
+            .rev()
+            .find_map(|it| it.turn())?
+            .session;
+        Some(self.labels.ancestors(&session).last().unwrap_or(session))
+    }
+
+    /// One for each of `turns`, where the ledger has it. A turn that a fork inherited is found in
+    /// the session that ran it. A background job has the result that a later turn reported.
+    pub fn receipts(
+        &self,
+        session: Digest,
+        turns: &[ShownTurn],
+    ) -> Result<Vec<Option<Item>>, Error> {
+        let mut found = vec![None; turns.len()];
+        let mut owner = Some(session);
+        for _ in 0..MAX_ANCESTORS {
+            let Some(own) = owner else { break };
+            let items = self.with_list(|list| list.items(&list.current(|it| *it == own)?))?;
+            for (turn, found) in turns.iter().zip(&mut found).filter(|(_, it)| it.is_none()) {
+                let is_it =
+                    |item: &Item| item.summary().is_some_and(|it| turn.is(it, own == session));
+                *found = items
+                    .iter()
+                    .rposition(is_it)
+                    .map(|at| with_later_reports(&items[at..]));
+            }
+            owner = found
+                .iter()
+                .any(Option::is_none)
+                .then(|| self.forked_from(own))
+                .flatten();
+        }
+        Ok(found)
+    }
+
+    /// With the commands and output behind the checks of these summaries.
+    pub fn labels_for(&mut self, summaries: &[&TurnSummary]) -> Result<&Labels, Error> {
+        self.find_text(summaries, None, &Progress::default())?;
+        Ok(&self.labels)
+    }
+
+    /// A fork that has no turn of its own yet is not in the ledger, so DSH's header is asked.
+    fn forked_from(&self, session: Digest) -> Option<Digest> {
+        let store = Store::of_sessions(self.home.path(), &[session].into());
+        let mut headers = store.logs.iter().map(|log| &log.header);
+        headers
+            .find(|header| header.id_hash == session)?
+            .parent_id_hash
+    }
+}
+
+/// The first of `items`.
+fn with_later_reports(items: &[Item]) -> Item {
+    let mut item = items[0].clone();
+    if let Subject::Turn(summary) = &mut item.subject {
+        summary.take_later_reports(items[1..].iter().filter_map(Item::summary));
+    }
+    item
+}

@@ -1,0 +1,76 @@
+//! A session step by step, for `show`: each turn's edits and checks in order, and where it stands.
+
+use super::turns::{ASIDE, Blocks, COMMAND_COLUMN, HEADING, WIDTH, fit, style};
+use crate::checks::Directory;
+use crate::query::short_hash;
+use crate::render::headline::Headline;
+use crate::render::words;
+use crate::text::Safe;
+use crate::turn::{EditText, EndState, Origin, TurnSummary};
+
+impl Blocks<'_> {
+    pub fn steps(&mut self, summary: &TurnSummary) {
+        let (session, labels) = (&summary.session_id_hash, self.labels);
+        self.heading(summary.ended_at, session, &format!("turn {}", summary.turn));
+        self.aside(&words::activity(summary).en);
+        let project = labels.session(session).project.as_deref();
+        let (mut edits, mut own_checks) = (labels.edits(summary).iter().peekable(), 0);
+        for (check, is_replaced) in summary.checks.iter().zip(summary.replaced()) {
+            // A subagent's checks are not in this session's log, so they order no edit.
+            if check.origin != Origin::Subagent {
+                while let Some(edit) = edits.next_if(|it| it.checks_before <= own_checks) {
+                    self.edit(edit, project);
+                }
+                own_checks += 1;
+            }
+            self.check(
+                session,
+                check,
+                is_replaced,
+                &words::notes(check, is_replaced),
+            );
+            if let Some(line) = labels
+                .check(session, check)
+                .and_then(|it| it.output_of(check))
+            {
+                let line = fit(line, 2 * WIDTH);
+                writeln!(self.out, "{:COMMAND_COLUMN$}{ASIDE}>{ASIDE:#} {line}", "");
+            }
+        }
+        edits.for_each(|edit| self.edit(edit, project));
+        self.flags(&summary.flags, &summary.checks);
+        self.stop(&summary.outcome);
+    }
+
+    pub fn standing(&mut self, state: &EndState) {
+        let Headline { tone, text } = Headline::of_end_state(state);
+        let (session, turn, style) = (
+            short_hash(&state.session_id_hash),
+            state.last_turn,
+            style(tone),
+        );
+        write!(
+            self.out,
+            "{HEADING}{session} after turn {turn}:{HEADING:#} "
+        );
+        writeln!(self.out, "{style}{text}{style:#}");
+        let checks = Vec::from_iter(state.checks.iter().map(|it| it.check.clone()));
+        self.flags(&state.flags, &checks);
+    }
+
+    fn edit(&mut self, edit: &EditText, project: Option<&str>) {
+        let project = project.map(|path| Directory::default().join(path));
+        let prefix = project
+            .as_ref()
+            .and_then(Directory::known)
+            .map(|it| format!("{it}/"));
+        for path in edit.paths.iter().filter(|path| !path.is_empty()) {
+            let path = prefix
+                .as_ref()
+                .and_then(|it| path.strip_prefix(it))
+                .unwrap_or(path);
+            let (verb, room) = (words::action(edit.action), COMMAND_COLUMN - 2);
+            writeln!(self.out, "  {verb:<room$}{}", Safe(path));
+        }
+    }
+}

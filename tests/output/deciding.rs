@@ -1,0 +1,68 @@
+//! The line of a check's output that gives its result.
+
+use dsh_receipts::internal::checks::analyze;
+use dsh_receipts::internal::shell::{Ending, Output, Shell};
+
+fn lines(command: &str, stdout: &str) -> Vec<Option<String>> {
+    let output = Output {
+        stdout: stdout.into(),
+        ..Output::default()
+    };
+    let judgement = analyze(command, Shell::Bash).judge(Ending::Exited(0), &output);
+    judgement.shown.into_iter().map(|it| it.line).collect()
+}
+
+#[test]
+fn it_is_the_summary_of_the_checks_own_tool_and_a_failure_before_any_pass() {
+    let cargo = |result: &str, failed: u8| {
+        format!(
+            "test result: {result}. 2 passed; {failed} failed; 0 ignored; 0 measured; 0 filtered out; finished in 0.00s"
+        )
+    };
+    let (ok, failed) = (cargo("ok", 0), cargo("FAILED", 1));
+    let cases: [(&str, &str, &[Option<&str>]); 5] = [
+        (
+            "pytest -q | tail",
+            "FAILED t.py::a - assert 0\n\n\x1b[31m1 failed, 2 passed in 0.31s\x1b[0m\r\n",
+            &[Some("1 failed, 2 passed in 0.31s")],
+        ),
+        (
+            "ruff check .; pytest -q",
+            "All checks passed!\n3 passed in 0.1s\n",
+            &[Some("All checks passed!"), Some("3 passed in 0.1s")],
+        ),
+        (
+            "cargo test --no-fail-fast | cat",
+            &format!("running 3 tests\n{failed}\nrunning 2 tests\n{ok}\n"),
+            &[Some(&failed)],
+        ),
+        ("tsc", "", &[None]),
+        (
+            "pytest -q; cat old.log",
+            "3 passed in 0.1s\n1 failed in 9.0s\n",
+            &[None],
+        ),
+    ];
+    for (command, stdout, expected) in cases {
+        let found = lines(command, stdout);
+        assert_eq!(
+            Vec::from_iter(found.iter().map(Option::as_deref)),
+            expected,
+            "{command}"
+        );
+    }
+}
+
+#[test]
+fn dump() {
+    use crate::fixture::RUNS;
+    for run in RUNS.iter() {
+        let text = run.text(dsh_receipts::internal::checks::output::Streams::Both);
+        println!(
+            "DUMP {} {:?} {:?}",
+            run.name,
+            run.expected,
+            lines(&format!("{{ {}; }} 2>&1 | cat", run.command), &text)
+        );
+    }
+}
