@@ -5,6 +5,8 @@
 // command and flag needs one. Ask only what has one right answer, since that answer is kept.
 
 const KEY = '"$(cat kept/public.key)"'
+/** What `log` shows for the session `keyed`. */
+const DIGITS = '3fa25491'
 const LEDGER = 'evidence-audit/evidence-receipts.jsonl'
 const RECEIPTS = 'verification-receipts/v1/receipts.jsonl'
 const PINS = `--key ${KEY} --checkpoint kept/checkpoint --anchor-dir anchors`
@@ -71,6 +73,9 @@ export const QUESTIONS = [
   `dsh-receipts checkpoint --json ${PINS}`,
   'dsh-receipts key --json',
   'dsh-receipts key --json --session keyed',
+  `dsh-receipts key --json --session ${DIGITS}`,
+  `dsh-receipts audit --json --session ${DIGITS}`,
+  `dsh-receipts prove --json --session ${DIGITS} --turn 2`,
   'dsh-receipts prove --json --session keyed --turn 2',
   'dsh-receipts prove --json --sequence 60',
   'dsh-receipts prove --json --sequence 0',

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::places::{Pins, full_path};
-use super::{Context, Exit, Failure, Outcome, reading, values};
+use super::{Context, Exit, Failure, Outcome, reading};
 use crate::audit::{Audit, AuditScope, AuditStatus, KeyProblem, Keys, RecordedEvents, audit};
 use crate::digest::{Digest, SessionKey};
 use crate::dsh::logs::Store;
 use crate::ledger::{self, Report, Source};
+use crate::query::{NotOneSession, SessionPattern};
 use crate::render::text::{self, terminal};
 use crate::tlog::Signer;
 
@@ -18,9 +19,9 @@ pub struct Args {
     /// One stored log, or a folder of them [default: every session in DSH's home]
     #[arg(value_parser = full_path())]
     path: Option<PathBuf>,
-    /// Only this session
-    #[arg(long, value_name = "ID", value_parser = values::session)]
-    session: Option<Digest>,
+    /// Only this session: its id, or the digits that `log` shows
+    #[arg(long, value_name = "ID")]
+    session: Option<SessionPattern>,
     /// A session's digest key, as `key --session` prints it, in place of the secret (repeatable)
     #[arg(long = "session-key", value_name = "KEY")]
     session_keys: Vec<SessionKey>,
@@ -38,9 +39,9 @@ struct Document {
 pub fn run(args: Args, context: &mut Context) -> Outcome {
     let source = context.places.source(args.pins).map_err(unusable)?;
     // The ledger comes first, so that a DSH that is running has time to store what it names.
-    let (ledger, recorded) = read_ledger(&source, args.session)?;
+    let (ledger, recorded, only) = read_ledger(&source, args.session)?;
     let home = context.places.home.path();
-    let (mut store, scope) = match (&args.path, args.session) {
+    let (mut store, scope) = match (&args.path, only) {
         (Some(path), _) => (Store::at(path), AuditScope::Logs),
         (None, Some(session)) => (
             Store::of_sessions(home, &[session].into()),
@@ -48,7 +49,7 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
         ),
         (None, None) => (Store::in_home(home), AuditScope::Ledger),
     };
-    if let Some(session) = args.session {
+    if let Some(session) = only {
         store.logs.retain(|log| log.header.id_hash == session);
     }
     let keys = match args.session_keys.is_empty() {
@@ -74,12 +75,19 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
 }
 
 /// Every byte of it, unless only one session is asked for.
-fn read_ledger(source: &Source, only: Option<Digest>) -> Result<(Report, RecordedEvents), Failure> {
+fn read_ledger(
+    source: &Source,
+    only: Option<SessionPattern>,
+) -> Result<(Report, RecordedEvents, Option<Digest>), Failure> {
     if let Some(session) = only {
         let (report, ledger) = reading::indexed(source).map_err(unusable)?;
+        let session = session.find(ledger.sessions())?;
         let recorded = RecordedEvents::of_session(&ledger, session).map_err(unusable)?;
-        let unknown = || Failure::cannot_tell("the ledger has no record of that session");
-        return Ok((report, recorded.ok_or_else(unknown)?));
+        return Ok((
+            report,
+            recorded.ok_or(NotOneSession::Unknown)?,
+            Some(session),
+        ));
     }
     let mut on_bytes = reading::verifying(&source.layout);
     let (mut report, recorded) = ledger::read(source, RecordedEvents::default, |recorded, line| {
@@ -88,7 +96,7 @@ fn read_ledger(source: &Source, only: Option<Digest>) -> Result<(Report, Recorde
     });
     match report.fault.take() {
         Some(fault) => Err(unusable(fault)),
-        None => Ok((report, recorded)),
+        None => Ok((report, recorded, None)),
     }
 }
 

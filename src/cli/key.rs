@@ -3,23 +3,25 @@
 use serde_json::json;
 
 use super::places::Pins;
-use super::{Context, Exit, Failure, Outcome, reading, values};
+use super::{Context, Exit, Failure, Outcome, reading};
 use crate::digest::Digest;
 use crate::ledger::{Follower, KeySource, Source};
+use crate::query::SessionPattern;
 use crate::render::text::terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Print this session's digest key instead. Whoever has it can test guesses about that session
-    #[arg(long, value_name = "ID", value_parser = values::session)]
-    session: Option<Digest>,
+    /// Print the digest key of this session instead: its id, or the digits that `log` shows. Whoever
+    /// has that key can test guesses about the session
+    #[arg(long, value_name = "ID")]
+    session: Option<SessionPattern>,
 }
 
 pub fn run(args: Args, context: &mut Context) -> Outcome {
     let source = context.places.source(Pins::default())?;
     let (key, document) = match args.session {
         Some(session) => {
-            let key = session_key(&source, session, context)?;
+            let (session, key) = session_key(&source, &session, context)?;
             (
                 key.clone(),
                 json!({ "sessionIdHash": session, "sessionKey": key }),
@@ -53,7 +55,11 @@ fn public_key(source: &Source) -> Result<String, Failure> {
 }
 
 /// Any text derives some key, so the session must be in the ledger: a typo would go unnoticed.
-fn session_key(source: &Source, session: Digest, context: &Context) -> Result<String, Failure> {
+fn session_key(
+    source: &Source,
+    session: &SessionPattern,
+    context: &Context,
+) -> Result<(Digest, String), Failure> {
     let Some((secret, _)) = &source.trust.secret else {
         let path = context.places.secret();
         let cause = format!(
@@ -63,11 +69,6 @@ fn session_key(source: &Source, session: Digest, context: &Context) -> Result<St
         return Err(Failure::cannot_tell(cause));
     };
     let (_, ledger) = reading::indexed(source)?;
-    let mut sessions = ledger.indexes().iter().flat_map(|index| &index.sessions);
-    match sessions.any(|it| it.id_hash == session) {
-        true => Ok(secret.session_key(Some(&session)).to_string()),
-        false => Err(Failure::cannot_tell(
-            "the ledger has no record of that session",
-        )),
-    }
+    let session = session.find(ledger.sessions())?;
+    Ok((session, secret.session_key(Some(&session)).to_string()))
 }

@@ -37,6 +37,7 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
         return follow(Follower::of_recent(&source), recorded, filter, context);
     }
     read(&mut recorded)?;
+    filter.check_session(recorded.sessions())?;
     if args.options.gate().is_set() {
         recorded.compare_with_stored_turns();
     } else if context.json && !filter.is_final {
@@ -79,6 +80,7 @@ fn follow(
                 if let Some(fault) = reading::read(&mut recorded).fault {
                     return Err(refusal(fault));
                 }
+                filter.check_session(recorded.sessions())?;
                 recorded.drop_unfinished_turns();
                 show_news(&mut recorded, &filter, context)?;
                 context.out.flush();

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use crate::dsh::home::HomeError;
+use crate::query::NotOneSession;
 use crate::{disk, ledger};
 
 pub type Outcome = Result<Exit, Failure>;
@@ -69,6 +70,12 @@ impl From<disk::Error> for Failure {
 
 impl From<HomeError> for Failure {
     fn from(error: HomeError) -> Self {
+        Self::cannot_tell(error)
+    }
+}
+
+impl From<NotOneSession> for Failure {
+    fn from(error: NotOneSession) -> Self {
         Self::cannot_tell(error)
     }
 }

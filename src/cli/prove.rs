@@ -4,8 +4,8 @@ use clap::ArgGroup;
 use serde_json::json;
 
 use super::places::Pins;
-use super::{Context, Exit, Failure, Outcome, reading, values};
-use crate::digest::Digest;
+use super::{Context, Exit, Failure, Outcome, reading};
+use crate::query::SessionPattern;
 
 #[derive(clap::Args)]
 #[command(group(ArgGroup::new("record").required(true).args(["sequence", "session"])))]
@@ -13,9 +13,9 @@ pub struct Args {
     /// The record's sequence number
     #[arg(long, value_name = "N")]
     sequence: Option<u64>,
-    /// The session of a turn summary, by id or sessionIdHash
-    #[arg(long, value_name = "ID", value_parser = values::session, requires = "turn")]
-    session: Option<Digest>,
+    /// The session of a turn summary: its id, or the digits that `log` shows
+    #[arg(long, value_name = "ID", requires = "turn")]
+    session: Option<SessionPattern>,
     /// The number of that turn
     #[arg(long, value_name = "N", requires = "session")]
     turn: Option<u64>,
@@ -24,10 +24,10 @@ pub struct Args {
 pub fn run(args: Args, context: &mut Context) -> Outcome {
     let source = context.places.source(Pins::default())?;
     let (_, ledger) = reading::indexed(&source)?;
-    let turn = args.session.zip(args.turn);
-    let sequence = turn.map_or(args.sequence, |(session, turn)| {
-        ledger.find_summary(session, turn)
-    });
+    let sequence = match args.session.zip(args.turn) {
+        Some((session, turn)) => ledger.find_summary(session.find(ledger.sessions())?, turn),
+        None => args.sequence,
+    };
     let proof = (sequence.map(|it| ledger.prove(it)).transpose()?.flatten())
         .ok_or_else(|| Failure::cannot_tell("the ledger has no such record, or it was pruned"))?;
     if context.json {

@@ -61,7 +61,8 @@ impl Scanner {
         (self.window).widen(time.max(self.filter.since).unwrap_or(i64::MIN));
     }
 
-    /// Warns of the files in the window that are no logs, and refuses a store without any.
+    /// Warns of the files in the window that are no logs, and refuses a store without any, or one
+    /// in which `--session` matches several.
     fn check_files(&mut self) -> Result<(), Failure> {
         let store = &self.window.store;
         (store.other_files.iter().chain(&store.unreadable)).for_each(terminal::warn);
@@ -70,7 +71,8 @@ impl Scanner {
             let cause = format!("no stored session could be read at {}", self.path.display());
             return Err(Failure::cannot_tell(cause));
         }
-        Ok(())
+        let sessions = store.logs.iter().map(|log| log.header.id_hash);
+        Ok(self.filter.check_session(sessions)?)
     }
 
     /// Whoever prints must suspend the bar meanwhile.

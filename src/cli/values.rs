@@ -6,8 +6,6 @@ use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime, civil};
 use strum::VariantArray;
 
-use crate::digest::Digest;
-
 /// A variant of `T`, by its name.
 pub fn one_of<T: VariantArray + Display + Copy>(text: &str) -> Result<T, String> {
     let named = T::VARIANTS.iter().find(|it| it.to_string() == text);
@@ -15,15 +13,6 @@ pub fn one_of<T: VariantArray + Display + Copy>(text: &str) -> Result<T, String>
         let names: Vec<_> = T::VARIANTS.iter().map(T::to_string).collect();
         format!("{text:?} is not one of {}", names.join(", "))
     })
-}
-
-/// A session, by its id or by its `sessionIdHash`.
-pub fn session(text: &str) -> Result<Digest, String> {
-    if text.starts_with("sha256:") {
-        text.parse().map_err(|error| format!("{error}"))
-    } else {
-        Ok(Digest::of_session_id(text))
-    }
 }
 
 /// A moment as epoch milliseconds: a time with an offset, a local date or time, or a span ago.

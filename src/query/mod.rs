@@ -23,7 +23,7 @@ pub use hole::{Hole, HoleCause};
 pub use labels::{Labels, SessionLabel, short_hash};
 pub use list::{Item, Subject};
 pub use look_up::{Found, look_up};
-pub use pattern::{ProjectPattern, SessionPattern};
+pub use pattern::{NotOneSession, ProjectPattern, SessionPattern};
 pub use receipts::ShownTurn;
 pub use recorded::{Recorded, Wanted};
 pub use select::{Filter, Selection};

@@ -1,5 +1,6 @@
 //! The ways in which people name a session or a project.
 
+use std::collections::BTreeSet;
 use std::str::FromStr;
 
 use super::SessionLabel;
@@ -30,7 +31,32 @@ impl FromStr for SessionPattern {
     }
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum NotOneSession {
+    #[error(
+        "the ledger has no record of that session; give its id, or the {MIN_DIGITS} digits that `log` shows"
+    )]
+    Unknown,
+    #[error("those digits match several sessions; name one of {}", .0.join(", "))]
+    Several(Vec<String>),
+}
+
 impl SessionPattern {
+    /// The one of `sessions` that is meant. They may repeat.
+    pub fn find(
+        &self,
+        sessions: impl IntoIterator<Item = Digest>,
+    ) -> Result<Digest, NotOneSession> {
+        let found = BTreeSet::from_iter(sessions.into_iter().filter(|it| self.matches(it)));
+        match Vec::from_iter(found)[..] {
+            [] => Err(NotOneSession::Unknown),
+            [only] => Ok(only),
+            ref several => Err(NotOneSession::Several(
+                several.iter().map(Digest::to_string).collect(),
+            )),
+        }
+    }
+
     pub fn matches(&self, session: &Digest) -> bool {
         let begins_it = |digits: &String| hex::encode(session.bytes()).starts_with(digits);
         self.whole == *session || self.digits.as_ref().is_some_and(begins_it)

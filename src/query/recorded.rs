@@ -103,6 +103,11 @@ impl<'a> Recorded<'a> {
         &self.source.layout
     }
 
+    /// They may repeat.
+    pub fn sessions(&self) -> impl Iterator<Item = Digest> {
+        self.ledger.iter().flat_map(Indexed::sessions)
+    }
+
     /// The digests of all the code that the ledger names, each with a session that names it.
     pub fn codes(&self) -> impl Iterator<Item = (&Digest, &Digest)> {
         let indexes = self.ledger.iter().flat_map(Indexed::indexes);

@@ -5,7 +5,10 @@ use std::collections::{HashMap, HashSet};
 use std::iter;
 
 use super::list::{Head, List};
-use super::{Hole, Item, Labels, ProjectPattern, SessionPattern, Subject, Unrecorded, sessions};
+use super::{
+    Hole, Item, Labels, NotOneSession, ProjectPattern, SessionPattern, Subject, Unrecorded,
+    sessions,
+};
 use crate::digest::Digest;
 use crate::ledger::Error;
 use crate::turn::{EndState, TurnSummary};
@@ -134,6 +137,17 @@ impl Filter {
             self.keep_last_turns(&mut places, list.heads);
         }
         Ok(places)
+    }
+
+    /// Refuses digits that match several of `sessions`. To match none is only an empty selection.
+    pub fn check_session(
+        &self,
+        sessions: impl IntoIterator<Item = Digest>,
+    ) -> Result<(), NotOneSession> {
+        match self.session.as_ref().map(|pattern| pattern.find(sessions)) {
+            Some(Err(several @ NotOneSession::Several(_))) => Err(several),
+            _ => Ok(()),
+        }
     }
 
     /// Whether a session is among those asked for, whatever the times and flags of its turns.

@@ -364,3 +364,37 @@ fn a_path_that_holds_no_recorded_log_proves_nothing() {
         );
     }
 }
+
+#[test]
+fn the_digits_that_log_shows_name_a_session_everywhere_unless_several_have_them() {
+    // The hashes of the first two begin with the same eight digits.
+    let sessions = ["s20850", "s86034", "other"].map(two_steps);
+    let home = Home::with(&sessions.each_ref());
+    let digits =
+        |place: usize, count| hex::encode(sessions[place].hash().bytes())[..count].to_owned();
+    let run = |command: &[&str], name: &str| home.run(&[command, &["--session", name]].concat());
+    for command in [&["key"][..], &["audit", "--json"], &["scan"]] {
+        for (place, name) in [(2, digits(2, 8).to_uppercase()), (1, digits(1, 12))] {
+            let (ran, by_id) = (run(command, &name), run(command, sessions[place].id()));
+            assert_eq!((ran.exit, ran.stdout), (0, by_id.stdout), "{command:?}");
+        }
+    }
+    for command in [
+        &["key"][..],
+        &["audit"],
+        &["scan"],
+        &["log"],
+        &["prove", "--turn", "1"],
+    ] {
+        let ran = run(command, &digits(0, 8));
+        assert_eq!((ran.exit, &*ran.stdout), (2, ""), "{command:?}");
+        for candidate in &sessions[..2] {
+            assert!(
+                ran.stderr.contains(&candidate.hash().to_string()),
+                "{}",
+                ran.stderr
+            );
+        }
+    }
+    assert_eq!(run(&["key"], &digits(2, 7)).exit, 2);
+}

@@ -5,6 +5,7 @@ use std::fs;
 use dsh_receipts::internal::canonical::canonicalize;
 use dsh_receipts::internal::digest::Digest;
 use dsh_receipts::internal::ledger::{Durability, Entry};
+use dsh_receipts::internal::query::short_hash;
 use serde_json::{Value, json};
 
 use crate::feed::Feed;
@@ -46,6 +47,12 @@ fn without_a_ledger_every_command_cannot_tell_and_creates_nothing() {
 fn a_turn_is_proved_to_someone_with_only_the_key() {
     let (lab, reviewer) = (with_two_turns(), Lab::new());
     let proof = lab.cli(&["prove", "--session", "s", "--turn", "2"]).stdout;
+    let digits = short_hash(&Digest::of_session_id("s"));
+    assert_eq!(
+        lab.cli(&["prove", "--session", &digits, "--turn", "2"])
+            .stdout,
+        proof
+    );
     let file = reviewer.path("turn.tlog-proof");
     let check = |text: &str, key: &str| {
         fs::write(&file, text).unwrap();

@@ -82,6 +82,11 @@ impl<'a> Indexed<'a> {
         &self.indexes
     }
 
+    /// Each session, once for every file that it is in.
+    pub fn sessions(&self) -> impl Iterator<Item = Digest> {
+        (self.indexes.iter().flat_map(|index| &index.sessions)).map(|session| session.id_hash)
+    }
+
     /// The line of a summary, and what it says.
     pub fn summary(&self, file: usize, extent: &Extent) -> Result<(String, TurnSummary), Error> {
         let mut found = None;
