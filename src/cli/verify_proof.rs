@@ -2,18 +2,40 @@
 
 use std::path::{Path, PathBuf};
 
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::places::full_path;
 use super::{Context, Exit, Failure, Outcome};
+use crate::digest::Digest;
 use crate::disk;
 use crate::ledger::MAX_LINE_BYTES;
-use crate::render::text::terminal::{BAD, GOOD};
+use crate::query::{Labels, Subject, short_hash};
+use crate::render::text::terminal::{BAD, GOOD, Terminal};
+use crate::render::text::turns::Blocks;
+use crate::render::words::local_time;
 use crate::text::{Safe, counted};
 use crate::tlog::{Proof, Verifier};
+use crate::turn::TurnSummary;
 
 /// Room for the longest record in base64.
 const MAX_PROOF_BYTES: u64 = 2 * MAX_LINE_BYTES as u64;
+
+/// What people are shown of a record that is no summary, and under which label. Digests tell them nothing.
+const FIELDS: [(&str, &str); 12] = [
+    ("eventType", "event"),
+    ("eventSeq", "seq"),
+    ("firstEventSeq", "first seq"),
+    ("lastEventSeq", "last seq"),
+    ("toolName", "tool"),
+    ("isError", "is an error"),
+    ("subagent", "is subagent"),
+    ("count", "lost"),
+    ("reason", "reason"),
+    ("version", "version"),
+    ("hashing", "hashing"),
+    ("logId", "chain"),
+];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -61,9 +83,37 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
             "{GOOD}valid{GOOD:#}: record {} is among the {size} signed by {origin}",
             proof.index
         );
-        out.json(&record);
+        show(&record, out);
     }
     Ok(Exit::Clean)
+}
+
+fn show(record: &Value, out: &mut Terminal) {
+    if record["kind"] == "turn-summary"
+        && let Ok(mut summary) = TurnSummary::deserialize(record)
+    {
+        summary.flag_unknown_checks();
+        let labels = &Labels::default();
+        writeln!(out);
+        return Blocks { out, labels }.item(&Subject::Turn(summary.into()).into());
+    }
+    let text = |name: &str| match record.get(name)? {
+        Value::String(text) => Some(text.clone()),
+        other => Some(other.to_string()),
+    };
+    let session = Digest::deserialize(&record["sessionIdHash"]).ok();
+    let common = [
+        ("kind", text("kind")),
+        ("recorded", record["collectedAt"].as_i64().map(local_time)),
+        ("session", session.as_ref().map(short_hash)),
+    ];
+    for (label, value) in
+        (common.into_iter()).chain(FIELDS.map(|(name, label)| (label, text(name))))
+    {
+        if let Some(value) = value {
+            out.field(label, value);
+        }
+    }
 }
 
 fn read(file: &Path) -> Result<Proof, Failure> {

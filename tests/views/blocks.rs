@@ -254,3 +254,34 @@ fn counts_replays_missing_programs_and_changed_tests_are_told() {
         "{refused}"
     );
 }
+
+#[test]
+fn a_proved_turn_is_shown_as_in_the_log_and_another_record_by_its_fields() {
+    let home = masked_failure_then_stale_pass();
+    let key = home.output("key");
+    let proved = |record: &str| {
+        fs::write(home.path("proof"), home.output(&format!("prove {record}"))).unwrap();
+        let output = home.output(&format!("verify-proof proof --key {}", key.trim()));
+        let (verdict, record) = output.split_once('\n').unwrap();
+        assert!(verdict.starts_with("valid: record "), "{verdict}");
+        record.to_owned()
+    };
+    fs::remove_dir_all(home.path("sessions")).unwrap();
+    assert_eq!(
+        proved("--session session-0 --turn 2"),
+        format!("\n{}", home.output("log -n 1"))
+    );
+    let event = proved("--sequence 2");
+    let mut lines = Vec::from_iter(event.lines());
+    assert!(lines.remove(1).starts_with("  recorded     20"), "{event}");
+    let session = format!("  session      {}", short(0));
+    assert_eq!(
+        lines,
+        [
+            "  kind         session-event",
+            &session,
+            "  event        session/title",
+            "  seq          0"
+        ]
+    );
+}
