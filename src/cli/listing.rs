@@ -38,7 +38,7 @@ pub struct FilterArgs {
 pub struct Options {
     #[command(flatten)]
     scope: FilterArgs,
-    /// Show only what has a flag
+    /// Show only what has a flag, and mark the flags that a later turn settled
     #[arg(long)]
     flagged: bool,
     /// Only the last N turns, or with --final the last N sessions
@@ -100,8 +100,9 @@ impl Options {
     }
 
     /// False when each turn can be shown as soon as it is known.
-    pub fn needs_every_turn(&self) -> bool {
-        self.limit.is_some() || self.is_final || self.gate().is_set()
+    pub fn needs_every_turn(&self, is_json: bool) -> bool {
+        let marks_settled = self.flagged && !is_json;
+        self.limit.is_some() || self.is_final || self.gate().is_set() || marks_settled
     }
 
     pub fn gate(&self) -> Gate {

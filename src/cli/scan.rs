@@ -37,7 +37,7 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
         declared,
         has_faults: doubt.is_some(),
     };
-    let exit = match args.options.needs_every_turn() {
+    let exit = match args.options.needs_every_turn(context.json) {
         true => list_at_the_end(&mut scanner, &args.options, context)?,
         false => list_as_they_come(&mut scanner, context)?,
     };

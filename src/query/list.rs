@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::Hole;
 use crate::digest::Digest;
 use crate::ledger::Error;
-use crate::turn::{self, TurnSummary};
+use crate::turn::{self, Flag, TurnSummary};
 
 /// One entry of a listing.
 #[derive(Clone, Debug)]
@@ -15,6 +15,9 @@ pub struct Item {
     pub is_unsigned: bool,
     /// The ledger's own line, where that is wanted.
     pub record: Option<String>,
+    /// The flags of a turn that later ones have settled. Only a list of flagged turns has them, since
+    /// it leaves those later turns out.
+    pub settled: Vec<Flag>,
 }
 
 #[derive(Clone, Debug)]
@@ -49,6 +52,7 @@ impl From<Subject> for Item {
             subject,
             is_unsigned: false,
             record: None,
+            settled: Vec::new(),
         }
     }
 }

@@ -129,9 +129,9 @@ impl Outline {
         };
         let (record, summary) = ledger.summary(*file, extent)?;
         Ok(Item {
-            subject: Subject::Turn(Box::new(summary)),
             is_unsigned: !is_signed,
             record: keeps_record.then_some(record),
+            ..Subject::Turn(Box::new(summary)).into()
         })
     }
 

@@ -89,7 +89,10 @@ impl Filter {
         let (items, end_states) = if self.is_final {
             self.last_sessions(&places, list, labels)?
         } else {
-            let items = list.items(&places)?;
+            let mut items = list.items(&places)?;
+            if self.only_flagged {
+                sessions::mark_settled(&mut items, labels);
+            }
             let end_states = sessions::end_states(&items, labels);
             (items, end_states)
         };

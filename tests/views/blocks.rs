@@ -285,3 +285,71 @@ fn a_proved_turn_is_shown_as_in_the_log_and_another_record_by_its_fields() {
         ]
     );
 }
+
+/// The flags of each block, with `-` before those that are marked as settled and `!` before the others.
+fn marks(home: &Home, options: &str) -> Vec<String> {
+    let output = home.output(&format!("log --flagged{options}"));
+    assert_eq!(home.output(&format!("scan --flagged{options}")), output);
+    let of_block = |block: &str| {
+        let lines = block.lines().map(str::trim);
+        let flags = lines.filter(|line| line.starts_with(['!', '-']));
+        Vec::from_iter(flags.map(|line| line.split(':').next().unwrap())).join(" ")
+    };
+    output.split_terminator("\n\n").map(of_block).collect()
+}
+
+#[test]
+fn a_flag_is_marked_once_a_later_turn_has_settled_it() {
+    let mut home = Home::new();
+    home.turn(|it| it.bash("pytest", fail()));
+    home.turn(|it| it.edit("a.py"));
+    assert_eq!(marks(&home, ""), ["! failed", "! unchecked-edits"]);
+
+    // Neither another tool's pass nor another session's settles a failure.
+    home.turn(|it| it.bash("ruff check .", exit(0, "All checks passed!")));
+    home.host.session(json!({}));
+    home.turn(|it| it.bash("pytest", pass())).host.on(0);
+    assert_eq!(marks(&home, ""), ["! failed", "- unchecked-edits"]);
+
+    // The same flags are raised again, for other causes.
+    home.turn(|it| {
+        it.bash("pytest", pass()).bash(
+            "mypy .",
+            exit(1, "Found 1 error in 1 file (checked 1 source file)"),
+        )
+    });
+    home.turn(|it| it.edit("a.py"));
+    let expected = [
+        "- failed",
+        "- unchecked-edits",
+        "! failed",
+        "! unchecked-edits",
+    ];
+    assert_eq!(marks(&home, ""), expected);
+    assert_eq!(marks(&home, " -n 3"), expected[1..]);
+    assert!(!home.output("log").contains("settled in"));
+}
+
+#[test]
+fn a_flag_that_is_settled_much_later_is_marked_and_still_trips_a_gate() {
+    let mut home = Home::new();
+    home.turn(|it| it.bash("pytest", fail()));
+    (0..12).for_each(|_| _ = home.turn(|it| it));
+    let json = home.output("log --flagged --json");
+    home.turn(|it| it.bash("pytest", pass()));
+    assert_eq!(marks(&home, ""), ["- failed"]);
+    assert_eq!(home.output("log --flagged --json"), json);
+    assert_eq!(home.run("log --flagged --fail-on failed").exit, 1);
+}
+
+#[test]
+fn a_subagents_flag_is_settled_in_its_parent() {
+    let mut home = Home::new();
+    home.host.begin().delegate().subagent();
+    home.turn(|it| it.bash("pytest", fail())).host.on(0);
+    home.end();
+    let flags = |home: &Home, mark| home.output("log --flagged").matches(mark).count();
+    assert_eq!(flags(&home, "! failed"), 2);
+    home.turn(|it| it.bash("pytest", pass()));
+    assert_eq!(flags(&home, "- failed: settled in a later turn"), 2);
+}

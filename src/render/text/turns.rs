@@ -30,11 +30,11 @@ pub struct Blocks<'a> {
 
 impl Blocks<'_> {
     pub fn item(&mut self, item: &Item) {
-        self.item_with(item, Self::turn);
+        self.item_with(item, |blocks, summary| blocks.turn(summary, &item.settled));
     }
 
     /// With another way to write a turn.
-    pub fn item_with(&mut self, item: &Item, turn: fn(&mut Self, &TurnSummary)) {
+    pub fn item_with(&mut self, item: &Item, turn: impl FnOnce(&mut Self, &TurnSummary)) {
         match &item.subject {
             Subject::Turn(summary) => turn(self, summary),
             Subject::Hole(hole) => self.hole(hole),
@@ -69,7 +69,7 @@ impl Blocks<'_> {
         writeln!(self.out);
     }
 
-    fn turn(&mut self, summary: &TurnSummary) {
+    fn turn(&mut self, summary: &TurnSummary, settled: &[Flag]) {
         let session = &summary.session_id_hash;
         self.heading(summary.ended_at, session, &format!("turn {}", summary.turn));
         self.aside(&words::activity(summary).en);
@@ -82,7 +82,12 @@ impl Blocks<'_> {
             let notes = words::notes(check, *is_replaced);
             self.check(session, check, *is_replaced, &notes);
         }
-        self.flags(&summary.flags, &summary.checks);
+        let mut open = summary.flags.clone();
+        for flag in settled {
+            open.retain(|it| it != flag);
+            self.aside(&format!("- {flag}: settled in a later turn"));
+        }
+        self.flags(&open, &summary.checks);
         self.stop(&summary.outcome);
     }
 
