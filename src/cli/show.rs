@@ -26,11 +26,7 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
     let mut recorded = Recorded::new(&source, home, declared, Wanted::Text);
     log::read(&mut recorded)?;
     let session = match &args.session {
-        Some(pattern) => {
-            let mut all = recorded.outline_sessions();
-            all.find(|it| pattern.matches(it))
-                .ok_or_else(|| Failure::cannot_tell("the ledger has no record of that session"))?
-        }
+        Some(pattern) => pattern.find(recorded.sessions())?,
         None => (recorded.latest_session())
             .ok_or_else(|| Failure::cannot_tell("the ledger has no turn yet"))?,
     };

@@ -29,13 +29,6 @@ impl ShownTurn {
 }
 
 impl Recorded<'_> {
-    pub fn outline_sessions(&self) -> impl Iterator<Item = Digest> {
-        self.outline
-            .heads
-            .iter()
-            .filter_map(|it| Some(it.turn()?.session))
-    }
-
     /// The session that worked last, or the one that it worked for.
     pub fn latest_session(&self) -> Option<Digest> {
         let session = self

@@ -37,6 +37,11 @@ impl SessionContext<'_> {
             || !target.starts_with('$') && edits::is_code(target.as_bytes())
     }
 
+    /// The path as people should see it, where text is kept.
+    pub fn name(&self, target: &str, directory: &Directory) -> Option<String> {
+        (self.keeps_text).then(|| directory.join(target).known().unwrap_or(target).to_owned())
+    }
+
     /// Where a command runs that names `workdir`.
     pub fn directory_of(&self, is_persistent: bool, workdir: &str) -> Directory {
         if is_persistent {
@@ -207,18 +212,30 @@ impl Command {
             let mut paths =
                 Vec::from_iter(targets(write).filter_map(|it| counted(it, &write.directory)));
             paths.retain(|path| action != Action::Deletes || !edits::is_product(path));
-            findings.add_event(self.source.at(write.order), action, paths);
+            let directory = self.resolve(&write.directory);
+            let names = targets(write).filter_map(|it| setting.name(it, &directory));
+            findings.add_event(self.source.at(write.order), action, paths, names.collect());
         }
         for script in &self.analysis.scripts {
             let paths = Vec::from_iter(counted(&script.path, &script.directory));
-            findings.add_event(self.source.at(script.order), Action::Runs, paths);
+            findings.add_event(
+                self.source.at(script.order),
+                Action::Runs,
+                paths,
+                Vec::new(),
+            );
         }
         for unread in self
             .attempts
             .iter()
             .filter(|attempt| attempt.run.check.runner == checks::UNREAD)
         {
-            findings.add_event(unread.source, Action::Other, vec![String::new()]);
+            findings.add_event(
+                unread.source,
+                Action::Other,
+                vec![String::new()],
+                Vec::new(),
+            );
         }
     }
 

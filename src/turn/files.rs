@@ -26,7 +26,10 @@ pub enum Action {
 pub(super) struct FileEvent {
     pub began: Moment,
     pub action: Action,
+    /// They begin at the workspace if they lie there.
     pub paths: Vec<String>,
+    /// Only where text is kept: each path that was named, in full.
+    pub names: Vec<String>,
 }
 
 impl FileEvent {

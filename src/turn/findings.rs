@@ -173,12 +173,19 @@ impl Findings {
             && self.open_subagents == 0
     }
 
-    pub fn add_event(&mut self, source: CallSite, action: Action, paths: Vec<String>) {
+    pub fn add_event(
+        &mut self,
+        source: CallSite,
+        action: Action,
+        paths: Vec<String>,
+        names: Vec<String>,
+    ) {
         if !paths.is_empty() {
             self.events.push(FileEvent {
                 began: source.began,
                 action,
                 paths,
+                names,
             });
         }
     }
@@ -261,7 +268,9 @@ impl Findings {
         let edit = |event: FileEvent| EditText {
             checks_before: (self.attempts).partition_point(|it| it.source.began < event.began),
             action: event.action,
-            paths: event.paths,
+            paths: (event.names.into_iter())
+                .filter(|name| event.paths.iter().any(|path| name.ends_with(path)))
+                .collect(),
         };
         let edits = self.events.into_iter().map(edit).collect();
         let texts = self.attempts.into_iter().map(|attempt| attempt.text);

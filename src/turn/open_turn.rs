@@ -315,7 +315,8 @@ fn record_edits(
             Change::Deleted => Action::Deletes,
         };
         let path = edits::counted(&file.path, setting.directory, setting.workspace);
-        findings.add_event(source, action, Vec::from_iter(path));
+        let name = setting.name(&file.path, setting.directory);
+        findings.add_event(source, action, Vec::from_iter(path), Vec::from_iter(name));
     }
 }
 

@@ -1,7 +1,10 @@
 //! The line of a check's output that gives its result.
 
 use dsh_receipts::internal::checks::analyze;
+use dsh_receipts::internal::checks::output::Streams;
 use dsh_receipts::internal::shell::{Ending, Output, Shell};
+
+use crate::fixture::RUNS;
 
 fn lines(command: &str, stdout: &str) -> Vec<Option<String>> {
     let output = Output {
@@ -54,15 +57,21 @@ fn it_is_the_summary_of_the_checks_own_tool_and_a_failure_before_any_pass() {
 }
 
 #[test]
-fn dump() {
-    use crate::fixture::RUNS;
-    for run in RUNS.iter() {
-        let text = run.text(dsh_receipts::internal::checks::output::Streams::Both);
-        println!(
-            "DUMP {} {:?} {:?}",
-            run.name,
-            run.expected,
-            lines(&format!("{{ {}; }} 2>&1 | cat", run.command), &text)
+fn in_a_summary_of_several_lines_it_is_the_one_that_tells() {
+    let cases = [
+        ("ava/pass", "1 test passed"),
+        ("googletest/fail", "[  FAILED  ] 1 test, listed below:"),
+        ("meson/fail", "Fail:              1"),
+        ("node/colour", "ℹ pass 1"),
+        ("playwright/fail", "1 failed"),
+        ("vitest/suite", "Test Files  1 failed | 1 passed (2)"),
+    ];
+    for (name, expected) in cases {
+        let run = RUNS.iter().find(|run| run.name == name).unwrap();
+        let found = lines(
+            &format!("{} 2>&1 | cat", run.command),
+            &run.text(Streams::Both),
         );
+        assert_eq!(found, [Some(expected.to_owned())], "{name}");
     }
 }

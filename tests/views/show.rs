@@ -22,13 +22,33 @@ fn worked() -> Home {
                     exit(0, "42 passed in 0.30s\n"),
                 )
         })
-        .turn(|it| it.edit("c\u{1b}[2J.py"));
+        .turn(|it| it.edit("/srv/c\u{1b}[2J.py"));
     home
 }
 
 #[test]
 fn edits_and_checks_come_in_order_and_then_where_the_session_stands() {
-    let expected = "";
+    let expected = "\
+2026-08-13 14:06:40  6a99cf04 turn 1  app: Fix the total
+  3 tool calls, 2 edits
+  edited                 src/a.py
+  failed       test      pytest -q | tail -3
+                         (1 failed, 41 passed, passed later, by its output,
+                         the rest of the line hid its exit code)
+                         > 1 failed, 41 passed in 0.31s
+  edited                 b.py
+  succeeded    test      sed -i s/a/b/ b.py && pytest -q (42 passed)
+                         > 42 passed in 0.30s
+
+2026-08-13 14:06:40  6a99cf04 turn 2  app: Fix the total
+  1 tool call, 1 edit, no checks
+  edited                 /srv/c\\u{1b}[2J.py
+  ! unchecked-edits: files were edited, and no check ran afterwards
+
+6a99cf04 after turn 2: Tests passed (42) · code changed since
+  ! stale: files changed after the last successful test run
+  ! unchecked-edits: files were edited, and no check ran afterwards
+";
     assert_eq!(worked().output("show"), expected);
 }
 
@@ -118,10 +138,7 @@ fn the_headline_leads_with_what_matters_most() {
             |it| lint(tests(it).edit("a.py")),
             "Tests passed on earlier code (42) · Lint passed",
         ),
-        (
-            |it| tests(failure(it).edit("a.py")),
-            "Tests passed (42) · an earlier failure was fixed",
-        ),
+        (|it| tests(failure(it).edit("a.py")), "Tests passed (42)"),
         (
             |it| failure(it).bash("pytest tests/test_b.py", exit(0, "3 passed in 0.1s\n")),
             "Tests failed (1 of 42)",

@@ -7,6 +7,7 @@
 
 mod attribution;
 mod changes;
+mod deciding;
 pub(super) mod echoes;
 pub(super) mod evidence;
 mod fold;

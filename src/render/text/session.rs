@@ -60,15 +60,12 @@ impl Blocks<'_> {
 
     fn edit(&mut self, edit: &EditText, project: Option<&str>) {
         let project = project.map(|path| Directory::default().join(path));
-        let prefix = project
-            .as_ref()
-            .and_then(Directory::known)
-            .map(|it| format!("{it}/"));
-        for path in edit.paths.iter().filter(|path| !path.is_empty()) {
-            let path = prefix
-                .as_ref()
-                .and_then(|it| path.strip_prefix(it))
-                .unwrap_or(path);
+        let root = project.as_ref().and_then(Directory::known);
+        for path in &edit.paths {
+            let path = match root.and_then(|root| path.strip_prefix(root)) {
+                Some("") => ".",
+                inside => inside.and_then(|it| it.strip_prefix('/')).unwrap_or(path),
+            };
             let (verb, room) = (words::action(edit.action), COMMAND_COLUMN - 2);
             writeln!(self.out, "  {verb:<room$}{}", Safe(path));
         }

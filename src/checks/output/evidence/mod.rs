@@ -3,7 +3,6 @@
 mod no_summary;
 mod sight;
 
-use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashSet};
 
 use super::attribution::{Attributed, attribute};
@@ -11,7 +10,7 @@ use super::echoes::Seen;
 use super::missing::{self, Missing};
 use super::route::Sight;
 use super::section::{self, Printed, Section};
-use super::{Extent, Kind, Outcome, Summary, View, script};
+use super::{Extent, Kind, Outcome, Summary, View, deciding, script};
 use crate::checks::catalog::{GIT_HOOK, UNKNOWN_PROGRAM};
 use crate::checks::plan::{CheckOutput, Plan, Printer};
 use crate::checks::{Analysis, Category, Counts, Invocation, Shown, analyze};
@@ -20,8 +19,6 @@ use crate::shell::Shell;
 /// The lines of make's output that are tried as commands.
 const MAX_RECIPE_LINES: usize = 16;
 const MAX_RECIPE_BYTES: usize = 512;
-/// How much is kept of the line that gives a result.
-const MAX_LINE_CHARS: usize = 300;
 
 /// What the output says about one check.
 #[derive(Clone, Debug, Default)]
@@ -320,25 +317,8 @@ impl Case<'_> {
             Some((check, _)) => Some(check.clone()),
             None => is_make.then(|| self.recipe()).flatten(),
         };
-        // The first failure, else the last summary. One of its own kind, and with counts, comes first.
-        let own = self.attributed.own.iter();
-        let deciding = own.max_by_key(|it| {
-            let first_failure = is_failure(it).then_some(Reverse(it.line));
-            (
-                is_failure(it),
-                it.format.kind == kind,
-                it.details.counts.is_some(),
-                first_failure,
-            )
-        });
         Shown {
-            line: deciding.map(|it| {
-                self.section.lines[it.line]
-                    .trim()
-                    .chars()
-                    .take(MAX_LINE_CHARS)
-                    .collect()
-            }),
+            line: deciding::line(self.section, &self.attributed.own, kind),
             counts: counts
                 .filter(|_| is_all && kind == Kind::Test && !self.output.printer.timing.repeats),
             rewrote_snapshots: kind == Kind::Test && self.section.reading.rewrote_snapshots,
