@@ -86,8 +86,14 @@ test('each turn that checked or changed something has its line, now and later', 
   })
 
   await t.test("the host's row of files and its Branch button work", async () => {
-    await ui.page.getByRole('button', { name: /newer\.mjs/ }).last().waitFor()
-    await ui.page.getByRole('button', { name: /Branch/ }).last().click()
+    await ui.page
+      .getByRole('button', { name: /newer\.mjs/ })
+      .last()
+      .waitFor()
+    await ui.page
+      .getByRole('button', { name: /Branch/ })
+      .last()
+      .click()
     await until('the fork', () => ui.questions.at(-1).sessionId !== it.session)
     await ui.shows(lines)
     const fork = ui.questions.at(-1).sessionId

@@ -36,6 +36,7 @@ const EVERY_CONFIG_KEY = `{
     segmentBytes: 1000000 },
   checks: [{ command: 'make ci', categories: ['lint', 'test'] }],
   workspace: { enabled: false },
+  web: { enabled: false },
 }`
 
 export const QUESTIONS = [
@@ -46,6 +47,9 @@ export const QUESTIONS = [
   `${DAMAGE} dsh-receipts log --json --follow`,
   'dsh-receipts scan --json sessions/project/plain',
   'dsh-receipts scan --json --profile absent',
+
+  `dsh-receipts show --json ${PINS}`,
+  'dsh-receipts show --json keyed --turn 1',
 
   `${COMMIT} dsh-receipts tested --json --project app ${PINS}`,
   [`${COMMIT} dsh-receipts tested --json --project app --require test,lint --full HEAD`, 'commit'],

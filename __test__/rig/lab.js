@@ -137,11 +137,11 @@ export class Lab {
   }
 
   /**
-   * @param {number | string} [port] any free one by default
+   * @param {SpawnOptions} [options]
    * @returns {Promise<WebHost>}
    */
-  async web(port = 0) {
-    const dsh = this.#boot('web', ['--no-open', '--host', '127.0.0.1', '--port', `${port}`])
+  async web(options) {
+    const dsh = this.#boot('web', ['--no-open', '--host', '127.0.0.1', '--port', '0'], options)
     return new WebHost(this, dsh, await dsh.printed(/http:\/\/127\.0\.0\.1:\d+(?=\s)/))
   }
 
@@ -185,10 +185,11 @@ export class Lab {
   /**
    * @param {string} profile
    * @param {string[]} args
+   * @param {SpawnOptions} [options]
    * @returns {Program}
    */
-  #boot(profile, args) {
-    const dsh = this.run('dsh', ['--profile', profile, ...args])
+  #boot(profile, args, options) {
+    const dsh = this.run('dsh', ['--profile', profile, ...args], options)
     this.hosts.push(dsh)
     return dsh
   }

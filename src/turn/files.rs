@@ -60,6 +60,7 @@ impl Files {
             began,
             action,
             paths,
+            ..
         } in events.iter_mut()
         {
             match action {
@@ -81,6 +82,7 @@ impl Files {
                  began,
                  action,
                  paths,
+                 ..
              }| {
                 if *action != Action::Deletes {
                     paths.retain(|path| {
