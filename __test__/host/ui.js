@@ -1,6 +1,9 @@
 // A session of a running web profile, open in Chromium.
 
 import assert from 'node:assert/strict'
+import { join } from 'node:path'
+import { Program } from '../rig/program.js'
+import { CHECKOUT } from '../rig/tarball.js'
 import { until } from '../rig/wait.js'
 
 export class SessionPage {
@@ -59,4 +62,22 @@ export class SessionPage {
     await rows.first().waitFor()
     return rows.allInnerTexts()
   }
+}
+
+/** Runs `demo --web`, and hands `look` a way to open its session as the demo says. */
+export async function withDemo(browser, look) {
+  const script = join(CHECKOUT, 'scripts', 'demo', 'index.js')
+  const demo = new Program(process.execPath, [script, '--web'])
+  try {
+    const url = await demo.printed(/http:\S+(?=\s)/)
+    const title = (await demo.printed(/"[^"]+"/)).slice(1, -1)
+    await look(async (options) => {
+      const ui = await SessionPage.open(browser, { url }, undefined, options)
+      await ui.page.getByRole('treeitem', { name: title }).click()
+      return ui
+    })
+  } finally {
+    await demo.stop('SIGINT')
+  }
+  await demo.output()
 }

@@ -10,7 +10,7 @@ import { bash, edit, read, write } from '../rig/steps.js'
 import { until } from '../rig/wait.js'
 import { plugin } from './installed.js'
 import { ANSWER, FAIL, HELD, holding, openLab, PASS, release } from './project.js'
-import { SessionPage } from './ui.js'
+import { SessionPage, withDemo } from './ui.js'
 
 const HOSTILE = '<img src=x onerror=alert(1)>'
 const FAILED = '✕Tests failed (1 of 1)'
@@ -235,6 +235,14 @@ test('web: { enabled: false } leaves no line and no channel', async (t) => {
   assert.notEqual((await ask(it.web, { sessionId: it.session, turns: [] }))[0], 200)
   assert.equal(it.lab.records('turn-summary').length, 1)
 })
+
+test('the demo leaves a session open in which the claim and the line differ', () =>
+  withDemo(browser, async (open) => {
+    const ui = await open()
+    const stale = '!Tests passed (1) · code changed since'
+    await ui.shows({ 1: FAILED, 2: stale, 3: '✓Tests passed (1)' })
+    await ui.page.close()
+  }))
 
 /** The HTTP status, and whether the answer is a good one. */
 async function ask(web, payload, headers) {
