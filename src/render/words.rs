@@ -31,7 +31,7 @@ pub fn flag(flag: &MaybeKnown<Flag>) -> Phrase {
         ),
         Some(Flag::Unresolved) => (
             "a check or a subagent had not finished",
-            "有检查或子代理尚未结束",
+            "有检查或子智能体尚未结束",
         ),
         Some(Flag::Stale) => (
             "files changed after the last real success",
@@ -126,14 +126,14 @@ pub fn notes(check: &Check, is_replaced: bool) -> Vec<Phrase> {
     };
     let known = [
         check.elsewhere.then_some(("on other code", "针对其他代码")),
-        (is_success && check.stale && !check.elsewhere).then_some(("stale", "已过时")),
+        (is_success && check.stale && !check.elsewhere).then_some(("stale", "已过期")),
         (!is_success && is_replaced).then_some(settled),
         check
             .tests_changed
             .then_some(("tests changed", "测试有改动")),
         basis,
         (check.reason.as_ref().and_then(MaybeKnown::known)).map(reason),
-        (check.origin == Origin::Subagent).then_some(("subagent", "子代理")),
+        (check.origin == Origin::Subagent).then_some(("subagent", "子智能体")),
     ];
     let unknown = (check.unknown_words())
         .map(|word| phrase(format!("unknown: {word}"), format!("未知：{word}")));
@@ -219,7 +219,7 @@ pub fn activity(summary: &TurnSummary) -> Phrase {
             summary.open_subagents,
             "subagent",
             "still out",
-            "个子代理尚未返回",
+            "个子智能体尚未返回",
         ),
         ending(&summary.outcome),
     ];
