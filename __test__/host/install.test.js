@@ -1,7 +1,7 @@
 // Adding the plugin to the web profile from a tarball or a checkout, and removing it.
 
 import assert from 'node:assert/strict'
-import { appendFileSync, cpSync, readFileSync } from 'node:fs'
+import { appendFileSync, cpSync, existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { unpack } from '../package/unpacked.js'
@@ -20,6 +20,19 @@ test('from the tarball', async (t) => {
     const exec = (...args) => plugin(lab, 'exec', 'dsh-receipts', ...args)
     assert.equal(JSON.parse(await exec('verify', '--json').output()).status, 'intact')
     assert.equal((await exec('log', '--fail-on', 'failed').ended).exit, 1)
+  })
+
+  await t.test("under dsh plugin exec no path leads into the profile's folder", async () => {
+    const exec = (...args) => plugin(lab, 'exec', 'dsh-receipts', ...args)
+    for (const args of [['report', '--out', 'report.html'], ['tested']]) {
+      const { exit, stderr } = await exec(...args).ended
+      assert.equal(exit, 2)
+      assert.match(stderr, /does not pass on your working directory/)
+    }
+    await exec('report', '--out', './report.html').output()
+    const hasReport = (folder) => existsSync(join(folder, 'report.html'))
+    assert.deepEqual([lab.workspace, lab.profileDir].map(hasReport), [true, false])
+    assert.match(await exec('log', '--project', '.').output(), /turn 1/)
   })
 
   await t.test('after remove, DSH boots and the recorded session goes on', async () => {

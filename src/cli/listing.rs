@@ -1,11 +1,12 @@
 //! The options, output and exit status that `log` and `scan` share.
 
-use std::{env, io};
+use std::io;
+use std::path::Path;
 
 use strum::VariantArray;
 
 use super::{Context, Exit, Failure, Outcome, values};
-use crate::checks::Category;
+use crate::checks::{Category, Directory};
 use crate::query::{
     Filter, Gate, Hole, Labels, ProjectPattern, Ruling, Selection, SessionPattern, Subject,
     Unrecorded,
@@ -60,11 +61,17 @@ pub struct Options {
     full: bool,
 }
 
+/// One word is a name, and anything else a path.
 fn project(text: &str) -> io::Result<ProjectPattern> {
-    Ok(ProjectPattern::new(
-        text,
-        &env::current_dir()?.to_string_lossy(),
-    ))
+    if !text.contains(['/', '\\']) && !matches!(text, "." | "..") {
+        return Ok(ProjectPattern::Name(text.to_owned()));
+    }
+    // The path may be another system's, such as `C:\shop`, so it is joined as text.
+    let mut folder = Directory::default();
+    if Path::new(text).is_relative() {
+        folder = folder.join(&values::absolute(".")?.to_string_lossy());
+    }
+    Ok(ProjectPattern::Folder(folder.join(text)))
 }
 
 fn flags(text: &str) -> Result<&'static [Flag], String> {

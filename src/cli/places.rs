@@ -1,12 +1,13 @@
 //! Where the files are, and what the user knows about the ledger from elsewhere.
 
 use std::collections::BTreeMap;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
 
-use super::Failure;
 use super::settings::{Setting, Settings};
+use super::{Failure, values};
 use crate::checks::DeclaredCheck;
 use crate::dsh::home::Home;
 use crate::ledger::{self, Known, Layout, Source, WriterOptions, anchor};
@@ -24,7 +25,7 @@ pub struct PlaceOptions {
     #[arg(long, global = true, value_name = "FILE", value_parser = full_path())]
     secret: Option<PathBuf>,
     /// DSH's home [default: $DSH_HOME, else ~/.dsh]
-    #[arg(long, global = true, value_name = "DIR")]
+    #[arg(long, global = true, value_name = "DIR", value_parser = home_path)]
     dsh_home: Option<String>,
     /// The profile whose plugin config gives the paths and declared checks [default: the one that
     /// this program runs in or is installed in, else all]
@@ -32,10 +33,16 @@ pub struct PlaceOptions {
     profile: Option<String>,
 }
 
-/// Reads a path as an absolute one. Under `dsh plugin exec` the working directory is the profile's
-/// and not the user's, so every message must show where a path led.
 pub fn full_path() -> impl TypedValueParser<Value = PathBuf> {
-    PathBufValueParser::new().try_map(std::path::absolute)
+    PathBufValueParser::new().try_map(values::absolute)
+}
+
+/// The host's own forms of a home, a blank and `~`, are left for [`Home::resolve`].
+fn home_path(text: &str) -> io::Result<String> {
+    if !text.trim().is_empty() && !text.starts_with('~') {
+        values::absolute(text)?;
+    }
+    Ok(text.to_owned())
 }
 
 /// What was kept away from the ledger.

@@ -68,6 +68,11 @@ impl Profile {
     }
 }
 
+/// Whether `folder` is that of a profile, in whichever home.
+pub fn is_profile(folder: &Path) -> bool {
+    manifest(folder).is_ok_and(|it| it["dsh"]["profile"].is_object())
+}
+
 /// Of a list of strings, or of one.
 fn strings(value: &Value) -> impl Iterator<Item = &str> {
     let items = value

@@ -72,15 +72,6 @@ pub enum ProjectPattern {
 }
 
 impl ProjectPattern {
-    /// One word is a name. Anything else is a path, read from `working_directory`.
-    pub fn new(text: &str, working_directory: &str) -> Self {
-        if text.contains(['/', '\\']) || matches!(text, "." | "..") {
-            Self::Folder(Directory::default().join(working_directory).join(text))
-        } else {
-            Self::Name(text.to_owned())
-        }
-    }
-
     pub fn matches(&self, label: &SessionLabel) -> bool {
         let workspace = |project: &String| Directory::default().join(project);
         match (self, label.project.as_ref().map(workspace)) {

@@ -165,6 +165,54 @@ fn profiles_that_disagree_are_told_apart() {
 }
 
 #[test]
+fn a_relative_path_is_refused_only_where_pnpm_has_moved_us_into_a_profile() {
+    let mut home = Home::new();
+    home.turn(|it| it);
+    install(&home, "web", "[]");
+    let run = |line: &str, folder: &str, is_exec: bool| {
+        let mut command = home.command(line);
+        command
+            .current_dir(home.path(folder))
+            .env_remove("npm_command");
+        let output = command
+            .envs(is_exec.then_some(("npm_command", "exec")))
+            .output()
+            .unwrap();
+        (
+            output.status.code(),
+            String::from_utf8(output.stderr).unwrap(),
+        )
+    };
+    for line in [
+        "report --out a.html",
+        "report --out=./a.html",
+        "tested",
+        "log --project src/api",
+        "log --dsh-home home",
+        "verify --checkpoint kept",
+        "scan sessions",
+    ] {
+        let (exit, stderr) = run(line, "profiles/web", true);
+        assert!(
+            exit == Some(2) && stderr.contains("does not pass on your working"),
+            "{line}: {stderr}"
+        );
+    }
+    assert!(!home.path("profiles/web/a.html").exists());
+    for (line, folder, is_exec) in [
+        ("log --project app", "profiles/web", true),
+        ("report --out a.html", "profiles/web", false),
+        (
+            "report --out a.html",
+            "profiles/web/node_modules/dsh-receipts",
+            true,
+        ),
+    ] {
+        assert_eq!(run(line, folder, is_exec), (Some(0), String::new()));
+    }
+}
+
+#[test]
 fn settings_that_cannot_be_known_are_never_taken_for_the_defaults() {
     let mut home = Home::new();
     home.turn(|it| it.bash("pytest", pass()));
