@@ -17,6 +17,7 @@ use crate::render::words;
 use crate::render::words::local_time;
 use crate::text::counted;
 use crate::turn::Flag;
+use crate::workspace;
 
 /// How many unrecorded sessions and unreadable logs a gate names.
 const MAX_NAMED: usize = 5;
@@ -27,7 +28,7 @@ pub struct FilterArgs {
     /// One session and its subagents: its id, its sessionIdHash, or the digits that are shown
     #[arg(long, value_name = "ID")]
     session: Option<SessionPattern>,
-    /// Sessions in a folder of this name, or at or below this path
+    /// Sessions in a folder of this name, or at or below this path, or else in the workspace around it
     #[arg(long, value_name = "NAME|PATH", value_parser = project)]
     project: Option<ProjectPattern>,
     /// Turns that ended since a date (2026-03-01), a time (2026-03-01T14:00) or an age (12h, 30d)
@@ -71,7 +72,26 @@ fn project(text: &str) -> io::Result<ProjectPattern> {
     if Path::new(text).is_relative() {
         folder = folder.join(&values::absolute(".")?.to_string_lossy());
     }
-    Ok(ProjectPattern::Folder(folder.join(text)))
+    let folder = folder.join(text);
+    let path = folder.known().map(Path::new).filter(|it| it.is_dir());
+    let above = path.map(workspaces_above).unwrap_or_default();
+    Ok(ProjectPattern::Folder { folder, above })
+}
+
+/// The folders that may be the workspace which `path` is a part of, nearest first. A session beyond its
+/// git work tree, in the user's home or further up is about more than one project.
+fn workspaces_above(path: &Path) -> Vec<Directory> {
+    let home = dirs::home_dir().unwrap_or_default();
+    let homes = [home.canonicalize().unwrap_or_default(), home];
+    let root = workspace::root_of(path);
+    let is_one_project = |folder: &&Path| {
+        folder.parent().is_some()
+            && !homes.iter().any(|home| home.starts_with(folder))
+            && root.is_none_or(|root| folder.starts_with(root))
+    };
+    (path.ancestors().skip(1).take_while(is_one_project))
+        .map(|folder| Directory::default().join(&folder.to_string_lossy()))
+        .collect()
 }
 
 fn flags(text: &str) -> Result<&'static [Flag], String> {

@@ -12,7 +12,7 @@ use super::{Context, Exit, Failure, Outcome, reading};
 use crate::checks::DeclaredCheck;
 use crate::digest::Digest;
 use crate::dsh::logs::{Fault, Store, StoredLog};
-use crate::query::{Filter, Item, Labels, Selection, Subject};
+use crate::query::{Filter, Item, Labels, ProjectPattern, Selection, Subject};
 use crate::render::text::terminal;
 use crate::scan::{self, Scanned, ScannedTurn, Window};
 use crate::turn::Check;
@@ -30,10 +30,15 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
     let path = args.path.unwrap_or_else(|| context.places.home.sessions());
     let (declared, doubt) = context.places.declared();
     doubt.iter().for_each(terminal::warn);
+    let mut filter = args.options.filter();
+    // Which workspace a folder belongs to must not depend on the logs that `--since` and `-n` skip.
+    if matches!(&filter.project, Some(ProjectPattern::Folder { above, .. }) if !above.is_empty()) {
+        filter = filter.among(&Store::at(&path));
+    }
     let mut scanner = Scanner {
         window: Window::at(&path),
         path,
-        filter: args.options.filter(),
+        filter,
         declared,
         has_faults: doubt.is_some(),
     };

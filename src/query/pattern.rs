@@ -1,11 +1,12 @@
 //! The ways in which people name a session or a project.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::str::FromStr;
 
 use super::SessionLabel;
 use crate::checks::Directory;
 use crate::digest::{BadDigest, Digest};
+use crate::dsh::logs::Store;
 
 /// As many digits as a listing shows.
 const MIN_DIGITS: usize = 8;
@@ -67,20 +68,43 @@ impl SessionPattern {
 pub enum ProjectPattern {
     /// The name of the workspace's folder.
     Name(String),
-    /// The workspace, or a folder above it.
-    Folder(Directory),
+    /// The workspace, or a folder above it. If there is no such workspace, the first of `above` that
+    /// is one is meant.
+    Folder {
+        folder: Directory,
+        above: Vec<Directory>,
+    },
+    /// This workspace, and none below it.
+    Workspace(Directory),
 }
 
 impl ProjectPattern {
+    /// What it means where sessions have these workspaces.
+    #[must_use]
+    pub fn among(&self, store: &Store) -> Self {
+        let workspaces = store.logs.iter().filter_map(|log| log.header.cwd.as_ref());
+        let workspaces =
+            HashSet::<_>::from_iter(workspaces.map(|it| Directory::default().join(it)));
+        if let Self::Folder { folder, above } = self
+            && !workspaces.iter().any(|it| holds(folder, it))
+            && let Some(nearest) = above.iter().find(|it| workspaces.contains(it))
+        {
+            return Self::Workspace(nearest.clone());
+        }
+        self.clone()
+    }
+
     pub fn matches(&self, label: &SessionLabel) -> bool {
-        let workspace = |project: &String| Directory::default().join(project);
-        match (self, label.project.as_ref().map(workspace)) {
-            (Self::Name(name), _) => label.project_name() == Some(name),
-            (Self::Folder(Directory::Known(folder)), Some(Directory::Known(workspace))) => {
-                let rest = workspace.strip_prefix(folder.trim_end_matches('/'));
-                rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-            }
-            (Self::Folder(_), _) => false,
+        let workspace = (label.project.as_ref()).map(|it| Directory::default().join(it));
+        match self {
+            Self::Name(name) => label.project_name() == Some(name),
+            Self::Folder { folder, .. } => workspace.is_some_and(|it| holds(folder, &it)),
+            Self::Workspace(own) => workspace.as_ref() == Some(own),
         }
     }
+}
+
+fn holds(folder: &Directory, workspace: &Directory) -> bool {
+    let rest = || (workspace.known()?).strip_prefix(folder.known()?.trim_end_matches('/'));
+    rest().is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }

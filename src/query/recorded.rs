@@ -133,6 +133,7 @@ impl<'a> Recorded<'a> {
     /// Selects among the items that are new since the last selection.
     pub fn select(&mut self, filter: &Filter, progress: &Progress) -> Result<Selected<'_>, Error> {
         let whole_store = (filter.project.is_some() || self.is_gated).then(|| self.whole_store());
+        let filter = &(whole_store.as_ref()).map_or_else(|| filter.clone(), |it| filter.among(it));
         let start = self.take_news();
         let mut selection = self.with_list(|list| filter.select_from(start, list, &self.labels))?;
         let mut faults = Vec::new();
@@ -170,9 +171,10 @@ impl<'a> Recorded<'a> {
         filter: &Filter,
         mut take: impl FnMut(&Selection, &Labels),
     ) -> Result<(), Error> {
-        if filter.project.is_some() {
-            self.whole_store();
-        }
+        let filter = match filter.project {
+            Some(_) => &filter.among(&self.whole_store()),
+            None => filter,
+        };
         let start = self.take_news();
         self.with_list(|list| {
             for places in filter.places(start, list, &self.labels)?.chunks(PART_ITEMS) {

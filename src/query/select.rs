@@ -10,6 +10,7 @@ use super::{
     sessions,
 };
 use crate::digest::Digest;
+use crate::dsh::logs::Store;
 use crate::ledger::Error;
 use crate::turn::{EndState, TurnSummary};
 
@@ -140,6 +141,15 @@ impl Filter {
             self.keep_last_turns(&mut places, list.heads);
         }
         Ok(places)
+    }
+
+    /// With the project that it means among the sessions of `store`.
+    #[must_use]
+    pub fn among(&self, store: &Store) -> Self {
+        Self {
+            project: self.project.as_ref().map(|it| it.among(store)),
+            ..self.clone()
+        }
     }
 
     /// Refuses digits that match several of `sessions`. To match none is only an empty selection.

@@ -1,5 +1,7 @@
 //! Which turns `log` lists.
 
+use std::fs;
+
 use serde_json::json;
 
 use crate::history::DAY_MS;
@@ -71,6 +73,47 @@ fn a_dot_is_the_working_directory() {
     let here = home.folder.path().canonicalize().unwrap();
     home.host.session(json!({ "cwd": here.join("api") }));
     assert_eq!(home.turn(|it| it).listed("log --project ."), ["1.1"]);
+}
+
+#[test]
+fn a_folder_without_sessions_means_the_nearest_workspace_around_it() {
+    let mut home = Home::new();
+    let user = home.folder.path().canonicalize().unwrap().join("user");
+    for folder in [
+        "code/shop/src/api",
+        "code/shop/docs",
+        "code/clone/.git",
+        "code/notes",
+        "music",
+    ] {
+        fs::create_dir_all(user.join(folder)).unwrap();
+    }
+    fs::write(user.join("code/clone/.git/HEAD"), "").unwrap();
+    for workspace in ["/", "", "code", "code/shop", "code/shop/docs"] {
+        home.host.session(json!({ "cwd": user.join(workspace) }));
+        home.turn(|it| it);
+    }
+    let cases: [(&str, &str, &[usize]); 7] = [
+        ("code/shop/src/api", ".", &[4]),
+        ("code/shop/src/api", "..", &[4]),
+        ("code/shop", ".", &[4, 5]),
+        ("code/notes", ".", &[3]),
+        ("code/shop", "./typo", &[]),
+        ("code/clone", ".", &[]),
+        ("music", ".", &[]),
+    ];
+    for (folder, project, expected) in cases {
+        for command in ["log", "log --json", "scan -n 9"] {
+            let mut run = home.command(&format!("{command} --project {project}"));
+            let output = run
+                .current_dir(user.join(folder))
+                .env("HOME", &user)
+                .output();
+            let shown = String::from_utf8(output.unwrap().stdout).unwrap();
+            let listed = Vec::from_iter((1..=5).filter(|&it| shown.contains(&short(it))));
+            assert_eq!(listed, expected, "{command} in {folder}");
+        }
+    }
 }
 
 #[test]
