@@ -22,6 +22,9 @@ const LISTINGS = [
   '--flagged --project shop',
   '-n 1 --session keyed',
   '--since 2999-01-01',
+  '--since yesterday --session absent',
+  '--since today --session absent',
+  `--session keyed --fail-on 'Failed, STALE' --require ' Test'`,
   '--session keyed --fail-on failed,cut-off',
   '--session keyed --final --fail-on any --require test',
   '--session plain --final --require test,lint',
@@ -62,6 +65,7 @@ export const QUESTIONS = [
 
   'dsh-receipts verify --json',
   `dsh-receipts verify --json ${PINS}`,
+  'dsh-receipts verify --json --key kept/public.key',
   `rm -r evidence-keys; dsh-receipts verify --json ${LEDGER}`,
   `dsh-receipts verify --json ${RECEIPTS}`,
   `dsh-receipts verify --json --chain-only ${LEDGER}`,
@@ -71,6 +75,7 @@ export const QUESTIONS = [
 
   `dsh-receipts audit --json ${PINS}`,
   'rm -r evidence-keys; dsh-receipts audit --json --session keyed --session-key "$(cat kept/session.key)"',
+  'rm -r evidence-keys; dsh-receipts audit --json --session keyed --session-key kept/session.key',
   `sed 's/1 failed/1 passed/' sessions/project/keyed/session.jsonl > changed.jsonl; dsh-receipts audit --json changed.jsonl`,
 
   [`dsh-receipts status --json --receipts ${RECEIPTS} ${PINS}`, 'version'],
@@ -84,6 +89,7 @@ export const QUESTIONS = [
   'dsh-receipts prove --json --sequence 60',
   'dsh-receipts prove --json --sequence 0',
   `dsh-receipts verify-proof --json kept/proof --key ${KEY}`,
+  'dsh-receipts verify-proof --json kept/proof --key kept/public.key',
   `sed 's/^index /index 1/' kept/proof > changed; dsh-receipts verify-proof --json changed --key ${KEY}`,
 
   'dsh-receipts repair --json --anchor-dir anchors',

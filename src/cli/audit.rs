@@ -1,13 +1,14 @@
 //! `audit`: whether DSH's stored sessions are still what the ledger recorded.
 
 use std::path::PathBuf;
+use std::str::FromStr;
 
 use serde::Serialize;
 
 use super::places::{Pins, full_path};
-use super::{Context, Exit, Failure, Outcome, reading};
+use super::{Context, Exit, Failure, Outcome, reading, values};
 use crate::audit::{Audit, AuditScope, AuditStatus, KeyProblem, Keys, RecordedEvents, audit};
-use crate::digest::{Digest, SessionKey};
+use crate::digest::{BadSessionKey, Digest, SessionKey};
 use crate::dsh::logs::Store;
 use crate::ledger::{self, Report, Source};
 use crate::query::{NotOneSession, SessionPattern};
@@ -22,11 +23,30 @@ pub struct Args {
     /// Only this session: its id, or the digits that `log` shows
     #[arg(long, value_name = "ID")]
     session: Option<SessionPattern>,
-    /// A session's digest key, as `key --session` prints it, in place of the secret (repeatable)
-    #[arg(long = "session-key", value_name = "KEY")]
-    session_keys: Vec<SessionKey>,
+    /// A session's digest key, as `key --session` prints it, or a file with one on each line. It
+    /// stands in for the secret (repeatable)
+    #[arg(long = "session-key", value_name = "KEY|FILE", value_parser = values::key::<SessionKeys>)]
+    session_keys: Vec<SessionKeys>,
     #[command(flatten)]
     pins: Pins,
+}
+
+/// One or more, with white space between them.
+#[derive(Clone)]
+struct SessionKeys(Vec<SessionKey>);
+
+impl FromStr for SessionKeys {
+    type Err = BadSessionKey;
+
+    fn from_str(text: &str) -> Result<Self, BadSessionKey> {
+        let keys: Vec<_> = text
+            .split_whitespace()
+            .map(str::parse)
+            .collect::<Result<_, _>>()?;
+        (!keys.is_empty())
+            .then_some(Self(keys))
+            .ok_or(BadSessionKey)
+    }
 }
 
 #[derive(Serialize)]
@@ -54,7 +74,7 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
     }
     let keys = match args.session_keys.is_empty() {
         true => keys_from_secret(&source, &ledger),
-        false => Keys::Sessions(args.session_keys),
+        false => Keys::Sessions(args.session_keys.into_iter().flat_map(|it| it.0).collect()),
     };
     let progress = reading::shown_on(&terminal::progress("auditing", 0));
     let audited = audit(recorded, store, &keys, scope, &progress);

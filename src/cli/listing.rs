@@ -31,7 +31,8 @@ pub struct FilterArgs {
     /// Sessions in a folder of this name, or at or below this path, or else in the workspace around it
     #[arg(long, value_name = "NAME|PATH", value_parser = project)]
     project: Option<ProjectPattern>,
-    /// Turns that ended since a date (2026-03-01), a time (2026-03-01T14:00) or an age (12h, 30d)
+    /// Turns that ended since today, yesterday, a date (2026-03-01), a time (2026-03-01T14:00) or an
+    /// age (12h, 30d)
     #[arg(long, value_name = "WHEN", value_parser = values::moment)]
     since: Option<i64>,
 }
@@ -95,10 +96,12 @@ fn workspaces_above(path: &Path) -> Vec<Directory> {
 }
 
 fn flags(text: &str) -> Result<&'static [Flag], String> {
-    if text == "any" {
+    if values::is_word(text, "any") {
         return Ok(Flag::VARIANTS);
     }
-    let named = Flag::VARIANTS.iter().find(|flag| flag.to_string() == text);
+    let named = Flag::VARIANTS
+        .iter()
+        .find(|flag| values::is_word(text, flag));
     named.map(std::slice::from_ref).ok_or_else(|| {
         let names: Vec<_> = Flag::VARIANTS.iter().map(Flag::to_string).collect();
         format!("expected {} or any", names.join(", "))

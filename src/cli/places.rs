@@ -51,8 +51,8 @@ pub struct Pins {
     /// A checkpoint kept elsewhere, which the ledger must agree with (repeatable)
     #[arg(long = "checkpoint", value_name = "FILE", value_parser = full_path())]
     pub checkpoints: Vec<PathBuf>,
-    /// The public key that must have signed the ledger, as `key` prints it
-    #[arg(long, value_name = "VKEY")]
+    /// The public key that must have signed the ledger, as `key` prints it, or a file that holds it
+    #[arg(long, value_name = "KEY|FILE", value_parser = values::key::<Verifier>)]
     pub key: Option<Verifier>,
     /// A folder of anchors that the ledger must agree with [default: the plugin's anchorDir]
     #[arg(long, value_name = "DIR", value_parser = full_path())]

@@ -10,7 +10,8 @@ use crate::text::{Safe, counted};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Delete the oldest segments whose records are all from before this date, time or age (90d)
+    /// Delete the oldest segments whose records are all from before this date, time or age (90d), or
+    /// today or yesterday
     #[arg(long, value_name = "DATE", value_parser = values::moment)]
     before: i64,
 }

@@ -2,21 +2,50 @@
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 use std::{env, io};
 
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime, civil};
 use strum::VariantArray;
 
+use crate::disk;
 use crate::dsh::profile;
+use crate::text::Safe;
+
+/// Room for the session keys of thousands of subagents.
+const MAX_KEY_FILE_BYTES: u64 = 1 << 20;
+
+/// Whether the user's `text` is this word, whatever its case and the spaces around it.
+pub fn is_word(text: &str, word: impl Display) -> bool {
+    text.trim().eq_ignore_ascii_case(&word.to_string())
+}
 
 /// A variant of `T`, by its name.
 pub fn one_of<T: VariantArray + Display + Copy>(text: &str) -> Result<T, String> {
-    let named = T::VARIANTS.iter().find(|it| it.to_string() == text);
+    let named = T::VARIANTS.iter().find(|it| is_word(text, it));
     named.copied().ok_or_else(|| {
         let names: Vec<_> = T::VARIANTS.iter().map(T::to_string).collect();
         format!("{text:?} is not one of {}", names.join(", "))
     })
+}
+
+/// A file that the user saved: UTF-8, or what its byte order mark says, as PowerShell's `>` writes.
+pub fn saved_text(file: &Path, limit: u64) -> disk::Result<String> {
+    let bytes = disk::read_small(file, limit)?;
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+/// A key itself, or the file that holds it.
+pub fn key<T: FromStr<Err: Display>>(text: &str) -> Result<T, String> {
+    let from_file = |why_no_key| {
+        let neither =
+            |why: &dyn Display| format!("as a file: {}; as a key: {why_no_key}", Safe(why));
+        let file = absolute(text).map_err(|it| neither(&it))?;
+        let saved = saved_text(&file, MAX_KEY_FILE_BYTES).map_err(|it| neither(&it))?;
+        (saved.parse()).map_err(|why| format!("{} holds no key: {why}", Safe(file.display())))
+    };
+    text.parse().or_else(from_file)
 }
 
 /// `dsh plugin exec` starts us in the profile's folder, and passes on nothing about the user's own.
@@ -37,6 +66,13 @@ pub fn absolute(path: impl AsRef<Path>) -> io::Result<PathBuf> {
 
 /// A moment as epoch milliseconds: a time with an offset, a local date or time, or a span ago.
 pub fn moment(text: &str) -> Result<i64, String> {
+    let today = ZonedDateTime::now().date();
+    let days = [
+        ("today", today),
+        ("yesterday", today.yesterday().unwrap_or(today)),
+    ];
+    let day = days.iter().find(|(word, _)| is_word(text, word));
+    let text = day.map_or_else(|| text.trim().to_owned(), |(_, date)| date.to_string());
     let exact = text.parse::<Timestamp>();
     let local = |_| {
         Ok(text
@@ -52,6 +88,6 @@ pub fn moment(text: &str) -> Result<i64, String> {
     (exact.or_else(local).or_else(ago))
         .map(Timestamp::as_millisecond)
         .map_err(|_: jiff::Error| {
-            "expected a date (2026-03-01), a time (2026-03-01T14:00) or an age (30d, 12h)".into()
+            "expected today, yesterday, a date (2026-03-01), a time (2026-03-01T14:00) or an age (30d, 12h)".into()
         })
 }

@@ -6,9 +6,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::places::full_path;
-use super::{Context, Exit, Failure, Outcome};
+use super::{Context, Exit, Failure, Outcome, values};
 use crate::digest::Digest;
-use crate::disk;
 use crate::ledger::MAX_LINE_BYTES;
 use crate::query::{Labels, Subject, short_hash};
 use crate::render::text::terminal::{BAD, GOOD, Terminal};
@@ -42,8 +41,8 @@ pub struct Args {
     /// A proof, as `prove` prints it
     #[arg(value_parser = full_path())]
     file: PathBuf,
-    /// The ledger's public key, as `key` prints it
-    #[arg(long, value_name = "VKEY")]
+    /// The ledger's public key, as `key` prints it, or a file that holds it
+    #[arg(long, value_name = "KEY|FILE", value_parser = values::key::<Verifier>)]
     key: Verifier,
 }
 
@@ -117,8 +116,6 @@ fn show(record: &Value, out: &mut Terminal) {
 }
 
 fn read(file: &Path) -> Result<Proof, Failure> {
-    let refuse = |cause: String| Failure::cannot_tell(format!("{}: {cause}", file.display()));
-    let text = String::from_utf8(disk::read_small(file, MAX_PROOF_BYTES)?)
-        .map_err(|_| refuse("the file is not UTF-8".into()))?;
-    text.parse().map_err(|error| refuse(format!("{error}")))
+    (values::saved_text(file, MAX_PROOF_BYTES)?.parse())
+        .map_err(|error| Failure::cannot_tell(format!("{}: {error}", file.display())))
 }

@@ -1,12 +1,16 @@
 //! Which turns `log` lists.
 
 use std::fs;
+use std::io::BufRead;
 
+use jiff::Timestamp;
 use serde_json::json;
 
 use crate::history::DAY_MS;
 use crate::home::{Home, hash, short};
 use crate::reply::*;
+
+const HOUR_MS: i64 = DAY_MS / 24;
 
 /// Session 0 works on 13 August. A day later come session 1, its subagent, and session 0 again.
 fn three_sessions() -> Home {
@@ -140,6 +144,42 @@ fn gaps_stay_with_the_sessions_that_they_may_concern() {
 }
 
 #[test]
+fn today_and_yesterday_begin_at_local_midnight() {
+    // A zone in which it is about noon, so that no day ends while this runs.
+    let now = Timestamp::now().as_millisecond();
+    let hours_west = (now % DAY_MS) / HOUR_MS - 12;
+    let midnight = now - now % HOUR_MS - 12 * HOUR_MS;
+    let mut home = Home::new();
+    for time in [-DAY_MS - 60_000, -DAY_MS, -60_000, 0] {
+        home.host.time = midnight + time;
+        home.turn(|it| it);
+    }
+    for (word, turns) in [("today", 1), (" Yesterday", 3)] {
+        let mut command = home.command("log --json --since");
+        let output = command
+            .arg(word)
+            .env("TZ", format!("LOC{hours_west}"))
+            .output();
+        assert_eq!(output.unwrap().stdout.lines().count(), turns, "{word}");
+    }
+}
+
+#[test]
+fn words_may_have_any_case_and_spaces_around_them() {
+    let mut home = Home::new();
+    home.turn(|it| it.bash("pytest", pass()).edit("a.py"));
+    for (option, words, exit) in [
+        ("--fail-on", "Failed", 0),
+        ("--fail-on", "failed, STALE ", 1),
+        ("--fail-on", " Any", 1),
+        ("--require", "Test , lint", 1),
+    ] {
+        let output = home.command("log").args([option, words]).output().unwrap();
+        assert_eq!(output.status.code(), Some(exit), "{words}");
+    }
+}
+
+#[test]
 fn an_empty_list_says_why() {
     let mut home = Home::new();
     home.turn(|it| it);
@@ -160,7 +200,13 @@ fn bad_usage_names_what_was_expected() {
     let cases = [
         ("log --fail-on faild", "unchecked-edits"),
         ("log --require tests", "typecheck"),
-        ("log --since yesterday", "2026-03-01"),
+        ("log --since tomorrow", "2026-03-01"),
+        ("log --require test,", "typecheck"),
+        ("log --key absent.key", "as a file: cannot open"),
+        (
+            "audit --session-key evidence-keys/secret",
+            "secret holds no key",
+        ),
         ("log --session sha256:12", "64"),
         ("log --follow --require test", "cannot be used with"),
     ];

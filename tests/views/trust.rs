@@ -131,3 +131,40 @@ fn a_ledger_that_went_through_windows_reads_the_same() {
     }
     assert_eq!(home.output("log"), expected);
 }
+
+#[test]
+fn keys_and_proofs_are_read_from_files_as_people_save_them() {
+    let mut home = Home::new();
+    home.turn(|it| it).host.session(serde_json::json!({}));
+    home.turn(|it| it);
+    let session_keys = ["0", "1"].map(|it| home.output(&format!("key --session session-{it}")));
+    let files = [
+        ("public.key", home.output("key")),
+        ("session.keys", session_keys.join("\n")),
+        ("proof", home.output("prove --sequence 0")),
+    ];
+    fs::write(
+        home.path("other.key"),
+        Home::new().turn(|it| it).output("key"),
+    )
+    .unwrap();
+    fs::remove_file(home.path("evidence-keys/secret")).unwrap();
+    for form in 0..3 {
+        for (name, text) in &files {
+            let on_windows = format!("\u{feff}{}\r\n", text.replace('\n', " \r\n"));
+            let in_utf16 = on_windows
+                .encode_utf16()
+                .flat_map(u16::to_le_bytes)
+                .collect();
+            let forms: [Vec<u8>; 3] = [
+                format!("\n{}", text.trim()).into(),
+                on_windows.into(),
+                in_utf16,
+            ];
+            fs::write(home.path(name), &forms[form]).unwrap();
+        }
+        home.output("verify-proof proof --key public.key");
+        home.output("audit --key public.key --session-key session.keys");
+    }
+    assert_eq!(home.run("verify --key other.key").exit, 1);
+}
