@@ -148,6 +148,27 @@ fn deleted_and_unrecorded_sessions_are_listed_apart() {
 }
 
 #[test]
+fn people_get_two_lines_when_all_is_well_and_else_the_sessions_that_differ() {
+    let [mut longer, mut other, deleted] = ["longer", "other", "deleted"].map(two_steps);
+    let home = Home::with(&[&longer, &other, &deleted]);
+    fs::remove_file(home.store(&deleted)).unwrap();
+    home.store(longer.begin().end());
+    assert_eq!(
+        home.run(&["audit"]).stdout,
+        "consistent: nothing recorded is altered or missing in 2 stored logs\n  \
+         32 events matched, 2 events never observed, 1 log absent; --json has the details\n"
+    );
+    other.events.remove(5);
+    home.store(&other);
+    let shown = home.run(&["audit"]).stdout;
+    assert!(
+        shown.contains("session other: differs") && !shown.contains("longer"),
+        "{shown}"
+    );
+    assert!(shown.contains(&deleted.hash().to_string()), "{shown}");
+}
+
+#[test]
 fn an_unreadable_log_is_named_and_the_rest_go_on() {
     let (mut good, bad) = (two_steps("good"), two_steps("bad"));
     let home = Home::with(&[&good, &bad]);

@@ -27,7 +27,7 @@ fn memory_does_not_grow_with_the_log() {
     assert!(fs::metadata(home.store(&session)).unwrap().len() > LIMIT_KIB << 10);
 
     let audited = run_within_the_limit(&home, "audit").unwrap();
-    assert!(audited.contains("9000 matched"), "{audited}");
+    assert!(audited.contains("9000 events matched"), "{audited}");
     let scanned = run_within_the_limit(&home, "scan").unwrap();
     assert_eq!(scanned.matches("! failed").count(), 1000);
     // The limit is real: this keeps every turn's command.

@@ -1,4 +1,4 @@
-//! An audit for people: each session, what lies outside the comparison, and the verdict last.
+//! An audit for people: each session that needs a look, and the verdict last.
 
 use anstyle::Style;
 
@@ -14,15 +14,18 @@ use crate::text::{Safe, counted};
 const MAX_SHOWN: usize = 10;
 
 pub fn audit(audit: &Audit, ledger: &Report, out: &mut Terminal) {
-    for one in &audit.sessions {
+    let needs_a_look =
+        |it: &&SessionAudit| it.status != AuditStatus::Consistent || !it.faults.is_empty();
+    for one in audit.sessions.iter().filter(needs_a_look) {
         session(one, out);
     }
-    if !audit.absent.is_empty() {
+    let is_well = audit.status == AuditStatus::Consistent;
+    if !is_well && !audit.absent.is_empty() {
         writeln!(out, "In the ledger, with no stored log to compare:");
         list(out, "absent", audit.absent.iter().map(absent));
         writeln!(out);
     }
-    if !audit.unrecorded.is_empty() {
+    if !is_well && !audit.unrecorded.is_empty() {
         writeln!(out, "Stored, with no record in the ledger:");
         let files = audit.unrecorded.iter().map(|log| log.file.clone());
         list(out, "unrecorded", files);
@@ -36,7 +39,32 @@ pub fn audit(audit: &Audit, ledger: &Report, out: &mut Terminal) {
         writeln!(out);
     }
     verdict(audit, out);
-    reservations(audit, ledger, out);
+    if is_well {
+        totals(audit, out);
+    } else if let count @ 1.. = audit.tool_results_outside_comparison {
+        let records = counted(count, "tool-result record");
+        out.field(
+            "outside",
+            format!("{records}: DSH does not store those values"),
+        );
+    }
+    reservations(ledger, out);
+}
+
+/// What matched, and how much there is that nothing vouches for.
+fn totals(audit: &Audit, out: &mut Terminal) {
+    let sum = |count: fn(&Counts) -> u64| audit.sessions.iter().map(|it| count(&it.events)).sum();
+    let others = [
+        (sum(|it| it.unconfirmed), "event", "unconfirmed"),
+        (sum(|it| it.never_observed), "event", "never observed"),
+        (audit.absent.len() as u64, "log", "absent"),
+        (audit.unrecorded.len() as u64, "log", "unrecorded"),
+    ];
+    write!(out, "  {} matched", counted(sum(|it| it.matched), "event"));
+    for (count, noun, state) in others.iter().filter(|(count, ..)| *count > 0) {
+        write!(out, ", {} {state}", counted(*count, noun));
+    }
+    writeln!(out, "; --json has the details");
 }
 
 fn session(session: &SessionAudit, out: &mut Terminal) {
@@ -101,14 +129,7 @@ fn verdict(audit: &Audit, out: &mut Terminal) {
     writeln!(out, "{style}{status}{style:#}: {words}");
 }
 
-fn reservations(audit: &Audit, ledger: &Report, out: &mut Terminal) {
-    if let count @ 1.. = audit.tool_results_outside_comparison {
-        let records = counted(count, "tool-result record");
-        out.field(
-            "outside",
-            format!("{records}: DSH does not store those values"),
-        );
-    }
+fn reservations(ledger: &Report, out: &mut Terminal) {
     if ledger.status == ledger::Status::Restarted {
         out.field(
             "ledger",
