@@ -1,13 +1,14 @@
 // What only `audit` and `scan` need of the real DSH: other modes, rougher crashes and a hand-over.
 
 import assert from 'node:assert/strict'
-import { cpSync, rmSync } from 'node:fs'
+import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { after, before, describe, it } from 'node:test'
 import { Lab } from '../rig/lab.js'
 import { bash, call } from '../rig/steps.js'
 import { until } from '../rig/wait.js'
-import { FAIL, HELD, holding, PASS, PROJECT } from './project.js'
+import { sessionIdHash } from '../support/reference.js'
+import { FAIL, HELD, holding, openLab, PASS, PROJECT } from './project.js'
 import { audit, auditsClean, scan, storedSessionTests } from './stored.js'
 
 /** Plays once for the suite that calls it. */
@@ -112,6 +113,37 @@ describe('SIGKILL while a subagent works, then a resume', () => {
     )
     assert.deepEqual(turns[2].flags, [])
   })
+})
+
+it('the hand-over recipe takes a session with its subagents, and no other', async (t) => {
+  const lab = await openLab(t)
+  await lab.install('headless')
+  const delegate = (steps) =>
+    call('subagent', {
+      description: 'Test',
+      prompt: lab.model.script(steps),
+      run_in_background: false,
+    })
+  await lab.headless([delegate([delegate([bash(FAIL)]), bash(PASS)])]).output()
+  await lab.headless([bash(PASS)]).output()
+  const ids = lab.sessions().map(({ header }) => header.id)
+  assert.equal(ids.length, 4)
+
+  const doc = readFileSync(new URL('../../docs/cli.md', import.meta.url), 'utf8')
+  const [section] = /### Hand a session to a reviewer\n.*?\n###/s.exec(doc)
+  const [pack, review, prove] = section.match(/(?<=```sh\n).*?(?=```)/gs)
+  const PATH = `${lab.env.PATH}:${join(lab.profileDir, 'node_modules', '.bin')}`
+  const id = sessionIdHash(ids[0]).replace('sha256:', '').slice(0, 8)
+  const run = (script, env) =>
+    lab.run('sh', ['-ec', script], { env: { ...lab.env, PATH, id, ...env } }).output()
+
+  await run(pack)
+  const handed = readdirSync(join(lab.workspace, 'handover', 'sessions'))
+  assert.deepEqual(handed.sort(), ids.slice(0, 3).sort())
+  const reviewed = await run(`cd handover\n${review}`, { DSH_HOME: join(lab.root, 'reviewer') })
+  assert.match(reviewed, /^consistent: .* in 3 stored logs$/m)
+  assert.doesNotMatch(reviewed, /unresolved/)
+  assert.match(await run(`cd handover\n${prove}`), new RegExp(`^valid: .*${id} turn 1`, 's'))
 })
 
 describe('the stored text lacks what the plugin saw', () => {
