@@ -43,15 +43,19 @@ for (let day = 2; day <= 20; day++) {
     const session = recording.session(...TOPICS[sessions++ % TOPICS.length])
     for (let turns = 2 + below(4); turns > 0; turns--)
       recording.turn(session, TURNS[below(TURNS.length)])
-    if (left === 1 && [9, 20].includes(day)) recording.turn(session, MASKED_FAILURE)
+    if (left === 1 && [4, 9, 17, 20].includes(day)) recording.turn(session, MASKED_FAILURE)
+    if (left === 1 && [4, 9, 17].includes(day)) recording.turn(session, TURNS[3])
     recording.time += 5_000_000
   }
 }
 await recording.finish()
 
 const browser = await launch()
-const viewport = { width: 1200, height: 1040 }
-const { page } = await open(browser, recording.report('--reveal').file, { viewport })
+const viewport = { width: 1200, height: 1130 }
+const { page } = await open(browser, recording.report('--reveal').file, {
+  viewport,
+  locale: 'en-US',
+})
 await page.screenshot({ path: join(import.meta.dirname, '..', '..', 'docs', 'report.png') })
 await browser.close()
 recording.remove()

@@ -10,11 +10,12 @@ use super::listing::FilterArgs;
 use super::places::{Pins, full_path};
 use super::{Context, Failure, Outcome, reading};
 use crate::disk::{self, During};
+use crate::dsh::home::Home;
+use crate::ledger::Source;
 use crate::ledger::record::now_ms;
-use crate::query::{Recorded, Wanted};
-use crate::render::html::{Integrity, Page, PageOptions, SIGNATURE};
+use crate::query::{Filter, Recorded, Selection, Wanted};
+use crate::render::html::{Page, PageOptions, SIGNATURE};
 use crate::render::text::terminal;
-use crate::render::words::local_time;
 use crate::text::{Safe, counted};
 
 /// A report's signature lies within this many bytes of its start.
@@ -42,28 +43,30 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
     } else {
         Wanted::Nothing
     };
-    let mut recorded = Recorded::new(
-        &source,
-        &context.places.home,
-        context.places.declared().0,
-        wanted,
-    );
-    let report = reading::read(&mut recorded);
-    let (status, integrity) = (report.status, Integrity::new(&report, args.reveal));
-    match report.fault {
-        Some(fault) if fault.cause.is_damage() => terminal::warn(fault),
-        Some(fault) => return Err(fault.into()),
-        None => {}
+    let (home, declared) = (&context.places.home, context.places.declared().0);
+    let mut recorded = Recorded::new(&source, home, declared, wanted);
+    let mut report = reading::read(&mut recorded);
+    if let Some(fault) = report.fault.take_if(|fault| !fault.cause.is_damage()) {
+        return Err(fault.into());
     }
-    let (selection, labels) = reading::select(&mut recorded, &args.scope.filter())?;
-    let setting = PageOptions {
+    report.fault.iter().for_each(terminal::warn);
+    let filter = args.scope.filter();
+    let (selection, labels) = reading::select(&mut recorded, &filter)?;
+    let history = (filter.since.is_some() && report.fault.is_none())
+        .then(|| history(&source, home, &filter))
+        .transpose()?;
+    let options = PageOptions {
+        filter: &filter,
         labels,
         is_revealed: args.reveal,
         now: now_ms(),
-        local_time,
         zone: ZonedDateTime::now().strftime("%:z").to_string(),
     };
-    let page = Page::new(integrity, &selection, &setting);
+    let history = history.as_ref().unwrap_or(&selection);
+    let (status, page) = (
+        report.status,
+        Page::new(&report, &selection, history, &options),
+    );
     write_privately(&args.out, &page.to_html())?;
 
     let (file, turns) = (args.out.display(), page.turn_count());
@@ -75,6 +78,19 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
         writeln!(context.out, "{turns}, ledger {status}: {}", Safe(file));
     }
     Ok(status.into())
+}
+
+/// What `filter` selects however long ago. It is read apart, since looking up its text would be slow.
+fn history(source: &Source, home: &Home, filter: &Filter) -> Result<Selection, Failure> {
+    let mut recorded = Recorded::new(source, home, Vec::new(), Wanted::Nothing);
+    if let Some(fault) = reading::read(&mut recorded).fault {
+        return Err(fault.into());
+    }
+    let filter = Filter {
+        since: None,
+        ..filter.clone()
+    };
+    Ok(reading::select(&mut recorded, &filter)?.0)
 }
 
 /// A slip of the hand must not cost the ledger, its secret or any other file.

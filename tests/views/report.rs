@@ -4,7 +4,9 @@ use std::fs;
 
 use serde_json::{Value, json};
 
+use crate::history::DAY_MS;
 use crate::home::Home;
+
 use crate::reply::*;
 use crate::trust::{pass_then_failure, tamper};
 
@@ -16,6 +18,17 @@ pub fn data(home: &Home) -> Value {
     let page = page(home);
     let (_, rest) = page.split_once(r#"id="data">"#).unwrap();
     serde_json::from_str(rest.split_once("</script>").unwrap().0).unwrap()
+}
+
+fn each(list: &Value, field: &str) -> Vec<Value> {
+    let entries = list.as_array().unwrap().iter();
+    entries.map(|entry| entry[field].clone()).collect()
+}
+
+/// Makes a report, and returns the outcome of each turn in it.
+fn outcomes(home: &Home, options: &str) -> Vec<Value> {
+    home.output(&format!("report --out r.html{options}"));
+    each(&data(home)["turns"], "outcome")
 }
 
 #[test]
@@ -80,25 +93,113 @@ fn each_turn_has_one_outcome() {
     home.turn(|it| it.edit("a.py"))
         .turn(|it| it)
         .gap(&[0], false);
-    home.output("report --out r.html");
+    assert_eq!(outcomes(&home, ""), ["good", "bad", "doubtful", "plain"]);
     let data = data(&home);
-    let outcomes: Vec<_> = data["turns"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|it| &it["outcome"])
-        .collect();
-    assert_eq!(outcomes, ["succeeded", "failed", "doubtful", "quiet"]);
     assert_eq!(
-        data["sessions"][0]["endFlags"],
-        json!(["failed", "stale", "unchecked-edits", "incomplete"])
+        each(&data["sessions"][0]["flags"], "name"),
+        ["failed", "stale", "unchecked-edits", "incomplete"]
     );
-    assert!(
-        data["holes"][0]
-            .as_str()
-            .unwrap()
-            .contains("7 observations lost")
+    let hole = data["holes"][0].as_str().unwrap();
+    assert!(hole.contains("7 observations lost"), "{hole}");
+}
+
+#[test]
+fn a_session_ends_as_all_its_turns_say_whatever_since_leaves_out() {
+    let mut home = Home::new();
+    home.turn(|it| it.bash("pytest", fail()));
+    home.host.time += DAY_MS;
+    home.turn(|it| it.bash("ruff check", pass()));
+    assert_eq!(outcomes(&home, " --since 2026-08-14"), ["good"]);
+    let data = data(&home);
+    let session = &data["sessions"][0];
+    assert_eq!(session["outcome"], "bad");
+    assert_eq!(each(&session["flags"], "name"), ["failed"]);
+    assert_eq!(session["earlierTurns"], 1);
+    assert_eq!(
+        home.json("report --out r.html --since 2026-08-14")[0]["turns"],
+        1
     );
+}
+
+#[test]
+fn a_partial_page_says_what_it_leaves_out() {
+    let home = pass_then_failure();
+    for (options, expected) in [
+        ("", None),
+        (" --session session-0", Some("all but one session")),
+        (" --project app", Some("other projects")),
+        (
+            " --since 2026-09-01",
+            Some("2 turns from before 2026-09-01"),
+        ),
+    ] {
+        home.output(&format!("report --out r.html{options}"));
+        let left_out = &data(&home)["leftOut"];
+        match expected {
+            Some(words) => assert!(left_out[0].as_str().unwrap().contains(words), "{left_out}"),
+            None => assert_eq!(*left_out, json!([])),
+        }
+    }
+}
+
+#[test]
+fn a_failure_is_fixed_only_by_a_later_pass_that_settles_it() {
+    let mut home = Home::new();
+    home.turn(|it| it.bash("pytest", fail()))
+        .turn(|it| it.bash("pytest a.py", pass()));
+    assert_eq!(outcomes(&home, ""), ["bad", "good"]);
+
+    home.turn(|it| it.bash("pytest", pass()))
+        .turn(|it| it.bash("pytest", fail()))
+        .turn(|it| it.bash("pytest", fail()));
+    assert_eq!(outcomes(&home, ""), ["fixed", "good", "good", "bad", "bad"]);
+}
+
+#[test]
+fn a_turn_is_not_fixed_while_one_of_its_failures_stands() {
+    let mut home = Home::new();
+    home.turn(|it| it.bash("pytest a.py", fail()).bash("pytest b.py", fail()))
+        .turn(|it| it.bash("pytest a.py", pass()));
+    assert_eq!(outcomes(&home, ""), ["bad", "good"]);
+    let checks = &data(&home)["turns"][0]["checks"];
+    assert_eq!(each(checks, "outcome"), ["fixed", "bad"]);
+}
+
+#[test]
+fn a_parent_can_fix_the_failure_of_its_subagent() {
+    let mut home = Home::new();
+    home.host.begin().delegate().subagent();
+    home.host.bash("pytest", fail());
+    home.end().host.on(0).bash("pytest", pass());
+    assert_eq!(outcomes(home.end(), ""), ["fixed", "good"]);
+}
+
+#[test]
+fn a_pass_that_took_changed_tests_is_no_fix() {
+    let mut home = Home::new();
+    home.turn(|it| it.bash("pytest", fail()))
+        .turn(|it| it.bash("pytest", pass()))
+        .turn(|it| it.bash("pytest", fail()))
+        .turn(|it| it.edit("tests/test_a.py").bash("pytest", pass()));
+    assert_eq!(
+        outcomes(&home, ""),
+        ["fixed", "good", "doubtful", "doubtful"]
+    );
+    let flags = &data(&home)["turns"][2]["flags"];
+    assert_eq!(each(flags, "name"), ["tests-changed"]);
+}
+
+#[test]
+fn a_flag_of_a_later_version_is_named_on_both_cards() {
+    let mut home = Home::new();
+    let mut summary = home.host.begin().bash("pytest", pass()).end();
+    summary.flags = serde_json::from_value(json!(["flaky"])).unwrap();
+    assert_eq!(outcomes(home.record(summary), ""), ["doubtful"]);
+    let data = data(&home);
+    for card in [&data["turns"][0], &data["sessions"][0]] {
+        assert_eq!(card["headline"], "Tests passed (3) · flaky");
+        assert_eq!(each(&card["flags"], "name"), ["flaky"]);
+    }
 }
 
 #[test]

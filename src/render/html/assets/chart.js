@@ -1,25 +1,21 @@
 // The totals, and the stacked bars of outcomes by day with the same figures as a table.
 
-import { counted, element, figure } from './dom.js'
+import { counted, dayOf, figure, say } from './data.js'
+import { element } from './dom.js'
 
 /** @import { Outcome, Turn } from './types.js' */
 
 /** @type {[Outcome, string][]} */
 const OUTCOMES = [
-  ['failed', 'A check failed'],
-  ['doubtful', 'Other flags'],
-  ['succeeded', 'Checks succeeded'],
-  ['quiet', 'Nothing checked, no flag'],
+  ['bad', say('Still failing', '仍然失败')],
+  ['doubtful', say('Other flags', '其他标记')],
+  ['fixed', say('Fixed later', '之后已修复')],
+  ['good', say('Passed', '通过')],
+  ['plain', say('Nothing checked', '未做检查')],
 ]
 const DAY_MS = 86_400_000
 /** A longer run of days without a turn is drawn no wider than this. */
 const MAX_EMPTY_DAYS = 7
-
-/**
- * @param {Turn} turn
- * @returns {string}
- */
-export const dayOf = (turn) => turn.time.slice(0, 10)
 
 /**
  * @param {Turn[]} turns
@@ -58,7 +54,10 @@ export function chart(turns, pickedDay, pick) {
   const bars = element('div', {
     className: 'bars',
     role: 'img',
-    ariaLabel: `Turns by outcome from ${first} to ${last}. The table below has the figures.`,
+    ariaLabel: say(
+      `Turns by outcome from ${first} to ${last}. The table below has the figures.`,
+      `${first} 至 ${last} 各轮的结果。具体数字见下表。`,
+    ),
   })
   let previous = first
   for (const [day, ofDay] of days) {
@@ -68,9 +67,10 @@ export function chart(turns, pickedDay, pick) {
     bars.append(...emptyDays(previous, day), column)
     previous = day
   }
-  const table = element('details', {}, element('summary', {}, 'As a table'))
+  const table = element('details', {}, element('summary', {}, say('As a table', '以表格显示')))
   table.addEventListener('toggle', () => table.append(dayTable(days)), { once: true })
-  const axis = [first, `at most ${counted(most, 'turn')} a day`, last]
+  const peak = counted(most, 'turn')
+  const axis = [first, say(`at most ${peak} a day`, `每天最多 ${peak}`), last]
   return [
     bars,
     element('p', { className: 'axis muted' }, ...axis.map((text) => element('span', {}, text))),
@@ -112,7 +112,7 @@ function emptyDays(from, to) {
  * @returns {HTMLElement}
  */
 function dayTable(days) {
-  const headings = ['Day', ...OUTCOMES.map(([, label]) => label)]
+  const headings = [say('Day', '日期'), ...OUTCOMES.map(([, label]) => label)]
   const head = element('tr', {}, ...headings.map((text) => element('th', { scope: 'col' }, text)))
   const rows = days.map(([day, turns]) =>
     element(

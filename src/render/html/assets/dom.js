@@ -1,5 +1,8 @@
 // Builds elements. A string always becomes a text node, never markup.
 
+import { counted, say } from './data.js'
+
+/** @import { Noun } from './data.js' */
 /** @typedef {Node | string | null | false} Child */
 
 /**
@@ -23,21 +26,13 @@ export function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id))
 }
 
-export const { format: figure } = new Intl.NumberFormat('en')
-
-/**
- * @param {number} count
- * @param {string} noun
- * @returns {string}
- */
-export function counted(count, noun) {
-  return `${figure(count)} ${noun}${count === 1 ? '' : 's'}`
-}
+/** Paper has no buttons, so while the page is printed every list is whole. */
+export const paper = { isInUse: false }
 
 /**
  * A list that grows by `step` entries at a click, so that the page stays small however many there are.
  * @template Entry
- * @param {{className: string, noun: string, step: number}} options
+ * @param {{className: string, noun: Noun, step: number}} options
  * @param {Entry[]} entries
  * @param {(entry: Entry) => HTMLElement} render
  * @returns {HTMLElement}
@@ -46,15 +41,24 @@ export function pagedList({ className, noun, step }, entries, render) {
   const list = element('ol', { className })
   const more = element('button', { type: 'button', className: 'more' })
   const grow = () => {
-    const next = entries.slice(list.children.length, list.children.length + step)
-    const items = next.map((entry) => element('li', { tabIndex: -1 }, render(entry)))
-    list.append(...items)
-    const left = entries.length - list.children.length
-    more.textContent = `Show more (${counted(left, noun)} left)`
-    more.hidden = left === 0
-    return items[0]
+    const start = list.children.length
+    for (const entry of entries.slice(start, paper.isInUse ? undefined : start + step)) {
+      list.append(element('li', { tabIndex: -1 }, render(entry)))
+    }
+    const left = counted(entries.length - list.children.length, noun)
+    more.textContent = say(`Show more (${left} left)`, `显示更多（还有 ${left}）`)
+    if (list.children.length === entries.length) more.remove()
+    return /** @type {HTMLElement} */ (list.children[start])
   }
   more.onclick = () => grow().focus()
+  const whole = element('div', {}, list, more)
   grow()
-  return element('div', {}, list, more)
+  return whole
 }
+
+/**
+ * @param {string} name
+ * @param {string} outcome
+ * @returns {HTMLElement}
+ */
+export const badge = (name, outcome) => element('span', { className: `badge ${outcome}` }, name)

@@ -1,81 +1,82 @@
-// The form above the lists, and which turns it lets through.
+// The form above the lists. It shows the filters of the page's address, and changes them.
 
-import { dayOf } from './chart.js'
-import { element } from './dom.js'
+import { changeView, FILTERS } from './address.js'
+import { dayOf, flagsOf, page, translated } from './data.js'
+import { byId, element } from './dom.js'
 
-/** @import { Page, Turn } from './types.js' */
+/** @import { View } from './address.js' */
 
-export class Filters {
-  #form
-  #page
-  /** @type {Map<Turn, string>} */
-  #searchable
+const form = /** @type {HTMLFormElement} */ (byId('filters'))
 
-  /**
-   * @param {HTMLFormElement} form
-   * @param {Page} page
-   */
-  constructor(form, page) {
-    this.#form = form
-    this.#page = page
-    this.#searchable = new Map(page.turns.map((turn) => [turn, this.#textOf(turn)]))
-    const categories = page.turns.flatMap((turn) => turn.checks.map((check) => check.category))
-    const projects = page.sessions.flatMap((session) => session.project ?? [])
-    this.#offer(
-      'flag',
-      Array.from(page.flags, ([name]) => name),
-    )
-    this.#offer('category', categories.sort())
-    this.#offer('project', projects.sort())
-    this.#offer('day', page.turns.map(dayOf).sort().reverse())
-    const subjects = page.revealed ? 'Title, command, runner or session' : 'Runner or session'
-    this.field('text').setAttribute('placeholder', subjects)
+/**
+ * @param {typeof FILTERS[number]} name
+ * @returns {HTMLInputElement | HTMLSelectElement}
+ */
+const field = (name) => /** @type {HTMLSelectElement} */ (form.elements.namedItem(name))
+
+/** The meaning of each flag that can be chosen. */
+const meanings = new Map(page.flags)
+
+/**
+ * Fills the lists, and calls `draw` after each change.
+ * @param {() => void} draw
+ */
+export function setUpFilters(draw) {
+  for (const { name, meaning } of [...page.turns, ...page.sessions].flatMap(flagsOf)) {
+    if (!meanings.has(name)) meanings.set(name, meaning)
   }
+  offer('flag', [...meanings.keys()])
+  offer('category', page.turns.flatMap((turn) => turn.checks.map((it) => it.category)).sort())
+  offer('project', page.sessions.flatMap((session) => session.project ?? []).sort())
+  offer('day', page.turns.map(dayOf).sort().reverse())
 
-  /**
-   * @param {'text' | 'flag' | 'category' | 'project' | 'day'} name
-   * @returns {HTMLInputElement | HTMLSelectElement}
-   */
-  field(name) {
-    return /** @type {HTMLSelectElement} */ (this.#form.elements.namedItem(name))
+  // One search is one step back, however many keys it took.
+  let isTyping = false
+  form.oninput = (event) => {
+    const { name, value } = /** @type {HTMLInputElement} */ (event.target)
+    changeView({ [name]: value }, isTyping && name === 'text' ? 'replaceState' : 'pushState')
+    isTyping = name === 'text'
+    draw()
   }
+  const endTyping = () => {
+    isTyping = false
+  }
+  form.addEventListener('focusout', endTyping)
+  addEventListener('hashchange', endTyping)
+  form.onsubmit = (event) => event.preventDefault()
+  byId('clear').onclick = () => {
+    changeView(Object.fromEntries(FILTERS.map((name) => [name, ''])))
+    draw()
+  }
+}
 
-  /**
-   * The turns that pass every filter but the day, which the chart shows for itself.
-   * @returns {Turn[]}
-   */
-  ofAllDays() {
-    const text = this.field('text').value.trim().toLowerCase()
-    const { value: flag } = this.field('flag')
-    const { value: category } = this.field('category')
-    const { value: project } = this.field('project')
-    return this.#page.turns.filter(
-      (turn) =>
-        this.#searchable.get(turn)?.includes(text) &&
-        (flag === '' || turn.flags.some((name) => flag === 'any' || flag === name)) &&
-        (category === '' || turn.checks.some((check) => check.category === category)) &&
-        (project === '' || this.#page.sessions[turn.session].project === project),
-    )
+/** @param {View} view */
+export function showFilters(view) {
+  for (const name of FILTERS) {
+    const control = field(name)
+    // Setting it again would disturb an input method.
+    if (control.value === view[name]) continue
+    control.value = view[name]
+    if (name === 'text' || control.value === view[name]) continue
+    // A link may name what this page lacks. The list must not then read "All".
+    offer(name, [view[name]])
+    control.value = view[name]
   }
+  const meaning = meanings.get(view.flag)
+  byId('meaning').textContent = meaning ? `${view.flag}: ${translated(meaning)}` : ''
+  const isUsed = FILTERS.some((name) => view[name] !== '')
+  form.classList.toggle('unused', !isUsed)
+}
 
-  /**
-   * @param {Turn} turn
-   * @returns {string}
-   */
-  #textOf(turn) {
-    const { hash, id, project, title } = this.#page.sessions[turn.session]
-    const checks = turn.checks.flatMap((check) => [check.runner, check.command])
-    return [hash, id, project, title, ...checks].join('\n').toLowerCase()
+/**
+ * A list with nothing to choose from is hidden.
+ * @param {'flag' | 'category' | 'project' | 'day'} name
+ * @param {string[]} values
+ */
+function offer(name, values) {
+  const select = field(name)
+  for (const value of new Set(values)) {
+    select.append(element('option', { value }, name === 'category' ? translated(value) : value))
   }
-
-  /**
-   * A list with nothing to choose from is hidden.
-   * @param {'flag' | 'category' | 'project' | 'day'} name
-   * @param {string[]} values
-   */
-  #offer(name, values) {
-    const select = this.field(name)
-    for (const value of new Set(values)) select.append(element('option', { value }, value))
-    select.closest('label')?.toggleAttribute('hidden', values.length === 0)
-  }
+  select.closest('label')?.toggleAttribute('hidden', values.length === 0)
 }

@@ -1,72 +1,99 @@
-// Reads the page's data and shows it.
+// Puts the page together, and draws it again when its address changes or it is printed.
 
-import { chart, dayOf, totals } from './chart.js'
-import { byId, counted, element, figure, pagedList } from './dom.js'
-import { Filters } from './filters.js'
+import { changeView, currentView } from './address.js'
+import { chart, totals } from './chart.js'
+import { counted, figure, isChinese, page, say } from './data.js'
+import { byId, paper } from './dom.js'
+import { setUpFilters, showFilters } from './filters.js'
+import { integrityCard, leftOutCards } from './integrity.js'
+import { isOnDay, matchingSessions, turnsOfAllDays } from './matching.js'
 import { sessionList } from './sessions.js'
 import { turnList } from './turns.js'
 
-/** @import { Page } from './types.js' */
+/** @import { Noun } from './data.js' */
+/** @import { Outcome } from './types.js' */
 
-/** @param {Page} page */
-function showIntegrity({ integrity: { status, headline, facts }, holes }) {
-  const tone = { intact: 'succeeded', damaged: 'failed' }[status] ?? 'doubtful'
-  const rows = facts.map(([label, value]) =>
-    element('div', { className: 'fact' }, element('dt', {}, label), element('dd', {}, value)),
-  )
-  byId('integrity').classList.add(tone)
-  byId('integrity').append(
-    element('h2', {}, element('span', { className: `badge ${tone}` }, status), ` ${headline}`),
-    element('dl', { className: 'muted' }, ...rows),
-  )
-  if (holes.length === 0) return
-  const badge = element('span', { className: 'badge doubtful' }, counted(holes.length, 'hole'))
-  const options = { className: 'holes', noun: 'hole', step: 5 }
-  byId('integrity').append(
-    element('p', { className: 'flag' }, badge, ' Whole turns may be missing.'),
-    pagedList(options, holes.toReversed(), (hole) => element('span', {}, hole)),
-  )
+/**
+ * Such as `2 of 9 turns, 1 flagged`.
+ * @param {{outcome: Outcome}[]} shown
+ * @param {number} total
+ * @param {Noun} noun
+ * @returns {string}
+ */
+function tally(shown, total, noun) {
+  const flagged = shown.filter((it) => ['bad', 'doubtful'].includes(it.outcome)).length
+  const all = counted(total, noun)
+  const some =
+    shown.length === total
+      ? say(all, `共 ${all}`)
+      : say(`${figure(shown.length)} of ${all}`, `从 ${all}中筛出 ${counted(shown.length, noun)}`)
+  return say(`${some}, ${figure(flagged)} flagged`, `${some}，其中 ${counted(flagged, noun)}有标记`)
 }
 
-/** @param {Page} page */
-function showWork(page) {
-  const form = /** @type {HTMLFormElement} */ (byId('filters'))
-  const filters = new Filters(form, page)
-  /** @param {string} day */
-  const pickDay = (day) => {
-    filters.field('day').value = day
-    draw()
-  }
-  const draw = () => {
-    const { value: day } = filters.field('day')
-    const ofAllDays = filters.ofAllDays()
-    const turns = ofAllDays.filter((turn) => day === '' || dayOf(turn) === day)
-    const flagged = turns.filter((turn) => turn.flags.length > 0).length
-    byId('totals').replaceChildren(...totals(turns))
-    byId('chart').replaceChildren(...chart(ofAllDays, day, pickDay))
-    byId('count').textContent = `${counted(turns.length, 'turn')}, ${figure(flagged)} flagged`
-    byId('turns').replaceChildren(turnList(page, turns))
-    byId('sessions').replaceChildren(sessionList(page, turns))
-  }
-  form.oninput = draw
-  form.onsubmit = (event) => event.preventDefault()
-  // The fields are cleared only after this event.
-  form.onreset = () => setTimeout(draw)
+/** @param {string} day */
+function pickDay(day) {
+  changeView({ day })
+  drawWork()
+}
+
+function drawWork() {
+  const view = currentView()
+  const ofAllDays = turnsOfAllDays(view)
+  const turns = ofAllDays.filter((turn) => isOnDay(turn, view))
+  const sessions = matchingSessions(view)
+  showFilters(view)
+  byId('totals').replaceChildren(...totals(turns))
+  byId('chart').replaceChildren(...chart(ofAllDays, view.day, pickDay))
+  byId('session-count').textContent = tally(sessions, page.sessions.length, 'session')
+  byId('turn-count').textContent = tally(turns, page.turns.length, 'turn')
+  byId('sessions').replaceChildren(sessionList(sessions))
+  byId('turns').replaceChildren(turnList(turns))
+}
+
+function draw() {
+  byId('ledger').replaceChildren(integrityCard(), ...leftOutCards())
+  if (page.turns.length > 0) drawWork()
+}
+
+function followAddress() {
   draw()
-  byId('work').hidden = false
+  const open = /** @type {HTMLElement | null} */ (document.querySelector('[aria-expanded="true"]'))
+  open?.focus({ preventScroll: true })
+  open?.closest('article')?.querySelector('.opened')?.scrollIntoView({ block: 'nearest' })
 }
 
-/** @param {Page} page */
-function show(page) {
+/** @param {boolean} isInUse */
+function usePaper(isInUse) {
+  paper.isInUse = isInUse
+  draw()
+}
+
+function showLabels() {
+  if (isChinese) {
+    document.documentElement.lang = 'zh-CN'
+    for (const label of document.querySelectorAll('[data-zh]')) {
+      label.textContent = label.getAttribute('data-zh')
+    }
+  }
   const privacy = page.revealed
-    ? 'with titles and commands in plain text'
-    : 'without titles or commands'
-  const scope = `${counted(page.turns.length, 'turn')} in ${counted(page.sessions.length, 'session')}`
-  byId('about').textContent = `dsh-receipts · ${scope} · made ${page.madeAt}, ${privacy}`
-  const theme = /** @type {HTMLSelectElement} */ (byId('theme'))
-  theme.onchange = () => document.documentElement.style.setProperty('color-scheme', theme.value)
-  showIntegrity(page)
-  if (page.turns.length > 0) showWork(page)
+    ? say('with titles and commands in plain text', '含明文的标题和命令')
+    : say('without titles or commands', '不含标题和命令')
+  const made = say(`made ${page.madeAt}`, `生成于 ${page.madeAt}`)
+  byId('about').textContent = `dsh-receipts · ${made} · ${privacy}`
+  byId('work').hidden = page.turns.length === 0
+  byId('empty').hidden = page.turns.length > 0 || page.integrity.steps.length > 0
 }
 
-show(JSON.parse(byId('data').textContent))
+const theme = /** @type {HTMLSelectElement} */ (byId('theme'))
+theme.onchange = () => document.documentElement.style.setProperty('color-scheme', theme.value)
+byId('to-turns').onclick = () => byId('turns-heading').focus()
+addEventListener('hashchange', followAddress)
+// A link to the present address changes nothing, and should still lead to its turn.
+addEventListener('click', ({ target }) => {
+  if (target instanceof HTMLAnchorElement && target.href === location.href) followAddress()
+})
+addEventListener('beforeprint', () => usePaper(true))
+addEventListener('afterprint', () => usePaper(false))
+showLabels()
+setUpFilters(drawWork)
+followAddress()

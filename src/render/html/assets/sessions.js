@@ -1,83 +1,119 @@
-// One timeline for each session: its turns in order, each with its checks and edits.
+// One card for each session: how it ends, and a timeline of its turns with their checks and edits.
 
-import { counted, element, pagedList } from './dom.js'
-import { checkMark, flagBadge, sessionHeading, turnBody } from './turns.js'
+import { changeView, currentView } from './address.js'
+import { counted, flagsOf, say, translated, turnsOf, urgentFirst } from './data.js'
+import { badge, element, pagedList, paper } from './dom.js'
+import { card, checkMark, checkRow, turnBody, turnId, turnName } from './turns.js'
 
-/** @import { Check, Page, Session, Turn } from './types.js' */
+/** @import { Check, Session, Turn } from './types.js' */
 
+const SESSIONS_STEP = 10
 /** How many turns a timeline begins with, and adds at a click. */
 const TIMELINE_STEP = 25
 /** How many checks are drawn on either side of a turn's last edit. */
 const MAX_MARKS = 6
 
+/** Closes the one turn that is open in a timeline. */
+let closeTurn = () => {}
+
 /**
- * The sessions that `matching` belong to, the one that worked last first.
- * @param {Page} page
- * @param {Turn[]} matching
+ * The session of the open turn goes first if it would otherwise have to wait for a click.
+ * @param {Session[]} sessions The one that worked last comes first.
  * @returns {HTMLElement}
  */
-export function sessionList(page, matching) {
-  const turnsOf = Map.groupBy(page.turns, (turn) => turn.session)
-  const places = [...new Set(matching.map((turn) => turn.session).reverse())]
-  return pagedList({ className: 'cards', noun: 'session', step: 10 }, places, (place) =>
-    sessionCard(page, page.sessions[place], turnsOf.get(place) ?? []),
+export function sessionList(sessions) {
+  const ordered = urgentFirst(sessions)
+  const [hash] = currentView().turn.split('.')
+  const place = ordered.findIndex((session) => session.hash === hash)
+  if (place >= SESSIONS_STEP) ordered.unshift(...ordered.splice(place, 1))
+  const options = /** @type {const} */ ({
+    className: 'cards',
+    noun: 'session',
+    step: SESSIONS_STEP,
+  })
+  return pagedList(options, ordered, sessionCard)
+}
+
+/**
+ * @param {Session} session
+ * @returns {string}
+ */
+export function aboutSession(session) {
+  const { hash, parent, earlierTurns } = session
+  const turns = counted((turnsOf.get(session)?.length ?? 0) + earlierTurns, 'turn')
+  const parts = [
+    hash,
+    parent !== null && say(`subagent of ${parent}`, `${parent} 的子智能体`),
+    turns,
+    earlierTurns > 0 && say(`${earlierTurns} left out`, `略去 ${earlierTurns} 轮`),
+  ]
+  return parts.filter(Boolean).join(' · ')
+}
+
+/**
+ * @param {Session} session
+ * @returns {HTMLElement}
+ */
+function sessionCard(session) {
+  const badges = flagsOf(session).flatMap(({ name, meaning, outcome }) => [
+    ' ',
+    Object.assign(badge(name, outcome), { title: translated(meaning) }),
+  ])
+  const ending = badges.length > 0 ? [say(' · ends', ' · 最终'), ...badges] : []
+  return card(
+    session,
+    session,
+    element('p', { className: 'muted', title: session.id ?? '' }, aboutSession(session), ...ending),
+    ...session.failures.map(([number, check]) => checkRow(check, turnName(number))),
+    timeline(turnsOf.get(session) ?? []),
   )
 }
 
 /**
- * @param {Page} page
- * @param {Session} session
  * @param {Turn[]} turns
  * @returns {HTMLElement}
  */
-function sessionCard(page, session, turns) {
-  const parent = session.parent === null ? '' : ` · subagent of ${session.parent}`
-  const about = `${session.hash}${parent} · ${counted(turns.length, 'turn')} · `
+function timeline(turns) {
+  const list = element('ol', { className: 'timeline' })
   const opened = element('div', { className: 'opened', ariaLive: 'polite' })
-  const timeline = element('ol', { className: 'timeline' })
-  const earlier = element('button', { type: 'button', className: 'more' }, 'Earlier turns')
+  const label = say('Earlier turns', '更早的轮次')
+  const earlier = element('button', { type: 'button', className: 'more' }, label)
+  const openId = currentView().turn
 
   /** @param {Turn} turn */
-  const stop = (turn) => {
+  const entry = (turn) => {
     const button = turnButton(turn)
-    button.onclick = () => {
-      const open = timeline.querySelector('[aria-expanded="true"]')
-      if (open) open.ariaExpanded = 'false'
-      button.ariaExpanded = String(open !== button)
-      opened.replaceChildren(...(open === button ? [] : [turnBody(page, turn)]))
+    const open = () => {
+      const className = `headline ${turn.outcome}`
+      button.ariaExpanded = 'true'
+      opened.append(element('h4', { className }, translated(turn.headline)), turnBody(turn))
+      closeTurn = () => {
+        button.ariaExpanded = 'false'
+        opened.replaceChildren()
+      }
     }
+    button.onclick = () => {
+      const wasOpen = button.ariaExpanded === 'true'
+      closeTurn()
+      if (!wasOpen) open()
+      changeView({ turn: wasOpen ? '' : turnId(turn) })
+    }
+    if (turnId(turn) === openId) open()
     return element('li', {}, button)
   }
-  const grow = () => {
-    const end = turns.length - timeline.children.length
-    timeline.prepend(...turns.slice(Math.max(0, end - TIMELINE_STEP), end).map(stop))
-    earlier.hidden = end <= TIMELINE_STEP
+  /** @param {number} count */
+  const grow = (count) => {
+    const end = turns.length - list.children.length
+    list.prepend(...turns.slice(Math.max(0, end - count), end).map(entry))
+    earlier.hidden = end <= count
   }
   earlier.onclick = () => {
-    grow()
-    timeline.querySelector('button')?.focus()
+    grow(TIMELINE_STEP)
+    list.querySelector('button')?.focus()
   }
-  grow()
-  return element(
-    'article',
-    { className: 'card session' },
-    sessionHeading(session),
-    element('p', { className: 'muted', title: session.id ?? '' }, about, ...ending(session)),
-    earlier,
-    timeline,
-    opened,
-  )
-}
-
-/**
- * @param {Session} session
- * @returns {(string | HTMLElement)[]}
- */
-function ending({ endFlags, stop }) {
-  if (endFlags === null) return ['counted in its parent']
-  const names = endFlags.concat(stop ?? [])
-  if (names.length === 0) return ['ends with no flag']
-  return ['ends', ...names.flatMap((name) => [' ', flagBadge(name)])]
+  const first = paper.isInUse ? 0 : turns.findIndex((turn) => turnId(turn) === openId)
+  grow(Math.max(TIMELINE_STEP, first < 0 ? 0 : turns.length - first))
+  return element('div', {}, earlier, list, opened)
 }
 
 /**
@@ -86,8 +122,8 @@ function ending({ endFlags, stop }) {
  * @returns {HTMLButtonElement}
  */
 function turnButton(turn) {
-  const flags = turn.flags.concat(turn.stop?.[0] ?? []).join(', ') || 'no flag'
-  const label = `Turn ${turn.number}: ${counted(turn.edits, 'edit')}, ${counted(turn.checks.length, 'check')}, ${flags}`
+  const parts = [turnName(turn.number), translated(turn.headline), counted(turn.edits, 'edit')]
+  const label = parts.concat(flagsOf(turn).map((flag) => flag.name)).join(say(', ', '，'))
   return element(
     'button',
     {
@@ -98,17 +134,19 @@ function turnButton(turn) {
       ariaExpanded: 'false',
     },
     element('span', { className: 'number' }, String(turn.number)),
-    ...lastMarks(turn.checks.filter((check) => check.stale)),
+    ...marks(turn.checks.filter((check) => check.stale)),
     turn.edits > 0 && element('span', { className: 'edits' }, `✎${turn.edits}`),
-    ...lastMarks(turn.checks.filter((check) => !check.stale)),
+    ...marks(turn.checks.filter((check) => !check.stale)),
   )
 }
 
 /**
+ * Of many checks, those that need attention and then the last.
  * @param {Check[]} checks
  * @returns {(string | HTMLElement)[]}
  */
-function lastMarks(checks) {
-  const marks = checks.slice(-MAX_MARKS).map(checkMark)
-  return checks.length > MAX_MARKS ? [`+${checks.length - MAX_MARKS}`, ...marks] : marks
+function marks(checks) {
+  const kept = urgentFirst(checks.toReversed()).slice(0, MAX_MARKS)
+  const drawn = checks.filter((check) => kept.includes(check)).map(checkMark)
+  return checks.length > MAX_MARKS ? [`+${checks.length - MAX_MARKS}`, ...drawn] : drawn
 }

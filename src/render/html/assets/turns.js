@@ -1,110 +1,132 @@
 // One card for each turn.
 
-import { element, pagedList } from './dom.js'
+import { addressOf } from './address.js'
+import { flagsOf, page, say, translated, urgentFirst } from './data.js'
+import { badge, element, pagedList } from './dom.js'
 
-/** @import { Check, Outcome, Page, Session, Turn } from './types.js' */
+/** @import { Check, Session, Turn } from './types.js' */
 
 const SYMBOLS = { succeeded: '✓', failed: '✕', inconclusive: '?', 'not-run': '–', unresolved: '…' }
-const URGENCY = { failed: 0, doubtful: 1, succeeded: 2, quiet: 2 }
-
-/**
- * @param {Check} check
- * @returns {Outcome}
- */
-function toneOf({ status, stale, testsChanged, replaced }) {
-  if (status === 'succeeded') return stale || testsChanged ? 'doubtful' : 'succeeded'
-  if (replaced || status === 'not-run') return 'quiet'
-  return status === 'failed' ? 'failed' : 'doubtful'
-}
+/** How many checks a card begins with, and adds at a click. */
+const CHECKS_STEP = 20
 
 /**
  * A check as one symbol. The text beside it always says the same.
  * @param {Check} check
  * @returns {HTMLElement}
  */
-export function checkMark(check) {
-  const className = `mark ${toneOf(check)}`
-  return element('span', { className, ariaHidden: 'true' }, SYMBOLS[check.status])
+export function checkMark({ outcome, status, testsChanged }) {
+  const symbol = outcome === 'fixed' ? '↻' : testsChanged ? '!' : SYMBOLS[status]
+  return element('span', { className: `mark ${outcome}`, ariaHidden: 'true' }, symbol)
 }
 
 /**
  * @param {Session} session
+ * @returns {string}
+ */
+export function titleOf({ hash, parent, title }) {
+  return (
+    title ?? `${parent === null ? say('Session', '会话') : say('Subagent', '子智能体')} ${hash}`
+  )
+}
+
+/**
+ * @param {number} number
+ * @returns {string}
+ */
+export const turnName = (number) => say(`turn ${number}`, `第 ${number} 轮`)
+
+/**
+ * Its name in the page's address.
+ * @param {Turn} turn
+ * @returns {string}
+ */
+export const turnId = (turn) => `${page.sessions[turn.session].hash}.${turn.number}`
+
+/**
+ * A card that leads with the headline of `subject`, and then names the session.
+ * @param {Turn | Session} subject
+ * @param {Session} session
+ * @param {...HTMLElement} content
  * @returns {HTMLElement}
  */
-export function sessionHeading({ hash, parent, project, title }) {
+export function card({ outcome, headline }, session, ...content) {
+  const { project } = session
   return element(
-    'h3',
-    {},
-    project !== null && element('bdi', { className: 'project' }, project),
-    ' ',
-    element('bdi', {}, title ?? `${parent === null ? 'Session' : 'Subagent'} ${hash}`),
-  )
-}
-
-/**
- * @param {string} name
- * @returns {HTMLElement}
- */
-export function flagBadge(name) {
-  return element('span', { className: `badge ${name === 'failed' ? 'failed' : 'doubtful'}` }, name)
-}
-
-/**
- * Failures first, then other flags, and the newest first within each.
- * @param {Page} page
- * @param {Turn[]} turns
- * @returns {HTMLElement}
- */
-export function turnList(page, turns) {
-  const ordered = turns.toReversed().sort((a, b) => URGENCY[a.outcome] - URGENCY[b.outcome])
-  return pagedList({ className: 'cards', noun: 'turn', step: 25 }, ordered, (turn) =>
+    'article',
+    { className: `card edged ${outcome}` },
+    element('h3', { className: 'headline' }, translated(headline)),
     element(
-      'article',
-      { className: `card turn ${turn.outcome}` },
-      sessionHeading(page.sessions[turn.session]),
-      turnBody(page, turn),
+      'p',
+      { className: 'name' },
+      project !== null && element('bdi', { className: 'project' }, project),
+      ' ',
+      element('bdi', {}, titleOf(session)),
     ),
+    ...content,
   )
 }
 
 /**
- * @param {Page} page
+ * @param {Turn[]} turns Oldest first.
+ * @returns {HTMLElement}
+ */
+export function turnList(turns) {
+  const ordered = urgentFirst(turns.toReversed())
+  return pagedList({ className: 'cards', noun: 'turn', step: 25 }, ordered, (turn) =>
+    card(turn, page.sessions[turn.session], turnBody(turn)),
+  )
+}
+
+/**
  * @param {Turn} turn
  * @returns {HTMLElement}
  */
-export function turnBody(page, turn) {
-  const { hash } = page.sessions[turn.session]
-  const flags = page.flags.filter(([name]) => turn.flags.includes(name))
-  if (turn.stop) flags.push(turn.stop)
-  if (turn.unsigned) flags.push(['unsigned', 'no checkpoint covers this record yet'])
-  const place = `${turn.time} · ${hash} turn ${turn.number} · ${turn.activity}`
+export function turnBody(turn) {
+  const name = `${page.sessions[turn.session].hash} ${turnName(turn.number)}`
+  const link = element('a', { href: addressOf({ turn: turnId(turn) }) }, name)
+  const activity = translated(turn.activity)
   return element(
     'div',
     {},
-    element('p', { className: 'muted' }, place),
-    turn.checks.length > 0 &&
-      pagedList({ className: 'checks', noun: 'check', step: 20 }, turn.checks, checkRow),
-    ...flags.map(([name, meaning]) =>
-      element('p', { className: 'flag' }, flagBadge(name), ` ${meaning}`),
+    element('p', { className: 'muted' }, `${turn.time} · `, link, ` · ${activity}`),
+    turn.checks.length > 0 && checkList(turn.checks),
+    ...flagsOf(turn).map(({ name, meaning, outcome }) =>
+      element('p', { className: 'flag' }, badge(name, outcome), ` ${translated(meaning)}`),
     ),
+  )
+}
+
+/**
+ * In the order in which they ran, unless some have to wait for a click: a standing failure never does.
+ * @param {Check[]} checks
+ * @returns {HTMLElement}
+ */
+function checkList(checks) {
+  const step = Math.max(CHECKS_STEP, checks.filter((check) => check.outcome === 'bad').length)
+  const ordered = checks.length > step ? urgentFirst(checks) : checks
+  return pagedList({ className: 'checks', noun: 'check', step }, ordered, (check) =>
+    checkRow(check, translated(check.notes)),
   )
 }
 
 /**
  * @param {Check} check
+ * @param {string} notes
  * @returns {HTMLElement}
  */
-function checkRow(check) {
+export function checkRow(check, notes) {
+  const { command, runner } = check
   return element(
     'div',
     { className: 'check' },
     checkMark(check),
-    element('span', {}, `${check.category} ${check.status}`),
+    element('span', {}, translated(check.result)),
     element(
       'span',
       {},
-      check.command === null ? check.runner : element('code', { dir: 'ltr' }, check.command),
-      check.notes !== '' && element('span', { className: 'muted' }, ` (${check.notes})`),
+      command === undefined ? translated(runner) : element('code', { dir: 'ltr' }, command),
+      notes !== '' && element('span', { className: 'muted' }, say(` (${notes})`, `（${notes}）`)),
     ),
   )
 }

@@ -1,16 +1,27 @@
-// The data that `../page.rs` writes into the page.
+// The data that `../page.rs` and `../rows.rs` write into the page.
 
-export type Outcome = 'failed' | 'doubtful' | 'succeeded' | 'quiet'
+export type Outcome = 'bad' | 'doubtful' | 'fixed' | 'good' | 'plain'
+
+/** English words, to be shown through `translated`. */
+type Text = string
 
 export interface Check {
   status: 'succeeded' | 'failed' | 'inconclusive' | 'not-run' | 'unresolved'
-  category: string
-  runner: string
-  command: string | null
+  category: Text
+  outcome: Outcome
+  result: Text
+  runner: Text
+  command?: string
   stale: boolean
-  testsChanged: boolean
-  replaced: boolean
-  notes: string
+  testsChanged?: true
+  notes: Text
+}
+
+export interface Flag {
+  name: string
+  meaning: Text
+  outcome: Outcome
+  categories: string[]
 }
 
 export interface Turn {
@@ -18,12 +29,12 @@ export interface Turn {
   number: number
   time: string
   outcome: Outcome
-  activity: string
+  headline: Text
+  activity: Text
   edits: number
   checks: Check[]
-  flags: string[]
-  stop: [string, string] | null
-  unsigned: boolean
+  flags: Flag[]
+  stop?: [string, Text]
 }
 
 export interface Session {
@@ -32,16 +43,22 @@ export interface Session {
   id: string | null
   project: string | null
   title: string | null
-  endFlags: string[] | null
+  earlierTurns: number
+  outcome: Outcome
+  headline: Text
+  flags: Flag[]
   stop: string | null
+  failures: [number, Check][]
 }
 
 export interface Page {
   madeAt: string
   revealed: boolean
-  integrity: { status: string; headline: string; facts: [string, string][] }
-  flags: [string, string][]
+  integrity: { status: string; headline: Text; facts: [Text, Text][]; steps: [string, Text][] }
+  leftOut: Text[]
+  flags: [string, Text][]
   sessions: Session[]
   turns: Turn[]
-  holes: string[]
+  holes: Text[]
+  chinese: Record<Text, string>
 }
