@@ -51,6 +51,7 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
     }
     report.fault.iter().for_each(terminal::warn);
     let filter = args.scope.filter();
+    filter.check_session(recorded.sessions())?;
     let (selection, labels) = reading::select(&mut recorded, &filter)?;
     let history = (filter.since.is_some() && report.fault.is_none())
         .then(|| history(&source, home, &filter))

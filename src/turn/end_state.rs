@@ -40,6 +40,15 @@ pub struct LastResult {
 impl EndState {
     /// Folds the summaries of one session, given in the order in which they were written.
     pub fn of<'a>(summaries: impl IntoIterator<Item = &'a TurnSummary>) -> Option<Self> {
+        let mut state = Self::with_every_result(summaries)?;
+        keep_last_results(&mut state.checks);
+        Some(state)
+    }
+
+    /// The same, but `checks` has every result, in the order in which they began.
+    pub fn with_every_result<'a>(
+        summaries: impl IntoIterator<Item = &'a TurnSummary>,
+    ) -> Option<Self> {
         let mut turns = latest_summaries(summaries);
         turns.sort_by_key(|summary| summary.turn);
         let last = *turns.last()?;
@@ -71,13 +80,20 @@ impl EndState {
         let raised = turns.iter().flat_map(|turn| &turn.flags);
         let unknown: BTreeSet<_> = raised.filter(|flag| flag.known().is_none()).collect();
         flags.extend(unknown.into_iter().cloned());
+        let replaced = flags::replaced(&checks);
+        let results = numbers.into_iter().zip(checks).zip(replaced);
+        let result = |((turn, check), replaced)| LastResult {
+            turn,
+            check,
+            replaced,
+        };
         Some(Self {
             session_id_hash: last.session_id_hash,
             last_turn: last.turn,
             ended_at: last.ended_at,
             outcome: last.outcome.clone(),
             edits,
-            checks: last_results(numbers, checks),
+            checks: results.map(result).collect(),
             open_subagents: last.open_subagents,
             flags,
         })
@@ -170,25 +186,21 @@ fn could_replace(check: &Check, earlier: &Check) -> bool {
         && flags::replaced(&[earlier.clone(), check.clone()])[0]
 }
 
-fn last_results(turns: Vec<u64>, checks: Vec<Check>) -> Vec<LastResult> {
-    let replaced = flags::replaced(&checks);
+fn keep_last_results(results: &mut Vec<LastResult>) {
     let (mut seen, mut ran, mut failed) = (HashSet::new(), HashSet::new(), HashSet::new());
-    let mut results = Vec::new();
-    for ((turn, check), replaced) in turns.into_iter().zip(checks).zip(replaced).rev() {
-        let key = (check.rerun_key(), check.elsewhere);
-        let is_last = seen.insert(key);
-        // A later attempt that never ran, or that can't be read, takes nothing back.
-        let is_last_run = check.counts_as() != Status::NotRun && ran.insert(key);
-        let is_last_failure =
-            check.counts_as() == Status::Failed && !replaced && failed.insert(key);
-        if is_last || is_last_run || is_last_failure || check.tests_changed {
-            results.push(LastResult {
-                turn,
-                check,
-                replaced,
-            });
-        }
-    }
     results.reverse();
-    results
+    results.retain(
+        |LastResult {
+             check, replaced, ..
+         }| {
+            let key = (check.rerun_key(), check.elsewhere);
+            let is_last = seen.insert(key);
+            // A later attempt that never ran, or that can't be read, takes nothing back.
+            let is_last_run = check.counts_as() != Status::NotRun && ran.insert(key);
+            let is_last_failure =
+                check.counts_as() == Status::Failed && !replaced && failed.insert(key);
+            is_last || is_last_run || is_last_failure || check.tests_changed
+        },
+    );
+    results.reverse();
 }

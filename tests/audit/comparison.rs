@@ -405,6 +405,11 @@ fn the_digits_that_log_shows_name_a_session_everywhere_unless_several_have_them(
         &["audit"],
         &["scan"],
         &["log"],
+        &[
+            "report",
+            "--out",
+            home.path().join("r.html").to_str().unwrap(),
+        ],
         &["prove", "--turn", "1"],
     ] {
         let ran = run(command, &digits(0, 8));

@@ -168,3 +168,16 @@ fn keys_and_proofs_are_read_from_files_as_people_save_them() {
     }
     assert_eq!(home.run("verify --key other.key").exit, 1);
 }
+
+#[test]
+fn the_help_says_what_a_key_is_and_where_it_comes_from() {
+    for line in ["verify --help", "verify-proof --help"] {
+        let help = Home::new().output(line);
+        let help = Vec::from_iter(help.split_whitespace()).join(" ");
+        assert!(
+            help.contains("public key") && help.contains("as `key` prints it"),
+            "{help}"
+        );
+        assert!(!help.contains("VKEY"), "{help}");
+    }
+}

@@ -41,23 +41,15 @@ impl Failures {
         if !checks().any(|check| check.counts_as() == Status::Failed) {
             return;
         }
-        let changed_passes: HashSet<_> = (checks().filter(|check| check.tests_changed))
-            .map(|check| key(session, check))
-            .collect();
-        // An end state lists only the last results, and every check that has `tests_changed`. That
-        // mark settles nothing, so with it on every check the end state says which were settled.
-        let mut turns = Vec::from_iter(turns.iter().map(|&turn| turn.clone()));
-        for check in turns.iter_mut().flat_map(|turn| &mut turn.checks) {
-            check.tests_changed = true;
-        }
-        let results = EndState::of(&turns).into_iter().flat_map(|it| it.checks);
+        let state = EndState::with_every_result(turns.iter().copied());
+        let results = state.into_iter().flat_map(|it| it.checks);
         // The commands that passed between this point and the next change to tests, if one follows.
         let mut passed_before_change: Option<HashSet<Digest>> = None;
         for result in results.rev() {
             let check = &result.check;
             let command = check.rerun_hash.unwrap_or(check.invocation_hash);
             if check.counts_as() == Status::Succeeded {
-                if changed_passes.contains(&key(session, check)) {
+                if check.tests_changed {
                     passed_before_change = Some(HashSet::new());
                 } else if let Some(passed) = &mut passed_before_change {
                     passed.insert(command);
