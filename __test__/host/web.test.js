@@ -75,6 +75,12 @@ test('each turn that checked or changed something has its line, now and later', 
     assert.match(await ui.line(2).ariaSnapshot(), /group:\n\s+- text: Tests failed \(1 of 1\)/)
   })
 
+  await t.test('a turn without a line takes no room', async () => {
+    const nodes = ui.page.locator('[data-chat-flow-kind="dsh-receipts"]')
+    const displays = await nodes.evaluateAll((all) => all.map((it) => getComputedStyle(it).display))
+    assert.deepEqual(displays, ['none', 'block', 'block', 'block', 'block'])
+  })
+
   await t.test('a reload costs one request', async () => {
     ui.questions.length = 0
     await ui.page.reload()

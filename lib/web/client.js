@@ -47,6 +47,9 @@
     },
   }
 
+  /** The host would leave a gap for a node of ours that is empty. */
+  const NO_GAP = `[data-chat-flow-kind="${NAME}"]:not(:has(details)) { display: none }`
+
   /** @type {(row: any) => boolean} */
   const isRow = (row) =>
     Object.keys(TONES).includes(row?.tone) &&
@@ -173,7 +176,7 @@
           isWanted = false
         }
       }, [key, shown, isOpen])
-      if (!receipt) return null
+      if (!receipt) return h('style', null, NO_GAP)
 
       const language = t?.('language') === 'zh' ? 'zh' : 'en'
       /** @type {Row[]} */
