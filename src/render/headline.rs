@@ -105,16 +105,13 @@ impl Work<'_> {
             Status::NotRun if check.category == Category::Test => Some(2),
             status => STATUSES.iter().position(|it| *it == status),
         });
-        let passes = Vec::from_iter(
-            results
-                .iter()
-                .filter(|it| it.counts_as() == Status::Succeeded),
-        );
+        let is_pass = |check: &Check| check.counts_as() == Status::Succeeded;
         let stale = stale_categories(self.checks);
         let is_stale = |check: &Check| {
-            check.stale || check.category.known().is_some_and(|it| stale.contains(&it))
+            check.stale
+                || is_pass(check) && check.category.known().is_some_and(|it| stale.contains(&it))
         };
-        let is_all_stale = self.has(Flag::Stale) && passes.iter().all(|it| is_stale(it));
+        let is_all_stale = self.has(Flag::Stale) && results.iter().all(|it| is_stale(it));
         let is_changed_since = is_all_stale || self.has(Flag::UncheckedEdits);
 
         let mut parts = Vec::from_iter(results.iter().map(|check| {
@@ -154,14 +151,14 @@ impl Work<'_> {
                 "改动测试之后才通过",
             ),
             (
-                is_fixed && !self.has(Flag::TestsChanged),
-                "an earlier failure was fixed",
-                "先前的失败已修复",
-            ),
-            (
                 has_result && is_changed_since,
                 "code changed since",
                 "之后代码有改动",
+            ),
+            (
+                is_fixed && !self.has(Flag::TestsChanged),
+                "an earlier failure was fixed",
+                "先前的失败已修复",
             ),
             (
                 self.has(Flag::Unresolved) && !has_open_check,
@@ -202,7 +199,7 @@ impl Work<'_> {
             tone: match () {
                 _ if self.has(Flag::Failed) => Tone::Bad,
                 _ if !self.flags.is_empty() || stop.is_some() => Tone::Doubtful,
-                _ if !passes.is_empty() => Tone::Good,
+                _ if results.iter().any(|it| is_pass(it)) => Tone::Good,
                 _ => Tone::Plain,
             },
             text: Phrase::join(parts, " · ", " · "),

@@ -1,6 +1,5 @@
 //! Proofs from stored subtree roots, and records that are read through an index.
 
-use std::fs;
 use std::thread::sleep;
 use std::time::Duration;
 
@@ -86,6 +85,7 @@ fn a_reader_keeps_its_place_when_the_active_file_is_rotated() {
 #[cfg(unix)]
 #[test]
 fn an_index_is_private_and_is_not_written_through_a_link() {
+    use std::fs;
     use std::os::unix::fs::{PermissionsExt, symlink};
     let lab = Lab::with_events(8, SMALL_SEGMENTS);
     let (index, secret) = (lab.layout.index(0), fs::read(lab.home.secret()).unwrap());

@@ -117,10 +117,14 @@ fn the_headline_leads_with_what_matters_most() {
     fn failure(host: &mut Host) -> &mut Host {
         host.bash("pytest", exit(1, "1 failed, 41 passed in 0.31s\n"))
     }
-    let cases: [(Play, &str); 14] = [
+    let cases: [(Play, &str); 15] = [
         (|it| it, "Nothing checked"),
         (|it| it.edit("a.py"), "Code changed, nothing checked"),
         (tests, "Tests passed (42)"),
+        (
+            |it| failure(tests(it).edit("a.py")),
+            "Tests failed (1 of 42)",
+        ),
         (|it| tests(lint(it)), "Tests passed (42) · Lint passed"),
         (
             |it| lint(failure(it)),
