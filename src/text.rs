@@ -29,6 +29,15 @@ pub fn is_active(character: char) -> bool {
         )
 }
 
+/// For a page, and cut after `max_chars`. Line breaks stay, and other control characters are spelled out.
+pub fn safe_lines(text: &str, max_chars: usize) -> String {
+    let (kept, ellipsis) = match text.char_indices().nth(max_chars) {
+        Some((end, _)) => (&text[..end], "…"),
+        None => (text, ""),
+    };
+    Vec::from_iter(kept.lines().map(|line| Safe(line).to_string())).join("\n") + ellipsis
+}
+
 /// `1 record`, `2 records`.
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -10,10 +10,8 @@ use super::listing::FilterArgs;
 use super::places::{Pins, full_path};
 use super::{Context, Failure, Outcome, reading};
 use crate::disk::{self, During};
-use crate::dsh::home::Home;
-use crate::ledger::Source;
 use crate::ledger::record::now_ms;
-use crate::query::{Filter, Recorded, Selection, Wanted};
+use crate::query::{Filter, Recorded, Wanted};
 use crate::render::html::{Page, PageOptions, SIGNATURE};
 use crate::render::text::terminal;
 use crate::text::{Safe, counted};
@@ -52,10 +50,12 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
     report.fault.iter().for_each(terminal::warn);
     let filter = args.scope.filter();
     filter.check_session(recorded.sessions())?;
+    let at_any_time = Filter {
+        since: None,
+        ..filter.clone()
+    };
+    let history = (filter.since.map(|_| recorded.select_all(&at_any_time))).transpose()?;
     let (selection, labels) = reading::select(&mut recorded, &filter)?;
-    let history = (filter.since.is_some() && report.fault.is_none())
-        .then(|| history(&source, home, &filter))
-        .transpose()?;
     let options = PageOptions {
         filter: &filter,
         labels,
@@ -79,19 +79,6 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
         writeln!(context.out, "{turns}, ledger {status}: {}", Safe(file));
     }
     Ok(status.into())
-}
-
-/// What `filter` selects however long ago. It is read apart, since looking up its text would be slow.
-fn history(source: &Source, home: &Home, filter: &Filter) -> Result<Selection, Failure> {
-    let mut recorded = Recorded::new(source, home, Vec::new(), Wanted::Nothing);
-    if let Some(fault) = reading::read(&mut recorded).fault {
-        return Err(fault.into());
-    }
-    let filter = Filter {
-        since: None,
-        ..filter.clone()
-    };
-    Ok(reading::select(&mut recorded, &filter)?.0)
 }
 
 /// A slip of the hand must not cost the ledger, its secret or any other file.

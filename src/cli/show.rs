@@ -31,7 +31,7 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
             .ok_or_else(|| Failure::cannot_tell("the ledger has no turn yet"))?,
     };
     let filter = Filter {
-        session: session.to_string().parse().ok(),
+        session: Some(session.into()),
         ..Filter::default()
     };
     let (selection, labels) = reading::select(&mut recorded, &filter)?;

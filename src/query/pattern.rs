@@ -32,6 +32,15 @@ impl FromStr for SessionPattern {
     }
 }
 
+impl From<Digest> for SessionPattern {
+    fn from(whole: Digest) -> Self {
+        Self {
+            whole,
+            digits: None,
+        }
+    }
+}
+
 #[derive(Debug, thiserror::Error)]
 pub enum NotOneSession {
     #[error(

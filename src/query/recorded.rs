@@ -171,10 +171,7 @@ impl<'a> Recorded<'a> {
         filter: &Filter,
         mut take: impl FnMut(&Selection, &Labels),
     ) -> Result<(), Error> {
-        let filter = match filter.project {
-            Some(_) => &filter.among(&self.whole_store()),
-            None => filter,
-        };
+        let filter = self.among_projects(filter);
         let start = self.take_news();
         self.with_list(|list| {
             for places in filter.places(start, list, &self.labels)?.chunks(PART_ITEMS) {
@@ -185,6 +182,19 @@ impl<'a> Recorded<'a> {
             }
             Ok(())
         })
+    }
+
+    /// All that `filter` selects, whether new or not, with no text.
+    pub fn select_all(&mut self, filter: &Filter) -> Result<Selection, Error> {
+        let filter = self.among_projects(filter);
+        self.with_list(|list| filter.select_from(0, list, &self.labels))
+    }
+
+    fn among_projects(&mut self, filter: &Filter) -> Filter {
+        match filter.project {
+            Some(_) => filter.among(&self.whole_store()),
+            None => filter.clone(),
+        }
     }
 
     /// The place of the first item that no selection has covered.

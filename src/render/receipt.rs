@@ -6,7 +6,7 @@ use super::headline::{Headline, Tone};
 use super::phrase::{Phrase, phrase};
 use super::words;
 use crate::query::{Item, Labels, Stop};
-use crate::text::Safe;
+use crate::text::safe_lines;
 use crate::turn::{Check, TurnSummary};
 
 /// A longer command line is cut down to the check's own words, and those to this.
@@ -62,6 +62,7 @@ impl Row {
         let text = labels.check(&summary.session_id_hash, check);
         let runner = text.is_none().then(|| Phrase::name(&check.runner));
         let notes = runner.into_iter().chain(words::notes(check, is_replaced));
+        let plain = |text: &str| safe_lines(text, MAX_COMMAND_CHARS);
         let fits = |line: &str| line.chars().count() <= MAX_COMMAND_CHARS;
         Self {
             tone: Tone::of_check(check, is_replaced),
@@ -139,13 +140,4 @@ impl Receipt {
             }]),
         }
     }
-}
-
-/// Line breaks stay, and other control characters are spelled out.
-fn plain(text: &str) -> String {
-    let (kept, ellipsis) = match text.char_indices().nth(MAX_COMMAND_CHARS) {
-        Some((end, _)) => (&text[..end], "…"),
-        None => (text, ""),
-    };
-    Vec::from_iter(kept.lines().map(|line| Safe(line).to_string())).join("\n") + ellipsis
 }

@@ -81,6 +81,13 @@ pub fn stop(stop: Stop) -> Phrase {
     }
 }
 
+pub fn unsigned() -> Phrase {
+    phrase(
+        "no checkpoint covers this record yet",
+        "这条记录还没有被检查点签名",
+    )
+}
+
 /// A category as the subject of a sentence.
 pub fn subject(category: &MaybeKnown<Category>) -> Phrase {
     match category.known() {

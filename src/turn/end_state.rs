@@ -138,12 +138,7 @@ pub(super) fn history(turns: &[&TurnSummary]) -> Vec<(usize, Check)> {
         let (earlier_count, mut inserted) = (order.len(), 0);
         let mut may_be_older = true;
         for check in &summary.checks {
-            let call = (
-                check.session_id_hash,
-                check.call_seq,
-                check.started_at,
-                check.invocation_hash,
-            );
+            let call = check.run_key();
             let repeat = *repeats
                 .entry(call)
                 .and_modify(|count| *count += 1)

@@ -190,6 +190,16 @@ impl Check {
         self.reason == Some(reason.into())
     }
 
+    /// Equal in each report of one run: its subagent, if any, its call and its invocation there.
+    pub fn run_key(&self) -> (Option<Digest>, u64, i64, Digest) {
+        (
+            self.session_id_hash,
+            self.call_seq,
+            self.started_at,
+            self.invocation_hash,
+        )
+    }
+
     pub(super) fn root_hash(&self) -> Option<Digest> {
         Some(self.work_tree.as_ref()?.root_hash)
     }
@@ -255,18 +265,10 @@ impl TurnSummary {
 
     /// Gives each check that had not finished the result that a later turn of the session reported.
     pub fn take_later_reports<'a>(&mut self, later: impl Iterator<Item = &'a Self> + Clone) {
-        let call = |it: &Check| {
-            (
-                it.session_id_hash,
-                it.call_seq,
-                it.started_at,
-                it.invocation_hash,
-            )
-        };
         let mut is_changed = false;
         for check in (self.checks.iter_mut()).filter(|it| it.status == Status::Unresolved) {
             let reports = later.clone().flat_map(|summary| &summary.checks);
-            if let Some(report) = reports.filter(|it| call(it) == call(check)).last() {
+            if let Some(report) = reports.filter(|it| it.run_key() == check.run_key()).last() {
                 (*check, is_changed) = (report.clone(), true);
             }
         }

@@ -89,11 +89,6 @@ impl Failures {
 }
 
 fn key(session: Digest, check: &Check) -> Key {
-    let runner = check.session_id_hash.unwrap_or(session);
-    (
-        runner,
-        check.call_seq,
-        check.started_at,
-        check.invocation_hash,
-    )
+    let (subagent, seq, time, invocation) = check.run_key();
+    (subagent.unwrap_or(session), seq, time, invocation)
 }

@@ -13,7 +13,7 @@ use crate::query::{Labels, Stop, short_hash};
 use crate::render::headline::{Headline, Tone};
 use crate::render::phrase::{Phrase, phrase};
 use crate::render::words;
-use crate::text::Safe;
+use crate::text::safe_lines;
 use crate::turn::{Check, EndState, Flag, TurnSummary, stale_categories};
 
 /// A heredoc can hold a whole file. Of a longer command only the check's own words are shown.
@@ -178,11 +178,7 @@ impl Rows<'_> {
             });
         }
         if is_unsigned {
-            let meaning = phrase(
-                "no checkpoint covers this record yet",
-                "这条记录还没有被检查点签名",
-            );
-            flags.push(self.mark("unsigned", Outcome::Doubtful, meaning));
+            flags.push(self.mark("unsigned", Outcome::Doubtful, words::unsigned()));
         }
         let stop = Stop::of(&summary.outcome);
         let findings =
@@ -252,15 +248,10 @@ impl Rows<'_> {
         }
     }
 
-    /// The one way in for plain text. Line breaks stay, and other control characters are spelled out.
+    /// The one way in for plain text.
     fn plain_text(&self, text: Option<&str>) -> Option<String> {
         let text = text.filter(|_| self.is_revealed)?.trim();
-        let (kept, ellipsis) = match text.char_indices().nth(MAX_TEXT_CHARS) {
-            Some((end, _)) => (&text[..end], "…"),
-            None => (text, ""),
-        };
-        let lines: Vec<_> = kept.lines().map(|line| Safe(line).to_string()).collect();
-        Some(lines.join("\n") + ellipsis)
+        Some(safe_lines(text, MAX_TEXT_CHARS))
     }
 }
 

@@ -40,7 +40,7 @@ impl Blocks<'_> {
             Subject::Hole(hole) => self.hole(hole),
         }
         if item.is_unsigned {
-            self.alarm(DOUBTFUL, "unsigned", "no checkpoint covers this record yet");
+            self.alarm(DOUBTFUL, "unsigned", &words::unsigned().en);
         }
         writeln!(self.out);
     }
