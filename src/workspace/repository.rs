@@ -28,7 +28,10 @@ pub fn open(root: &Path) -> Result<gix::Repository, Error> {
     for name in ["HEAD", "config"].iter().filter(|_| git.is_dir()) {
         disk::optional(disk::open(&git.join(name)))?;
     }
-    gix::open_opts(git, options.open_path_as_is(true)).map_err(Error::git)
+    let mut repository = gix::open_opts(git, options.open_path_as_is(true)).map_err(Error::git)?;
+    // After `git replace` an id would stand for other code here than wherever it is pushed.
+    repository.objects.ignore_replacements = true;
+    Ok(repository)
 }
 
 /// Whether `git worktree add` made it.

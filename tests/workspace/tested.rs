@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::rig::{Agent, Project};
 
 /// A project in which each list of lines was one session.
-fn after(sessions: &[&[&str]]) -> Project {
+pub fn after(sessions: &[&[&str]]) -> Project {
     let project = Project::new();
     for lines in sessions {
         let mut agent = Agent::new(&project);
@@ -43,6 +43,21 @@ fn the_same_code_has_passed_in_whichever_commit() {
     project.sh("echo 3 > src/a.py; git commit -qam byte");
     says(&project, "HEAD", 1, "no test ran on this code");
     says(&project, "HEAD~", 0, "passed");
+}
+
+#[test]
+fn a_commit_is_what_would_be_pushed_whatever_replaces_it_here() {
+    let project = after(&[&["pytest"]]);
+    project.sh("echo bug > src/a.py; git commit -qam bug");
+    for pair in [
+        "HEAD HEAD~",
+        "HEAD:src/a.py HEAD~:src/a.py",
+        "HEAD^{tree} HEAD~^{tree}",
+    ] {
+        project.sh(&format!("git replace $(git rev-parse {pair})"));
+        says(&project, "HEAD", 1, "bug  untested");
+        project.sh("git replace -d $(git replace -l)");
+    }
 }
 
 #[test]
