@@ -85,8 +85,8 @@ pub mod shell {
 
 pub mod tlog {
     pub use crate::tlog::{
-        Frontier, Hash, SignedCheckpoint, Signer, StoredTree, check_inclusion, leaf_hash,
-        prove_inclusion,
+        Frontier, Hash, SignedCheckpoint, Signer, StoredTree, check_consistency, check_inclusion,
+        leaf_hash, prove_consistency, prove_inclusion,
     };
 }
 

@@ -3,6 +3,7 @@
 //! This crate's API is internal, and changes without notice. Programs use the npm package's exports
 //! or the command line. `docs/architecture.md` describes the modules.
 
+mod attestation;
 mod audit;
 mod canonical;
 mod checks;
@@ -10,6 +11,7 @@ mod cli;
 mod digest;
 mod disk;
 mod dsh;
+mod dsse;
 mod identifier;
 #[doc(hidden)]
 pub mod internal;
@@ -30,6 +32,7 @@ mod text;
 mod tlog;
 mod tree;
 mod turn;
+mod witness;
 mod workspace;
 
 pub use cli::run;

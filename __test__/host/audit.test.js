@@ -1,12 +1,13 @@
 // What only `audit` and `scan` need of the real DSH: other modes, rougher crashes and a hand-over.
 
 import assert from 'node:assert/strict'
-import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs'
+import { cpSync, readdirSync, rmSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { after, before, describe, it } from 'node:test'
 import { Lab } from '../rig/lab.js'
 import { bash, call } from '../rig/steps.js'
 import { until } from '../rig/wait.js'
+import { blocks } from '../support/docs.js'
 import { sessionIdHash } from '../support/reference.js'
 import { FAIL, HELD, holding, openLab, PASS, PROJECT } from './project.js'
 import { audit, auditsClean, scan, storedSessionTests } from './stored.js'
@@ -129,9 +130,7 @@ it('the hand-over recipe takes a session with its subagents, and no other', asyn
   const ids = lab.sessions().map(({ header }) => header.id)
   assert.equal(ids.length, 4)
 
-  const doc = readFileSync(new URL('../../docs/cli.md', import.meta.url), 'utf8')
-  const [section] = /### Hand a session to a reviewer\n.*?\n###/s.exec(doc)
-  const [pack, review, prove] = section.match(/(?<=```sh\n).*?(?=```)/gs)
+  const [pack, review, prove] = blocks('cli.md', 'Hand a session to a reviewer')
   const PATH = `${lab.env.PATH}:${join(lab.profileDir, 'node_modules', '.bin')}`
   const id = sessionIdHash(ids[0]).replace('sha256:', '').slice(0, 8)
   const run = (script, env) =>

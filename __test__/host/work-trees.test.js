@@ -5,30 +5,19 @@ import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { after, before, describe, it } from 'node:test'
-import { setTimeout as sleep } from 'node:timers/promises'
 import { filesUnder, parseLines, writeFiles } from '../rig/files.js'
 import { Lab } from '../rig/lab.js'
 import { bash, call, together, write } from '../rig/steps.js'
 import { until } from '../rig/wait.js'
+import { blocks } from '../support/docs.js'
 import { sessionIdHash } from '../support/reference.js'
-import { openLab } from './project.js'
+import { FIX, GIT_CONFIG, INIT, openShop, SHOP, TEST, thinking } from './shop.js'
 
 const FILES = {
-  'answer.mjs': 'export const answer = 41\n',
-  'answer.test.mjs': `import assert from 'node:assert'
-import test from 'node:test'
-import { answer } from './answer.mjs'
-test('answer', () => assert.equal(answer, 42))
-`,
+  ...SHOP,
   'gen.py': "open('answer.mjs', 'a').write('// generated\\n')\n",
   'test_pass.py': 'def test_good():\n    assert True\n',
 }
-const GIT_CONFIG = {
-  '.gitconfig': '[user]\nname = A\nemail = a@example.com\n[init]\ndefaultBranch = main\n',
-}
-const INIT = 'git init -q && git add -A && git commit -qm First'
-const TEST = bash('node --test')
-const FIX = bash('sed -i s/41/42/ answer.mjs')
 const FIXED = 'sed -i s/41/42/ answer.mjs && git commit -qam Fix'
 
 /** `tested` maps the arguments of that command to its exit status and a part of its output. */
@@ -114,8 +103,6 @@ const ROWS = {
   },
 }
 
-/** A real model takes longer than this for each reply. */
-const thinking = (steps) => steps.flatMap((step) => [() => sleep(200), step])
 const sh = (lab, line, cwd = lab.workspace) => lab.run('bash', ['-ec', line], { cwd }).output()
 
 describe('in one DSH', () => {
@@ -165,19 +152,14 @@ describe('in one DSH', () => {
 })
 
 it('the pre-push recipe lets a tested commit through, and no other', async (t) => {
-  const lab = await openLab(t, { files: FILES })
-  writeFiles(lab.root, GIT_CONFIG)
-  await lab.install('headless')
-  const doc = readFileSync(new URL('../../docs/cli.md', import.meta.url), 'utf8')
-  const [, recipe] = /### Refuse to push untested code\n.*?```sh\n(.*?)```/s.exec(doc)
-  await sh(lab, `${INIT} && git init -q --bare ../remote && git remote add origin ../remote`)
-  await sh(lab, recipe)
-  lab.env.PATH += `:${join(lab.profileDir, 'node_modules', '.bin')}`
+  const lab = await openShop(t)
+  await sh(lab, 'git init -q --bare ../remote && git remote add origin ../remote')
+  await sh(lab, blocks('cli.md', 'Refuse to push untested code')[0])
   const push = async (line) => (await lab.run('bash', ['-c', line]).ended).exit
 
   assert.equal(await push('git push origin main'), 1)
   await lab.headless(thinking([FIX, TEST, bash('git commit -qam Fix')])).output()
   assert.equal(await push('git push origin main main:other'), 0)
   assert.equal(await push('git push origin :other'), 0)
-  assert.equal(await push('python3 gen.py; git commit -qam More; git push origin main'), 1)
+  assert.equal(await push('echo >> answer.mjs; git commit -qam More; git push origin main'), 1)
 })

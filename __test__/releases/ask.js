@@ -4,6 +4,7 @@ import { cpSync, mkdtempSync, realpathSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { Program } from '../rig/program.js'
+import { Witness } from '../rig/witness.js'
 
 export const FIXTURES = join(import.meta.dirname, 'fixtures')
 
@@ -12,7 +13,7 @@ library() { "$NODE" "$LIBRARY" "$@"; }
 `
 
 /** Starts a line of bash in `home`, with the CLI and the exports of the package in `folder`. */
-export function shell(folder, home, line) {
+export function shell(folder, home, line, witness) {
   const env = {
     PATH: process.env.PATH,
     TZ: 'UTC0',
@@ -20,6 +21,8 @@ export function shell(folder, home, line) {
     PACKAGE: folder,
     LIBRARY: join(import.meta.dirname, 'library.js'),
     DSH_HOME: home,
+    WITNESS_URL: witness?.url,
+    WITNESS_KEY: witness?.key,
   }
   return new Program('bash', ['-c', FUNCTIONS + line], { cwd: home, env })
 }
@@ -27,13 +30,15 @@ export function shell(folder, home, line) {
 /** The exit code, and each line of stdout as JSON. Of a `varying` field only the type is kept. */
 export async function ask(folder, home, { line, varying }) {
   const copy = realpathSync(mkdtempSync(join(tmpdir(), 'release-')))
+  const witness = await new Witness().start()
   try {
     cpSync(home, copy, { recursive: true })
-    const { exit, stdout } = await shell(folder, copy, line).ended
+    const { exit, stdout } = await shell(folder, copy, line, witness).ended
     const blank = (key, value) => (varying.includes(key) ? `<${typeof value}>` : value)
     const lines = stdout.replaceAll(copy, '<home>').split('\n').filter(Boolean)
     return { exit, json: lines.map((text) => JSON.parse(text, blank)) }
   } finally {
+    witness.stop()
     rmSync(copy, { recursive: true })
   }
 }

@@ -6,8 +6,10 @@ import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { pathToFileURL } from 'node:url'
 import { writeFiles } from '../rig/files.js'
+import { Witness } from '../rig/witness.js'
 import { Context, Session } from '../support/context.js'
 import { shell } from './ask.js'
+import { COMMIT } from './questions.js'
 
 const FAILED = 'F.    [100%]\n=== 1 failed, 1 passed in 0.02s ===\n'
 const PASSED = '..    [100%]\n=== 2 passed in 0.02s ===\n'
@@ -70,6 +72,14 @@ function playPlain(ctx) {
   return [session]
 }
 
+/** A pass in a git work tree. It has the real time, as the files do, and no log, which would hold the path. */
+function playTested(ctx, cwd) {
+  const session = new Session(ctx, 'tested')
+  Object.assign(session.header, { createdAt: Date.now(), cwd })
+  session.wholeTurn()
+  return []
+}
+
 /** Fills `home` with the built package in `folder`. */
 export async function writeHome(folder, home) {
   const plugin = await import(pathToFileURL(join(folder, 'index.js')))
@@ -84,7 +94,8 @@ export async function writeHome(folder, home) {
       writeFiles(home.path, { [`sessions/project/${id}/session.jsonl`]: rows.join('') })
     }
   }
-  const run = (line) => shell(folder, home.path, line).output()
+  const witness = await new Witness().start()
+  const run = (line) => shell(folder, home.path, line, witness).output()
 
   writeFiles(home.path, { 'evidence-keys/secret': SECRET })
   await record({}, playPruned)
@@ -92,11 +103,18 @@ export async function writeHome(folder, home) {
   const afterPruned = new Date().toISOString()
   await record({}, playKeyed)
   await run('mkdir kept && dsh-receipts checkpoint > kept/checkpoint')
+  await run(`${COMMIT} sleep 0.1`)
+  await record({}, (ctx) => playTested(ctx, join(home.path, 'app')))
   appendFileSync(home.ledger, '{"collectedAt":17')
   await record({ hashing: 'plain', chunks: 'each' }, playPlain)
   await run(`set -e
     dsh-receipts prune --before ${afterPruned}
     dsh-receipts key > kept/public.key
     dsh-receipts key --session keyed > kept/session.key
-    dsh-receipts prove --session keyed --turn 1 > kept/proof`)
+    dsh-receipts prove --session keyed --turn 1 > kept/proof
+    git -C app rev-parse HEAD > kept/commit
+    dsh-receipts attest --project app > kept/attestation.json
+    rm -r app
+    echo $WITNESS_KEY > kept/witness.pub
+    dsh-receipts witness $WITNESS_URL --witness-key kept/witness.pub`).finally(() => witness.stop())
 }

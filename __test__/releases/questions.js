@@ -1,5 +1,6 @@
 // What a program may ask of a release, as lines of bash that run in a copy of its recorded home.
 // `library EXPRESSION` prints the value of a call to the npm exports; see library.js.
+// `$WITNESS_URL` and `$WITNESS_KEY` are those of a new witness.
 //
 // A question is a line, or a line and the JSON fields whose values differ from run to run. Every
 // command and flag needs one. Ask only what has one right answer, since that answer is kept.
@@ -13,8 +14,11 @@ const PINS = `--key ${KEY} --checkpoint kept/checkpoint --anchor-dir anchors`
 const PLACES = `--dsh-home . --ledger ${LEDGER} --secret evidence-keys/secret`
 const DAMAGE = `echo '{}' >> ${LEDGER};`
 
-const COMMIT = `git init -q app; : > app/a.c; git -C app add -A
+/** The code that the session `tested` ran on. */
+export const COMMIT = `git init -q app; : > app/a.c; git -C app add -A
   git -C app -c user.name=a -c user.email=a@example.com commit -qm First;`
+
+const VERIFY_ATTESTATION = `dsh-receipts verify-attestation --json kept/attestation.json --key ${KEY}`
 
 const LISTINGS = [
   '',
@@ -57,6 +61,11 @@ export const QUESTIONS = [
   `${COMMIT} dsh-receipts tested --json --project app ${PINS}`,
   [`${COMMIT} dsh-receipts tested --json --project app --require test,lint --full HEAD`, 'commit'],
   `${COMMIT} dsh-receipts tested --markdown --project app HEAD > table.md`,
+  [`${COMMIT} dsh-receipts attest --json --project app --full ${PINS} HEAD`, 'payload', 'sig'],
+  `${COMMIT} dsh-receipts attest --json --project app --require test,lint`,
+  `${COMMIT} dsh-receipts attest --markdown --project app > comment.md`,
+  `${VERIFY_ATTESTATION} --commit $(cat kept/commit) --require test --full --fail-on any`,
+  `${VERIFY_ATTESTATION} --commit ${'0'.repeat(40)}`,
 
   `dsh-receipts report --json --out report.html ${PINS}`,
   'dsh-receipts report --json --out report.html --reveal --session keyed --project shop --since 2026-01-01',
@@ -66,6 +75,7 @@ export const QUESTIONS = [
   'dsh-receipts verify --json',
   `dsh-receipts verify --json ${PINS}`,
   'dsh-receipts verify --json --key kept/public.key',
+  'dsh-receipts verify --json --witness-key kept/witness.pub',
   `rm -r evidence-keys; dsh-receipts verify --json ${LEDGER}`,
   `dsh-receipts verify --json ${RECEIPTS}`,
   `dsh-receipts verify --json --chain-only ${LEDGER}`,
@@ -80,7 +90,15 @@ export const QUESTIONS = [
 
   [`dsh-receipts status --json --receipts ${RECEIPTS} ${PINS}`, 'version'],
   `dsh-receipts checkpoint --json ${PINS}`,
+  [
+    `dsh-receipts witness --json $WITNESS_URL --witness-key $WITNESS_KEY --timeout 60 ${PINS}`,
+    'witnessKey',
+    'cosignedAt',
+    'file',
+    'checkpoint',
+  ],
   'dsh-receipts key --json',
+  'dsh-receipts key --json --pem',
   'dsh-receipts key --json --session keyed',
   `dsh-receipts key --json --session ${DIGITS}`,
   `dsh-receipts audit --json --session ${DIGITS}`,

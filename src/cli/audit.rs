@@ -133,7 +133,7 @@ fn keys_from_secret(source: &Source, ledger: &Report) -> Keys {
     let chain = ledger.log_id.as_ref().zip(ledger.trusted_key.as_ref());
     let is_the_ledgers = chain.is_some_and(|(log_id, trusted)| {
         let signer = Signer::new(log_id.origin(), &secret.signing_seed());
-        signer.verifier().to_string() == trusted.key
+        *signer.verifier() == trusted.key
     });
     match is_the_ledgers {
         true => Keys::Secret(secret.clone()),

@@ -8,6 +8,7 @@ use crate::digest::Digest;
 use crate::ledger::{Follower, KeySource, Source};
 use crate::query::SessionPattern;
 use crate::render::text::terminal;
+use crate::tlog::Verifier;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -15,6 +16,9 @@ pub struct Args {
     /// has that key can test guesses about the session
     #[arg(long, value_name = "ID")]
     session: Option<SessionPattern>,
+    /// Print the public key in PEM, for other verifiers of an attestation
+    #[arg(long, conflicts_with = "session")]
+    pem: bool,
 }
 
 pub fn run(args: Args, context: &mut Context) -> Outcome {
@@ -29,18 +33,21 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
         }
         None => {
             let key = public_key(&source)?;
-            (key.clone(), json!({ "key": key }))
+            match args.pem {
+                true => (key.pem(), json!({ "key": key, "pem": key.pem() })),
+                false => (key.to_string(), json!({ "key": key })),
+            }
         }
     };
     if context.json {
         context.out.json(&document);
     } else {
-        writeln!(context.out, "{key}");
+        writeln!(context.out, "{}", key.trim_end());
     }
     Ok(Exit::Clean)
 }
 
-fn public_key(source: &Source) -> Result<String, Failure> {
+fn public_key(source: &Source) -> Result<Verifier, Failure> {
     let (report, ()) = Follower::of_recent(source).read_on(|| (), |(), _| {});
     if let Some(fault) = report.fault {
         return Err(fault.into());

@@ -3,8 +3,6 @@
 use std::io;
 use std::path::Path;
 
-use strum::VariantArray;
-
 use super::{Context, Exit, Failure, Outcome, values};
 use crate::checks::{Category, Directory};
 use crate::query::{
@@ -52,7 +50,7 @@ pub struct Options {
     is_final: bool,
     /// Exit 1 on any of these: failed, inconclusive, unresolved, stale, unchecked-edits,
     /// tests-changed, cut-off, incomplete, or any
-    #[arg(long, value_name = "FLAGS", value_delimiter = ',', value_parser = flags)]
+    #[arg(long, value_name = "FLAGS", value_delimiter = ',', value_parser = values::flags)]
     fail_on: Vec<&'static [Flag]>,
     /// Exit 1 unless each session ends on a success of each of these that still holds: test,
     /// typecheck, lint, build, check
@@ -93,19 +91,6 @@ fn workspaces_above(path: &Path) -> Vec<Directory> {
     (path.ancestors().skip(1).take_while(is_one_project))
         .map(|folder| Directory::default().join(&folder.to_string_lossy()))
         .collect()
-}
-
-fn flags(text: &str) -> Result<&'static [Flag], String> {
-    if values::is_word(text, "any") {
-        return Ok(Flag::VARIANTS);
-    }
-    let named = Flag::VARIANTS
-        .iter()
-        .find(|flag| values::is_word(text, flag));
-    named.map(std::slice::from_ref).ok_or_else(|| {
-        let names: Vec<_> = Flag::VARIANTS.iter().map(Flag::to_string).collect();
-        format!("expected {} or any", names.join(", "))
-    })
 }
 
 impl FilterArgs {

@@ -1,8 +1,10 @@
 //! The command line. Each command is one file with an `Args` and a `run`.
 
+mod attest;
 mod audit;
 mod checkpoint;
 mod explain;
+mod judge;
 mod key;
 mod listing;
 mod log;
@@ -20,7 +22,9 @@ mod status;
 mod tested;
 mod values;
 mod verify;
+mod verify_attestation;
 mod verify_proof;
+mod witness;
 
 use std::ffi::OsString;
 use std::iter;
@@ -56,6 +60,10 @@ enum Command {
     Scan(scan::Args),
     /// Say whether the code of a commit, or of the work tree, has passed its checks
     Tested(tested::Args),
+    /// Print a signed statement that a commit has passed, for someone with no ledger
+    Attest(attest::Args),
+    /// Check such a statement against a commit, with only the public key
+    VerifyAttestation(verify_attestation::Args),
     /// Write one HTML page about the recorded turns
     Report(report::Args),
     /// Show which checks a command line runs, and whether it hides their exit codes
@@ -68,6 +76,8 @@ enum Command {
     Status(status::Args),
     /// Print the latest signed checkpoint, to keep somewhere else
     Checkpoint(checkpoint::Args),
+    /// Have a witness cosign that checkpoint. No other command uses the network
+    Witness(witness::Args),
     /// Print the ledger's public key, or one session's digest key
     Key(key::Args),
     /// Print a proof that one record is in the ledger
@@ -94,12 +104,15 @@ impl Command {
             Self::Log(args) => log::run(args, context),
             Self::Scan(args) => scan::run(args, context),
             Self::Tested(args) => tested::run(args, context),
+            Self::Attest(args) => attest::run(args, context),
+            Self::VerifyAttestation(args) => verify_attestation::run(args, context),
             Self::Report(args) => report::run(args, context),
             Self::Explain(args) => explain::run(args, context),
             Self::Verify(args) => verify::run(args, context),
             Self::Audit(args) => audit::run(args, context),
             Self::Status(args) => status::run(args, context),
             Self::Checkpoint(args) => checkpoint::run(args, context),
+            Self::Witness(args) => witness::run(args, context),
             Self::Key(args) => key::run(args, context),
             Self::Prove(args) => prove::run(args, context),
             Self::VerifyProof(args) => verify_proof::run(args, context),
@@ -136,7 +149,10 @@ fn execute(mut cli: Cli, program: Option<&Path>) -> Outcome {
     }
     let needs_ledger = !matches!(
         cli.command,
-        Command::Scan(_) | Command::Explain(_) | Command::VerifyProof(_)
+        Command::Scan(_)
+            | Command::Explain(_)
+            | Command::VerifyProof(_)
+            | Command::VerifyAttestation(_)
     );
     let mut context = Context {
         places: cli.places.resolve(program, needs_ledger)?,

@@ -228,6 +228,7 @@ impl Places {
             key: pins.key,
             checkpoints: pins.checkpoints,
             anchor_dir: pins.anchor_dir,
+            witnesses: Vec::new(),
         }
     }
 

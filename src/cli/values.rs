@@ -12,6 +12,7 @@ use strum::VariantArray;
 use crate::disk;
 use crate::dsh::profile;
 use crate::text::Safe;
+use crate::turn::Flag;
 
 /// Room for the session keys of thousands of subagents.
 const MAX_KEY_FILE_BYTES: u64 = 1 << 20;
@@ -27,6 +28,18 @@ pub fn one_of<T: VariantArray + Display + Copy>(text: &str) -> Result<T, String>
     named.copied().ok_or_else(|| {
         let names: Vec<_> = T::VARIANTS.iter().map(T::to_string).collect();
         format!("{text:?} is not one of {}", names.join(", "))
+    })
+}
+
+/// One flag by its name, or all for `any`.
+pub fn flags(text: &str) -> Result<&'static [Flag], String> {
+    if is_word(text, "any") {
+        return Ok(Flag::VARIANTS);
+    }
+    let named = Flag::VARIANTS.iter().find(|flag| is_word(text, flag));
+    named.map(std::slice::from_ref).ok_or_else(|| {
+        let names: Vec<_> = Flag::VARIANTS.iter().map(Flag::to_string).collect();
+        format!("expected {} or any", names.join(", "))
     })
 }
 

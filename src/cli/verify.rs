@@ -3,12 +3,14 @@
 use std::path::PathBuf;
 
 use super::places::{Pins, full_path};
-use super::{Context, Outcome, reading};
+use super::{Context, Outcome, reading, values};
 use crate::ledger::record::losses_in_words;
-use crate::ledger::{KeySource, Layout, Report, Status};
+use crate::ledger::{KeySource, Layout, Report, Status, Witnessed};
 use crate::query::verification::{Format, Request, Verification};
 use crate::render::text::terminal::{BAD, DOUBTFUL, GOOD, Terminal};
+use crate::render::words::local_time;
 use crate::text::{Safe, counted};
+use crate::tlog::WitnessKey;
 
 /// How many gaps and recoveries are shown to people. JSON has all of them.
 const MAX_LISTED: usize = 10;
@@ -20,18 +22,23 @@ pub struct Args {
     pub file: Option<PathBuf>,
     #[command(flatten)]
     pins: Pins,
+    /// Also demand a cosignature of this witness: its public key, or a file that holds it (repeatable)
+    #[arg(long, value_name = "KEY|FILE", value_parser = values::key::<WitnessKey>)]
+    witness_key: Vec<WitnessKey>,
     /// Check one file's hash chain alone, such as one of qiushi-dsh-evidence-audit
-    #[arg(long, conflicts_with_all = ["checkpoints", "key", "anchor_dir"])]
+    #[arg(long, conflicts_with_all = ["checkpoints", "key", "anchor_dir", "witness_key"])]
     chain_only: bool,
 }
 
 pub fn run(args: Args, context: &mut Context) -> Outcome {
+    let mut known = match args.chain_only {
+        true => context.places.given(args.pins),
+        false => context.places.known(args.pins),
+    };
+    known.witnesses = args.witness_key;
     let request = Request {
         file: context.places.ledger.clone(),
-        known: match args.chain_only {
-            true => context.places.given(args.pins),
-            false => context.places.known(args.pins),
-        },
+        known,
         chain_only: args.chain_only,
         is_quick: false,
     };
@@ -116,6 +123,13 @@ fn show_ledger(report: &Report, out: &mut Terminal) {
             },
         );
     }
+    for witnessed in &report.witnessed {
+        out.field("witnessed", in_words(witnessed));
+        if let later @ 1.. = report.pruned + report.records - witnessed.size {
+            let later = counted(later, "record");
+            out.field("", format!("it says nothing of the last {later}"));
+        }
+    }
     if report.unsigned > 0 {
         let unsigned = counted(report.unsigned, "record");
         out.field(
@@ -157,6 +171,17 @@ fn show_ledger(report: &Report, out: &mut Terminal) {
             )
         }),
     );
+}
+
+pub fn in_words(witnessed: &Witnessed) -> String {
+    let (records, time) = (
+        counted(witnessed.size, "record"),
+        local_time(witnessed.cosigned_at),
+    );
+    format!(
+        "the first {records}, by {} at {time}",
+        witnessed.witness_key.name()
+    )
 }
 
 fn list(out: &mut Terminal, label: &str, notes: impl ExactSizeIterator<Item = String>) {

@@ -1,5 +1,6 @@
 //! `verify-proof`: whether a key has signed a tree that holds a record. No ledger is needed.
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -48,23 +49,11 @@ pub struct Args {
 
 pub fn run(args: Args, context: &mut Context) -> Outcome {
     let proof = read(&args.file)?;
-    let out = &mut context.out;
     let tree = match proof.verify(&args.key) {
         Ok(tree) => tree,
-        Err(cause) => {
-            if context.json {
-                out.json(&json!({ "valid": false, "cause": cause.to_string() }));
-            } else {
-                writeln!(
-                    out,
-                    "{BAD}invalid{BAD:#}: {}: {}",
-                    Safe(args.file.display()),
-                    Safe(cause)
-                );
-            }
-            return Ok(Exit::Finding);
-        }
+        Err(cause) => return Ok(invalid(&args.file, &cause, context)),
     };
+    let out = &mut context.out;
     let record: Value = serde_json::from_slice(&proof.record)
         .map_err(|error| Failure::cannot_tell(format!("what is proved is no record: {error}")))?;
     if context.json {
@@ -85,6 +74,16 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
         show(&record, out);
     }
     Ok(Exit::Clean)
+}
+
+pub fn invalid(file: &Path, cause: &dyn Display, context: &mut Context) -> Exit {
+    if context.json {
+        (context.out).json(&json!({ "valid": false, "cause": cause.to_string() }));
+    } else {
+        let (file, cause) = (Safe(file.display()), Safe(cause));
+        writeln!(context.out, "{BAD}invalid{BAD:#}: {file}: {cause}");
+    }
+    Exit::Finding
 }
 
 fn show(record: &Value, out: &mut Terminal) {

@@ -106,6 +106,10 @@ pub enum Cause {
     CheckpointNotUtf8,
     #[error("{0}")]
     BadAnchor(Arc<Cause>),
+    #[error("the cosigned checkpoint was changed: {0}")]
+    BadCosigned(Box<Cause>),
+    #[error("{0} has cosigned no checkpoint of this chain that is at hand; run `witness`")]
+    NotCosigned(String),
     #[error("{0}")]
     BadRow(RowError),
     /// A file that the user named. Its fault says nothing about the ledger.
@@ -169,6 +173,7 @@ impl Cause {
                 | Self::NoSecret
                 | Self::NoAnchorFolder
                 | Self::NoAnchor
+                | Self::NotCosigned(_)
                 | Self::NothingSigned
                 | Self::UnknownShape(_)
                 | Self::NotSignedYet(_)
@@ -182,7 +187,21 @@ impl Cause {
 
     /// Whether starting a new chain is the way out.
     pub fn needs_repair(&self) -> bool {
-        self.is_damage() || matches!(self, Self::LostSecret | Self::ForeignChain)
+        match self {
+            Self::LostSecret | Self::ForeignChain => true,
+            Self::BadCosigned(_) => false,
+            _ => self.is_damage(),
+        }
+    }
+}
+
+impl Error {
+    /// Says more of a fault. A failure of the disk stays as it is.
+    pub(crate) fn wrapped_in(self, outer: fn(Box<Cause>) -> Cause) -> Self {
+        match self {
+            Self::Fault(fault) => outer(Box::new(fault.cause)).in_file(&fault.file),
+            disk => disk,
+        }
     }
 }
 

@@ -17,6 +17,7 @@ pub use format::snapshot::{KeptCheckpoint, read_checkpoint};
 pub use format::{record, secret};
 pub use index::{Extent, Indexed, MarkKind};
 pub use verify::anchor;
+pub use verify::cosigned::{Cosigned, Witnessed};
 pub use verify::foreign::verify_chain_only;
 pub use verify::reader::{Follower, read, verify};
 pub use verify::report::{Report, Status};

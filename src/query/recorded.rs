@@ -13,6 +13,7 @@ use crate::dsh::home::Home;
 use crate::dsh::logs::{self, Progress, Store};
 use crate::ledger::record::LogId;
 use crate::ledger::{Cause, Error, Indexed, Layout, Report, Source};
+use crate::tlog::{SignedCheckpoint, Signer};
 use crate::turn::TurnSummary;
 
 /// How many items are held at a time where they can be shown in parts.
@@ -121,7 +122,13 @@ impl<'a> Recorded<'a> {
         last.is_some_and(|hole| hole.cause == HoleCause::UnfinishedTurn)
     }
 
-    /// `hashes` are the code's, under each hashing.
+    /// The latest checkpoint and the key that signed it, if its secret is at hand.
+    pub fn signer(&self) -> Option<(&SignedCheckpoint, Signer)> {
+        let ledger = self.ledger.as_ref()?;
+        Some((ledger.checkpoint(), ledger.signer()?))
+    }
+
+    /// `hashes` are the code's, under each hashing. It needs [`Wanted::Records`].
     pub fn tested(&self, hashes: &[Digest], demand: &Demand) -> Result<Tested, Error> {
         let naming = self.codes().filter(|(code, _)| hashes.contains(code));
         let sessions: HashSet<_> = naming.map(|(_, session)| session).collect();

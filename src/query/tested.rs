@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use strum::Display;
 
 use super::{HoleCause, Item, Labels, sessions, short_hash};
@@ -56,6 +56,15 @@ pub struct TurnName {
     pub session_id_hash: Digest,
     pub turn: u64,
     pub ended_at: i64,
+    #[serde(flatten)]
+    pub record: RecordName,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct RecordName {
+    pub sequence: u64,
+    #[serde(rename = "recordHash")]
+    pub hash: Digest,
 }
 
 impl Tested {
@@ -68,8 +77,8 @@ impl Tested {
         }
     }
 
-    /// `items` are a ledger's holes, and all the turns that count of each session that names the
-    /// code. `hashes` are the code's, under each hashing.
+    /// `items` are a ledger's holes, and with their lines all the turns that count of each session
+    /// that names the code. `hashes` are the code's, under each hashing.
     pub(super) fn of(items: &[Item], labels: &Labels, hashes: &[Digest], demand: &Demand) -> Self {
         let mut runs = runs(items, labels, hashes);
         settle_across_sessions(&mut runs);
@@ -96,7 +105,7 @@ impl Tested {
             status: status.unwrap_or(CodeStatus::Passed),
             reasons,
             flags: flags(&runs),
-            checks: last_results(runs),
+            checks: last_results(items, runs),
         }
     }
 }
@@ -283,7 +292,7 @@ fn flags(runs: &[Run<'_>]) -> Vec<MaybeKnown<Flag>> {
     raised.map(|(flag, _)| flag.into()).collect()
 }
 
-fn last_results(runs: Vec<Run<'_>>) -> Vec<TestedCheck> {
+fn last_results(items: &[Item], runs: Vec<Run<'_>>) -> Vec<TestedCheck> {
     let mut seen = HashSet::new();
     let mut results = Vec::new();
     for run in runs.into_iter().rev() {
@@ -291,11 +300,13 @@ fn last_results(runs: Vec<Run<'_>>) -> Vec<TestedCheck> {
         let key = (check.work_tree.as_ref()).map_or(check.invocation_hash, |it| it.rerun_hash);
         let is_open = !run.is(Status::Succeeded) && !run.result.is_replaced;
         if (run.vouches() || is_open) && seen.insert((key, run.is(Status::Failed))) {
+            let line = items[run.place].record.as_deref().unwrap_or_default();
             results.push(TestedCheck {
                 recorded_in: TurnName {
                     session_id_hash: run.summary.session_id_hash,
                     turn: run.summary.turn,
                     ended_at: run.summary.ended_at,
+                    record: serde_json::from_str(line).expect("it comes with its verified line"),
                 },
                 check: run.result.check,
             });

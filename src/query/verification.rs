@@ -46,8 +46,11 @@ impl Request {
         } else {
             Format::Ledger
         };
-        let is_pinned =
-            known.key.is_some() || known.anchor_dir.is_some() || !known.checkpoints.is_empty();
+        let witnesses = known.witnesses.clone();
+        let is_pinned = known.key.is_some()
+            || !witnesses.is_empty()
+            || known.anchor_dir.is_some()
+            || !known.checkpoints.is_empty();
         let report = match format {
             Format::Ledger => match Source::open(&file, known, home) {
                 Ok(source) if self.is_quick => Indexed::open(&source, on_bytes).0,
@@ -57,6 +60,13 @@ impl Request {
             _ if is_pinned => Report::of_error(Cause::NothingSigned.in_file(&file)),
             Format::Receipts => verify_receipts(&file),
             Format::Chain => ledger::verify_chain_only(&file),
+        };
+        let has_cosigned = |key: &&_| report.witnessed.iter().any(|it| it.witness_key == **key);
+        let report = match witnesses.iter().find(|key| !has_cosigned(key)) {
+            Some(key) if report.fault.is_none() => {
+                report.with_fault(Cause::NotCosigned(key.name().to_owned()).in_file(&file))
+            }
+            _ => report,
         };
         Verification {
             file,

@@ -6,8 +6,9 @@ use unicode_width::UnicodeWidthStr;
 use super::text::terminal::{BAD, DOUBTFUL, GOOD, Terminal};
 use super::text::turns::fit;
 use super::words;
-use crate::checks::{Category, Status};
+use crate::checks::{Category, Counts, Scope, Status};
 use crate::digest::Digest;
+use crate::identifier::MaybeKnown;
 use crate::query::{CodeStatus, Tested, TestedCheck};
 use crate::text::{Safe, counted};
 use crate::tree::Difference;
@@ -70,7 +71,7 @@ impl Answer {
         }
     }
 
-    fn short_id(&self) -> &str {
+    pub fn short_id(&self) -> &str {
         (self.commit.as_ref()).map_or("work tree", |id| &id[..SHORT_ID_DIGITS])
     }
 
@@ -93,19 +94,31 @@ impl Answer {
 }
 
 fn check(TestedCheck { check, .. }: &TestedCheck) -> String {
-    let is_test = check.category == Category::Test;
-    let mut parts = vec![format!("{}: {}", check.category, check.runner)];
-    parts.extend(is_test.then(|| check.scope.to_string()));
-    match check.counts.filter(|_| is_test) {
-        Some(counts) if check.counts_as() != Status::Inconclusive => {
+    let (runner, status) = (check.runner.as_str(), check.counts_as().into());
+    result(&check.category, runner, &check.scope, &status, check.counts)
+}
+
+/// As in `test: pytest, full, 42 passed, 0 skipped`.
+pub fn result(
+    category: &MaybeKnown<Category>,
+    runner: &str,
+    scope: &MaybeKnown<Scope>,
+    status: &MaybeKnown<Status>,
+    counts: Option<Counts>,
+) -> String {
+    let is_test = *category == Category::Test;
+    let mut parts = vec![format!("{category}: {runner}")];
+    parts.extend(is_test.then(|| scope.to_string()));
+    match counts.filter(|_| is_test) {
+        Some(counts) if *status == Status::Succeeded || *status == Status::Failed => {
             parts.extend((counts.failed > 0).then(|| format!("{} failed", counts.failed)));
             parts.push(format!(
                 "{} passed, {} skipped",
                 counts.passed, counts.skipped
             ));
         }
-        _ if check.counts_as() == Status::Succeeded => {}
-        _ => parts.push(check.counts_as().to_string()),
+        _ if *status == Status::Succeeded => {}
+        _ => parts.push(status.to_string()),
     }
     parts.join(", ")
 }

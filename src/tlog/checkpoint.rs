@@ -23,8 +23,8 @@ pub struct Checkpoint {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SignedCheckpoint {
     claim: Checkpoint,
-    text: String,
-    signatures: Vec<SignatureLine>,
+    pub(super) text: String,
+    pub(super) signatures: Vec<SignatureLine>,
 }
 
 impl SignedCheckpoint {
@@ -49,7 +49,8 @@ impl SignedCheckpoint {
     }
 
     pub fn verify(&self, key: &Verifier) -> Result<&Checkpoint, FormatError> {
-        key.verify(&self.text, &self.signatures)?;
+        (key.signatures_in(&self.signatures)?)
+            .try_for_each(|it| key.check(self.text.as_bytes(), it))?;
         if self.claim.origin != key.name() {
             return Err(FormatError::NotSigned(key.to_string()));
         }

@@ -1,12 +1,16 @@
-//! Transparency-log formats: the RFC 6962 tree, and C2SP's signed notes, checkpoints and proofs.
+//! Transparency-log formats: the RFC 6962 tree, and C2SP's signed notes, checkpoints,
+//! cosignatures and proofs.
 
 mod checkpoint;
+mod consistency;
+mod cosignature;
 mod note;
 mod proof;
 mod tree;
 
 pub use checkpoint::{Checkpoint, SignedCheckpoint};
-pub use note::{Signer, Verifier};
+pub use consistency::{check_consistency, prove_consistency};
+pub use note::{Signer, Verifier, WitnessKey};
 pub use proof::Proof;
 pub use tree::{Frontier, Hash, StoredTree, check_inclusion, leaf_hash, prove_inclusion};
 
@@ -14,6 +18,8 @@ pub use tree::{Frontier, Hash, StoredTree, check_inclusion, leaf_hash, prove_inc
 pub enum FormatError {
     #[error("not a verifier key (name+id+key, as `dsh-receipts key` prints it): {0}")]
     MalformedKey(&'static str),
+    #[error("not a witness's key (name+id+key, as its operator gives it): {0}")]
+    MalformedWitnessKey(&'static str),
     #[error("not a signed checkpoint: {0}")]
     MalformedCheckpoint(&'static str),
     #[error("not a tlog-proof: {0}")]
@@ -26,6 +32,10 @@ pub enum FormatError {
     BadSignature,
     #[error("the record is not in the tree that the checkpoint signs")]
     NotIncluded,
+    #[error("the tree does not begin with the older one")]
+    NotConsistent,
+    #[error("its cosignature has no real time")]
+    BadTime,
 }
 
 /// The lines of a text without what editors add: a BOM, carriage returns and outer white space.

@@ -19,7 +19,7 @@ pub fn leaf_hash(leaf: &[u8]) -> Hash {
     hasher.finalize().into()
 }
 
-fn node_hash(left: &Hash, right: &Hash) -> Hash {
+pub(super) fn node_hash(left: &Hash, right: &Hash) -> Hash {
     let hasher = Sha256::new().chain_update([1]).chain_update(left);
     hasher.chain_update(right).finalize().into()
 }
@@ -84,7 +84,7 @@ impl Frontier {
 }
 
 /// Where a tree of several leaves splits: after the largest power of two that leaves some over.
-fn middle(tree: &Range<u64>) -> u64 {
+pub(super) fn middle(tree: &Range<u64>) -> u64 {
     tree.start + (1 << (tree.end - tree.start - 1).ilog2())
 }
 
@@ -115,7 +115,7 @@ pub trait StoredTree {
     fn leaf(&mut self, index: u64) -> Result<Hash, Self::Error>;
 }
 
-fn root_of<T: StoredTree>(tree: &mut T, leaves: Range<u64>) -> Result<Hash, T::Error> {
+pub(super) fn root_of<T: StoredTree>(tree: &mut T, leaves: Range<u64>) -> Result<Hash, T::Error> {
     if let Some(root) = tree.subtree(&leaves) {
         return Ok(root);
     } else if leaves.end - leaves.start == 1 {

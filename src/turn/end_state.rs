@@ -19,6 +19,8 @@ pub struct EndState {
     /// How the last turn ended.
     pub outcome: Identifier,
     pub edits: u64,
+    /// The sum of those of its turns' work trees. A script's changes are here, and not in `edits`.
+    pub edited_files: u64,
     /// Each invocation's last result, and its last failure too if no success has replaced that.
     pub checks: Vec<LastResult>,
     /// Subagents that were still running when the last turn ended.
@@ -87,12 +89,14 @@ impl EndState {
             check,
             replaced,
         };
+        let trees = turns.iter().flat_map(|turn| &turn.work_trees);
         Some(Self {
             session_id_hash: last.session_id_hash,
             last_turn: last.turn,
             ended_at: last.ended_at,
             outcome: last.outcome.clone(),
             edits,
+            edited_files: trees.fold(0, |sum, tree| tree.edited_files.saturating_add(sum)),
             checks: results.map(result).collect(),
             open_subagents: last.open_subagents,
             flags,

@@ -9,6 +9,7 @@ use gix::ObjectId;
 use gix::bstr::ByteSlice;
 use gix::objs::tree::EntryKind;
 use gix::revision::plumbing::Spec;
+use sha2::{Digest as _, Sha256};
 
 use super::{Error, Limits, place, repository};
 use crate::tree::{Entry, File, Folder, Mode, Node, Stamp, TreePath, below};
@@ -20,6 +21,8 @@ const MAX_RANGE: usize = 10_000;
 pub struct Commit {
     pub id: ObjectId,
     pub subject: String,
+    /// Of what `git cat-file commit` prints.
+    pub sha256: [u8; 32],
 }
 
 type Known = HashMap<(ObjectId, TreePath), Arc<Folder>>;
@@ -52,6 +55,7 @@ impl<'a> Commits<'a> {
             let commit = object.peel_to_commit().map_err(Error::git)?;
             Ok::<_, Error>(Commit {
                 id: commit.id,
+                sha256: Sha256::digest(&commit.data).into(),
                 subject: commit.message().map_err(Error::git)?.summary().to_string(),
             })
         };

@@ -1,9 +1,13 @@
 //! Cloudflare's `signed_note` and `tlog_tiles` check what the CLI prints.
 
 use base64::prelude::*;
+use dsh_receipts::internal::ledger::record::now_ms;
+use dsh_receipts::internal::ledger::{Durability, Indexed, Source, prune};
+use dsh_receipts::internal::tlog::{Frontier, leaf_hash};
 use signed_note::{Note, StandardVerifier, VerifierList};
-use tlog_tiles::{Checkpoint, Hash, check_record, record_hash};
+use tlog_tiles::{Checkpoint, Hash, check_record, check_tree, record_hash};
 
+use crate::indexes::settle;
 use crate::lab::*;
 
 fn open_checkpoint(text: &str, key: &str) -> Option<Checkpoint> {
@@ -57,8 +61,55 @@ fn the_proof_of_every_record_is_accepted_before_and_after_a_prune() {
         }
     };
     check_all();
-    let pruning =
-        dsh_receipts::internal::ledger::prune(lab.options(NO_ROTATION), i64::MAX, |_| {}).unwrap();
+    let pruning = prune(lab.options(NO_ROTATION), i64::MAX, |_| {}).unwrap();
     assert!(pruning.records > 10);
     check_all();
+}
+
+#[test]
+fn consistency_with_any_older_size_is_accepted_across_prunes() {
+    const SEGMENT_BYTES: u64 = 400_000;
+    let lab = Lab::with_events(4500, SEGMENT_BYTES);
+    let (mut tree, mut roots) = (Frontier::default(), Vec::new());
+    let mut before = 0;
+    for round in 0..3 {
+        let pruned = prune(lab.options(NO_ROTATION), before, |_| {}).unwrap();
+        assert_eq!(pruned.records > 0, round > 0);
+        before = if round == 0 { now_ms() + 1 } else { i64::MAX };
+        settle();
+        (lab.writer(SEGMENT_BYTES)
+            .append(&events(30_000..31_000), Durability::Signed))
+        .unwrap();
+        let firsts = lab.layout.segments().unwrap();
+        let files = lab.segment_paths().into_iter().chain([lab.active().into()]);
+        for line in files
+            .flat_map(|it| lines(&it))
+            .skip((tree.size() - firsts[0]) as usize)
+        {
+            tree.push(leaf_hash(line.as_bytes()));
+            roots.push(Hash(tree.root()));
+        }
+
+        let source = Source::open(lab.active(), Default::default(), &lab.home).unwrap();
+        let (_, ledger) = Indexed::sound(&source, |_| {}).unwrap();
+        let size = tree.size();
+        let edges = (firsts.into_iter().chain([0, 256, 1000, 4096, size]))
+            .flat_map(|it| it.max(1) - 1..it + 2);
+        for old in edges.filter(|it| (1..=size).contains(it)) {
+            let proof = ledger
+                .prove_consistency(old)
+                .unwrap()
+                .into_iter()
+                .map(Hash)
+                .collect();
+            check_tree(
+                &proof,
+                size,
+                Hash(tree.root()),
+                old,
+                roots[old as usize - 1],
+            )
+            .unwrap();
+        }
+    }
 }

@@ -4,11 +4,11 @@ mod commands;
 #[cfg(target_os = "linux")]
 mod faults;
 mod feed;
-mod inclusion;
 mod indexes;
 mod interop;
 mod lab;
 mod portability;
+mod proofs;
 mod recording;
 mod recovery;
 mod sharing;

@@ -36,6 +36,11 @@ fn main() -> ExitCode {
             "vectors/rfc6962-inclusion.jsonl",
             vectors::rfc_6962_inclusion_proofs,
         ),
+        with_file(
+            "rfc_6962_consistency_proofs",
+            "vectors/rfc6962-consistency.jsonl",
+            vectors::rfc_6962_consistency_proofs,
+        ),
         #[cfg(unix)]
         with_shell(
             "verdicts_agree_with_real_bash",

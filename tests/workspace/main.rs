@@ -1,6 +1,7 @@
 //! Reading work trees: real git, real bash and the real clock, with the host's events played by us.
 #![cfg(unix)]
 
+mod attest;
 mod code;
 mod property;
 mod rig;

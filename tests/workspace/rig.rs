@@ -14,7 +14,7 @@ use tempfile::TempDir;
 
 use crate::started::{Warnings, start, until};
 
-const CLI: &str = env!("CARGO_BIN_EXE_dsh-receipts");
+pub const CLI: &str = env!("CARGO_BIN_EXE_dsh-receipts");
 /// Longer than the clock of a file system lags.
 pub const PAUSE: Duration = Duration::from_millis(30);
 

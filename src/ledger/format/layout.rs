@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::digest::Digest;
 use crate::disk;
 use crate::ledger::record::LogId;
+use crate::tlog::WitnessKey;
 
 /// All of a ledger's files stand beside its active file and are named after it.
 #[derive(Clone, Debug)]
@@ -52,6 +53,18 @@ impl Layout {
         disk::with_suffix(&self.active, ".anchor-lock")
     }
 
+    pub(crate) fn witness_lock(&self) -> PathBuf {
+        disk::with_suffix(&self.active, ".witness-lock")
+    }
+
+    /// The last checkpoint that this witness has cosigned.
+    pub fn cosigned(&self, witness: &WitnessKey) -> PathBuf {
+        disk::with_suffix(
+            &self.active,
+            &format!(".{}.cosigned", hex::encode(witness.id())),
+        )
+    }
+
     fn stem(&self) -> &str {
         self.name.strip_suffix(".jsonl").unwrap_or(&self.name)
     }
@@ -87,7 +100,7 @@ impl Layout {
         Ok(firsts)
     }
 
-    /// Every file of the chain that exists: segments, active file, checkpoint and leaves.
+    /// Every file of the chain that exists: segments, active file, checkpoints and leaves.
     pub fn chain_files(&self) -> disk::Result<Vec<PathBuf>> {
         let segments = self.segments()?.into_iter();
         let mut files: Vec<_> = segments.map(|first| self.segment(first)).collect();
@@ -96,6 +109,14 @@ impl Layout {
                 files.push(path);
             }
         }
+        let is_cosigned = |name: &String| {
+            let rest = name.strip_prefix(&self.name);
+            rest.is_some_and(|it| {
+                it.len() == ".01234567.cosigned".len() && it.ends_with(".cosigned")
+            })
+        };
+        let names = disk::list(self.folder())?.into_iter().filter(is_cosigned);
+        files.extend(names.map(|name| self.active.with_file_name(name)));
         Ok(files)
     }
 

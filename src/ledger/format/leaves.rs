@@ -1,6 +1,7 @@
 //! The leaf hashes of pruned records: 32 bytes each, in order, with nothing between them.
 
 use std::io::{BufReader, Read};
+use std::ops::Range;
 
 use crate::disk::{self, During};
 use crate::ledger::{Cause, Error, Layout};
@@ -29,6 +30,17 @@ pub(crate) fn for_each(
         reader.read_exact(&mut leaf).during("read", &path)?;
         take(leaf)
     })
+}
+
+/// Those of these sequences, which must all have been pruned.
+pub(crate) fn read(layout: &Layout, sequences: Range<u64>) -> Result<Vec<Hash>, Error> {
+    let (path, count) = (layout.leaves(), sequences.end - sequences.start);
+    let (offset, length) = (sequences.start * LEAF_BYTES, count * LEAF_BYTES);
+    let bytes = disk::read_at(&disk::open(&path)?, &path, offset, length)?;
+    if bytes.len() as u64 != length {
+        return Err(Cause::WrongLeaves.in_file(&path));
+    }
+    Ok(bytes.as_chunks().0.to_vec())
 }
 
 /// Stores the leaves from sequence `first` on, durably.

@@ -22,11 +22,13 @@ use crate::digest::{Digest, Secret};
 use crate::disk;
 use crate::ledger::format::chain::Link;
 use crate::ledger::format::lines::{as_text, contents};
+use crate::ledger::record::LogId;
 use crate::ledger::verify::reader::{attempt, verify};
+use crate::ledger::verify::trust;
 use crate::ledger::verify::walk::Walk;
 use crate::ledger::verify::walker::Walked;
 use crate::ledger::{Cause, Error, Line, Report, Source};
-use crate::tlog::{self, Hash, SignedCheckpoint};
+use crate::tlog::{self, Hash, SignedCheckpoint, Signer};
 use crate::turn::TurnSummary;
 use build::Builder;
 use file::IndexFile;
@@ -75,6 +77,16 @@ impl<'a> Indexed<'a> {
 
     pub fn checkpoint(&self) -> &SignedCheckpoint {
         &self.checkpoint
+    }
+
+    /// The key that signed the checkpoint, if its secret is at hand.
+    pub fn signer(&self) -> Option<Signer> {
+        let (secret, _) = self.source.trust.secret.as_ref()?;
+        let signer = trust::signer(
+            secret,
+            &LogId::from_origin(&self.checkpoint.claim().origin)?,
+        );
+        (self.checkpoint.verify(signer.verifier()).is_ok()).then_some(signer)
     }
 
     /// A file is named by its place among these.

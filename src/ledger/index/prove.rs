@@ -1,15 +1,17 @@
-//! Proves to someone without the ledger that one record is in it.
+//! Proves to someone without the ledger that one record is in it, or that it has only grown.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 use std::ops::Range;
 
 use super::content::BLOCK_RECORDS;
 use super::{Indexed, MarkKind};
 use crate::digest::Digest;
+use crate::ledger::format::leaves;
 use crate::ledger::{Cause, Error};
 use crate::tlog::{self, Hash, Proof, StoredTree};
+
+/// How many leaves of pruned records are read at a time. Few of their subtrees are stored.
+const PRUNED_BLOCK: u64 = 4096;
 
 impl Indexed<'_> {
     /// The sequence of the last summary of this turn.
@@ -32,10 +34,7 @@ impl Indexed<'_> {
         if sequence >= tree.size {
             return Err(Cause::NotSignedYet(sequence).in_file(active));
         }
-        let mut hashes = Hashes {
-            ledger: self,
-            leaves: HashMap::new(),
-        };
+        let mut hashes = Hashes::of(self);
         let (leaf, mut record) = (hashes.leaf(sequence)?, Vec::new());
         self.read_block(block, |line, own| {
             if *own == leaf {
@@ -51,6 +50,19 @@ impl Indexed<'_> {
             path,
             checkpoint: self.checkpoint.clone(),
         }))
+    }
+
+    /// The proof that the latest checkpoint begins with the first `old` records, which it must cover.
+    pub fn prove_consistency(&self, old: u64) -> Result<Vec<Hash>, Error> {
+        let tree = self.checkpoint.claim();
+        if old == 0 {
+            return Ok(Vec::new());
+        }
+        let (old_root, proof) = tlog::prove_consistency(&mut Hashes::of(self), old, tree.size)?;
+        // A wrong proof would be taken for a rewritten ledger.
+        tlog::check_consistency((old, &old_root), (tree.size, &tree.root), &proof)
+            .map_err(|_| Cause::ChangedWhileRead.in_file(self.source.layout.active()))?;
+        Ok(proof)
     }
 
     /// The oldest file stands for the pruned records too.
@@ -84,8 +96,33 @@ struct Block {
 /// The stored roots, and below them the leaves of the few blocks that a proof needs.
 struct Hashes<'a> {
     ledger: &'a Indexed<'a>,
-    /// By the first sequence of their block.
-    leaves: HashMap<u64, Vec<Hash>>,
+    /// Those of the block that was read last, and the sequence of the first.
+    leaves: (u64, Vec<Hash>),
+}
+
+impl<'a> Hashes<'a> {
+    fn of(ledger: &'a Indexed<'a>) -> Self {
+        let leaves = Default::default();
+        Self { ledger, leaves }
+    }
+
+    fn block_around(&self, sequence: u64) -> Result<(u64, Vec<Hash>), Error> {
+        let (ledger, layout) = (self.ledger, &self.ledger.source.layout);
+        if let Some(block) = ledger.block_of(sequence) {
+            let mut leaves = Vec::new();
+            ledger.read_block(block, |_, leaf| leaves.push(*leaf))?;
+            return Ok((block.first, leaves));
+        }
+        let pruned = ledger.indexes.first().map_or(0, |it| it.shortcut.first);
+        if sequence >= pruned {
+            return Err(Cause::ChangedWhileRead.in_file(layout.active()));
+        }
+        let first = sequence - sequence % PRUNED_BLOCK;
+        Ok((
+            first,
+            leaves::read(layout, first..pruned.min(first + PRUNED_BLOCK))?,
+        ))
+    }
 }
 
 impl StoredTree for Hashes<'_> {
@@ -99,17 +136,11 @@ impl StoredTree for Hashes<'_> {
     }
 
     fn leaf(&mut self, sequence: u64) -> Result<Hash, Error> {
-        let ledger = self.ledger;
-        let gone = || Cause::ChangedWhileRead.in_file(ledger.source.layout.active());
-        let block = ledger.block_of(sequence).ok_or_else(gone)?;
-        let leaves = match self.leaves.entry(block.first) {
-            Entry::Occupied(read) => read.into_mut(),
-            Entry::Vacant(unread) => {
-                let mut leaves = Vec::new();
-                ledger.read_block(block, |_, leaf| leaves.push(*leaf))?;
-                unread.insert(leaves)
-            }
-        };
-        Ok(leaves[(sequence - block.first) as usize])
+        let (first, leaves) = &self.leaves;
+        if !(*first..first + leaves.len() as u64).contains(&sequence) {
+            self.leaves = self.block_around(sequence)?;
+        }
+        let (first, leaves) = &self.leaves;
+        Ok(leaves[(sequence - first) as usize])
     }
 }

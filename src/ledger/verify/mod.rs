@@ -1,6 +1,7 @@
 //! Reads a ledger and holds it against its checkpoints.
 
 pub mod anchor;
+pub(super) mod cosigned;
 pub(super) mod foreign;
 pub(super) mod position;
 pub(super) mod reader;

@@ -8,7 +8,7 @@ use super::trust::{Trust, TrustedKey};
 use super::walker::Walked;
 use crate::identifier::MaybeKnown;
 use crate::ledger::record::{FileDigest, GapReason, LogId};
-use crate::ledger::{Error, Fault, Line, Record};
+use crate::ledger::{Error, Fault, Line, Record, Witnessed};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
@@ -36,6 +36,8 @@ pub struct Report {
     pub trusted_key: Option<TrustedKey>,
     /// How many records the ledger's own checkpoint covers, pruned ones included.
     pub checkpoint_size: Option<u64>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub witnessed: Vec<Witnessed>,
     /// How many of the last records no checkpoint covers.
     pub unsigned: u64,
     /// How many of the first records were pruned.
@@ -118,7 +120,7 @@ impl Report {
         }
     }
 
-    pub(crate) fn with_fault(self, error: Error) -> Self {
+    pub fn with_fault(self, error: Error) -> Self {
         let fault = Fault::from(error);
         Self {
             status: if fault.cause.is_damage() {
@@ -145,10 +147,11 @@ impl Report {
             status,
             log_id: Some(identity.log_id.clone()),
             trusted_key: Some(TrustedKey {
-                key: identity.key.to_string(),
+                key: identity.key.clone(),
                 source: position.key_source,
             }),
             checkpoint_size: Some(position.checkpoint.claim().size),
+            witnessed: trust.witnessed(&identity.log_id),
             torn_tail: debris.is_some(),
             restarted_from: identity.restarted_from.clone(),
             ..self

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use crate::disk;
 use crate::dsh::home::Home;
-use crate::ledger::{Cause, Error, Layout, Trust, anchor, read_checkpoint, secret};
-use crate::tlog::Verifier;
+use crate::ledger::{Cause, Cosigned, Error, Layout, Trust, anchor, read_checkpoint, secret};
+use crate::tlog::{Verifier, WitnessKey};
 
 #[derive(Clone)]
 pub struct Source {
@@ -21,6 +21,8 @@ pub struct Known {
     pub key: Option<Verifier>,
     pub checkpoints: Vec<PathBuf>,
     pub anchor_dir: Option<PathBuf>,
+    /// What each has cosigned is looked for beside the ledger, and among `checkpoints`.
+    pub witnesses: Vec<WitnessKey>,
     /// Every byte is to be read, whatever the index files say.
     pub doubts_indexes: bool,
 }
@@ -39,14 +41,22 @@ impl Source {
             None => Vec::new(),
         };
         let checkpoints = (known.checkpoints.iter())
-            .map(|file| read_checkpoint(file).map_err(in_given_file))
-            .collect::<Result<_, _>>()?;
+            .map(|file| read_checkpoint(file).map_err(|it| it.wrapped_in(Cause::BadGivenFile)))
+            .collect::<Result<Vec<_>, _>>()?;
+        let mut cosigned = Vec::new();
+        for witness in &known.witnesses {
+            cosigned.extend(Cosigned::read(&layout, witness)?);
+            for given in checkpoints.iter().filter(|it| it.note.names(witness)) {
+                cosigned.push(Cosigned::saved(given, witness)?);
+            }
+        }
         let trust = Trust {
             key: known.key,
             secret: secret.map(|secret| (secret, secret_path)),
             secret_is_a_guess: known.secret.is_none() && ledger != home.ledger(),
             checkpoints,
             anchors,
+            cosigned,
             doubts_indexes: known.doubts_indexes,
         };
         Ok(Self { layout, trust })
@@ -64,11 +74,4 @@ fn anchors(folder: &Path, layout: &Layout) -> Result<Vec<anchor::Anchor>, Error>
         false => Cause::NoAnchorFolder,
     };
     Err(cause.in_file(folder))
-}
-
-fn in_given_file(error: Error) -> Error {
-    match error {
-        Error::Fault(fault) => Cause::BadGivenFile(Box::new(fault.cause)).in_file(&fault.file),
-        disk => disk,
-    }
 }

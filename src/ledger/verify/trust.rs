@@ -9,7 +9,7 @@ use crate::ledger::anchor::Anchor;
 use crate::ledger::format::chain::Identity;
 use crate::ledger::format::snapshot::KeptCheckpoint;
 use crate::ledger::record::LogId;
-use crate::ledger::{Cause, Error};
+use crate::ledger::{Cause, Cosigned, Error, Witnessed};
 use crate::tlog::{Hash, Signer, Verifier};
 
 /// What the one who checks a ledger knows from elsewhere.
@@ -22,6 +22,7 @@ pub struct Trust {
     pub secret_is_a_guess: bool,
     pub checkpoints: Vec<KeptCheckpoint>,
     pub anchors: Vec<Anchor>,
+    pub cosigned: Vec<Cosigned>,
     /// The reader doubts whoever has the secret, and they could forge an index.
     pub doubts_indexes: bool,
 }
@@ -37,7 +38,7 @@ pub enum KeySource {
 
 #[derive(Clone, Debug, Serialize)]
 pub struct TrustedKey {
-    pub key: String,
+    pub key: Verifier,
     pub source: KeySource,
 }
 
@@ -117,10 +118,29 @@ impl Trust {
         }
     }
 
+    fn kept(&self) -> impl Iterator<Item = &KeptCheckpoint> {
+        (self.checkpoints.iter()).chain(self.cosigned.iter().map(|it| &it.kept))
+    }
+
+    /// The most that each witness vouches for, once the chain is seen to agree with its pins.
+    pub(crate) fn witnessed(&self, log_id: &LogId) -> Vec<Witnessed> {
+        let by_witness = self
+            .cosigned
+            .chunk_by(|one, other| one.witness == other.witness);
+        let most = |all: &[Cosigned]| {
+            let own = all
+                .iter()
+                .filter(|it| it.kept.log_id().as_ref() == Some(log_id));
+            own.map(Cosigned::witnessed)
+                .max_by_key(|it| (it.size, it.cosigned_at))
+        };
+        by_witness.filter_map(most).collect()
+    }
+
     /// Every checkpoint from elsewhere, but for those of chains that a repair replaced.
     pub(crate) fn pins(&self, identity: &Identity) -> Result<Vec<Pin>, Error> {
         let mut pins = Vec::new();
-        for kept in &self.checkpoints {
+        for kept in self.kept() {
             if !replaced(identity, kept.log_id()) {
                 pins.push(Pin::from_checkpoint(kept, identity)?);
             }
@@ -142,7 +162,7 @@ impl Trust {
     /// The smallest size among the checkpoints of this chain.
     pub(crate) fn oldest(&self, log_id: Option<&LogId>) -> Option<u64> {
         let anchors = self.anchors.iter().filter_map(|one| one.checkpoint().ok());
-        (self.checkpoints.iter().chain(anchors))
+        (self.kept().chain(anchors))
             .filter(|kept| kept.log_id().as_ref() == log_id)
             .map(KeptCheckpoint::size)
             .min()
@@ -150,7 +170,7 @@ impl Trust {
 
     /// A file that says that there must be a ledger.
     pub(crate) fn sign_of_ledger(&self) -> Option<String> {
-        let checkpoints = self.checkpoints.iter().map(|kept| &kept.file);
+        let checkpoints = self.kept().map(|kept| &kept.file);
         let mut files = checkpoints.chain(self.anchors.iter().map(|anchor| &anchor.file));
         files.next().map(|file| file.display().to_string())
     }

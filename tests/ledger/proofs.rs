@@ -1,10 +1,11 @@
-//! Inclusion proofs, in trees small enough to try them all.
+//! Inclusion and consistency proofs, in trees small enough to try them all.
 
 use std::collections::HashMap;
 use std::ops::Range;
 
 use dsh_receipts::internal::tlog::{
-    Frontier, Hash, StoredTree, check_inclusion, leaf_hash, prove_inclusion,
+    Frontier, Hash, StoredTree, check_consistency, check_inclusion, leaf_hash, prove_consistency,
+    prove_inclusion,
 };
 
 /// It stores the roots of subtrees with at least `block` leaves.
@@ -71,12 +72,40 @@ fn every_proof_in_every_small_tree_holds_until_any_part_is_changed() {
 }
 
 #[test]
+fn every_small_tree_is_proved_to_begin_with_each_older_one_and_with_no_other() {
+    let (mut tree, mut roots) = (Tree::new(4), Vec::new());
+    for size in 1..=33 {
+        tree.grow();
+        let root = tree.frontier.root();
+        roots.push(root);
+        for (old, old_root) in (1..).zip(&roots) {
+            let (computed, proof) = prove_consistency(&mut tree, old, size).unwrap();
+            assert_eq!(computed, *old_root);
+            let holds = |old_root, proof: &[Hash]| {
+                check_consistency((old, old_root), (size, &root), proof).is_ok()
+            };
+            assert!(holds(old_root, &proof));
+            assert!(!holds(&[7; 32], &proof));
+            assert!(!holds(old_root, &[&proof[..], &[root]].concat()));
+            for element in 0..proof.len() {
+                let mut changed = proof.clone();
+                changed[element][0] ^= 1;
+                assert!(!holds(old_root, &changed) && !holds(old_root, &proof[..element]));
+            }
+        }
+    }
+}
+
+#[test]
 fn a_proof_needs_the_leaves_of_two_blocks_at_most() {
     let mut tree = Tree::new(16);
     (0..5007).for_each(|_| tree.grow());
     for index in (0..5007).step_by(37) {
         tree.leaves_read = 0;
         prove_inclusion(&mut tree, index, 5007).unwrap();
+        assert!(tree.leaves_read < 32, "{index}: {}", tree.leaves_read);
+        tree.leaves_read = 0;
+        prove_consistency(&mut tree, index + 1, 5007).unwrap();
         assert!(tree.leaves_read < 32, "{index}: {}", tree.leaves_read);
     }
 }

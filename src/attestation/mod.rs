@@ -1,0 +1,192 @@
+//! A signed statement that a commit has passed its checks, for someone who has no ledger.
+
+mod statement;
+
+use std::collections::BTreeMap;
+
+pub use statement::{Attested, Run};
+
+use crate::checks::{Category, Scope};
+use crate::dsse::Envelope;
+use crate::identifier::MaybeKnown;
+use crate::query::{Demand, Tested, TestedCheck};
+use crate::receipt_v1::Claim;
+use crate::tlog::{SignedCheckpoint, Signer, Verifier};
+use crate::turn::Flag;
+use crate::workspace::Commit;
+use statement::{Descriptor, DigestSet, Header, Predicate, Statement, TestResult};
+
+const PAYLOAD_TYPE: &str = "application/vnd.in-toto+json";
+const STATEMENT_TYPE: &str = "https://in-toto.io/Statement/v1";
+const PREDICATE_TYPE: &str = "https://in-toto.io/attestation/test-result/v0.1";
+
+/// Why an attestation is not accepted.
+#[derive(Debug, thiserror::Error)]
+pub enum Refusal {
+    #[error("it is not signed by the key {0}, or it was changed")]
+    NotSigned(String),
+    #[error("it comes from another chain, {0}; a repair gives a ledger a new key")]
+    OtherChain(String),
+    #[error("it is for the commit {0}")]
+    OtherCommit(String),
+    #[error("it says that the checks failed")]
+    Failed,
+    #[error("it does not say that {0} passed; --require names what must have")]
+    NotPassed(Category),
+    #[error("only a targeted {0} run passed")]
+    Targeted(Category),
+    #[error("it has the flag {0}")]
+    Flagged(Flag),
+    #[error("this version of dsh-receipts does not know {0}; upgrade it")]
+    UnknownWord(String),
+    /// The only one that is no finding.
+    #[error("what is signed is no statement that this version reads: {0}")]
+    Unreadable(String),
+}
+
+/// `tested` has passed, and `passed` has every category of which that is true. `checkpoint` covers
+/// its records.
+pub fn attest(
+    commit: &Commit,
+    tested: &Tested,
+    passed: BTreeMap<Category, Scope>,
+    checkpoint: &SignedCheckpoint,
+    signer: &Signer,
+) -> Envelope {
+    let subject = Descriptor {
+        name: "commit".into(),
+        digest: DigestSet {
+            git_commit: Some(commit.id.to_string()),
+            sha256: hex::encode(commit.sha256),
+        },
+        annotations: None,
+    };
+    let predicate = Predicate {
+        result: match tested.flags.is_empty() {
+            true => TestResult::Passed,
+            false => TestResult::Warned,
+        },
+        configuration: tested.checks.iter().map(descriptor).collect(),
+        dsh_receipts: Attested {
+            claim: Claim::ExecutionTraceOnly,
+            passed: (passed.into_iter().map(|(key, it)| (key.into(), it.into()))).collect(),
+            flags: tested.flags.clone(),
+            checkpoint: checkpoint.to_string(),
+        },
+    };
+    let statement = Statement {
+        header: Header {
+            r#type: STATEMENT_TYPE.into(),
+            predicate_type: PREDICATE_TYPE.into(),
+        },
+        subject: [subject],
+        predicate,
+    };
+    let payload = serde_json::to_vec(&statement).expect("a statement has string keys");
+    Envelope::sign(PAYLOAD_TYPE, payload, signer)
+}
+
+fn descriptor(TestedCheck { recorded_in, check }: &TestedCheck) -> Descriptor<Run> {
+    Descriptor {
+        name: check.runner.to_string(),
+        digest: DigestSet {
+            git_commit: None,
+            sha256: hex::encode(recorded_in.record.hash.bytes()),
+        },
+        annotations: Some(Run {
+            category: check.category.clone(),
+            scope: check.scope.clone(),
+            status: check.counts_as().into(),
+            counts: check.counts,
+            sequence: recorded_in.record.sequence,
+            ended_at: recorded_in.ended_at,
+        }),
+    }
+}
+
+/// What a reviewer asks of an attestation.
+pub struct Policy {
+    pub key: Verifier,
+    /// A full id in lower case.
+    pub commit: String,
+    pub demand: Demand,
+    pub fail_on: Vec<Flag>,
+}
+
+/// An attestation that meets a policy.
+pub struct Accepted {
+    /// As it was signed, with any field that this version does not know.
+    pub statement: serde_json::Value,
+    pub attested: Attested,
+    /// Each with its runner.
+    pub runs: Vec<(String, Run)>,
+}
+
+impl Policy {
+    pub fn check(&self, envelope: &Envelope) -> Result<Accepted, Refusal> {
+        let not_signed = || Refusal::NotSigned(self.key.to_string());
+        let (payload_type, payload) = envelope.open(&self.key).ok_or_else(not_signed)?;
+        let header: Header = parse(payload)?;
+        let types = [
+            (payload_type, PAYLOAD_TYPE),
+            (&header.r#type, STATEMENT_TYPE),
+            (&header.predicate_type, PREDICATE_TYPE),
+        ];
+        if let Some((other, _)) = types.iter().find(|(found, ours)| found != ours) {
+            return Err(Refusal::Unreadable(format!("its type is {other}")));
+        }
+        let Statement {
+            subject: [subject],
+            predicate,
+            ..
+        } = parse(payload)?;
+        let attested = predicate.dsh_receipts;
+
+        // A repair keeps the Ed25519 key and drops the failures, so the key's name has to match too.
+        let checkpoint: SignedCheckpoint = attested.checkpoint.parse().map_err(unreadable)?;
+        if checkpoint.verify(&self.key).is_err() {
+            return Err(Refusal::OtherChain(checkpoint.claim().origin.clone()));
+        }
+        let commit = subject.digest.git_commit.unwrap_or(subject.digest.sha256);
+        if commit != self.commit {
+            return Err(Refusal::OtherCommit(commit));
+        } else if predicate.result == TestResult::Failed {
+            return Err(Refusal::Failed);
+        }
+        self.check_results(&attested)?;
+        let runs = predicate.configuration.into_iter();
+        Ok(Accepted {
+            statement: parse(payload)?,
+            attested,
+            runs: (runs.filter_map(|it| Some((it.name, it.annotations?)))).collect(),
+        })
+    }
+
+    fn check_results(&self, Attested { passed, flags, .. }: &Attested) -> Result<(), Refusal> {
+        for &category in &self.demand.require {
+            match passed.get(&category.into()) {
+                None => return Err(Refusal::NotPassed(category)),
+                Some(MaybeKnown::Unknown(word)) => {
+                    return Err(Refusal::UnknownWord(word.to_string()));
+                }
+                Some(scope) if self.demand.is_full && *scope != Scope::Full => {
+                    return Err(Refusal::Targeted(category));
+                }
+                Some(_) => {}
+            }
+        }
+        flags.iter().try_for_each(|flag| match flag.known() {
+            None => Err(Refusal::UnknownWord(flag.to_string())),
+            Some(flag) if self.fail_on.contains(&flag) => Err(Refusal::Flagged(flag)),
+            Some(_) => Ok(()),
+        })
+    }
+}
+
+fn parse<T: serde::de::DeserializeOwned>(payload: &[u8]) -> Result<T, Refusal> {
+    serde_json::from_slice(payload).map_err(unreadable)
+}
+
+fn unreadable(cause: impl ToString) -> Refusal {
+    Refusal::Unreadable(cause.to_string())
+}

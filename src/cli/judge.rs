@@ -1,0 +1,195 @@
+//! What `tested` and `attest` share: their options, and holding a repository against the ledger.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::places::{Pins, Places, full_path};
+use super::{Exit, Failure, Outcome, log, values};
+use crate::checks::{Category, Scope};
+use crate::digest::{Digester, Hashing};
+use crate::query::{CodeStatus, Demand, Recorded, Tested, Wanted};
+use crate::render::tested::Answer;
+use crate::render::text::terminal;
+use crate::tree::{Folder, differences};
+use crate::workspace::{self, Commit, Commits, Limits, Reader};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// A folder of the repository
+    #[arg(long, value_name = "DIR", default_value = ".", value_parser = full_path())]
+    project: PathBuf,
+    #[command(flatten)]
+    demand: DemandArgs,
+    #[command(flatten)]
+    pins: Pins,
+}
+
+#[derive(clap::Args)]
+pub struct DemandArgs {
+    /// What must have passed: test, typecheck, lint, build, check
+    #[arg(long, value_name = "CATEGORY", default_value = "test", value_delimiter = ',', value_parser = values::one_of::<Category>)]
+    require: Vec<Category>,
+    /// Accept only a run of the whole suite
+    #[arg(long)]
+    full: bool,
+}
+
+impl From<DemandArgs> for Demand {
+    fn from(args: DemandArgs) -> Self {
+        Self {
+            require: args.require,
+            is_full: args.full,
+        }
+    }
+}
+
+pub struct Judge<'a> {
+    pub recorded: Recorded<'a>,
+    root: &'a Path,
+    commits: Commits<'a>,
+    /// One ledger may have records of both hashings.
+    digesters: [Digester; 2],
+    /// This one has only plain ones.
+    is_plain: bool,
+    demand: Demand,
+}
+
+impl Judge<'_> {
+    /// Reads the repository and the ledger for `work`, which also gets the commits that `revision`
+    /// names, tip first.
+    pub fn with(
+        options: Options,
+        revision: Option<&str>,
+        places: &Places,
+        work: impl FnOnce(&mut Judge<'_>, Vec<Commit>) -> Outcome,
+    ) -> Outcome {
+        let root = &find_root(&options.project)?;
+        let commits = Commits::open(root).map_err(|it| unreadable("the repository", root, it))?;
+        let named = |revision| {
+            commits
+                .named(revision)
+                .map_err(|it| unreadable(revision, root, it))
+        };
+        let named = revision.map(named).transpose()?.unwrap_or_default();
+
+        let source = places.source(options.pins)?;
+        let mut recorded = Recorded::new(&source, &places.home, Vec::new(), Wanted::Records);
+        // A finding here would read as code that failed.
+        log::read(&mut recorded).map_err(|failure| Failure::cannot_tell(failure.message))?;
+        let secret = source.trust.secret.as_ref().map(|(secret, _)| secret);
+        let has_keyed = (recorded.codes()).any(|(it, _)| it.hashing() == Hashing::Keyed);
+        if secret.is_none() && has_keyed {
+            return Err(Failure::cannot_tell(
+                "the ledger names code by keyed digests, so its secret is needed; give --secret",
+            ));
+        }
+        let is_plain = !has_keyed && recorded.codes().next().is_some();
+        let mut judge = Judge {
+            recorded,
+            root,
+            commits,
+            digesters: [Digester::for_trees(secret), Digester::Plain],
+            is_plain,
+            demand: options.demand.into(),
+        };
+        work(&mut judge, named)
+    }
+
+    pub fn of_work_tree(&self) -> Result<Answer, Failure> {
+        Ok(self.answer(None, &*self.work_tree()?))
+    }
+
+    pub fn of_commits(&mut self, commits: Vec<Commit>) -> Vec<Answer> {
+        let answer = |(place, commit): (usize, Commit)| {
+            let code = match self.commits.code(commit.id) {
+                Ok(code) => code,
+                Err(error) => {
+                    let tested = Tested::cannot_tell(error.to_string());
+                    return Answer::new(Some(commit), None, tested);
+                }
+            };
+            let mut answer = self.answer(Some(commit), &code);
+            if place == 0
+                && answer.tested.status == CodeStatus::Untested
+                && let Ok(tree) = self.work_tree()
+                && self.tested(&tree, &self.demand).status == CodeStatus::Passed
+            {
+                answer.set_differences(&differences(&code, &tree));
+            }
+            answer
+        };
+        commits.into_iter().enumerate().map(answer).collect()
+    }
+
+    /// Each category of `tested` that could be required of the commit, and whether with `--full` too.
+    pub fn passed(
+        &mut self,
+        commit: &Commit,
+        tested: &Tested,
+    ) -> Result<BTreeMap<Category, Scope>, Failure> {
+        let code = self.commits.code(commit.id);
+        let code = code.map_err(|it| unreadable("the code", self.root, it))?;
+        let widest = |category| {
+            let passes = |scope: &Scope| {
+                let (require, is_full) = (vec![category], *scope == Scope::Full);
+                self.tested(&code, &Demand { require, is_full }).status == CodeStatus::Passed
+            };
+            Some((
+                category,
+                [Scope::Full, Scope::Targeted].into_iter().find(passes)?,
+            ))
+        };
+        let categories = tested
+            .checks
+            .iter()
+            .filter_map(|it| it.check.category.known());
+        Ok(BTreeSet::from_iter(categories)
+            .into_iter()
+            .filter_map(widest)
+            .collect())
+    }
+
+    /// It says on stderr why nothing may be known of code that is untested.
+    pub fn exit(&self, status: CodeStatus) -> Exit {
+        if status == CodeStatus::Untested && self.recorded.has_running_turn() {
+            terminal::warn("a turn is still running, and its checks count once it has ended");
+        } else if status == CodeStatus::Untested && self.recorded.codes().next().is_none() {
+            terminal::warn("no turn in the ledger has read a work tree");
+        }
+        match status {
+            CodeStatus::Passed => Exit::Clean,
+            CodeStatus::Untested | CodeStatus::Failed => Exit::Finding,
+            CodeStatus::CannotTell => Exit::CannotTell,
+        }
+    }
+
+    fn work_tree(&self) -> Result<Arc<Folder>, Failure> {
+        let sample = Reader::new(self.root.into(), Limits::default()).sample(&Default::default());
+        (sample.map(|it| it.code)).map_err(|it| unreadable("the code", self.root, it))
+    }
+
+    fn answer(&self, commit: Option<Commit>, code: &Folder) -> Answer {
+        let shown = code.hash(&self.digesters[usize::from(self.is_plain)]);
+        Answer::new(commit, Some(shown), self.tested(code, &self.demand))
+    }
+
+    fn tested(&self, code: &Folder, demand: &Demand) -> Tested {
+        let hashes = self.digesters.each_ref().map(|it| code.hash(it));
+        let tested = self.recorded.tested(&hashes, demand);
+        tested.unwrap_or_else(|error| Tested::cannot_tell(error.to_string()))
+    }
+}
+
+fn find_root(project: &Path) -> Result<PathBuf, Failure> {
+    let refuse = |why: String| Failure::cannot_tell(format!("{}: {why}", project.display()));
+    let project = project
+        .canonicalize()
+        .map_err(|it| refuse(it.to_string()))?;
+    let root = workspace::root_of(&project).map(Path::to_owned);
+    root.ok_or_else(|| refuse("it is in no git work tree; name one with --project".into()))
+}
+
+fn unreadable(what: &str, root: &Path, error: workspace::Error) -> Failure {
+    Failure::cannot_tell(format!("cannot read {what} in {}: {error}", root.display()))
+}
