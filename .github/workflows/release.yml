@@ -75,8 +75,20 @@ jobs:
           package-manager-cache: false
       - run: ./scripts/run test:git-url
 
+  interop:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 40
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+          package-manager-cache: false
+      - uses: mamba-org/setup-micromamba@v2
+      - run: ./scripts/run test:interop
+
   pack:
-    needs: [build, git-url]
+    needs: [build, git-url, interop]
     runs-on: ubuntu-24.04
     timeout-minutes: 10
     steps:
