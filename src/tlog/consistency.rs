@@ -2,24 +2,16 @@
 
 use std::ops::Range;
 
-use super::tree::{middle, node_hash, root_of};
+use super::tree::{audit_path, node_hash, root_of};
 use super::{FormatError, Hash, StoredTree};
 
-/// The subtree in which the old tree ends, and the leaves under each sibling from there upwards.
+/// The largest subtree that ends where the old tree does, and the rest of its last leaf's audit path.
 fn path_to_end(old: u64, size: u64) -> (Range<u64>, Vec<Range<u64>>) {
-    let (mut tree, mut siblings) = (0..size, Vec::new());
-    while old < tree.end {
-        let middle = middle(&tree);
-        if old <= middle {
-            siblings.push(middle..tree.end);
-            tree.end = middle;
-        } else {
-            siblings.push(tree.start..middle);
-            tree.start = middle;
-        }
+    let (mut last, mut siblings) = (old - 1..old, audit_path(old - 1, size));
+    while siblings.first().is_some_and(|leaves| leaves.start < old) {
+        last.start = siblings.remove(0).start;
     }
-    siblings.reverse();
-    (tree, siblings)
+    (last, siblings)
 }
 
 /// The root of the first `old` leaves, and the proof that the first `size` begin with them.

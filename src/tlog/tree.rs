@@ -84,12 +84,12 @@ impl Frontier {
 }
 
 /// Where a tree of several leaves splits: after the largest power of two that leaves some over.
-pub(super) fn middle(tree: &Range<u64>) -> u64 {
+fn middle(tree: &Range<u64>) -> u64 {
     tree.start + (1 << (tree.end - tree.start - 1).ilog2())
 }
 
 /// The leaves under each hash of an audit path, from the leaf's sibling upwards (section 2.1.1).
-fn audit_path(index: u64, size: u64) -> Vec<Range<u64>> {
+pub(super) fn audit_path(index: u64, size: u64) -> Vec<Range<u64>> {
     let mut path = Vec::new();
     let mut tree = 0..size;
     while tree.end - tree.start > 1 {
