@@ -1,10 +1,12 @@
 // What a question costs after a heavy user's year, against a tenth of that and against `verify`.
 
-import { execFileSync, spawnSync } from 'node:child_process'
-import { mkdirSync, statSync, utimesSync, writeFileSync } from 'node:fs'
+import { execFile, execFileSync } from 'node:child_process'
+import { mkdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { promisify } from 'node:util'
 import { zstdCompressSync } from 'node:zlib'
+import { treeOf, Witness } from '../__test__/rig/witness.js'
 import {
   BIN,
   bytesIn,
@@ -73,12 +75,13 @@ function store(home, observations) {
  * @param {string} home
  * @param {number} least
  * @param {number} segmentBytes
- * @returns {Promise<number>} how many
+ * @returns {Promise<{ sessions: number, checkpoints: string[] }>} with a checkpoint for each session
  */
 async function record(home, least, segmentBytes) {
   const [project, workload, now] = [join(home, 'shop'), new Workload(), Date.now()]
   execFileSync('git', ['init', '--quiet', project])
   let [count, plugin] = [least, await mount(home, { segmentBytes })]
+  const checkpoints = []
   for (let number = 0; number < count; number++) {
     writeFileSync(join(project, 'price.py'), `TAX = ${number}\n`)
     // A check that begins in the same step of the file clock would vouch for no code.
@@ -89,6 +92,7 @@ async function record(home, least, segmentBytes) {
     play(plugin, workload.observations)
     store(home, workload.observations)
     await plugin.caughtUp()
+    checkpoints.push(readFileSync(`${ledgerIn(home)}.checkpoint`, 'utf8'))
     if (number === Math.max(0, least - 2 * SESSIONS_PER_START)) {
       const share = bytesIn(dirname(ledgerIn(home))) / (number + 1) / segmentBytes
       count = Math.round((Math.ceil(least * share - 0.5) + 0.5) / share)
@@ -98,7 +102,9 @@ async function record(home, least, segmentBytes) {
     }
   }
   await plugin.dispose()
-  return count
+  const commit = 'git add -A && git -c user.name=a -c user.email=a@example.com commit -qm Tax'
+  execFileSync('sh', ['-c', commit], { cwd: project })
+  return { sessions: count, checkpoints }
 }
 
 /**
@@ -128,27 +134,56 @@ function questions(home, sessions) {
  * @param {string[]} args
  */
 const ask = (home, args) => () =>
-  timed(() => {
-    const { status, stdout, stderr } = spawnSync(
+  timed(async () => {
+    const { stdout, stderr } = await promisify(execFile)(
       process.execPath,
       [BIN, ...args, '--dsh-home', home],
-      { maxBuffer: Infinity },
+      { maxBuffer: Infinity, encoding: 'buffer', env: { ...process.env, NO_PROXY: '127.0.0.1' } },
     )
-    if (status !== 0 || stdout.length === 0 || stderr.length > 0) {
-      throw new Error(`${args.join(' ')} exited ${status}: ${stderr}${stdout.subarray(0, 999)}`)
-    }
+    if (stdout.length === 0 || stderr.length > 0) throw new Error(`${args.join(' ')}: ${stderr}`)
   })
 
 /** @type {(timing: { ms: number }) => string} */
 const time = ({ ms }) => `${figure(ms)} ms`
+
+/**
+ * The witness is this process, on loopback.
+ * @param {string} home
+ * @param {string[]} checkpoints
+ * @param {number} rounds
+ */
+async function proving(home, checkpoints, rounds) {
+  const witness = await new Witness().start()
+  const offer = ask(home, ['witness', witness.url, '--witness-key', witness.key])
+  /** @type {(kept: string, held: string) => typeof offer} */
+  const offerAfter = (kept, held) => () => {
+    const file = `${ledgerIn(home)}.${witness.id.toString('hex')}.cosigned`
+    writeFileSync(file, kept + witness.cosignature(kept))
+    witness.held = treeOf(held)
+    return offer()
+  }
+  const at = (/** @type {number} */ share) =>
+    checkpoints[Math.floor(share * (checkpoints.length - 2))]
+  const { log, ...others } = await race(rounds, {
+    log: ask(home, ['log', '-n', '1']),
+    '`attest`': ask(home, ['attest', '--project', join(home, 'shop')]),
+    '`witness`, one session on': offerAfter(at(1), at(1)),
+    '`witness`, half a year on and after a 409': offerAfter(at(0.4), at(0.5)),
+  }).finally(() => witness.stop())
+  heading('Proof for others', ['Command', 'A year', `Against \`log -n 1\`, ${time(log)}`])
+  for (const [name, timing] of Object.entries(others)) {
+    row(name, time(timing), atMost(timing.ms / log.ms, 2))
+  }
+}
 
 /** @param {Scale} scale */
 export function year({ rounds, part }) {
   const segmentBytes = Math.max(part(32 << 20), 2 << 20)
   return inFolder((small) =>
     inFolder(async (large) => {
-      const inTenth = questions(small, await record(small, part(SESSIONS / 10), segmentBytes))
-      const sessions = await record(large, part(SESSIONS), segmentBytes)
+      const few = await record(small, part(SESSIONS / 10), segmentBytes)
+      const inTenth = questions(small, few.sessions)
+      const { sessions, checkpoints } = await record(large, part(SESSIONS), segmentBytes)
       const [records, folder] = [await requireWhole(large), dirname(ledgerIn(large))]
       const bytes = bytesIn(folder)
       const first = await ask(large, ['checkpoint'])()
@@ -186,6 +221,8 @@ export function year({ rounds, part }) {
       row('Indexes, % of the ledger', atMost((100 * (bytesIn(folder) - bytes)) / bytes, 10))
       const filled = [small, large].map((it) => figure(statSync(ledgerIn(it)).size / segmentBytes))
       row('The active file as a share of a segment, in the tenth and the year', filled.join(', '))
+
+      await proving(large, checkpoints, rounds)
     }),
   )
 }

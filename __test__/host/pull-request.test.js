@@ -35,7 +35,7 @@ it('a pull request passes with the attestation of its head commit, and with no o
   await job(2, /grace\.key/, { AUTHOR: 'grace' })
 
   const [first] = blocks('attestations.md', 'Sign and check')
-  assert.match(await lab.sh(`git clone -q . ../copy; cd ../copy; ${first}`).output(), /^valid/)
+  assert.match(await lab.sh(first).output(), /^valid/)
 
   await lab.sh(`echo >> answer.mjs; ${commit} More`).output()
   await job(1, new RegExp(`it is for the commit ${attested}`), { COMMIT: await head() })

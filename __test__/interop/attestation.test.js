@@ -32,7 +32,7 @@ it('both accept it offline, and refuse an altered one', async (t) => {
   await says(python, 0, /^$/)
   await says(cosign.replace('commit HEAD', 'commit HEAD~'), 1, /no matching subject/)
 
-  const file = join(lab.workspace, 'attestation.json')
+  const file = join(lab.root, 'attestation.json')
   const envelope = JSON.parse(readFileSync(file, 'utf8'))
   const payload = btoa(atob(envelope.payload).replace('"passed":1', '"passed":9'))
   assert.notEqual(payload, envelope.payload)

@@ -52,15 +52,26 @@ test('no program that a config names is run, and nothing in the repository chang
   const before = state()
 
   const calls = join(home.path, 'calls')
-  const strace = ['strace', '-f', '-qq', '--seccomp-bpf', '-A', '-o', calls, '-e', 'trace=execve']
+  const strace = [
+    'strace',
+    '-f',
+    '-qq',
+    '--seccomp-bpf',
+    '-A',
+    '-o',
+    calls,
+    '-e',
+    'trace=execve,socket',
+  ]
   await inChild(home, passIn, { input: [root], through: strace }).output()
-  const tested = (...args) => {
-    const cli = [process.execPath, BIN, '--dsh-home', home.path, 'tested', ...args]
+  const exitOf = (...args) => {
+    const cli = [process.execPath, BIN, '--dsh-home', home.path, ...args]
     return spawnSync('strace', [...strace.slice(1), ...cli], { cwd: root }).status
   }
-  assert.deepEqual([tested(), tested('HEAD~..HEAD')], [0, 1])
+  assert.deepEqual([exitOf('tested'), exitOf('attest', 'HEAD~..HEAD')], [0, 1])
 
   assert.equal(readFileSync(calls, 'utf8').match(/execve\(/g).length, 3, 'only Node was started')
+  assert.doesNotMatch(readFileSync(calls, 'utf8'), /AF_INET/, 'nothing used the network')
   assert.deepEqual(state(), before)
   assert.ok(!existsSync(sprung))
   spawnSync('git', ['status'], { cwd: root })
