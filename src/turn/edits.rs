@@ -1,6 +1,7 @@
 //! Which changed files can make a check stale. The path alone decides, and in doubt a file counts.
 
 use crate::checks::{self, Directory};
+use crate::dsh::event::is_staging_folder;
 use crate::paths::{extension, file_name};
 
 const PROSE_AND_LOGS: [&str; 9] = [
@@ -145,6 +146,7 @@ pub fn is_code(path: &[u8]) -> bool {
 /// Whether a folder of this name holds no code, whatever is in it.
 pub fn is_cache(name: &[u8]) -> bool {
     (CACHES.iter()).any(|cache| cache.as_bytes().eq_ignore_ascii_case(name))
+        || is_staging_folder(name)
 }
 
 /// Whether a file of a work tree is a product, or in a folder that is one.

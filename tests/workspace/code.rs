@@ -53,6 +53,8 @@ changes! {
     a_file_becomes_a_folder: ":", "rm src/a.py; mkdir src/a.py; : > src/a.py/x" => "src/a.py src/a.py/x";
     touching_and_empty_folders: ":", "touch src/a.py; mkdir -p empty/too" => "";
     prose_and_caches: ":", "echo x >> README.md; mkdir __pycache__; : > __pycache__/a.pyc" => "";
+    a_file_that_dsh_is_writing: ":", "for it in .a.py.19074.aceed1a7-a337-4561-b258-de9215dca39f .mine; do mkdir $it.tmpdir; : > $it.tmpdir/a.py.tmp; done"
+        => ".mine.tmpdir/a.py.tmp";
     ignored_files: "echo '*.gen' > src/.gitignore; echo '!keep.gen' >> src/.gitignore; echo mine > .git/info/exclude",
         "mkdir out; touch out/a src/a.gen src/keep.gen a.gen mine" => "a.gen src/keep.gen";
     rules_with_a_bom_and_crlf: r"printf '\xef\xbb\xbf*.gen\r\n\r\ntmp/ \r\n' > .gitignore", "mkdir tmp; touch a.gen tmp/a b.c" => "b.c";

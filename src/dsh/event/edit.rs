@@ -5,6 +5,13 @@ use super::{CallResult, string};
 use crate::canonical::Value;
 use crate::paths::file_name;
 
+/// Whether these tools keep a file in a folder of this name while they write it:
+/// `.<file>.<pid>.<uuid>.tmpdir`.
+pub fn is_staging_folder(name: &[u8]) -> bool {
+    let uuid = |rest: &[u8]| Some(rest.rsplit(|byte| *byte == b'.').next()?.len() == 36);
+    name.starts_with(b".") && name.strip_suffix(b".tmpdir").and_then(uuid) == Some(true)
+}
+
 /// What happened to a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Change {
