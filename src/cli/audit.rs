@@ -13,7 +13,6 @@ use crate::dsh::logs::Store;
 use crate::ledger::{self, Report, Source};
 use crate::query::{NotOneSession, SessionPattern};
 use crate::render::text::{self, terminal};
-use crate::tlog::Signer;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -130,12 +129,8 @@ fn keys_from_secret(source: &Source, ledger: &Report) -> Keys {
     let Some((secret, _)) = &source.trust.secret else {
         return Keys::Unavailable(KeyProblem::NoSecret);
     };
-    let chain = ledger.log_id.as_ref().zip(ledger.trusted_key.as_ref());
-    let is_the_ledgers = chain.is_some_and(|(log_id, trusted)| {
-        let signer = Signer::new(log_id.origin(), &secret.signing_seed());
-        *signer.verifier() == trusted.key
-    });
-    match is_the_ledgers {
+    let trusted = ledger.trusted_key.as_ref();
+    match trusted.is_some_and(|it| source.trust.signer_of(&it.key).is_some()) {
         true => Keys::Secret(secret.clone()),
         false => Keys::Unavailable(KeyProblem::WrongSecret),
     }

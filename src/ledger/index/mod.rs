@@ -22,19 +22,18 @@ use crate::digest::{Digest, Secret};
 use crate::disk;
 use crate::ledger::format::chain::Link;
 use crate::ledger::format::lines::{as_text, contents};
-use crate::ledger::record::LogId;
 use crate::ledger::verify::reader::{attempt, verify};
-use crate::ledger::verify::trust;
 use crate::ledger::verify::walk::Walk;
 use crate::ledger::verify::walker::Walked;
 use crate::ledger::{Cause, Error, Line, Report, Source};
-use crate::tlog::{self, Hash, SignedCheckpoint, Signer};
+use crate::tlog::{self, Hash, SignedCheckpoint, Signer, Verifier};
 use crate::turn::TurnSummary;
 use build::Builder;
 use file::IndexFile;
 
 pub struct Indexed<'a> {
     source: &'a Source,
+    key: Verifier,
     checkpoint: SignedCheckpoint,
     /// One for each file, oldest first.
     indexes: Vec<Index>,
@@ -57,6 +56,7 @@ impl<'a> Indexed<'a> {
         });
         let indexed = found.map(|(snapshot, position)| Self {
             source,
+            key: position.chain.identity.key,
             checkpoint: position.checkpoint,
             indexes: indexes.into_values().collect(),
             closed_segments: snapshot.segments.len(),
@@ -81,12 +81,7 @@ impl<'a> Indexed<'a> {
 
     /// The key that signed the checkpoint, if its secret is at hand.
     pub fn signer(&self) -> Option<Signer> {
-        let (secret, _) = self.source.trust.secret.as_ref()?;
-        let signer = trust::signer(
-            secret,
-            &LogId::from_origin(&self.checkpoint.claim().origin)?,
-        );
-        (self.checkpoint.verify(signer.verifier()).is_ok()).then_some(signer)
+        self.source.trust.signer_of(&self.key)
     }
 
     /// A file is named by its place among these.

@@ -89,10 +89,14 @@ impl Trust {
     /// The secret under which indexes are read and stored, if any are. It must be the ledger's.
     pub(crate) fn secret_for_indexes(&self) -> Option<&Secret> {
         let (secret, _) = self.secret.as_ref().filter(|_| !self.doubts_indexes)?;
-        let is_its = |key: &Verifier| {
-            LogId::from_origin(key.name()).is_some_and(|it| signer(secret, &it).verifier() == key)
-        };
+        let is_its = |key| self.signer_of(key).is_some();
         self.key.as_ref().is_none_or(is_its).then_some(secret)
+    }
+
+    /// What signs for `key`, if the secret at hand is the one that it comes from.
+    pub fn signer_of(&self, key: &Verifier) -> Option<Signer> {
+        let (secret, _) = self.secret.as_ref()?;
+        Some(signer(secret, &LogId::from_origin(key.name())?)).filter(|it| it.verifier() == key)
     }
 
     /// Checks the key that the chain declares.
