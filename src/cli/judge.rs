@@ -74,7 +74,7 @@ impl Judge<'_> {
         let named = revision.map(named).transpose()?.unwrap_or_default();
 
         let source = places.source(options.pins)?;
-        let mut recorded = Recorded::new(&source, &places.home, Vec::new(), Wanted::Records);
+        let mut recorded = Recorded::new(&source, &places.home, Vec::new(), Wanted::Nothing);
         // A finding here would read as code that failed.
         log::read(&mut recorded).map_err(|failure| Failure::cannot_tell(failure.message))?;
         let secret = source.trust.secret.as_ref().map(|(secret, _)| secret);

@@ -128,12 +128,12 @@ impl<'a> Recorded<'a> {
         Some((ledger.checkpoint(), ledger.signer()?))
     }
 
-    /// `hashes` are the code's, under each hashing. It needs [`Wanted::Records`].
+    /// `hashes` are the code's, under each hashing.
     pub fn tested(&self, hashes: &[Digest], demand: &Demand) -> Result<Tested, Error> {
         let naming = self.codes().filter(|(code, _)| hashes.contains(code));
         let sessions: HashSet<_> = naming.map(|(_, session)| session).collect();
-        let items =
-            self.with_list(|list| list.items(&list.current(|it| sessions.contains(it))?))?;
+        let read = |list: List<'_>| list.items(&list.current(|it| sessions.contains(it))?);
+        let items = self.with_list_for(Wanted::Records, read)?;
         Ok(Tested::of(&items, &self.labels, hashes, demand))
     }
 
@@ -210,9 +210,13 @@ impl<'a> Recorded<'a> {
     }
 
     pub(super) fn with_list<T>(&self, work: impl FnOnce(List<'_>) -> T) -> T {
+        self.with_list_for(self.wanted, work)
+    }
+
+    fn with_list_for<T>(&self, wanted: Wanted, work: impl FnOnce(List<'_>) -> T) -> T {
         let item = |place| {
             let ledger = self.ledger.as_ref().expect("heads come with their ledger");
-            (self.outline).item(ledger, place, self.wanted == Wanted::Records)
+            (self.outline).item(ledger, place, wanted == Wanted::Records)
         };
         let heads = &self.outline.heads;
         work(List { heads, item: &item })
