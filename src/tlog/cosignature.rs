@@ -29,7 +29,7 @@ impl SignedCheckpoint {
     }
 
     /// This checkpoint with the first signature line in `text` that names the witness's key.
-    pub fn with_lines_of(&self, witness: &WitnessKey, text: &str) -> Self {
+    pub fn with_line_of(&self, witness: &WitnessKey, text: &str) -> Self {
         let lines = text.lines().filter_map(SignatureLine::parse);
         let mut note = self.clone();
         note.signatures.retain(|it| !witness.is_named_in(it));

@@ -204,7 +204,7 @@ impl Check {
         Some(self.work_tree.as_ref()?.root_hash)
     }
 
-    pub(super) fn rerun_key(&self) -> Digest {
+    pub fn rerun_key(&self) -> Digest {
         self.rerun_hash.unwrap_or(self.invocation_hash)
     }
 }

@@ -93,7 +93,7 @@ fn keep(
 ) -> Result<Cosigned, Error> {
     let kept = ledger::KeptCheckpoint {
         file: source.layout.cosigned(witness),
-        note: note.with_lines_of(witness, lines),
+        note: note.with_line_of(witness, lines),
     };
     let cosigned = Cosigned::new(kept, witness).map_err(Error::NotCosigned)?;
     cosigned

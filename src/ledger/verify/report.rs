@@ -120,7 +120,7 @@ impl Report {
         }
     }
 
-    pub fn with_fault(self, error: Error) -> Self {
+    pub(crate) fn with_fault(self, error: Error) -> Self {
         let fault = Fault::from(error);
         Self {
             status: if fault.cause.is_damage() {

@@ -47,7 +47,7 @@ impl Failures {
         let mut passed_before_change: Option<HashSet<Digest>> = None;
         for result in results.rev() {
             let check = &result.check;
-            let command = check.rerun_hash.unwrap_or(check.invocation_hash);
+            let command = check.rerun_key();
             if check.counts_as() == Status::Succeeded {
                 if check.tests_changed {
                     passed_before_change = Some(HashSet::new());
