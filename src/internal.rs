@@ -96,8 +96,6 @@ pub mod workspace {
 }
 
 pub mod turn {
-    pub use crate::turn::{
-        Check, EndState, Ended, Fold, MAX_CHECKS, MAX_JOBS, Origin, SessionRef, TurnSummary,
-        latest_summaries, receipt_of,
-    };
+    pub use crate::fold::{Ended, Fold, MAX_JOBS, SessionRef, receipt_of};
+    pub use crate::turn::{Check, EndState, MAX_CHECKS, Origin, TurnSummary, latest_summaries};
 }

@@ -4,6 +4,7 @@
 //! or the command line. `docs/architecture.md` describes the modules.
 
 mod attestation;
+mod attribution;
 mod audit;
 mod canonical;
 mod checks;
@@ -12,6 +13,7 @@ mod digest;
 mod disk;
 mod dsh;
 mod dsse;
+mod fold;
 mod identifier;
 #[doc(hidden)]
 pub mod internal;

@@ -5,7 +5,8 @@ use std::iter;
 
 use crate::digest::Digest;
 use crate::dsh::event::Header;
-use crate::turn::{Check, CheckText, EditText, MAX_ANCESTORS, TurnSummary};
+use crate::fold::{CheckText, EditText, MAX_ANCESTORS};
+use crate::turn::{Check, TurnSummary};
 
 /// All of it but `parent` is plain text from DSH's own logs.
 #[derive(Clone, Debug, Default)]

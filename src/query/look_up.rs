@@ -9,8 +9,9 @@ use crate::checks::DeclaredCheck;
 use crate::digest::{Digest, Digester, Hashing, Label, Secret};
 use crate::dsh::event::{Event, Fact, Request};
 use crate::dsh::logs::{Fault, Progress, Store, StoredLog};
+use crate::fold::{CheckText, EditText, Ended, Fold};
 use crate::scan::SessionText;
-use crate::turn::{Check, CheckText, EditText, Ended, Fold, TurnSummary};
+use crate::turn::{Check, TurnSummary};
 
 /// What the stored logs hold for some summaries.
 #[derive(Debug, Default)]

@@ -5,8 +5,9 @@ use serde::Deserialize;
 use super::{Item, Labels, Recorded, Subject};
 use crate::digest::Digest;
 use crate::dsh::logs::{Progress, Store};
+use crate::fold::MAX_ANCESTORS;
 use crate::ledger::Error;
-use crate::turn::{MAX_ANCESTORS, TurnSummary};
+use crate::turn::TurnSummary;
 
 /// What a page knows of a turn, from its `turn/end` event.
 #[derive(Debug, Deserialize)]

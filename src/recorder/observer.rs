@@ -12,15 +12,17 @@ use super::losses::Losses;
 use super::queue::{Block, Message};
 use super::runs::{CHUNK, Chunk, Runs};
 use super::waiting::Waiting;
+use crate::attribution::Sampling;
 use crate::canonical::Value;
 use crate::checks::DeclaredCheck;
 use crate::digest::{Digest, Digester, Label, Secret};
 use crate::dsh::event::{Event, Header};
+use crate::fold::{Fold, SessionRef};
 use crate::identifier::Identifier;
 use crate::ledger::record::{GapReason, Session, SessionEvent, now_ms};
 use crate::ledger::{Entry, Record};
 use crate::receipt_v1::Receipt;
-use crate::turn::{Fold, Sampling, SessionRef, TurnSummary};
+use crate::turn::TurnSummary;
 
 /// What is ready to be written.
 #[derive(Default)]

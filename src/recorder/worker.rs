@@ -14,10 +14,10 @@ use super::queue::{Block, Queue, Taken, URGENT_INTERVAL};
 use super::receipts_sink::ReceiptsSink;
 use super::start::{self, Opened, Setup};
 use super::warnings::{Topic, Warnings};
+use crate::attribution::Sampling;
 use crate::ledger::record::now_ms;
 use crate::ledger::{Durability, Entry, Record};
 use crate::text::{Safe, counted};
-use crate::turn::Sampling;
 
 /// Under a burst, the turns that end within this time share one sync.
 const SYNC_INTERVAL: Duration = Duration::from_millis(60);

@@ -5,11 +5,12 @@ use jiff::tz::TimeZone;
 
 use super::phrase::{Phrase, phrase};
 use crate::checks::{Basis, Category, Counts, Reason, Status};
+use crate::fold::{Action, CheckText};
 use crate::identifier::{Identifier, MaybeKnown};
 use crate::ledger::record::{GapReason, losses_in_words};
 use crate::query::{Hole, HoleCause, Stop, UnrecordedTurn, short_hash};
 use crate::text::counted;
-use crate::turn::{Action, Check, CheckText, Flag, Origin, TurnSummary, stale_categories};
+use crate::turn::{Check, Flag, Origin, TurnSummary, stale_categories};
 
 /// How many of a hole's sessions are named.
 const MAX_NAMED: usize = 5;

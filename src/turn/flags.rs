@@ -116,18 +116,18 @@ pub(super) fn replaced(checks: &[Check]) -> Vec<bool> {
 }
 
 /// Whether it really ran on the code as it is now.
-pub(super) fn is_fresh_run(check: &Check) -> bool {
+pub fn is_fresh_run(check: &Check) -> bool {
     !check.stale && follows_edits(check) && !check.has_reason(Reason::Cached)
 }
 
 /// Whether it ran, and no edit came after it.
-pub(super) fn follows_edits(check: &Check) -> bool {
+pub fn follows_edits(check: &Check) -> bool {
     (!check.stale || check.follows_edits) && check.counts_as() != Status::NotRun && !check.elsewhere
 }
 
 /// A failure on code that has been taken back speaks only of that code, if the same had passed on the
 /// code that is there again.
-pub(super) fn mark_detours(checks: &mut [Check]) {
+pub fn mark_detours(checks: &mut [Check]) {
     let mut passed: HashMap<Digest, (Covered, HashSet<Digest>)> = HashMap::new();
     let replaced = replaced(checks);
     for (check, is_replaced) in checks.iter_mut().zip(replaced) {
@@ -150,7 +150,7 @@ pub(super) fn mark_detours(checks: &mut [Check]) {
 
 /// A replay from a cache vouches for no change, so it is stale unless its runner really ran after
 /// the last one. `is_changed` says for which categories there was one.
-pub(super) fn mark_replays(checks: &mut [Check], is_changed: impl Fn(Category) -> bool) {
+pub fn mark_replays(checks: &mut [Check], is_changed: impl Fn(Category) -> bool) {
     let key = |check: &Check| (check.category.known(), check.runner.clone());
     let real: HashSet<_> = checks
         .iter()
@@ -199,7 +199,7 @@ pub fn stale_categories(checks: &[Check]) -> BTreeSet<Category> {
 }
 
 /// The flags that checks, edits and subagents raise, in order.
-pub(super) fn of_work(
+pub fn of_work(
     checks: &[Check],
     has_unchecked_edits: bool,
     open_subagents: u64,
@@ -248,7 +248,7 @@ pub(super) fn of_work(
 
 /// Which checks stay within [`MAX_CHECKS`]: failures that stand, then other open questions, then
 /// the rest, and the newest first within each. A replaced failure never outlives its replacement.
-pub(super) fn listed(checks: &[Check]) -> Vec<bool> {
+pub fn listed(checks: &[Check]) -> Vec<bool> {
     if checks.len() <= MAX_CHECKS {
         return vec![true; checks.len()];
     }
@@ -268,7 +268,7 @@ pub(super) fn listed(checks: &[Check]) -> Vec<bool> {
 }
 
 /// Keeps the items whose place in `mask` is true.
-pub(super) fn retain<T>(items: &mut Vec<T>, mask: &[bool]) {
+pub fn retain<T>(items: &mut Vec<T>, mask: &[bool]) {
     let mut mask = mask.iter();
     items.retain(|_| mask.next() == Some(&true));
 }

@@ -12,8 +12,8 @@ use gix::revision::plumbing::Spec;
 use sha2::{Digest as _, Sha256};
 
 use super::{Error, Limits, place, repository};
+use crate::fold::{is_cache, is_code};
 use crate::tree::{Entry, File, Folder, Mode, Node, Stamp, TreePath, below};
-use crate::turn::{is_cache, is_code};
 
 const MAX_RANGE: usize = 10_000;
 

@@ -15,9 +15,9 @@ use super::repository::{self, Indices};
 use super::rules::Rules;
 use super::{Error, place, stamp};
 use crate::disk::During;
+use crate::fold::{is_cache, is_code};
 use crate::ledger::record::now_ms;
 use crate::tree::{Entry, File, Folder, Mode, Node, Sample, Stamp, TreePath, below};
-use crate::turn::{is_cache, is_code};
 
 /// The most that one work tree may hold, without what git ignores.
 #[derive(Clone, Copy, Debug)]

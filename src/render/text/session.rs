@@ -2,11 +2,12 @@
 
 use super::turns::{ASIDE, Blocks, COMMAND_COLUMN, HEADING, WIDTH, fit, style};
 use crate::checks::Directory;
+use crate::fold::EditText;
 use crate::query::short_hash;
 use crate::render::headline::Headline;
 use crate::render::words;
 use crate::text::Safe;
-use crate::turn::{EditText, EndState, Origin, TurnSummary};
+use crate::turn::{EndState, Origin, TurnSummary};
 
 impl Blocks<'_> {
     pub fn steps(&mut self, summary: &TurnSummary) {

@@ -3,19 +3,20 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use super::activity::Time;
+use super::Ended;
 use super::close::Closing;
 use super::findings::{CallSite, Moment, Period};
 use super::open_turn::OpenTurn;
-use super::sampling::{News, Sampling};
 use super::session::{Options, Session};
-use super::{Ended, TurnSummary};
+use crate::attribution::activity::Time;
+use crate::attribution::sampling::{News, Sampling};
 use crate::canonical::Value;
 use crate::checks::{DeclaredCheck, Directory};
 use crate::digest::{Digest, Secret};
 use crate::dsh::event::{Call, Event, Fact, Header, JobReport, Observation};
 use crate::receipt_v1::{Receipt, TurnEnd};
 use crate::tree::Trees;
+use crate::turn::TurnSummary;
 
 /// How far up a subagent's work is counted. DSH allows three levels by default.
 pub const MAX_ANCESTORS: usize = 32;

@@ -7,23 +7,24 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 
-pub(super) use located::Located;
+pub use located::Located;
 
 use super::activity::{CallLog, Effect, Time, TimedCall};
-use super::files::{Action, FileEvent};
-use super::findings::{Attempt, Findings};
 use super::outputs::Outputs;
 use super::reach::{Authors, Scene};
-use super::{Check, WorkTree, edits, flags};
 use crate::checks::Directory;
 use crate::digest::{Digest, Digester, Label};
+use crate::fold::edits;
+use crate::fold::files::{Action, FileEvent};
+use crate::fold::findings::{Attempt, Findings};
 use crate::tree::{self, Difference, Folder, Span, TreePath, Trees, differences};
+use crate::turn::{Check, WorkTree, flags};
 
 /// The most work trees that one turn is judged in.
 const MAX_WORK_TREES: usize = 16;
 
 /// What is known of all work trees when a turn is summed up.
-pub(super) struct Samples<'a> {
+pub struct Samples<'a> {
     pub trees: &'a Trees,
     pub log: &'a CallLog,
     pub outputs: &'a mut Outputs,
@@ -33,7 +34,7 @@ pub(super) struct Samples<'a> {
 
 /// Where and when a turn ran.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Extent {
+pub struct Extent {
     pub began: Time,
     pub ended: Time,
     pub workspace: Directory,
@@ -45,7 +46,7 @@ pub(super) struct Extent {
 }
 
 /// A work tree that a session has checked or changed.
-pub(super) struct Followed {
+pub struct Followed {
     pub root: PathBuf,
     /// The code when the session first had to do with it.
     first: Weak<Folder>,
@@ -67,7 +68,7 @@ struct State<'a> {
     is_checked: bool,
 }
 
-pub(super) struct WorkTrees<'a> {
+pub struct WorkTrees<'a> {
     samples: Samples<'a>,
     extent: &'a Extent,
     states: Vec<State<'a>>,

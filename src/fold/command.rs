@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::activity::{Effect, Running, Step, TimedCall};
 use super::coverage::Run;
 use super::detail::invocation_json;
 use super::files::Action;
 use super::findings::{Attempt, CallSite, Findings};
 use super::{CheckText, edits};
+use crate::attribution::activity::{Effect, Running, Step, TimedCall};
 use crate::checks::{
     self, Analysis, Change, DeclaredCheck, Directory, Invocation, Lifetime, Shown, Verdict, Write,
 };
@@ -18,7 +18,7 @@ use crate::dsh::event::ShellRequest;
 use crate::shell::{Ending, Output};
 
 /// What a session lends to the calls made in it.
-pub(super) struct SessionContext<'a> {
+pub struct SessionContext<'a> {
     pub workspace: &'a Directory,
     /// Where relative paths and one-shot commands begin.
     pub directory: &'a Directory,
@@ -52,7 +52,7 @@ impl SessionContext<'_> {
     }
 }
 
-pub(super) struct Command {
+pub struct Command {
     analysis: Analysis,
     source: CallSite,
     pub directory: Directory,

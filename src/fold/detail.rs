@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::{Action, Check};
+use super::Action;
 use crate::checks::Status;
 use crate::digest::{Digest, Digester, Label};
+use crate::turn::Check;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Detail {
@@ -49,6 +50,6 @@ impl CheckText {
 }
 
 /// For these keys and for valid strings, serde_json writes canonical JSON.
-pub(super) fn invocation_json(directory: Option<&str>, words: &[String]) -> String {
+pub fn invocation_json(directory: Option<&str>, words: &[String]) -> String {
     json!({ "directory": directory, "words": words }).to_string()
 }

@@ -113,11 +113,7 @@ const TEMPORARY_VARIABLES: [&str; 8] = [
 
 /// The path of `target`, named from `directory`, if a change to it is an edit. It begins at the
 /// workspace if it lies there.
-pub(super) fn counted(
-    target: &str,
-    directory: &Directory,
-    workspace: &Directory,
-) -> Option<String> {
+pub fn counted(target: &str, directory: &Directory, workspace: &Directory) -> Option<String> {
     if names_temporary_variable(&target.to_ascii_lowercase()) {
         return None;
     }
@@ -150,33 +146,33 @@ pub fn is_cache(name: &[u8]) -> bool {
 }
 
 /// Whether a file of a work tree is a product, or in a folder that is one.
-pub(super) fn lies_in_product(path: &[u8]) -> bool {
+pub fn lies_in_product(path: &[u8]) -> bool {
     let path = String::from_utf8_lossy(path);
     let ends = path.match_indices('/').map(|(end, _)| end);
     ends.chain([path.len()]).any(|end| is_product(&path[..end]))
 }
 
 /// Whether its name says that a check would write it, rather than a person.
-pub(super) fn is_output(path: &[u8]) -> bool {
+pub fn is_output(path: &[u8]) -> bool {
     let text = String::from_utf8_lossy(path);
     lies_in_product(path) || extension(&text).is_some_and(|it| REPORT_EXTENSIONS.contains(&it))
 }
 
 /// Package managers bring these up to date before they run a check.
-pub(super) fn is_lock_file(path: &[u8]) -> bool {
+pub fn is_lock_file(path: &[u8]) -> bool {
     let ends = [".lock", "-lock.json", "-lock.yaml", "go.sum", ".resolved"];
     ends.iter().any(|end| path.ends_with(end.as_bytes()))
 }
 
 /// Whether it is where a build of the code around it is kept, as for `cd build && ctest`.
-pub(super) fn lies_in_build_folder(path: &[u8]) -> bool {
+pub fn lies_in_build_folder(path: &[u8]) -> bool {
     let starts = ["build", "_build", "cmake-build"];
     (path.split(|byte| *byte == b'/'))
         .any(|name| starts.iter().any(|it| name.starts_with(it.as_bytes())))
 }
 
 /// Whether deleting it only tidies up.
-pub(super) fn is_product(path: &str) -> bool {
+pub fn is_product(path: &str) -> bool {
     let name = file_name(path).to_ascii_lowercase();
     let is_in_source = path
         .split('/')
@@ -198,7 +194,7 @@ fn names_temporary_variable(target: &str) -> bool {
         .any(|name| target.strip_prefix(name).is_some_and(ends_name))
 }
 
-pub(super) fn is_temporary(path: &str) -> bool {
+pub fn is_temporary(path: &str) -> bool {
     TEMPORARY_ROOTS
         .iter()
         .any(|root| within(path, root).is_some())

@@ -3,19 +3,19 @@
 use std::collections::VecDeque;
 use std::mem;
 
-use super::SessionRef;
 use super::activity::CallLog;
-use super::close::ClosedTurn;
 use super::outputs::Outputs;
-use super::session::Options;
 use super::work_trees::Samples;
 use crate::digest::Digester;
+use crate::fold::SessionRef;
+use crate::fold::close::ClosedTurn;
+use crate::fold::session::Options;
 use crate::receipt_v1::Receipt;
 use crate::tree::Trees;
 
 #[derive(Default)]
 pub struct Sampling {
-    pub(super) log: CallLog,
+    pub log: CallLog,
     outputs: Outputs,
     /// In the order in which they ended, which is that of their summaries.
     waiting: VecDeque<(SessionRef, ClosedTurn)>,
@@ -34,7 +34,7 @@ pub struct News {
 }
 
 impl Sampling {
-    pub(super) fn take_news(&mut self, now_ms: i64) -> News {
+    pub fn take_news(&mut self, now_ms: i64) -> News {
         self.news.paths.extend(self.log.take_wanted(now_ms));
         mem::take(&mut self.news)
     }
@@ -49,20 +49,20 @@ impl Sampling {
         self.log.has_samples_to_come()
     }
 
-    pub(super) fn wait(&mut self, session: SessionRef, turn: ClosedTurn) {
+    pub fn wait(&mut self, session: SessionRef, turn: ClosedTurn) {
         self.news.paths.extend_from_slice(&turn.extent.paths);
         self.news.ended_at.push(turn.extent.ended.ms);
         self.news.receipts.extend(turn.receipt.clone());
         self.waiting.push_back((session, turn));
     }
 
-    pub(super) fn mark_incomplete(&mut self, session: SessionRef) {
+    pub fn mark_incomplete(&mut self, session: SessionRef) {
         for (_, turn) in self.waiting.iter_mut().filter(|(it, _)| *it == session) {
             turn.findings.is_incomplete = true;
         }
     }
 
-    pub(super) fn next<'a>(
+    pub fn next<'a>(
         &'a mut self,
         trees: &'a Trees,
         options: &Options,

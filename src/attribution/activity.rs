@@ -17,13 +17,13 @@ const SAMPLE_AFTER_MS: [i64; 4] = [100, 400, 1600, 6400];
 
 /// A point in the fold's order of events, with the time at which the host told of it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Time {
+pub struct Time {
     pub tick: u64,
     pub ms: i64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Effect {
+pub enum Effect {
     Writes,
     Deletes,
     ChecksOut,
@@ -36,7 +36,7 @@ pub(super) enum Effect {
 
 /// One part of a call.
 #[derive(Clone, Debug)]
-pub(super) struct Step {
+pub struct Step {
     /// Its place in a command line.
     pub order: usize,
     pub effect: Effect,
@@ -57,7 +57,7 @@ impl Step {
 }
 
 #[derive(Debug)]
-pub(super) struct TimedCall {
+pub struct TimedCall {
     pub session_id_hash: Digest,
     pub began: Time,
     pub ended: OnceLock<Time>,
@@ -96,10 +96,10 @@ impl TimedCall {
 
 /// A call has ended once this is dropped.
 #[derive(Debug)]
-pub(super) struct Running(#[expect(dead_code, reason = "only its life matters")] Arc<()>);
+pub struct Running(#[expect(dead_code, reason = "only its life matters")] Arc<()>);
 
 #[derive(Default)]
-pub(super) struct CallLog {
+pub struct CallLog {
     /// Oldest first.
     pub calls: VecDeque<Arc<TimedCall>>,
     open: Vec<OpenCall>,

@@ -15,7 +15,7 @@ const MAX_VERSIONS: usize = 8;
 
 /// By work tree.
 #[derive(Default)]
-pub(super) struct Outputs(HashMap<PathBuf, HashMap<TreePath, Output>>);
+pub struct Outputs(HashMap<PathBuf, HashMap<TreePath, Output>>);
 
 struct Output {
     ids: Vec<ObjectId>,

@@ -4,17 +4,18 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 
 use super::{Followed, WorkTrees, root_hash, session_name};
+use crate::attribution::activity::{Effect, TimedCall};
+use crate::attribution::ran_on::{Question, RanOn};
 use crate::checks::{Category, Directory, Reason, Status};
 use crate::digest::Digest;
+use crate::fold::edits;
+use crate::fold::findings::Attempt;
 use crate::tree::{Folder, differences};
-use crate::turn::activity::{Effect, TimedCall};
-use crate::turn::findings::Attempt;
-use crate::turn::ran_on::{Question, RanOn};
-use crate::turn::{CheckTree, edits};
+use crate::turn::CheckTree;
 
 /// What the samples say of one check.
 #[derive(Clone, Debug)]
-pub(in crate::turn) struct Located {
+pub struct Located {
     /// `None` for a check outside every work tree, which the session's own stands in for.
     pub tree: Option<CheckTree>,
     pub tree_hash: Option<Digest>,

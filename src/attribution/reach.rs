@@ -7,12 +7,12 @@ use std::sync::Arc;
 use gix::glob::wildmatch;
 
 use super::activity::{CallLog, Effect, Step, Time, TimedCall};
-use super::edits;
+use crate::fold::edits;
 use crate::tree::{self, Change, Difference, Folder, Span, TreePath, Trees, Window};
 
 /// How closely a step names a file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Reach {
+pub enum Reach {
     #[default]
     None,
     /// It runs a program, which may do anything.
@@ -24,7 +24,7 @@ pub(super) enum Reach {
 
 /// What some steps name.
 #[derive(Default)]
-pub(super) struct Targets {
+pub struct Targets {
     /// How often each path is named.
     named: HashMap<TreePath, usize>,
     deleted: HashSet<TreePath>,
@@ -58,7 +58,7 @@ impl Targets {
 
 /// Some calls, each with what it names.
 #[derive(Default)]
-pub(super) struct Calls<'a>(Vec<(&'a TimedCall, Targets)>);
+pub struct Calls<'a>(Vec<(&'a TimedCall, Targets)>);
 
 impl<'a> Calls<'a> {
     pub fn iter(&self) -> impl Iterator<Item = &'a TimedCall> {
@@ -80,7 +80,7 @@ impl<'a> Calls<'a> {
 
 /// One work tree, and the calls that may have changed it.
 #[derive(Clone, Copy)]
-pub(super) struct Scene<'a> {
+pub struct Scene<'a> {
     pub root: &'a Path,
     pub trees: &'a Trees,
     pub log: &'a CallLog,
@@ -153,7 +153,7 @@ impl<'a> Scene<'a> {
 }
 
 /// Tells a turn's own changes from those of checkouts and other sessions.
-pub(super) struct Authors<'a> {
+pub struct Authors<'a> {
     pub own: Calls<'a>,
     foreign: Calls<'a>,
     checkouts: Vec<&'a TimedCall>,

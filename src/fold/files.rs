@@ -23,7 +23,7 @@ pub enum Action {
 
 /// What one command or tool call did.
 #[derive(Clone, Debug)]
-pub(super) struct FileEvent {
+pub struct FileEvent {
     pub began: Moment,
     pub action: Action,
     /// They begin at the workspace if they lie there.
@@ -47,7 +47,7 @@ struct File {
 
 /// The files that the session wrote whole, and the tests that it changed, oldest first.
 #[derive(Default)]
-pub(super) struct Files(Vec<File>);
+pub struct Files(Vec<File>);
 
 impl Files {
     /// Learns from a turn's events, in order, and takes out those that leave the code as it was: the

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::activity::{CallLog, Effect, Running, Step, Time};
 use super::calls::Calls;
 use super::command::{Command, SessionContext};
 use super::files::Action;
 use super::findings::{CallSite, Findings};
 use super::jobs::Jobs;
 use super::{SessionRef, edits};
+use crate::attribution::activity::{CallLog, Effect, Running, Step, Time};
 use crate::checks::Directory;
 use crate::dsh::event::{
     Call, CallResult, Change, EditRequest, Failure, FileEdit, JobReport, LoggedResult, Observation,
@@ -17,7 +17,7 @@ use crate::dsh::event::{
 use crate::receipt_v1::{CallStatus, RowCall, keywords};
 use crate::shell::{Ending, Output};
 
-pub(super) struct OpenTurn {
+pub struct OpenTurn {
     /// Unknown only when the turn was joined midway, at a nested call.
     pub number: Option<u64>,
     pub calls: Calls<Pending>,
@@ -32,7 +32,7 @@ pub(super) struct OpenTurn {
 }
 
 /// A call that has no result yet.
-pub(super) struct Pending {
+pub struct Pending {
     tool: Box<str>,
     source: CallSite,
     plan: Plan,
@@ -58,14 +58,14 @@ enum Plan {
 }
 
 /// What a result can change beyond its turn.
-pub(super) struct Surroundings<'a> {
+pub struct Surroundings<'a> {
     pub setting: SessionContext<'a>,
     pub jobs: &'a mut Jobs,
     pub moved: Option<Move>,
 }
 
 /// What a result shows of a directory.
-pub(super) enum Move {
+pub enum Move {
     /// The persistent shell stands here now, or is gone.
     Shell(Option<Directory>),
     /// The session works here. Its move may have come before the plugin did.

@@ -3,15 +3,16 @@
 use std::collections::BTreeSet;
 use std::mem;
 
-use super::activity::Time;
 use super::findings::Findings;
 use super::history::Work;
 use super::session::{Options, Session};
-use super::work_trees::{Extent, Samples, WorkTrees};
-use super::{Detail, Flag, SessionRef, TurnSummary, WorkTree, flags};
+use super::{Detail, SessionRef};
+use crate::attribution::activity::Time;
+use crate::attribution::work_trees::{Extent, Samples, WorkTrees};
 use crate::checks::Directory;
 use crate::identifier::Identifier;
 use crate::receipt_v1::{Claim, Receipt, ToolCounts, TurnEnd};
+use crate::turn::{Flag, TurnSummary, WorkTree, flags};
 
 /// What a turn leaves behind.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,12 +24,12 @@ pub struct Ended {
     pub detail: Option<Detail>,
 }
 
-pub(super) enum Closing {
+pub enum Closing {
     Seen(TurnEnd),
     CutOff { time: i64 },
 }
 
-pub(super) struct Closed {
+pub struct Closed {
     /// `None` only for a turn that was both joined midway and cut off before it gave its number.
     pub turn: Option<ClosedTurn>,
     /// The turn's own work. Each ancestor is told of it directly, as a parent may never run again.
@@ -37,7 +38,7 @@ pub(super) struct Closed {
 }
 
 /// A turn that has its receipt, and no summary yet.
-pub(super) struct ClosedTurn {
+pub struct ClosedTurn {
     pub receipt: Option<Receipt>,
     pub findings: Findings,
     pub extent: Extent,
@@ -50,12 +51,7 @@ pub(super) struct ClosedTurn {
 }
 
 impl Session {
-    pub(super) fn close(
-        &mut self,
-        closing: &Closing,
-        now: Time,
-        options: &Options,
-    ) -> Option<Closed> {
+    pub fn close(&mut self, closing: &Closing, now: Time, options: &Options) -> Option<Closed> {
         self.in_turn(options, |turn, around| {
             turn.give_up_waiting(&around.setting)
         });
@@ -118,7 +114,7 @@ impl Session {
     }
 
     /// The paths whose work trees bear on a turn.
-    pub(super) fn paths_of(&self, turn: &ClosedTurn) -> Vec<String> {
+    pub fn paths_of(&self, turn: &ClosedTurn) -> Vec<String> {
         let jobs = turn.findings.attempts.iter().flat_map(|it| &it.call);
         let calls = turn.findings.calls.iter().chain(jobs);
         let followed = self.history.iter().flat_map(|history| history.followed());
@@ -130,7 +126,7 @@ impl Session {
         paths.into_iter().map(str::to_owned).collect()
     }
 
-    pub(super) fn sum_up(
+    pub fn sum_up(
         &mut self,
         turn: ClosedTurn,
         samples: Option<Samples<'_>>,

@@ -13,7 +13,7 @@ const SCRIPT_FOLDERS: [&str; 6] = ["scripts", "script", "bin", "tools", "test", 
 
 /// What a check ran.
 #[derive(Clone, Debug)]
-pub(super) struct Run {
+pub struct Run {
     /// With its whole directory, and without its words.
     pub check: Arc<Invocation>,
     pub shown: Shown,
@@ -58,7 +58,7 @@ impl Run {
     }
 }
 
-pub(super) fn covers(later: &Run, earlier: &Run) -> bool {
+pub fn covers(later: &Run, earlier: &Run) -> bool {
     let (one, other) = (&*later.check, &*earlier.check);
     // A command without a telling name has a check for each kind of summary that it happened to print.
     let is_rerun = !(later.is_named || earlier.is_named)

@@ -13,7 +13,7 @@ use crate::checks::{DeclaredCheck, Directory};
 use crate::digest::{Digest, Digester, Secret};
 
 /// How a fold was set up.
-pub(super) struct Options {
+pub struct Options {
     pub secret: Option<Secret>,
     pub keeps_text: bool,
     pub declared: Vec<DeclaredCheck>,
@@ -25,7 +25,7 @@ impl Options {
     }
 }
 
-pub(super) struct Session {
+pub struct Session {
     pub id_hash: Digest,
     /// False while it is known only as the parent of a subagent.
     pub is_met: bool,
@@ -46,7 +46,7 @@ pub(super) struct Session {
 }
 
 #[derive(Default)]
-pub(super) struct Activity {
+pub struct Activity {
     pub turn: Option<Box<OpenTurn>>,
     pub jobs: Jobs,
     /// Where the persistent shell stands, if one runs. It does not move with the session.
@@ -56,7 +56,7 @@ pub(super) struct Activity {
 
 /// News of a session's descendants, for its open turn or else its next.
 #[derive(Default)]
-pub(super) struct Subagents {
+pub struct Subagents {
     pub findings: Findings,
     pub running: u64,
     /// How many turns its own children have begun.

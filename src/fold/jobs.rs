@@ -24,7 +24,7 @@ struct Job {
 }
 
 #[derive(Default)]
-pub(super) struct Jobs {
+pub struct Jobs {
     /// Oldest first.
     jobs: Vec<Job>,
     /// The news of jobs that are no longer followed.

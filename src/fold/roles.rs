@@ -42,7 +42,7 @@ const TEST_CONFIGS: [&str; 12] = [
 
 /// What a file is to the tests.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
+pub enum Role {
     Test,
     TestConfig,
     /// It says what a task runs.
@@ -52,7 +52,7 @@ pub(super) enum Role {
     Code,
 }
 
-pub(super) fn role(path: &str) -> Role {
+pub fn role(path: &str) -> Role {
     let stem = file_name(path)
         .rsplit_once('.')
         .map_or("", |(stem, _)| stem);
@@ -79,7 +79,7 @@ pub(super) fn role(path: &str) -> Role {
     }
 }
 
-pub(super) fn is_named_as_scratch(path: &str) -> bool {
+pub fn is_named_as_scratch(path: &str) -> bool {
     let path = path.to_ascii_lowercase();
     let mut words = path.split(|character: char| !character.is_ascii_alphabetic());
     words.any(|word| SCRATCH_WORDS.contains(&word))

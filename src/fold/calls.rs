@@ -23,7 +23,7 @@ struct Namesakes {
 }
 
 /// `T` is what the caller needs back when a call's result comes.
-pub(super) struct Calls<T> {
+pub struct Calls<T> {
     /// In the order of their seqs.
     slots: Vec<Slot<T>>,
     /// Top-level calls, then nested ones.

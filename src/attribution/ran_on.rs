@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use super::activity::{Effect, Step, Time, TimedCall};
-use super::edits;
 use super::outputs::Outputs;
 use super::reach::{Calls, Reach, Scene, Targets};
+use crate::fold::edits;
 use crate::tree::{self, Change, File, Folder, Span, TreePath, Window};
 
 /// Changes of one file that are this close are one write, which a sample caught halfway.
 const ONE_WRITE_MS: i64 = 20;
 
-pub(super) struct RanOn {
+pub struct RanOn {
     pub code: Arc<Folder>,
     /// Otherwise `code` is only the likeliest, which is enough for flags and not for a `treeHash`.
     pub is_certain: bool,
@@ -20,7 +20,7 @@ pub(super) struct RanOn {
 }
 
 /// One check of a call.
-pub(super) struct Question<'a> {
+pub struct Question<'a> {
     pub scene: Scene<'a>,
     pub call: &'a TimedCall,
     pub order: usize,

@@ -9,17 +9,17 @@ use super::coverage::{Run, covers};
 use super::files::{Action, FileEvent, Files};
 use super::findings::{Attempt, Findings, LastChanges, Moment, Viewpoint};
 use super::roles::{self, Role};
-use super::work_trees::{Followed, WorkTrees};
-use super::{Check, WorkTree, flags};
+use crate::attribution::work_trees::{Followed, WorkTrees};
 use crate::checks::{Category, Counts, Reason, Status};
 use crate::digest::{Digest, Digester};
 use crate::tree::Folder;
+use crate::turn::{Check, WorkTree, flags};
 
 /// The most open results that are remembered. Older ones are settled only by a rerun or a full run.
 pub const MAX_OPEN: usize = 64;
 
 #[derive(Default)]
-pub(super) struct History {
+pub struct History {
     files: Files,
     /// The results that no pass has settled, oldest first.
     open: Vec<Open>,
@@ -56,7 +56,7 @@ struct Open {
 
 /// A turn's work, as its session sees it.
 #[derive(Default)]
-pub(super) struct Work {
+pub struct Work {
     pub checks: Vec<Check>,
     pub tree_hash: Option<Digest>,
     pub work_trees: Vec<WorkTree>,

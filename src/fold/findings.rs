@@ -2,18 +2,19 @@
 
 use std::sync::Arc;
 
-use super::activity::TimedCall;
 use super::coverage::Run;
 use super::files::{Action, FileEvent};
-use super::work_trees::Located;
-use super::{Check, CheckText, Detail, EditText, MAX_CHECKS, Origin, flags};
+use super::{CheckText, Detail, EditText};
+use crate::attribution::activity::TimedCall;
+use crate::attribution::work_trees::Located;
 use crate::checks::Verdict;
 use crate::digest::{Digest, Digester};
 use crate::identifier::Identifier;
+use crate::turn::{Check, MAX_CHECKS, Origin, flags};
 
 /// When something began, by the order in which the fold was told of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Moment {
+pub struct Moment {
     pub period: Period,
     /// Counts the fold's events, so that no two calls share a moment.
     pub tick: u64,
@@ -22,7 +23,7 @@ pub(super) struct Moment {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Period {
+pub enum Period {
     /// Before the plugin was loaded. Such events are told one session after another, so only their
     /// times, kept from running backwards within a session, can order two sessions.
     Past(i64),
@@ -31,7 +32,7 @@ pub(super) enum Period {
 
 /// The call that made a check or an edit.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct CallSite {
+pub struct CallSite {
     pub session_id_hash: Digest,
     pub seq: u64,
     /// With `seq` it names the call. It orders nothing.
@@ -54,7 +55,7 @@ impl CallSite {
 
 /// A check before it belongs to a summary.
 #[derive(Clone, Debug)]
-pub(super) struct Attempt {
+pub struct Attempt {
     pub source: CallSite,
     pub run: Run,
     pub invocation_hash: Digest,
@@ -70,7 +71,7 @@ pub(super) struct Attempt {
 }
 
 /// The session whose summary is being written.
-pub(super) struct Viewpoint {
+pub struct Viewpoint {
     pub session_id_hash: Digest,
     pub digester: Digester,
     pub last: LastChanges,
@@ -79,7 +80,7 @@ pub(super) struct Viewpoint {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct LastChanges {
+pub struct LastChanges {
     pub edit: Option<Moment>,
     pub other: Option<Moment>,
 }
@@ -148,7 +149,7 @@ impl Attempt {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Findings {
+pub struct Findings {
     pub attempts: Vec<Attempt>,
     pub omitted: u64,
     pub events: Vec<FileEvent>,
