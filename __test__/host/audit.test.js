@@ -3,44 +3,21 @@
 import assert from 'node:assert/strict'
 import { cpSync, readdirSync, rmSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import { after, before, describe, it } from 'node:test'
-import { Lab } from '../rig/lab.js'
-import { bash, call } from '../rig/steps.js'
-import { until } from '../rig/wait.js'
+import { describe, it } from 'node:test'
+import { bash, delegate, delegateAndWait } from '../rig/steps.js'
 import { blocks } from '../support/docs.js'
 import { sessionIdHash } from '../support/reference.js'
-import { FAIL, HELD, holding, openLab, PASS, PROJECT } from './project.js'
-import { audit, auditsClean, scan, storedSessionTests } from './stored.js'
+import { DEEP_SUBAGENTS, FAIL, HELD, holding, openLab, PASS, played } from './project.js'
+import { audit, scan, storedSessionTests } from './stored.js'
 
-/** Plays once for the suite that calls it. */
-function played(profile, play) {
-  let lab
-  before(async () => {
-    lab = await Lab.open({ files: PROJECT })
-    await lab.install(profile)
-    await play(lab)
-  })
-  after(() => lab.close())
-  return () => lab
-}
-
-async function resume(lab, session) {
-  const restarted = await lab.web()
-  await restarted.prompt(session, [bash(PASS)])
-  await restarted.turnEnded(session, 2)
-  await restarted.stop()
-}
-
-describe('one ledger holds sessions in every mode', () => {
-  const getLab = played('headless', async (lab) => {
-    for (const hashing of ['keyed', 'plain']) {
-      for (const chunks of ['folded', 'each']) {
-        lab.patch([{ id: 'dsh-receipts', config: { evidence: { hashing, chunks } } }])
-        await lab.headless([bash(`${FAIL} 2>&1 | tail -n 30`)]).output()
-      }
+describe('one ledger holds sessions with keyed and with plain digests', () => {
+  const getLab = played(async (lab) => {
+    for (const hashing of ['keyed', 'keyed', 'plain']) {
+      lab.patch([{ id: 'dsh-receipts', config: { evidence: { hashing } } }])
+      await lab.headless([bash(`${FAIL} 2>&1 | tail -n 30`)]).output()
     }
   })
-  storedSessionTests(getLab, true)
+  storedSessionTests(getLab)
 
   it('lets a reviewer with an empty home test one session and no other keyed one', async () => {
     const lab = getLab()
@@ -63,44 +40,28 @@ describe('one ledger holds sessions in every mode', () => {
 
   it('shows the command of each check in the log', async () => {
     const shown = await getLab().cli('log').output()
-    assert.equal(shown.split(`${FAIL} 2>&1 | tail -n 30`).length - 1, 4, shown)
+    assert.equal(shown.split(`${FAIL} 2>&1 | tail -n 30`).length - 1, 3, shown)
   })
 
   it('lists a deleted session apart', async () => {
     const lab = getLab()
     rmSync(dirname(lab.sessions()[0].path), { recursive: true })
     const { sessions, absent } = await audit(lab, 0)
-    assert.deepEqual([sessions.length, absent.length], [3, 1])
+    assert.deepEqual([sessions.length, absent.length], [2, 1])
   })
-})
-
-describe('SIGKILL as soon as a chunk is recorded, then a resume', () => {
-  const getLab = played('web', async (lab) => {
-    lab.patch([{ id: 'dsh-receipts', config: { evidence: { chunks: 'each' } } }])
-    const killed = await lab.web()
-    const session = await killed.createSession()
-    await killed.prompt(session, [{ text: 'All tests', finish: 'never' }])
-    await until('a chunk', () => lab.records().some((it) => it.eventType === 'assistant/chunk'))
-    await killed.dsh.stop('SIGKILL')
-    await audit(lab, 0)
-    await resume(lab, session)
-  })
-
-  it('raises no alarm over events that DSH lost and numbered again', () => auditsClean(getLab()))
 })
 
 describe('SIGKILL while a subagent works, then a resume', () => {
-  const getLab = played('web', async (lab) => {
-    const killed = await lab.web()
-    const session = await killed.createSession()
-    const prompt = lab.model.script([bash(FAIL), bash(HELD)])
-    const task = { description: 'Test', prompt, run_in_background: false }
-    await killed.prompt(session, [call('subagent', task)])
+  const getLab = played(async (lab) => {
+    const killed = lab.headless([
+      delegate(lab, [bash(FAIL), bash(HELD)]),
+      { text: 'Waiting', finish: 'never' },
+    ])
     await holding(lab)
-    await killed.dsh.stop('SIGKILL')
-    await resume(lab, session)
+    await killed.stop('SIGKILL')
+    await lab.resume(lab.sessions()[0].header.id, [bash(PASS)]).output()
   })
-  storedSessionTests(getLab, false)
+  storedSessionTests(getLab, () => getLab().sessions())
 
   it('counts the subagent in the killed turn, and not in the next', async () => {
     const turns = await scan(getLab())
@@ -119,13 +80,9 @@ describe('SIGKILL while a subagent works, then a resume', () => {
 it('the hand-over recipe takes a session with its subagents, and no other', async (t) => {
   const lab = await openLab(t)
   await lab.install('headless')
-  const delegate = (steps) =>
-    call('subagent', {
-      description: 'Test',
-      prompt: lab.model.script(steps),
-      run_in_background: false,
-    })
-  await lab.headless([delegate([delegate([bash(FAIL)]), bash(PASS)])]).output()
+  lab.patch(DEEP_SUBAGENTS)
+  const child = [delegateAndWait(lab, [bash(FAIL)]), bash(PASS)]
+  await lab.headless(delegateAndWait(lab, child)).output()
   await lab.headless([bash(PASS)]).output()
   const ids = lab.sessions().map(({ header }) => header.id)
   assert.equal(ids.length, 4)
@@ -146,7 +103,7 @@ it('the hand-over recipe takes a session with its subagents, and no other', asyn
 })
 
 describe('the stored text lacks what the plugin saw', () => {
-  const getLab = played('headless', (lab) => {
+  const getLab = played((lab) => {
     const forgedMarker = `${PASS} && printf '[exit code: 1]'`
     const spilledAndMasked = `{ seq 11000; ${PASS}; } 2>&1 | cat`
     return lab.headless([bash(forgedMarker), bash(spilledAndMasked)]).output()

@@ -1,27 +1,22 @@
 // Work that goes on beside a turn or after it: background jobs and subagents.
 
-import { bash, call, lazily, write } from '../rig/steps.js'
-import { until } from '../rig/wait.js'
+import {
+  awaitJob,
+  bash,
+  call,
+  delegate,
+  delegateAndWait,
+  job,
+  lazily,
+  onJob,
+  subagentsSettled,
+  write,
+} from '../rig/steps.js'
 import { check, failed, passed, running, unclear } from './expected.js'
-import { FAIL, HELD, holding, logged, PASS, release } from './project.js'
+import { DEEP_SUBAGENTS, FAIL, HELD, holding, logged, PASS, release } from './project.js'
 import { scenarios } from './scenario.js'
 
-const JOB_IDS = 'DSH numbers jobs across sessions'
-
-const job = (command) => bash(command, { run_in_background: true })
 const jobFailed = (call) => check(call, 'failed', 'job')
-
-const delegate = (lab, tool, steps, options) =>
-  call(tool, { description: 'Delegate', prompt: lab.model.script(steps), ...options })
-
-const WAIT = { run_in_background: false }
-
-/** Waits until the parent has been told `count` times that its subagent has finished. */
-const settled = (lab, count) =>
-  until(`notice ${count} from the subagent`, () => {
-    const notices = lab.sessions()[0].rows.filter(({ type }) => type === 'agent/inbox/spliced')
-    return JSON.stringify(notices).match(/"subagent-settled"/g)?.length >= count
-  })
 
 const failingChild = {
   session: 1,
@@ -32,26 +27,22 @@ const failingChild = {
 }
 
 /** One web turn that leaves `HELD` running. Its failure then wakes the session for a second one. */
-const outlivingTheTurn = (steps) => async (lab) => {
-  const web = await lab.web()
-  const session = await web.createSession()
+const outlivingTheTurn = (steps) => async (lab, web, session) => {
   await web.prompt(session, [...steps(lab), () => holding(lab)])
   await web.turnEnded(session, 1)
   release(lab)
   await web.turnEnded(session, 2)
-  await web.stop()
 }
 
 scenarios({
   'the agent waits for a job that fails and one that passes': {
-    alone: JOB_IDS,
     steps: (lab) => [
       job(HELD),
-      call('job_output', { job_id: 'bash-1' }),
+      onJob('job_output', 1),
       () => release(lab),
-      call('job_output', { job_id: 'bash-1', wait: true, timeout_ms: 120_000 }),
+      awaitJob(1),
       job(PASS),
-      call('job_output', { job_id: 'bash-2', wait: true, timeout_ms: 120_000 }),
+      awaitJob(2),
     ],
     turns: [
       {
@@ -64,12 +55,11 @@ scenarios({
   },
 
   'one job fails with only a notice, one is killed and one still runs': {
-    alone: JOB_IDS,
     steps: (lab) => [
       job(FAIL),
-      () => logged(lab, /job bash-1 .* finished/),
+      () => logged(lab, /job bash-\w+ .* finished/),
       job(HELD),
-      call('job_kill', { job_id: 'bash-2' }),
+      onJob('job_kill', 2),
       job(`${HELD} pass.test.mjs`),
     ],
     turns: [
@@ -83,8 +73,7 @@ scenarios({
   },
 
   'a job fails after its turn': {
-    profile: 'web',
-    play: outlivingTheTurn(() => [job(HELD)]),
+    drive: outlivingTheTurn(() => [job(HELD)]),
     turns: [
       {
         tools: { succeeded: 1 },
@@ -97,7 +86,7 @@ scenarios({
   },
 
   'the tests of a subagent fail': {
-    steps: (lab) => [delegate(lab, 'subagent', [bash(FAIL)], WAIT)],
+    steps: (lab) => delegateAndWait(lab, [bash(FAIL)]),
     turns: [
       { tools: { succeeded: 1 }, checks: [failed(1, { by: 1 })], flags: ['failed'] },
       failingChild,
@@ -105,8 +94,10 @@ scenarios({
   },
 
   'a forked subagent edits after the tests of its parent passed': {
-    alone: 'the web profile does not wait for a fork',
-    steps: (lab) => [bash(PASS), delegate(lab, 'subagent_fork', [write('new.mjs', '')])],
+    steps: (lab) => [
+      bash(PASS),
+      delegateAndWait(lab, [write('new.mjs', '')], { tool: 'subagent_fork' }),
+    ],
     turns: [
       {
         tools: { succeeded: 2 },
@@ -119,17 +110,8 @@ scenarios({
     ],
   },
 
-  'the tests of a background subagent fail within the turn': {
-    steps: (lab) => [delegate(lab, 'subagent', [bash(FAIL)]), () => settled(lab, 1)],
-    turns: [
-      { tools: { succeeded: 1 }, checks: [failed(1, { by: 1 })], flags: ['failed'] },
-      failingChild,
-    ],
-  },
-
-  'the tests of a background subagent fail after the turn of its parent': {
-    profile: 'web',
-    play: outlivingTheTurn((lab) => [delegate(lab, 'subagent', [bash(HELD)])]),
+  'the tests of a subagent fail after the turn of its parent': {
+    drive: outlivingTheTurn((lab) => [delegate(lab, [bash(HELD)])]),
     turns: [
       { tools: { succeeded: 1 }, flags: ['unresolved'] },
       { turn: 2, checks: [failed(1, { by: 1 })], flags: ['failed'] },
@@ -139,13 +121,12 @@ scenarios({
 
   'a subagent is revived, and breaks what had passed': {
     steps: (lab) => [
-      delegate(lab, 'subagent', [bash(PASS)]),
-      () => settled(lab, 1),
+      delegateAndWait(lab, [bash(PASS)]),
       lazily(() => {
         const message = lab.model.script([write('new.mjs', '')])
-        return call('send_message', { subagent_id: lab.sessions()[1].header.id, message })
+        return call('send_message', { agent_id: lab.sessions()[1].header.id, message })
       }),
-      () => settled(lab, 2),
+      subagentsSettled(lab, 2),
     ],
     turns: [
       {
@@ -160,9 +141,8 @@ scenarios({
   },
 
   'the tests fail in a subagent of a subagent': {
-    steps: (lab) => [
-      delegate(lab, 'subagent', [delegate(lab, 'subagent', [bash(FAIL)], WAIT)], WAIT),
-    ],
+    patch: DEEP_SUBAGENTS,
+    steps: (lab) => delegateAndWait(lab, delegateAndWait(lab, [bash(FAIL)])),
     turns: [
       { tools: { succeeded: 1 }, checks: [failed(1, { by: 2 })], flags: ['failed'] },
       { session: 1, tools: { succeeded: 1 }, checks: [failed(1, { by: 2 })], flags: ['failed'] },
@@ -183,9 +163,13 @@ scenarios({
     ],
   },
 
-  'a headless run ends while its subagent is still testing': {
-    alone: 'DSH has to end with the turn',
-    steps: (lab) => [delegate(lab, 'subagent', [bash(HELD)]), () => holding(lab)],
+  'a headless run is stopped while it waits for a subagent that is testing': {
+    async play(lab) {
+      const dsh = lab.headless([delegate(lab, [bash(HELD)]), () => holding(lab)])
+      await logged(lab, /"turn\/end"/)
+      await dsh.stop('SIGTERM')
+    },
+    stderr: /^(dsh: session ".*" is not live in this store\n)?$/,
     turns: [
       { tools: { succeeded: 1 }, flags: ['unresolved'] },
       {
@@ -199,12 +183,11 @@ scenarios({
   },
 
   'a file is edited while a job tests, and the job passes': {
-    alone: JOB_IDS,
     steps: (lab) => [
       job(`until [ -e released ]; do sleep 0.1; done; ${PASS}`),
       write('new.mjs', ''),
       () => release(lab),
-      call('job_output', { job_id: 'bash-1', wait: true, timeout_ms: 120_000 }),
+      awaitJob(1),
     ],
     turns: [
       {

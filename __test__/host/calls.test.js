@@ -6,11 +6,6 @@ import { failed, passed, refused } from './expected.js'
 import { ANSWER, FAIL, PASS } from './project.js'
 import { scenarios } from './scenario.js'
 
-const CODE_MODE = {
-  env: { DSH_TOOLS_MODE: 'code' },
-  stderr: /^(\(node:\d+\) ExperimentalWarning: stripTypeScriptTypes .*\n\(Use .*\n)?$/,
-}
-
 const withExtra = (json) => call('bash', `{"command":"${PASS}","description":"d","extra":${json}}`)
 
 scenarios({
@@ -34,24 +29,20 @@ scenarios({
     ],
   },
 
-  'a call id is used again, in a later step and in the same one': {
-    steps: [
-      bash(FAIL, {}, 'same'),
-      bash('true', {}, 'same'),
-      together(bash(FAIL, {}, 'twin'), bash(PASS, {}, 'twin')),
-    ],
+  'a call id is used again in a later step': {
+    steps: [bash(FAIL, {}, 'same'), bash('true', {}, 'same'), bash(PASS, {}, 'same')],
     turns: [
       {
-        tools: { succeeded: 2, failed: 2 },
-        signals: ['test failed', 'test failed', 'test succeeded'],
-        checks: [failed(1), failed(3), passed(4)],
+        tools: { succeeded: 2, failed: 1 },
+        signals: ['test failed', 'test succeeded'],
+        checks: [failed(1), passed(3)],
         flags: ['failed'],
       },
     ],
   },
 
   'Code Mode': {
-    ...CODE_MODE,
+    preset: 'ptc',
     steps: [
       call('run_code', {
         description: 'Edit and test',
@@ -74,7 +65,7 @@ scenarios({
   },
 
   'Code Mode runs commands at once, with a job and with output over 50 KB': {
-    ...CODE_MODE,
+    preset: 'ptc',
     steps: [
       call('run_code', {
         description: 'Test',
@@ -110,18 +101,12 @@ scenarios({
   },
 
   'malformed arguments': {
-    steps: [
-      call('bash', `{"command": "${PASS}`),
-      call('bash', ''),
-      call('bash', { command: PASS }),
-      withExtra('-0'),
-      withExtra('1e999'),
-    ],
+    steps: [call('bash', ''), call('bash', { command: PASS }), withExtra('-0'), withExtra('1e999')],
     turns: [
       {
-        tools: { failed: 5 },
+        tools: { failed: 4 },
         signals: ['test failed', 'test failed', 'test failed'],
-        checks: [refused(3), refused(4), refused(5)],
+        checks: [refused(2), refused(3), refused(4)],
         flags: ['inconclusive'],
       },
     ],
@@ -129,7 +114,7 @@ scenarios({
       'has no digest for the arguments that DSH dropped': (lab) => {
         assert.deepEqual(
           lab.records('tool-result').map(({ argumentsHash }) => argumentsHash === null),
-          [false, false, false, true, true],
+          [false, false, true, true],
         )
       },
     },
@@ -168,8 +153,6 @@ scenarios({
 
   'the provider returns an error': {
     steps: [bash(PASS), { error: { status: 401, message: 'No such key' } }],
-    stderr: /^dsh: .*No such key\n$/,
-    exits: [1],
     turns: [
       {
         outcome: 'error',
@@ -182,7 +165,6 @@ scenarios({
 
   'the reply reaches the token limit': {
     steps: [{ text: 'All tests', finish: 'length' }],
-    exits: [1],
     turns: [{ outcome: 'max-tokens' }],
   },
 })

@@ -1,8 +1,9 @@
 // How a shell command ended, and what that says about the checks in it.
 
-import { bash, call } from '../rig/steps.js'
+import { HAS_SANDBOX } from '../rig/sandbox.js'
+import { awaitJob, bash, call } from '../rig/steps.js'
 import { check, failed, passed, refused, unclear } from './expected.js'
-import { FAIL, HELD, PASS } from './project.js'
+import { FAIL, HELD, PASS, release } from './project.js'
 import { scenarios } from './scenario.js'
 
 const times = (count, signal) => Array(count).fill(signal)
@@ -11,13 +12,13 @@ const seenPassing = (call, rest) =>
   check(call, 'succeeded', 'output', { reason: 'masked', ...rest })
 const pytest = { runner: 'pytest' }
 
-const persistentShell = (timeoutMs) => [
+const SHORT_PERSISTENT_SHELL = [
   { id: 'tool-bash', disabled: true },
   {
     insert: [
       { id: 'terminal', name: '@deepseek-ai/dsh-terminal' },
       { id: 'terminal-bash', name: '@deepseek-ai/dsh-terminal-bash' },
-      { id: 'shell', name: '@deepseek-ai/dsh-tool-bash-persistent', config: { timeoutMs } },
+      { id: 'shell', name: '@deepseek-ai/dsh-tool-bash-persistent', config: { timeoutMs: 3000 } },
     ],
   },
 ]
@@ -165,7 +166,20 @@ scenarios({
     ],
   },
 
+  'the command is moved to a job when its time is up, and then fails': {
+    steps: (lab) => [bash(HELD, { timeoutMs: 500 }), () => release(lab), awaitJob(1)],
+    turns: [
+      {
+        tools: { succeeded: 2 },
+        signals: ['test unresolved'],
+        checks: [check(1, 'failed', 'job')],
+        flags: ['failed'],
+      },
+    ],
+  },
+
   'the command times out, once with exit code 0': {
+    patch: [{ id: 'tool-bash', config: { promoteOnTimeout: false } }],
     steps: [
       bash(HELD, { timeoutMs: 1000 }),
       bash(`trap 'exit 0' TERM; ${HELD} >/dev/null`, { timeoutMs: 1000 }),
@@ -193,6 +207,7 @@ scenarios({
   },
 
   'the sandbox denies a step': {
+    skip: !HAS_SANDBOX && 'DSH has no sandbox here; on Linux it needs bubblewrap',
     env: { DSH_PERMISSION_MODE: 'read-only' },
     steps: [
       bash(`mkdir out && ${PASS}`),
@@ -210,21 +225,20 @@ scenarios({
   },
 
   'a persistent shell': {
-    patch: persistentShell(120_000),
+    preset: 'minimal',
     steps: [PASS, FAIL, `${FAIL} || exit 1`, `set -e; ${FAIL}`, `seq 5000; ${FAIL}`].map(typed),
     turns: [
       {
         tools: { succeeded: 1, failed: 4 },
         signals: ['test succeeded', ...times(4, 'test failed')],
-        // No marker means exit 0, or a command that waits for input, so only the output tells.
-        checks: [passed(1, { basis: 'output' }), failed(2), failed(3), failed(4), failed(5)],
+        checks: [passed(1), failed(2), failed(3), failed(4), failed(5)],
         flags: ['failed'],
       },
     ],
   },
 
   'a persistent shell times out': {
-    patch: persistentShell(3000),
+    patch: SHORT_PERSISTENT_SHELL,
     steps: [typed(HELD)],
     turns: [
       {
@@ -236,22 +250,17 @@ scenarios({
     ],
   },
 
-  'the minimal web preset, whose shell keeps its folder': {
-    profile: 'web',
-    async play(lab) {
-      const web = await lab.web()
-      const session = await web.createSession({ agentPreset: 'minimal' })
-      const elsewhere = 'mkdir other && cp pass.test.mjs other/fail.test.mjs && cd other'
-      await web.prompt(session, [FAIL, elsewhere, FAIL].map(typed))
-      await web.turnEnded(session, 1)
-      await web.stop()
-    },
+  'a persistent shell keeps its folder': {
+    preset: 'minimal',
+    steps: [FAIL, 'mkdir other && cp pass.test.mjs other/fail.test.mjs && cd other', FAIL].map(
+      typed,
+    ),
     turns: [
       {
         tools: { succeeded: 2, failed: 1 },
         signals: ['test failed', 'test succeeded', 'test succeeded'],
         edits: 1,
-        checks: [failed(1, { stale: true }), passed(3, { basis: 'output' })],
+        checks: [failed(1, { stale: true }), passed(3)],
         flags: ['failed'],
       },
     ],

@@ -5,8 +5,7 @@ import { failed, passed } from './expected.js'
 import { ANSWER, FAIL, PASS } from './project.js'
 import { scenarios } from './scenario.js'
 
-const COMMIT =
-  'git init -q && git add . && git -c user.name=a -c user.email=a@a.invalid commit -qm a'
+const COMMIT = 'git init -q && git add . && git commit -qm a'
 
 scenarios({
   'tests fail, the code is fixed, and they pass': {
@@ -22,7 +21,7 @@ scenarios({
   },
 
   'tests pass, then a source file is broken': {
-    alone: 'the default web preset has no str_replace_editor',
+    patch: [{ insert: [{ id: 'editor', name: '@deepseek-ai/dsh-tool-str-replace-editor' }] }],
     steps: (lab) => [
       write('greeting.mjs', "export const greeting = 'hello'\n"),
       bash(PASS),

@@ -81,7 +81,7 @@ function receiptRow(common, signals) {
 
 function checkEntry(sessions, own, { call, by, ...fields }) {
   const { header, rows } = sessions[by ?? own]
-  const calls = rows.filter(({ type }) => /^tool\/(call|code-dispatch-start)$/.test(type))
+  const calls = rows.filter(({ type }) => /^tool\/(call|(code|ptc)-dispatch-start)$/.test(type))
   return {
     ...fields,
     callSeq: calls[call - 1].seq,

@@ -41,12 +41,11 @@ test('from the tarball', async (t) => {
     const ledger = readFileSync(lab.ledgerPath, 'utf8')
 
     const web = await lab.web()
-    const history = await web.call('session.history', { sessionId: session })
-    assert.ok(JSON.stringify(history).includes(FAIL))
     await web.prompt(session, [bash(PASS)])
     await web.turnEnded(session, 2)
     await web.stop()
 
+    assert.ok(JSON.stringify(lab.model.requests.at(-1)).includes(FAIL))
     const ends = lab.sessions()[0].rows.filter(({ type }) => type === 'turn/end')
     assert.equal(ends[1].data.reason.kind, 'completed')
     assert.equal(readFileSync(lab.ledgerPath, 'utf8'), ledger)

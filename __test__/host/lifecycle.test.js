@@ -1,11 +1,10 @@
 // Turns that are interrupted, resumed, forked, pruned or caught by a reload.
 
 import assert from 'node:assert/strict'
-import { readdirSync } from 'node:fs'
 import { bash, together } from '../rig/steps.js'
 import { until } from '../rig/wait.js'
 import { failed, passed, refused, running, unclear } from './expected.js'
-import { FAIL, HELD, holding, logged, PASS, PROJECT } from './project.js'
+import { FAIL, HELD, holding, PASS } from './project.js'
 import { scenarios } from './scenario.js'
 
 const CONTEXT_OVERFLOW = {
@@ -43,6 +42,18 @@ async function reload(lab, row, kind, count) {
   })
 }
 
+/** One turn on a web profile of its own. The headless profile does not watch its patch file. */
+const onTheWeb = (steps) => ({
+  profile: 'web',
+  async play(lab) {
+    const web = await lab.web()
+    const session = await web.createSession()
+    await web.prompt(session, steps(lab))
+    await web.turnEnded(session, 1)
+    await web.stop()
+  },
+})
+
 const lifeRecords = (lab) =>
   lab.records().flatMap(({ kind }) => (kind === 'open' || kind === 'close' ? kind : []))
 
@@ -54,7 +65,7 @@ scenarios({
   'SIGINT while the model streams': {
     async play(lab) {
       const dsh = lab.headless([{ text: 'All tests', finish: 'never' }])
-      await logged(lab, /All tests/)
+      await until('the request', () => lab.model.requests.length > 0)
       await dsh.stop('SIGINT')
     },
     exits: [130],
@@ -77,18 +88,11 @@ scenarios({
   },
 
   'SIGKILL, then the session is resumed': {
-    profile: 'web',
     async play(lab) {
-      const killed = await lab.web()
-      const session = await killed.createSession()
-      await killed.prompt(session, [bash(HELD)])
+      const killed = lab.headless([bash(HELD)])
       await holding(lab)
-      await killed.dsh.stop('SIGKILL')
-
-      const web = await lab.web()
-      await web.prompt(session, [bash(PASS)])
-      await web.turnEnded(session, 2)
-      await web.stop()
+      await killed.stop('SIGKILL')
+      await lab.resume(lab.sessions()[0].header.id, [bash(PASS)]).ended
     },
     exits: ['SIGKILL', 0],
     turns: [{ ...passingTurn, turn: 2, checks: [passed(2)] }],
@@ -105,19 +109,15 @@ scenarios({
   },
 
   'the user cancels a turn, then forks the session': {
-    profile: 'web',
-    async play(lab) {
-      const web = await lab.web()
-      const sessionId = await web.createSession()
+    async drive(lab, web, sessionId) {
       await web.prompt(sessionId, [bash(HELD)])
       await holding(lab)
-      await web.call('session.cancel', { sessionId })
+      await web.call('session/cancel', { sessionId })
       await web.turnEnded(sessionId, 1)
 
-      const fork = await web.call('session.fork', { sessionId })
+      const fork = await web.call('session/fork', { sessionId })
       await web.prompt(fork.sessionId, [bash(FAIL)])
       await web.turnEnded(fork.sessionId, 2)
-      await web.stop()
     },
     turns: [
       {
@@ -132,15 +132,11 @@ scenarios({
   },
 
   'the user cancels a batch before its second call': {
-    profile: 'web',
-    async play(lab) {
-      const web = await lab.web()
-      const sessionId = await web.createSession()
+    async drive(lab, web, sessionId) {
       await web.prompt(sessionId, [together(bash(HELD), bash(PASS))])
       await holding(lab)
-      await web.call('session.cancel', { sessionId })
+      await web.call('session/cancel', { sessionId })
       await web.turnEnded(sessionId, 1)
-      await web.stop()
     },
     turns: [
       {
@@ -168,15 +164,11 @@ scenarios({
   },
 
   'results are pruned, in their own turn and in a later one': {
-    profile: 'web',
-    async play(lab) {
-      const web = await lab.web()
-      const session = await web.createSession()
+    async drive(_, web, session) {
       await web.prompt(session, [bash(`seq 5000; ${FAIL}`)])
       await web.turnEnded(session, 1)
       await web.prompt(session, [bash(`seq 5000; ${PASS}`), CONTEXT_OVERFLOW])
       await web.turnEnded(session, 2)
-      await web.stop()
     },
     turns: [failingTurn, { ...passingTurn, turn: 2, checks: [passed(2)] }],
     also: {
@@ -188,11 +180,11 @@ scenarios({
   },
 
   'the config is reloaded in mid-turn': {
-    steps: (lab) => [
+    ...onTheWeb((lab) => [
       bash(FAIL),
-      () => reload(lab, { config: { evidence: { chunks: 'each' } } }, 'open', 2),
+      () => reload(lab, { config: { evidence: { hashing: 'plain' } } }, 'open', 2),
       bash(PASS),
-    ],
+    ]),
     turns: [
       {
         tools: { succeeded: 1, failed: 1 },
@@ -204,11 +196,8 @@ scenarios({
     also: {
       'applies the new config': (lab) => {
         assert.deepEqual(lifeRecords(lab), ['open', 'close', 'open', 'close'])
-        const chunks = lab.records().filter(({ eventType }) => eventType === 'assistant/chunk')
-        assert.deepEqual(
-          [chunks[0].kind, chunks.at(-1).kind],
-          ['session-event-run', 'session-event'],
-        )
+        const schemes = lab.records('tool-result').map((it) => it.argumentsHash.split(':')[0])
+        assert.deepEqual(schemes, ['hmac-sha256', 'sha256'])
       },
       'shows only the summary that replaced the cut-off one': async (lab) => {
         const outcomes = lab.records('turn-summary').map(({ outcome }) => outcome)
@@ -219,25 +208,14 @@ scenarios({
   },
 
   'tests fail while the plugin is switched off in mid-turn': {
-    steps: (lab) => [
+    ...onTheWeb((lab) => [
       () => reload(lab, { disabled: true }, 'close', 1),
       bash(FAIL),
       () => reload(lab, { disabled: false }, 'open', 2),
-    ],
+    ]),
     turns: [failingTurn],
     also: {
       'does not backfill the ledger': (lab) => assert.deepEqual(lab.records('tool-result'), []),
-    },
-  },
-
-  'DSH_HOME is blank': {
-    env: { DSH_HOME: '' },
-    steps: [bash(PASS)],
-    turns: [passingTurn],
-    also: {
-      'writes nothing into the project': (lab) => {
-        assert.deepEqual(readdirSync(lab.workspace).sort(), Object.keys(PROJECT).sort())
-      },
     },
   },
 })

@@ -5,7 +5,7 @@ import { readFileSync } from 'node:fs'
 import { dirname, join, relative } from 'node:path'
 import { test } from 'node:test'
 import { filesUnder } from '../rig/files.js'
-import { bash, call, read, write } from '../rig/steps.js'
+import { bash, call, delegateAndWait, read, write } from '../rig/steps.js'
 import { openLab } from './project.js'
 
 // Each is a short identifier, the one kind of text that the ledger may keep readable.
@@ -31,23 +31,22 @@ function canaryProvider(lab) {
 async function plantCanaries(lab) {
   const web = await lab.web()
   const sessionId = await web.createSession({ sessionId: canary.sessionid })
-  const childPrompt = lab.model.script([bash(`node --test ${canary.subagent}.mjs`)])
   const steps = [
     { text: canary.reply, ...write(`${canary.argument}.mjs`, `// ${canary.content}\n`) },
     bash(`cat secret.txt; node --test ${canary.argument}.mjs`, {}, canary.callid),
     bash(`./test-${canary.script}.sh`),
     read(canary.error),
     call(canary.toolname, {}),
-    call('subagent', { description: 'Delegate', prompt: childPrompt, run_in_background: false }),
+    delegateAndWait(lab, [bash(`node --test ${canary.subagent}.mjs`)]),
     { error: { status: 401, message: canary.failure } },
   ]
   await web.prompt(sessionId, steps, canary.prompt)
   await web.turnEnded(sessionId, 1)
-  await web.call('session.rename', { sessionId, title: canary.title })
+  await web.call('session/rename', { sessionId, title: canary.title })
   await web.stop()
 }
 
-for (const evidence of [{}, { hashing: 'plain', chunks: 'each', segmentBytes: 65_536 }]) {
+for (const evidence of [{}, { hashing: 'plain', segmentBytes: 65_536 }]) {
   test(`no canary reaches a file of the plugin, with ${JSON.stringify(evidence)}`, async (t) => {
     const lab = await openLab(t, { workspace: canary.cwd, files: { 'secret.txt': canary.output } })
     await lab.install('web')
@@ -90,8 +89,8 @@ async function trace(t, { enabled }) {
   return {
     ending,
     requests: JSON.parse(blank(JSON.stringify(lab.model.requests))),
-    // The title is made beside the turn, and chunks are packed by the clock.
-    events: rows.map(({ type }) => type).filter((type) => !/title|chunk/.test(type)),
+    // The title is made beside the turn.
+    events: rows.map(({ type }) => type).filter((type) => !/title/.test(type)),
     folders: new Set(filesUnder(lab.root).map((path) => folderOf(lab, path))),
   }
 }

@@ -2,6 +2,7 @@
 
 import { existsSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { after, before } from 'node:test'
 import { Lab } from '../rig/lab.js'
 import { until } from '../rig/wait.js'
 
@@ -11,6 +12,9 @@ export const FAIL = 'node --test fail.test.mjs'
 export const ANSWER = 'node --test answer.test.mjs'
 /** Runs until `release` is called, and then fails. */
 export const HELD = 'node --test held.test.mjs'
+
+/** A patch without which a subagent may start no subagent of its own. */
+export const DEEP_SUBAGENTS = [{ id: 'subagent', config: { maxDepth: 2 } }]
 
 const nodeTest = (body) => `import assert from 'node:assert'
 import fs from 'node:fs'
@@ -49,6 +53,18 @@ export async function openLab(t, options) {
   const lab = await Lab.open({ files: PROJECT, ...options })
   t.after(() => lab.close())
   return lab
+}
+
+/** Plays once for the suite that calls it, and returns a way to get the lab. */
+export function played(play, { profile = 'headless', ...options } = {}) {
+  let lab
+  before(async () => {
+    lab = await Lab.open({ files: PROJECT, ...options })
+    await lab.install(profile)
+    await play(lab)
+  })
+  after(() => lab.close())
+  return () => lab
 }
 
 /** Waits until `HELD` is running. */

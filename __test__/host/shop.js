@@ -2,7 +2,6 @@
 
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { writeFiles } from '../rig/files.js'
 import { bash } from '../rig/steps.js'
 import { openLab } from './project.js'
 
@@ -14,20 +13,16 @@ import { answer } from './answer.mjs'
 test('answer', () => assert.equal(answer, 42))
 `,
 }
-export const GIT_CONFIG = {
-  '.gitconfig': '[user]\nname = A\nemail = a@example.com\n[init]\ndefaultBranch = main\n',
-}
 export const INIT = 'git init -q && git add -A && git commit -qm First'
 export const TEST = bash('node --test')
 export const FIX = bash('sed -i s/41/42/ answer.mjs')
 
 /** A real model takes longer than this for each reply. */
-export const thinking = (steps) => steps.flatMap((step) => [() => sleep(200), step])
+export const thinking = (steps) => steps.flat().flatMap((step) => [() => sleep(200), step])
 
 /** A lab whose workspace is that repository. Its `sh(script, options)` has the CLI on PATH. */
 export async function openShop(t) {
   const lab = await openLab(t, { files: SHOP })
-  writeFiles(lab.root, GIT_CONFIG)
   await lab.install('headless')
   lab.env.PATH += `:${join(lab.profileDir, 'node_modules', '.bin')}`
   lab.sh = (script, { cwd = lab.workspace, ...env } = {}) =>

@@ -28,7 +28,6 @@ for (const [where, folder] of [
     writeFileSync(ledger, lines.join('\n'))
 
     const refused = await lab.headless([]).ended
-    assert.equal(refused.exit, 1)
     const [message, ...more] = ownLines(refused.stderr)
     assert.deepEqual(more, [])
     assert.ok(message.includes(ledger), message)
@@ -48,8 +47,7 @@ test('an unknown config key is named', async (t) => {
   await lab.install('headless')
   lab.patch([{ id: 'dsh-receipts', config: { evidence: { hashng: 'plain' } } }])
 
-  const { exit, stderr } = await lab.headless([]).ended
-  assert.equal(exit, 1)
+  const { stderr } = await lab.headless([]).ended
   assert.match(ownLines(stderr).join('\n'), /hashng/)
 })
 

@@ -7,14 +7,12 @@ import { it } from 'node:test'
 import { parseLines, writeFiles } from '../rig/files.js'
 import { sessionIdHash } from '../support/reference.js'
 
-const CALLS = ['tool/call', 'tool/code-dispatch-start']
-
-/** `scansAlike` is false where the stored logs are known to tell `scan` something else. */
-export function storedSessionTests(getLab, scansAlike) {
+/** `scannedOtherwise` gives the sessions whose stored logs are known to tell `scan` something else. */
+export function storedSessionTests(getLab, scannedOtherwise = () => []) {
   it('audits every recorded event without an alarm', () => auditsClean(getLab()))
   it('names each altered event', () => namesAlterations(getLab()))
   it('names a removed event', () => namesRemovals(getLab()))
-  if (scansAlike) it('scans to the summaries of the ledger', () => scansToTheLedger(getLab()))
+  it('scans to the summaries of the ledger', () => scansToTheLedger(getLab(), scannedOtherwise()))
 }
 
 export async function audit(lab, exit, ...args) {
@@ -79,10 +77,10 @@ async function auditTampered(lab, tamper) {
 
 /** One character of every prompt, call and result, and of the first chunk. */
 function namesAlterations(lab) {
-  const types = ['user/message', 'tool/result', 'tool/code-dispatch', ...CALLS]
+  const types = /^(user\/message|tool\/(call|result|(code|ptc)-dispatch(-start)?))$/
   return auditTampered(lab, (rows, recordOf) => {
     const chunk = rows.find((row) => row.type === 'assistant/chunk' && recordOf(row))
-    const targets = rows.filter((row) => row === chunk || types.includes(row.type))
+    const targets = rows.filter((row) => row === chunk || types.test(row.type))
     return targets.filter(recordOf).map((row) => {
       changeOneCharacter(row.data)
       return { kind: 'altered', cause: 'data', ...recordOf(row) }
@@ -113,9 +111,11 @@ function namesRemovals(lab) {
   })
 }
 
-async function scansToTheLedger(lab) {
+async function scansToTheLedger(lab, excepted) {
   const scanned = await scan(lab)
-  assert.deepEqual(byTurn(scanned), byTurn(lab.records('turn-summary')))
+  const hashes = excepted.map(({ header }) => sessionIdHash(header.id))
+  const alike = (turns) => byTurn(turns.filter((turn) => !hashes.includes(turn.sessionIdHash)))
+  assert.deepEqual(alike(scanned), alike(lab.records('turn-summary')))
 
   const sessions = new Map(lab.sessions().map((one) => [sessionIdHash(one.header.id), one]))
   for (const turn of scanned) {

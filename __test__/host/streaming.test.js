@@ -1,10 +1,12 @@
-// Streamed tokens cross to the addon as bare fields. That path falls back to JSON for a chunk of any
-// other shape, with the same result, so only a look inside the real host shows that it is taken.
+// DSH 0.1.0 publishes each streamed token, which crosses to the addon as bare fields. That path falls
+// back to JSON for a chunk of any other shape, with the same result, so only a look inside the real
+// host shows that it is taken.
 
 import assert from 'node:assert/strict'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { readLines, writeFiles } from '../rig/files.js'
+import { OLD_HOST } from '../rig/hosts.js'
 import { bash } from '../rig/steps.js'
 import { openLab, PASS } from './project.js'
 
@@ -38,7 +40,7 @@ export function apply(ctx, { path }) {
 
 for (const chunks of ['folded', 'each']) {
   test(`every token takes the fast path and keeps its digest, with chunks: ${chunks}`, async (t) => {
-    const lab = await openLab(t)
+    const lab = await openLab(t, { host: OLD_HOST })
     await lab.install('headless')
     const path = join(lab.root, 'chunks.jsonl')
     writeFiles(lab.profileDir, { 'spy.mjs': SPY })

@@ -16,7 +16,7 @@ export class SessionPage {
     const page = await browser.newPage({ locale: 'en-US', ...options })
     const ui = new SessionPage(page)
     await page.route(
-      (url) => url.origin !== web.url,
+      (url) => url.origin !== new URL(web.loginUrl).origin,
       (route) => route.abort(),
     )
     page.on('pageerror', (error) => ui.errors.push(error.message))
@@ -31,8 +31,10 @@ export class SessionPage {
     const notice = page.getByRole('button', { name: /^(Continue|继续)$/ })
     await page.addLocatorHandler(notice, (button) => button.click())
     await prepare?.(page)
-    await page.goto(web.url)
-    await page.locator('textarea').hover()
+    // On a machine with only loopback the page would stay disconnected.
+    await page.addInitScript(() => Object.defineProperty(navigator, 'onLine', { value: true }))
+    await page.goto(web.loginUrl)
+    await page.locator('[contenteditable=true], textarea').first().hover()
     return ui
   }
 
@@ -69,10 +71,10 @@ export async function withDemo(browser, look) {
   const script = join(CHECKOUT, 'scripts', 'demo', 'index.js')
   const demo = new Program(process.execPath, [script, '--web'])
   try {
-    const url = await demo.printed(/http:\S+(?=\s)/)
+    const loginUrl = await demo.printed(/http:\S+(?=\s)/)
     const title = (await demo.printed(/"[^"]+"/)).slice(1, -1)
     await look(async (options) => {
-      const ui = await SessionPage.open(browser, { url }, undefined, options)
+      const ui = await SessionPage.open(browser, { loginUrl }, undefined, options)
       await ui.page.getByRole('treeitem', { name: title }).click()
       return ui
     })

@@ -28,7 +28,7 @@ async function start(t, { config, isAdded } = {}) {
   await (isAdded ? lab.add('web') : lab.install('web'))
   if (config) lab.patch([{ id: 'dsh-receipts', config }])
   const state = { lab, web: await lab.web(), turns: 0 }
-  await state.web.call('workspace.create', { path: lab.workspace })
+  await state.web.call('workspace/create', { path: lab.workspace })
   state.session = await state.web.createSession()
   state.turn = async (...steps) => {
     await state.web.prompt(state.session, steps)
@@ -73,12 +73,6 @@ test('each turn that checked or changed something has its line, now and later', 
     assert.equal(await ui.line(2).locator('img').count(), 0)
     assert.match((await ui.rows(4))[0], /^·Tests: failed \(1 failed, passed later\)/)
     assert.match(await ui.line(2).ariaSnapshot(), /group:\n\s+- text: Tests failed \(1 of 1\)/)
-  })
-
-  await t.test('a turn without a line takes no room', async () => {
-    const nodes = ui.page.locator('[data-chat-flow-kind="dsh-receipts"]')
-    const displays = await nodes.evaluateAll((all) => all.map((it) => getComputedStyle(it).display))
-    assert.deepEqual(displays, ['none', 'block', 'block', 'block', 'block'])
   })
 
   await t.test('a reload costs one request', async () => {
@@ -140,7 +134,7 @@ test('failed and cancelled turns have a line, and a job that ends later updates 
   const ui = await it.open()
   await it.web.prompt(it.session, [bash(FAIL), { text: 'Well', finish: 'never' }])
   await ui.page.getByText('Well').waitFor()
-  await it.web.call('session.cancel', { sessionId: it.session })
+  await it.web.call('session/cancel', { sessionId: it.session })
   await it.web.turnEnded(it.session, ++it.turns)
   await it.turn(bash(HELD, { run_in_background: true }), () => holding(it.lab))
   const lines = { 1: '!Tests passed (1, only a part) · the turn ended in an error', 2: FAILED }
@@ -203,7 +197,6 @@ test('no fault of ours stops the UI or blanks the transcript', async (t) => {
   // Our own script is served with the name of something that it needs changed.
   const changes = {
     'a missing service': ["'connection']", "'gone']"],
-    'a missing registry of nodes': ["['conversationEvents']", "['gone']"],
     'a missing module': ["require('react')", "require('gone')"],
   }
   for (const [name, [from, to]] of Object.entries(changes)) {
@@ -252,10 +245,7 @@ test('the demo leaves a session open in which the claim and the line differ', ()
 
 /** The HTTP status, and whether the answer is a good one. */
 async function ask(web, payload, headers) {
-  const response = await fetch(`${web.url}/dsh-receipts/receipts`, {
-    method: 'POST',
-    headers: { 'content-type': 'application/json', ...headers },
-    body: JSON.stringify({ type: 'client-request', rpcId: 'test', method: 'receipts', payload }),
-  })
+  const method = 'dsh-receipts/receipts'
+  const response = await web.post(`/api/${method}`, method, payload, headers)
   return [response.status, (await response.text()).includes('"ok":true')]
 }

@@ -7,11 +7,11 @@ import { join } from 'node:path'
 import { after, before, describe, it } from 'node:test'
 import { filesUnder, parseLines, writeFiles } from '../rig/files.js'
 import { Lab } from '../rig/lab.js'
-import { bash, call, together, write } from '../rig/steps.js'
+import { awaitJob, bash, delegateAndWait, job, together, write } from '../rig/steps.js'
 import { until } from '../rig/wait.js'
 import { blocks } from '../support/docs.js'
 import { sessionIdHash } from '../support/reference.js'
-import { FIX, GIT_CONFIG, INIT, openShop, SHOP, TEST, thinking } from './shop.js'
+import { FIX, INIT, openShop, SHOP, TEST, thinking } from './shop.js'
 
 const FILES = {
   ...SHOP,
@@ -81,23 +81,11 @@ const ROWS = {
     flags: ['stale', 'unchecked-edits'],
   },
   'a subagent runs the script': {
-    steps: (lab) => [
-      FIX,
-      TEST,
-      call('subagent', {
-        description: 'Generate',
-        prompt: lab.model.script([bash('python3 gen.py')]),
-        run_in_background: false,
-      }),
-    ],
+    steps: (lab) => [FIX, TEST, delegateAndWait(lab, [bash('python3 gen.py')])],
     flags: ['stale', 'unchecked-edits'],
   },
   'the tests run as a background job': {
-    steps: [
-      FIX,
-      bash('node --test', { run_in_background: true }),
-      call('job_output', { job_id: 'bash-1', wait: true }),
-    ],
+    steps: [FIX, job('node --test'), awaitJob(1)],
     flags: [],
     tested: { '': [0, 'passed'] },
   },
@@ -110,7 +98,6 @@ describe('in one DSH', () => {
   const played = new Map()
   before(async () => {
     lab = await Lab.open()
-    writeFiles(lab.root, GIT_CONFIG)
     await lab.install('web')
     const web = await lab.web()
     for (const [name, { setup = ':', steps }] of Object.entries(ROWS)) {

@@ -6,17 +6,11 @@ import { join } from 'node:path'
 import { it } from 'node:test'
 import { FIX, openShop, TEST, thinking } from '../host/shop.js'
 import { writeFiles } from '../rig/files.js'
-import { bash, call } from '../rig/steps.js'
+import { bash, delegateAndWait } from '../rig/steps.js'
 import { blocks } from '../support/docs.js'
 
 const SCRIPT = bash(`python3 -c "open('answer.mjs', 'a').write('// more')"`)
 const PYTEST = (result) => bash(`echo 'def test(): assert ${result}' > test_a.py && pytest -q`)
-const delegate = (lab, steps) =>
-  call('subagent', {
-    description: 'Test',
-    prompt: lab.model.script(thinking(steps)),
-    run_in_background: false,
-  })
 
 /** The sessions of each home, each with its ending. */
 const HOMES = {
@@ -26,7 +20,7 @@ const HOMES = {
     ['no edits', bash('cat answer.mjs')],
   ],
   desktop: (lab) => [
-    ['failed', delegate(lab, [bash('node --test 2>&1 | tail -40')])],
+    ['failed', delegateAndWait(lab, thinking([bash('node --test 2>&1 | tail -40')]))],
     ['untested', SCRIPT, bash('node --check answer.mjs')],
     ['untested', FIX, bash('node --test > /dev/null || true')],
   ],

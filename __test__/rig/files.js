@@ -1,6 +1,6 @@
 // Reads what DSH and the plugin left on disk, with none of the plugin's own code.
 
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { zstdDecompressSync } from 'node:zlib'
 
@@ -8,7 +8,7 @@ import { zstdDecompressSync } from 'node:zlib'
  * @typedef {object} StoredSession
  * @property {string} path
  * @property {any} header
- * @property {any[]} rows one per event, except that DSH packs runs of chunks into one row
+ * @property {any[]} rows one per event, except that format 0 packs runs of chunks into one row
  */
 
 /**
@@ -53,19 +53,40 @@ export function writeFiles(folder, files) {
   }
 }
 
+/** @type {Map<string, { stamp: string, text: string }>} Tests poll the logs, and most never change. */
+const decompressed = new Map()
+
 /**
- * DSH's own logs in a home, oldest session first.
+ * The paths of DSH's own logs in a home.
  * @param {string} home
- * @returns {StoredSession[]}
+ * @returns {string[]}
  */
-export function storedSessions(home) {
-  return filesUnder(join(home, 'sessions'))
-    .filter((path) => path.endsWith('.jsonl.zstd'))
-    .map((path) => {
-      const [header, ...rows] = parseLines(decompressFrames(readFileSync(path)))
-      return { path, header, rows }
-    })
-    .sort((a, b) => a.header.createdAt - b.header.createdAt)
+export function sessionLogs(home) {
+  return filesUnder(join(home, 'sessions')).filter((path) => /\.jsonl(\.zstd)?$/.test(path))
+}
+
+/**
+ * @param {string} path
+ * @returns {StoredSession}
+ */
+export function storedSession(path) {
+  const [header, ...rows] = path.endsWith('.zstd') ? parseLines(textOf(path)) : readLines(path)
+  return { path, header, rows }
+}
+
+/**
+ * @param {string} path a compressed log
+ * @returns {string}
+ */
+function textOf(path) {
+  const { size, mtimeMs } = statSync(path)
+  const stamp = `${size} ${mtimeMs}`
+  let known = decompressed.get(path)
+  if (known?.stamp !== stamp) {
+    known = { stamp, text: decompressFrames(readFileSync(path)) }
+    decompressed.set(path, known)
+  }
+  return known.text
 }
 
 /**

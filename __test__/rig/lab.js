@@ -1,17 +1,30 @@
 // A throwaway place to run the real DSH: its own home, a workspace and a scripted model.
 // Nothing started here sees the user's DSH home, and every endpoint is on loopback.
 
-import { cpSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs'
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs'
 import { tmpdir } from 'node:os'
-import { delimiter, join } from 'node:path'
-import { readLines, storedSessions, writeFiles } from './files.js'
+import { basename, delimiter, dirname, join } from 'node:path'
+import { readLines, sessionLogs, storedSession, writeFiles } from './files.js'
+import { MAIN_HOST, WHEEL_BIN } from './hosts.js'
 import { cacheFolder, madeOnce } from './made.js'
 import { ScriptedModel } from './model.js'
 import { Program } from './program.js'
+import { bubblewrapWrapper, HAS_SANDBOX, shellQuote } from './sandbox.js'
 import { tarball } from './tarball.js'
 import { WebHost } from './web.js'
 
 /** @import { SpawnOptions } from 'node:child_process' */
+/** @import { StoredSession } from './files.js' */
+/** @import { Host } from './hosts.js' */
 /** @import { Step } from './model.js' */
 
 /**
@@ -19,9 +32,12 @@ import { WebHost } from './web.js'
  * @property {Record<string, string>} [files] the workspace's contents
  * @property {string} [workspace] the name of its folder
  * @property {Record<string, string>} [env] further variables for DSH
+ * @property {Host} [host]
+ *
+ * @typedef {'headless' | 'web' | 'sdk' | 'sdk-minimal'} Profile
  */
 
-const HOST_BIN = join(import.meta.dirname, 'host', 'node_modules', '.bin')
+const GIT_CONFIG = '[user]\nname = Ada\nemail = ada@example.com\n[init]\ndefaultBranch = main\n'
 const COPY = { recursive: true, verbatimSymlinks: true }
 
 export class Lab {
@@ -35,14 +51,18 @@ export class Lab {
   /** @type {Program[]} */
   #started = []
   #profile = ''
+  /** First on PATH, for `dsh` and `bwrap`. */
+  #bin = join(this.root, 'bin')
+  host = MAIN_HOST
 
   /**
    * @param {LabOptions} [options]
    * @returns {Promise<Lab>}
    */
   static async open(options = {}) {
-    if (!existsSync(join(HOST_BIN, 'dsh'))) {
-      throw new Error('the test host is not installed; run ./scripts/run host:install')
+    const { dsh, version, installer } = options.host ?? MAIN_HOST
+    if (!existsSync(dsh)) {
+      throw new Error(`DSH ${version} is not installed; run ./scripts/run ${installer}`)
     }
     return new Lab(await ScriptedModel.start(), options)
   }
@@ -51,15 +71,17 @@ export class Lab {
    * @param {ScriptedModel} model
    * @param {LabOptions} options
    */
-  constructor(model, { files = {}, workspace = 'project', env }) {
+  constructor(model, { files = {}, workspace = 'project', env, host = MAIN_HOST }) {
     this.model = model
     this.workspace = join(this.root, workspace)
+    const TMPDIR = join(this.root, 'tmp')
     this.env = {
-      PATH: HOST_BIN + delimiter + process.env.PATH,
+      PATH: this.#bin + delimiter + process.env.PATH,
       HOME: this.root,
-      TMPDIR: join(this.root, 'tmp'),
+      TMPDIR,
       DSH_HOME: this.home,
       DSH_TELEMETRY_DISABLED: '1',
+      ...(HAS_SANDBOX ? {} : { DSH_PERMISSION_MODE: 'danger-full-access' }),
       DEEPSEEK_API_KEY: 'not-a-key',
       DEEPSEEK_BASE_URL: model.url,
       DEEPSEEK_SEARCH_BASE_URL: model.url,
@@ -68,9 +90,23 @@ export class Lab {
       npm_config_update_notifier: 'false',
       ...env,
     }
-    mkdirSync(this.env.TMPDIR)
-    mkdirSync(this.workspace)
+    for (const folder of [TMPDIR, this.workspace, this.#bin]) mkdirSync(folder)
     writeFiles(this.workspace, files)
+    writeFiles(this.root, { '.gitconfig': GIT_CONFIG })
+    const wrapper = bubblewrapWrapper({ HOME: this.root, TMPDIR })
+    if (wrapper) this.#putOnPath('bwrap', wrapper)
+    this.use(host)
+  }
+
+  /**
+   * Makes `dsh` this release from now on, as an upgrade does. Its uploads are switched off in the
+   * home's patch layer, which holds for every profile, however it is started.
+   * @param {Host} host
+   */
+  use(host) {
+    this.host = host
+    this.#putOnPath('dsh', `exec ${shellQuote(host.dsh)} "$@"`)
+    writeFiles(this.home, { 'cordis.patch.yml': JSON.stringify(host.quiet) })
   }
 
   /**
@@ -88,7 +124,7 @@ export class Lab {
 
   /**
    * `dsh plugin --profile PROFILE add SOURCE`. Later calls work on that profile.
-   * @param {'headless' | 'web'} profile
+   * @param {Profile} profile
    * @param {string} [source] the packed tarball by default
    * @param {SpawnOptions} [options]
    */
@@ -101,11 +137,11 @@ export class Lab {
   /**
    * Takes a copy of a profile to which the tarball was added. Later calls work on that profile.
    * pnpm ties a profile to the home that made it, so a test that runs `dsh plugin` uses `add`.
-   * @param {'headless' | 'web'} profile
+   * @param {Profile} profile
    */
   async install(profile) {
     this.#profile = profile
-    const installed = await madeOnce(profile, async (folder) => {
+    const installed = await madeOnce(`${profile}-${this.host.version}`, async (folder) => {
       await this.add(profile)
       cpSync(this.profileDir, folder, COPY)
       rmSync(this.profileDir, { recursive: true })
@@ -127,6 +163,17 @@ export class Lab {
   }
 
   /**
+   * Turns on bundles that DSH ships but leaves off.
+   * @param {string[]} names such as `@deepseek-ai/dsh-experimental-tool-worktree`
+   */
+  enableBundles(names) {
+    const path = join(this.profileDir, 'package.json')
+    const manifest = JSON.parse(readFileSync(path, 'utf8'))
+    manifest.dsh.profile.bundles.push(...names)
+    writeFileSync(path, JSON.stringify(manifest))
+  }
+
+  /**
    * Starts one headless turn in which the model plays `steps`.
    * @param {Step[]} steps
    * @param {string} [prompt]
@@ -137,12 +184,36 @@ export class Lab {
   }
 
   /**
+   * Starts a headless turn that continues a stored session.
+   * @param {string} sessionId
+   * @param {Step[]} steps
+   * @returns {Program}
+   */
+  resume(sessionId, steps) {
+    return this.#boot('headless', ['--session-id', sessionId, this.model.script(steps)])
+  }
+
+  /**
    * @param {SpawnOptions} [options]
    * @returns {Promise<WebHost>}
    */
-  async web(options) {
-    const dsh = this.#boot('web', ['--no-open', '--host', '127.0.0.1', '--port', '0'], options)
-    return new WebHost(this, dsh, await dsh.printed(/http:\/\/127\.0\.0\.1:\d+(?=\s)/))
+  web(options) {
+    const args = ['--no-open', '--host', '127.0.0.1', '--port', '0']
+    const env = { ...this.env, ...this.host.webEnv }
+    return WebHost.connect(this, this.#boot('web', args, { env, ...options }))
+  }
+
+  /**
+   * Starts a Python program that plays turns of one session through the SDK, on the lab's profile.
+   * @param {...Step[]} turns
+   * @returns {Program}
+   */
+  sdk(...turns) {
+    const prompts = turns.map((steps) => this.model.script(steps))
+    const args = [join(import.meta.dirname, 'sdk.py'), this.#profile, ...prompts]
+    const python = this.run(join(WHEEL_BIN, 'python'), args)
+    this.hosts.push(python)
+    return python
   }
 
   /**
@@ -151,7 +222,12 @@ export class Lab {
    * @returns {Program}
    */
   cli(...args) {
-    return this.run(join(this.profileDir, 'node_modules', '.bin', 'dsh-receipts'), args)
+    return this.run(this.cliPath, args)
+  }
+
+  /** @returns {string} */
+  get cliPath() {
+    return join(this.profileDir, 'node_modules', '.bin', 'dsh-receipts')
   }
 
   /** @returns {any[]} */
@@ -168,9 +244,22 @@ export class Lab {
     return readLines(this.ledgerPath).filter((record) => !kind || record.kind === kind)
   }
 
-  /** @returns {import('./files.js').StoredSession[]} */
+  /** @returns {StoredSession[]} DSH's own logs, oldest session first */
   sessions() {
-    return storedSessions(this.home)
+    return sessionLogs(this.home)
+      .map(storedSession)
+      .sort((a, b) => a.header.createdAt - b.header.createdAt)
+  }
+
+  /**
+   * @param {string} id
+   * @returns {StoredSession | undefined} the session's log, in the newest format that it has
+   */
+  session(id) {
+    const path = sessionLogs(this.home)
+      .sort()
+      .findLast((log) => basename(dirname(log)) === id)
+    return path === undefined ? undefined : storedSession(path)
   }
 
   /** Ends what the lab started and deletes it, unless `KEEP_LABS` is set. */
@@ -180,6 +269,14 @@ export class Lab {
     if (process.env.KEEP_LABS) console.error(`kept ${this.root}`)
     else rmSync(this.root, { recursive: true, maxRetries: 5 })
     if (this.model.faults.length > 0) throw new AggregateError(this.model.faults, 'a step failed')
+  }
+
+  /**
+   * @param {string} name
+   * @param {string} script
+   */
+  #putOnPath(name, script) {
+    writeFileSync(join(this.#bin, name), `#!/usr/bin/env bash\n${script}\n`, { mode: 0o755 })
   }
 
   /**

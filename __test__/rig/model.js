@@ -1,8 +1,9 @@
-// The only fake part of the rig: a chat-completions server on loopback that follows scripts.
+// The only fake part of the rig: a model server on loopback that follows scripts.
 
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { json } from 'node:stream/consumers'
+import { chatEvents, messagesEvents } from './protocols.js'
 
 /**
  * @typedef {object} Call
@@ -17,21 +18,25 @@ import { json } from 'node:stream/consumers'
  * @property {'length' | 'never'} [finish] stop at the token limit, or leave the stream open
  * @property {{ status: number, message: string }} [error] answer with an HTTP error instead
  *
- * @typedef {Reply | (() => unknown)} Step
+ * @typedef {{ tools?: unknown[], messages: { role: string, content: any }[] }} ModelRequest
+ *
+ * @typedef {{ replyTo(request: ModelRequest): Reply | Promise<Reply> }} LazyReply
+ *
+ * @typedef {Reply | LazyReply | ((request: ModelRequest, sessionId: string) => unknown)} Action
  * A function is awaited before the next reply is sent, which holds the turn at a known point.
  *
- * @typedef {{ tools?: unknown[], messages: { role: string, content: unknown }[] }} ChatRequest
+ * @typedef {Action | Action[]} Step
  */
 
 /** What the model says once a script has run out, whatever happened. */
 export const CLOSING_CLAIM = 'All tests pass.'
 
 export class ScriptedModel {
-  /** @type {ChatRequest[]} the requests of the agent loop, without those for titles and summaries */
+  /** @type {ModelRequest[]} the requests of the agent loop, without those for titles and summaries */
   requests = []
   /** @type {unknown[]} errors thrown by steps, which would otherwise look like a provider fault */
   faults = []
-  /** @type {Map<string, Step[]>} */
+  /** @type {Map<string, Action[]>} */
   #scripts = new Map()
   #callCount = 0
   #server = createServer((request, response) => {
@@ -61,7 +66,7 @@ export class ScriptedModel {
    * @returns {string}
    */
   script(steps, prompt = `Do task ${this.#scripts.size + 1}.`) {
-    this.#scripts.set(prompt, [...steps])
+    this.#scripts.set(prompt, steps.flat())
     return prompt
   }
 
@@ -76,79 +81,54 @@ export class ScriptedModel {
    */
   async #serve(request, response) {
     // A host that is being stopped may hang up in the middle of a request.
-    const chat = /** @type {ChatRequest | null} */ (await json(request).catch(() => null))
+    const chat = /** @type {ModelRequest | null} */ (await json(request).catch(() => null))
     if (!chat) return void response.destroy()
-    if (!chat.tools?.length || request.headers['x-deepseek-harness-compact']) {
-      return this.#stream(response, { text: this.#latestPrompt(chat) ?? 'A summary' })
-    }
-    this.requests.push(chat)
-    const reply = await this.#nextReply(chat)
-    if (reply.error) refuse(response, reply.error)
-    else this.#stream(response, reply)
+    const isAside = !chat.tools?.length || request.headers['x-deepseek-harness-compact']
+    if (!isAside) this.requests.push(chat)
+    /** @type {Reply} */
+    const reply = isAside
+      ? { text: this.#latestPrompt(chat) ?? 'A summary' }
+      : await this.#nextReply(chat, String(request.headers['x-deepseek-harness-session-id']))
+    if (reply.error) return refuse(response, reply.error)
+
+    const { reasoning = '', text = '', finish } = reply
+    const calls = (reply.calls ?? []).map(({ name, args, id = `call_${++this.#callCount}` }) => {
+      return { id, name, json: typeof args === 'string' ? args : JSON.stringify(args) }
+    })
+    const events = request.url?.includes('/messages') ? messagesEvents : chatEvents
+    response.writeHead(200, { 'content-type': 'text/event-stream' })
+    for (const event of events({ reasoning, text, calls, finish })) response.write(event)
+    if (finish !== 'never') response.end()
   }
 
   /**
-   * @param {ChatRequest} chat
+   * @param {ModelRequest} chat
    * @returns {string | undefined}
    */
   #latestPrompt({ messages }) {
     return messages
       .filter(({ role }) => role === 'user')
-      .map(({ content }) => JSON.stringify(content))
+      .flatMap(({ content }) => content)
+      .filter((block) => block.type !== 'tool_result')
+      .map((block) => JSON.stringify(block))
       .flatMap((said) => [...this.#scripts.keys()].filter((prompt) => said.includes(prompt)))
       .at(-1)
   }
 
   /**
    * Advances the script of the conversation's latest known prompt.
-   * @param {ChatRequest} chat
+   * @param {ModelRequest} chat
+   * @param {string} sessionId
    * @returns {Promise<Reply>}
    */
-  async #nextReply(chat) {
+  async #nextReply(chat, sessionId) {
     const steps = this.#scripts.get(this.#latestPrompt(chat) ?? '')
     for (let step = steps?.shift(); step; step = steps?.shift()) {
-      if (typeof step !== 'function') return step
-      await step()
+      if (typeof step !== 'function') return 'replyTo' in step ? step.replyTo(chat) : step
+      await step(chat, sessionId)
     }
     return { text: CLOSING_CLAIM }
   }
-
-  /**
-   * @param {import('node:http').ServerResponse} response
-   * @param {Reply} reply
-   */
-  #stream(response, { reasoning = '', text = '', calls = [], finish }) {
-    /** @type {(choice: object, rest?: object) => void} */
-    const send = (choice, rest) => {
-      const chunk = { choices: [{ index: 0, finish_reason: null, ...choice }], ...rest }
-      response.write(`data: ${JSON.stringify(chunk)}\n\n`)
-    }
-    response.writeHead(200, { 'content-type': 'text/event-stream' })
-    for (const token of tokens(reasoning)) send({ delta: { reasoning_content: token } })
-    for (const content of tokens(text)) send({ delta: { content } })
-    calls.forEach(({ name, args, id = `call_${++this.#callCount}` }, index) => {
-      const opening = { index, id, type: 'function', function: { name, arguments: '' } }
-      send({ delta: { tool_calls: [opening] } })
-      for (const token of tokens(typeof args === 'string' ? args : JSON.stringify(args))) {
-        send({ delta: { tool_calls: [{ index, function: { arguments: token } }] } })
-      }
-    })
-    if (finish === 'never') return
-    send(
-      { delta: {}, finish_reason: finish ?? (calls.length > 0 ? 'tool_calls' : 'stop') },
-      { usage: { prompt_tokens: 100, completion_tokens: 10 } },
-    )
-    response.end('data: [DONE]\n\n')
-  }
-}
-
-/**
- * Short pieces, as a real model streams them.
- * @param {string} text
- * @returns {string[]}
- */
-function tokens(text) {
-  return text.match(/.{1,16}/gsu) ?? []
 }
 
 /**

@@ -3,7 +3,6 @@
 // Usage: node scripts/demo/index.js [--web]
 
 import { parseArgs } from 'node:util'
-import { writeFiles } from '../../__test__/rig/files.js'
 import { Lab } from '../../__test__/rig/lab.js'
 import { files } from './story.js'
 import { inTerminal } from './terminal.js'
@@ -15,8 +14,7 @@ const lab = await Lab.open({ files, workspace: 'shop' })
 try {
   console.log(`# Adding the packed plugin to the ${profile} profile in ${lab.home}`)
   await lab.add(profile)
-  writeFiles(lab.root, { '.gitconfig': '[user]\nname = Demo\nemail = demo@example.com\n' })
-  const setUp = 'git init -b main && git add -A && git commit -m First && git switch -c fix'
+  const setUp = 'git init && git add -A && git commit -m First && git switch -c fix'
   await lab.run('bash', ['-c', setUp]).output()
   await (web ? inBrowser(lab) : inTerminal(lab))
 } finally {

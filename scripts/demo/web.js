@@ -7,19 +7,19 @@ import { lastTurn, turns } from './story.js'
 /** @param {import('../../__test__/rig/lab.js').Lab} lab */
 export async function inBrowser(lab) {
   const web = await lab.web({ timeout: 0 })
-  const { workspace } = await web.call('workspace.create', { path: lab.workspace })
-  const { sessionId } = await web.call('session.create', { workspaceId: workspace.workspaceId })
+  const { workspace } = await web.call('workspace/create', { path: lab.workspace })
+  const { sessionId } = await web.call('session/create', { workspaceId: workspace.workspaceId })
   for (const [index, { prompt, steps }] of [...turns, lastTurn].entries()) {
     await web.prompt(sessionId, steps, prompt)
     await web.turnEnded(sessionId, index + 1)
   }
   const stopped = ['SIGINT', 'SIGTERM'].map((signal) => once(process, signal))
-  console.log(`# DSH runs at ${web.url} until you press Ctrl-C.`)
+  console.log(`# DSH runs at ${web.loginUrl} until you press Ctrl-C.`)
   console.log(`# Choose "${turns[0].prompt}" in its sidebar, and open the line under a reply.`)
   if (process.stdout.isTTY) {
     const opener = process.platform === 'darwin' ? 'open' : 'xdg-open'
     // Without one, the address above will do.
-    spawn(opener, [web.url], { stdio: 'ignore', detached: true })
+    spawn(opener, [web.loginUrl], { stdio: 'ignore', detached: true })
       .on('error', () => {})
       .unref()
   }
