@@ -200,7 +200,8 @@ export class Lab {
   web(options) {
     const args = ['--no-open', '--host', '127.0.0.1', '--port', '0']
     const env = { ...this.env, ...this.host.webEnv }
-    return WebHost.connect(this, this.#boot('web', args, { env, ...options }))
+    // It serves for as long as its tests take, and `close` ends it.
+    return WebHost.connect(this, this.#boot('web', args, { env, timeout: 0, ...options }))
   }
 
   /**

@@ -6,7 +6,7 @@ import { lastTurn, turns } from './story.js'
 
 /** @param {import('../../__test__/rig/lab.js').Lab} lab */
 export async function inBrowser(lab) {
-  const web = await lab.web({ timeout: 0 })
+  const web = await lab.web()
   const { workspace } = await web.call('workspace/create', { path: lab.workspace })
   const { sessionId } = await web.call('session/create', { workspaceId: workspace.workspaceId })
   for (const [index, { prompt, steps }] of [...turns, lastTurn].entries()) {
