@@ -4,6 +4,7 @@ use std::time::Duration;
 use std::{mem, thread};
 
 use super::listing::{self, Options};
+use super::newer_turn::Comparison;
 use super::places::Pins;
 use super::{Context, Exit, Failure, Outcome, reading};
 use crate::ledger::{Cause, Fault, Follower, Report, Status};
@@ -24,6 +25,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &mut Context) -> Outcome {
+    // A gate makes a stricter comparison of its own.
+    let comparison = (!args.options.gate().is_set()).then(|| Comparison::start(&context.places));
     let source = context.places.source(args.pins)?;
     let home = context.places.home.clone();
     let wanted = if context.json {
@@ -34,17 +37,31 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
     let mut recorded = Recorded::new(&source, &home, context.places.declared().0, wanted);
     let filter = args.options.filter();
     if args.follow {
-        return follow(Follower::of_recent(&source), recorded, filter, context);
+        let follower = Follower::of_recent(&source);
+        return follow(follower, recorded, filter, comparison, context);
     }
-    read(&mut recorded)?;
+    let outcome = list(&args.options, &filter, &mut recorded, context);
+    if let Some(comparison) = comparison {
+        comparison.warn(&recorded, &filter, context);
+    }
+    outcome
+}
+
+fn list(
+    options: &Options,
+    filter: &Filter,
+    recorded: &mut Recorded<'_>,
+    context: &mut Context,
+) -> Outcome {
+    read(recorded)?;
     filter.check_session(recorded.sessions())?;
-    if args.options.gate().is_set() {
+    if options.gate().is_set() {
         recorded.compare_with_stored_turns();
     } else if context.json && !filter.is_final {
-        return show_news(&mut recorded, &filter, context).map(|()| Exit::Clean);
+        return show_news(recorded, filter, context).map(|()| Exit::Clean);
     }
-    let (selection, labels) = reading::select(&mut recorded, &filter).map_err(refusal)?;
-    args.options.finish(&selection, labels, context)
+    let (selection, labels) = reading::select(recorded, filter).map_err(refusal)?;
+    options.finish(&selection, labels, context)
 }
 
 /// Refuses a ledger that is damaged.
@@ -59,6 +76,7 @@ fn follow(
     mut follower: Follower<'_>,
     mut recorded: Recorded<'_>,
     mut filter: Filter,
+    mut comparison: Option<Comparison>,
     context: &mut Context,
 ) -> Outcome {
     let mut chain = None;
@@ -86,6 +104,9 @@ fn follow(
                 context.out.flush();
             }
             _ => {}
+        }
+        if let Some(comparison) = comparison.take() {
+            comparison.warn(&recorded, &filter, context);
         }
         filter.limit = None;
         thread::sleep(POLL_INTERVAL);

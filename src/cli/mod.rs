@@ -8,6 +8,7 @@ mod judge;
 mod key;
 mod listing;
 mod log;
+mod newer_turn;
 mod outcome;
 mod places;
 mod prove;

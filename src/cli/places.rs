@@ -10,6 +10,8 @@ use super::settings::{Setting, Settings};
 use super::{Failure, values};
 use crate::checks::DeclaredCheck;
 use crate::dsh::home::Home;
+use crate::dsh::logs::written_at;
+use crate::dsh::profile::Profile;
 use crate::ledger::{self, Known, Layout, Source, WriterOptions, anchor};
 use crate::recorder::config::{DEFAULT_SEGMENT_BYTES, resolved};
 use crate::render::text::terminal;
@@ -199,6 +201,37 @@ impl Places {
             "no anchor can be read in {folder}, so the ledger is not held against one"
         ));
         None
+    }
+
+    /// Whether this is a ledger that DSH writes in this home, and not a copy or someone else's.
+    pub fn is_homes_ledger(&self) -> bool {
+        resolved(&self.ledger) == resolved(&self.home.ledger())
+    }
+
+    /// When the plugin was first added to one of the profiles that should write a ledger.
+    pub fn installed_at(&self) -> Option<i64> {
+        let writers = self.settings.iter().filter(|it| it.writes_ledger);
+        writers.filter_map(|it| it.installed_at).min()
+    }
+
+    /// When a ledger of this home other than this one was last written.
+    pub fn other_ledgers_written_at(&self) -> Option<i64> {
+        let own = resolved(&self.ledger);
+        let ledgers = self
+            .settings
+            .iter()
+            .filter_map(|it| it.ledger.as_ref().ok());
+        let others = ledgers.filter(|ledger| resolved(ledger) != own);
+        others.filter_map(|ledger| written_at(ledger)).max()
+    }
+
+    /// The names of the profiles that lack the plugin, or have it or its ledger switched off.
+    pub fn profiles_without_ledger(&self) -> Vec<String> {
+        let writes = |name: &String| {
+            (self.settings.iter()).any(|it| it.writes_ledger && it.profile == *name)
+        };
+        let names = Profile::all_in(&self.home).into_iter().map(|it| it.name);
+        names.filter(|name| !writes(name)).collect()
     }
 
     pub fn layout(&self) -> Layout {

@@ -23,6 +23,7 @@ pub struct Settings {
     pub profile: String,
     /// The command line is about this profile.
     pub is_chosen: bool,
+    pub installed_at: Option<i64>,
     pub writes_ledger: bool,
     pub ledger: Setting<PathBuf>,
     pub secret: Setting<PathBuf>,
@@ -91,6 +92,7 @@ impl Settings {
         Self {
             profile: profile.name.clone(),
             is_chosen: true,
+            installed_at: profile.added_at(NAME),
             writes_ledger,
             ledger: known("config.evidence.outputPath").and(Ok(evidence.ledger)),
             secret: known("config.evidence.secretPath").and(Ok(evidence.secret)),
@@ -105,6 +107,7 @@ impl Settings {
         Self {
             profile: profile.name.clone(),
             is_chosen: true,
+            installed_at: profile.added_at(NAME),
             writes_ledger: true,
             ledger: Err(why.to_owned()),
             secret: Err(why.to_owned()),

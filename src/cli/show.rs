@@ -1,7 +1,10 @@
 //! `show`: one session's edits and checks in order, and where it stands.
 
+use std::mem;
+
 use serde_json::{Value, json};
 
+use super::newer_turn::Comparison;
 use super::places::Pins;
 use super::{Context, Exit, Failure, Outcome, log, reading};
 use crate::query::{Filter, Item, Labels, Recorded, SessionPattern, Wanted};
@@ -20,11 +23,22 @@ pub struct Args {
     pins: Pins,
 }
 
-pub fn run(args: Args, context: &mut Context) -> Outcome {
-    let source = context.places.source(args.pins)?;
-    let (home, declared) = (&context.places.home, context.places.declared().0);
-    let mut recorded = Recorded::new(&source, home, declared, Wanted::Text);
-    log::read(&mut recorded)?;
+pub fn run(mut args: Args, context: &mut Context) -> Outcome {
+    let comparison = Comparison::start(&context.places);
+    let source = context.places.source(mem::take(&mut args.pins))?;
+    let (home, declared) = (context.places.home.clone(), context.places.declared().0);
+    let mut recorded = Recorded::new(&source, &home, declared, Wanted::Text);
+    let outcome = show(&args, &mut recorded, context);
+    let asked_about = Filter {
+        session: args.session,
+        ..Filter::default()
+    };
+    comparison.warn(&recorded, &asked_about, context);
+    outcome
+}
+
+fn show(args: &Args, recorded: &mut Recorded<'_>, context: &mut Context) -> Outcome {
+    log::read(recorded)?;
     let session = match &args.session {
         Some(pattern) => pattern.find(recorded.sessions())?,
         None => (recorded.latest_session())
@@ -34,7 +48,7 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
         session: Some(session.into()),
         ..Filter::default()
     };
-    let (selection, labels) = reading::select(&mut recorded, &filter)?;
+    let (selection, labels) = reading::select(recorded, &filter)?;
     let is_asked = |item: &&Item| {
         let is_it = |it: &TurnSummary| (it.session_id_hash, Some(it.turn)) == (session, args.turn);
         args.turn.is_none() || item.summary().is_some_and(is_it)

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use indicatif::HumanBytes;
 use serde::Serialize;
 
+use super::newer_turn::Comparison;
 use super::places::{Pins, full_path};
-use super::{Context, Exit, Outcome, verify};
-use crate::ledger::{Report, Status};
-use crate::query::verification::{Request, Verification, verify_receipts};
+use super::{Context, Exit, Outcome, reading};
+use crate::ledger::{Indexed, Report, Status};
+use crate::query::verification::{Format, Verification, verify_receipts};
 use crate::render::words::local_time;
 use crate::text::{counted, serialize_path};
 
@@ -56,25 +57,34 @@ struct Secret<'a> {
 }
 
 pub fn run(args: Args, context: &mut Context) -> Outcome {
-    let request = Request {
-        file: context.places.ledger.clone(),
-        known: context.places.known(args.pins),
-        chain_only: false,
-        is_quick: true,
-    };
-    let ledger = verify::with_progress(request, context);
     let places = &context.places;
+    let comparison = Comparison::start(places);
+    let (report, newer_turn) = match places.source(args.pins) {
+        Ok(source) => {
+            let (report, indexed) = Indexed::open(&source, reading::verifying(&source.layout));
+            let newer_turn = comparison.problem(places, indexed.as_ref());
+            (report, newer_turn)
+        }
+        Err(error) => (Report::of_error(error), comparison.problem(places, None)),
+    };
+    let ledger = Verification {
+        file: places.ledger.clone(),
+        format: Format::Ledger,
+        report,
+    };
     let receipts_file = args.receipts.unwrap_or_else(|| places.receipts());
     let rows = receipts_file
         .exists()
         .then(|| verify_receipts(&receipts_file));
     let secret_file = places.secret();
     let has_secret = secret_file.exists();
-    let problems = problems(&ledger.report, rows.as_ref(), has_secret);
+    let mut problems = problems(&ledger.report, rows.as_ref(), has_secret);
     let exit = match Exit::from(ledger.report.status) {
+        _ if newer_turn.is_some() => Exit::Finding,
         Exit::Clean if !problems.is_empty() => Exit::Finding,
         exit => exit,
     };
+    problems.extend(newer_turn);
     let overview = Overview {
         version: env!("CARGO_PKG_VERSION"),
         dsh_home: places.home.path(),

@@ -40,20 +40,15 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
         file: context.places.ledger.clone(),
         known,
         chain_only: args.chain_only,
-        is_quick: false,
     };
-    let verification = with_progress(request, context);
+    let on_bytes = reading::verifying(&Layout::new(&request.file));
+    let verification = request.verify(&context.places.home, on_bytes);
     if context.json {
         context.out.json(&verification);
     } else {
         show(&verification, &mut context.out);
     }
     Ok(verification.report.status.into())
-}
-
-pub fn with_progress(request: Request, context: &Context) -> Verification {
-    let on_bytes = reading::verifying(&Layout::new(&request.file));
-    request.verify(&context.places.home, on_bytes)
 }
 
 pub fn show(verification: &Verification, out: &mut Terminal) {

@@ -37,6 +37,13 @@ impl Profile {
             || (self.folder.canonicalize()).is_ok_and(|folder| path.starts_with(folder))
     }
 
+    /// When pnpm made the folder of the package `plugin`, or the link to it, in epoch milliseconds.
+    pub fn added_at(&self, plugin: &str) -> Option<i64> {
+        let entry = self.folder.join("node_modules").join(plugin);
+        let time = entry.symlink_metadata().ok()?.modified().ok()?;
+        Some(jiff::Timestamp::try_from(time).ok()?.as_millisecond())
+    }
+
     /// The rows of the package `plugin`, after the patches of the bundles, the profile and the
     /// home, in that order. An error names the file.
     pub fn rows_of(&self, plugin: &str, home: &Home) -> Result<Vec<Row>, String> {

@@ -110,7 +110,6 @@ fn verify_ledger(path: String, options: String, home: Option<String>) -> Result<
             ..Known::default()
         },
         chain_only: options.chain_only,
-        is_quick: false,
     };
     Ok(AsyncTask::new(Verify {
         request: Some(request),

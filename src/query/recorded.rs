@@ -104,6 +104,11 @@ impl<'a> Recorded<'a> {
         &self.source.layout
     }
 
+    /// The ledger as it was last read without a fault, and what is known of its sessions.
+    pub fn ledger_and_labels(&self) -> (Option<&Indexed<'a>>, &Labels) {
+        (self.ledger.as_ref(), &self.labels)
+    }
+
     /// They may repeat.
     pub fn sessions(&self) -> impl Iterator<Item = Digest> {
         self.ledger.iter().flat_map(Indexed::sessions)

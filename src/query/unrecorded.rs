@@ -132,7 +132,8 @@ impl<'a> Comparison<'a> {
         };
         // A hole that later turns have followed is a finding like any other, and no reason to refuse.
         let is_past_hole = self.with_holes.contains(session) && Some(turn.number) < numbers().max();
-        is_selected && !is_past_hole && !recorded.iter().any(|summary| is_of(summary, turn))
+        let is_its = |summary: &&TurnHead| turn.is_summed_up(summary.turn, summary.ended_at);
+        is_selected && !is_past_hole && !recorded.iter().any(is_its)
     }
 
     /// The first selected turn of this session, or else of the one that it is a fork of.
@@ -162,9 +163,4 @@ impl<'a> Comparison<'a> {
             _ => found.faults.push(fault),
         }
     }
-}
-
-/// The host uses a turn's number again if it died before it had stored that turn.
-fn is_of(summary: &TurnHead, turn: &StoredTurn) -> bool {
-    summary.turn == turn.number && summary.ended_at >= turn.began_at.min(turn.ended_at)
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use crate::dsh::home::Home;
-use crate::ledger::{self, Cause, Indexed, Known, Report, Source};
+use crate::ledger::{self, Cause, Known, Report, Source};
 use crate::receipt_v1::{self, Receipt, RowError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -31,8 +31,6 @@ pub struct Request {
     pub file: PathBuf,
     pub known: Known,
     pub chain_only: bool,
-    /// The stored indexes may stand for the closed segments that were not touched.
-    pub is_quick: bool,
 }
 
 impl Request {
@@ -53,7 +51,6 @@ impl Request {
             || !known.checkpoints.is_empty();
         let report = match format {
             Format::Ledger => match Source::open(&file, known, home) {
-                Ok(source) if self.is_quick => Indexed::open(&source, on_bytes).0,
                 Ok(source) => ledger::read(&source, || (), |(), line| on_bytes(line.length())).0,
                 Err(error) => Report::of_error(error),
             },

@@ -14,6 +14,7 @@ mod gates;
 mod history;
 mod home;
 mod indexes;
+mod newer_turn;
 mod report;
 mod settings;
 mod show;

@@ -23,7 +23,7 @@ fn write(home: &Home, name: &str, text: impl AsRef<[u8]>) {
 }
 
 /// Leaves a profile as `dsh plugin add` does, with `patch` as the user's layer.
-fn install(home: &Home, profile: &str, patch: impl AsRef<[u8]>) {
+pub fn install(home: &Home, profile: &str, patch: impl AsRef<[u8]>) {
     let bundles =
         json!({ "dsh": { "profile": { "bundles": ["@deepseek-ai/dsh-base", "dsh-receipts"] } } });
     let file = |name| format!("profiles/{profile}/{name}");
@@ -39,7 +39,7 @@ fn install(home: &Home, profile: &str, patch: impl AsRef<[u8]>) {
     }
 }
 
-fn evidence(config: Value) -> String {
+pub fn evidence(config: Value) -> String {
     json!([{ "id": "dsh-receipts", "config": { "evidence": config } }]).to_string()
 }
 

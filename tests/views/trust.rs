@@ -65,6 +65,8 @@ fn a_rollback_is_caught_by_a_checkpoint_kept_elsewhere() {
         .zip(earlier)
         .for_each(|(file, bytes)| fs::write(file, bytes).unwrap());
 
+    // DSH's own log would give the rollback away.
+    fs::remove_file(home.stored_log(0)).unwrap();
     assert_eq!(home.listed("log"), ["0.1"]);
     let ran = home.run("log --checkpoint kept");
     assert_eq!((ran.exit, &*ran.stdout), (1, ""));

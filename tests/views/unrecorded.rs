@@ -17,13 +17,13 @@ const GATES: [&str; 5] = [
 ];
 const HOUR: i64 = 3_600_000;
 
-fn passed() -> Home {
+pub fn passed() -> Home {
     let mut home = Home::new();
     home.turn(|it| it.bash("pytest", pass()));
     home
 }
 
-fn fail_unrecorded(home: &mut Home) -> &mut Home {
+pub fn fail_unrecorded(home: &mut Home) -> &mut Home {
     home.host.begin().bash("pytest", fail()).end();
     home.store_only()
 }
@@ -59,7 +59,7 @@ fn a_later_turn_is_told_by_its_number_even_if_the_clock_was_set_back() {
     GATES
         .iter()
         .for_each(|gate| assert_lacks(&home, gate, 0, 2));
-    home.output("log");
+    assert_eq!(home.run("log").exit, 0);
 }
 
 #[test]

@@ -185,8 +185,13 @@ impl Store {
 impl Fault {
     /// The session whose log this is, where the path tells.
     pub fn session(&self) -> Option<Digest> {
-        session_of(self.path.parent()?.file_name()?).filter(|_| has_generation_name(&self.path))
+        session_at(&self.path)
     }
+}
+
+/// The session whose log is at `path`, where the path tells.
+pub fn session_at(path: &Path) -> Option<Digest> {
+    session_of(path.parent()?.file_name()?).filter(|_| has_generation_name(path))
 }
 
 /// A folder is named after its session, with `~` to escape unusual characters.

@@ -15,7 +15,7 @@ use std::fmt;
 use std::io;
 use std::path::PathBuf;
 
-pub use discover::{Store, StoredLog};
+pub use discover::{Store, StoredLog, session_at};
 pub use progress::Progress;
 pub use reader::LogReader;
 pub use recent::{Unopened, may_hold_since, written_at};

@@ -1,6 +1,6 @@
 //! Which stored logs may hold recent events, by when their files were last written.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use walkdir::DirEntry;
@@ -34,6 +34,11 @@ impl Unopened {
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    /// Each file whose time is known, with that time.
+    pub fn into_paths(self) -> impl Iterator<Item = (i64, PathBuf)> {
+        (self.0.into_iter()).filter_map(|(time, file)| Some((time?, file.into_path())))
     }
 
     /// When each was last written, the latest first.

@@ -10,6 +10,16 @@ pub struct StoredTurn {
     pub began_at: i64,
     /// The time of its end, or of its last event if it has none.
     pub ended_at: i64,
+    /// False while it runs, and after DSH was killed in it.
+    pub has_ended: bool,
+}
+
+impl StoredTurn {
+    /// Whether a summary with this number and time is of this turn. The host uses a turn's number
+    /// again if it died before it had stored that turn.
+    pub fn is_summed_up(&self, number: u64, ended_at: i64) -> bool {
+        number == self.number && ended_at >= self.began_at.min(self.ended_at)
+    }
 }
 
 impl StoredLog {
@@ -39,10 +49,12 @@ impl StoredLog {
                     number: turn,
                     began_at: event.time,
                     ended_at: event.time,
+                    has_ended: false,
                 });
             } else if is_open && let Some(turn) = turns.last_mut() {
                 turn.ended_at = event.time;
                 is_open = event.kind != "turn/end";
+                turn.has_ended = !is_open;
             }
         }
         (turns, damage)
