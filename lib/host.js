@@ -1,5 +1,6 @@
 // The parts of DSH that the plugin uses, and what it asks the host at start-up.
 
+import { isSea } from 'node:sea'
 import { fileURLToPath } from 'node:url'
 
 /**
@@ -35,8 +36,8 @@ import { fileURLToPath } from 'node:url'
  * @typedef {object} Host
  * @property {string | undefined} home
  * @property {boolean} isReload
- * @property {string[]} cli
- * @property {boolean} isElectron
+ * @property {string[]} cli the program and arguments that run our CLI
+ * @property {[name: string, value: string]} [cliVariable] what that program needs in its environment
  * @property {{ name: string, outputPath: string | undefined }[]} plugins
  */
 
@@ -63,8 +64,7 @@ export function describeHost(ctx) {
   return {
     home: service(ctx, 'dshHomePath')?.() ?? process.env.DSH_HOME,
     isReload: served.has(ctx.root ?? ctx),
-    cli: [process.execPath, fileURLToPath(new URL('../bin/dsh-receipts.js', import.meta.url))],
-    isElectron: process.versions.electron !== undefined,
+    ...cliCommand(),
     plugins: entries
       .filter((entry) => !entry.disabled)
       .map(({ options: { name, config } }) => ({
@@ -72,6 +72,21 @@ export function describeHost(ctx) {
         outputPath: typeof config?.outputPath === 'string' ? config.outputPath : undefined,
       })),
   }
+}
+
+/**
+ * How to run our CLI on the Node that is inside the host, since the user may have no other.
+ * @returns {Pick<Host, 'cli' | 'cliVariable'>}
+ */
+function cliCommand() {
+  const script = fileURLToPath(new URL('../bin/dsh-receipts.js', import.meta.url))
+  if (isSea()) {
+    // The single executable of DSH's Python wheel takes no script, but it does take a preload.
+    const preload = `--require "${script.replace(/["\\]/g, '\\$&')}"`
+    return { cli: [process.execPath], cliVariable: ['NODE_OPTIONS', preload] }
+  }
+  const cli = [process.execPath, script]
+  return process.versions.electron ? { cli, cliVariable: ['ELECTRON_RUN_AS_NODE', '1'] } : { cli }
 }
 
 /**

@@ -4,9 +4,10 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { loadAddon } from './addon.js'
 import { Feeds } from './feeds.js'
 import { describeHost, markServed } from './host.js'
-import { serveReceipts } from './web/server.js'
+import { refusalAnswer } from './web/refusal.js'
+import { endFailureNotice, serveFailureNotice, serveReceipts } from './web/server.js'
 
-/** @import { Recorder } from './addon.js' */
+/** @import { Addon, Recorder } from './addon.js' */
 /** @import { Context } from './host.js' */
 
 const PREFIX = 'dsh-receipts: '
@@ -25,17 +26,28 @@ const running = new Set()
  * @returns {Promise<void>}
  */
 export async function apply(ctx, config) {
+  endFailureNotice(ctx)
+  /** @type {Addon | undefined} */
+  let addon
+  /** @type {Recorder | undefined} */
+  let recorder
   let dispose
   try {
-    const recorder = new (loadAddon().Recorder)(configText(config), describeHost(ctx))
+    addon = loadAddon()
+    recorder = new addon.Recorder(configText(config), describeHost(ctx))
     dispose = mount(ctx, recorder)
     await started(recorder)
     markServed(ctx)
-    serveReceipts(ctx, recorder)
+    if (recorder.showsReceipts()) serveReceipts(ctx, recorder.receipts.bind(recorder))
   } catch (cause) {
     await dispose?.()
     // The host buries the error in a stack trace, or during a reload prints nothing.
-    throw new Error(announce(cause), { cause })
+    const line = announce(cause)
+    if (/** @type {any} */ (config)?.web?.enabled !== false) {
+      const answer = async () => refusalAnswer(addon ? 'config' : 'addon', line)
+      serveFailureNotice(ctx, recorder?.receipts.bind(recorder) ?? answer)
+    }
+    throw new Error(line, { cause })
   }
 }
 

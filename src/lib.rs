@@ -34,6 +34,7 @@ mod text;
 mod tlog;
 mod tree;
 mod turn;
+mod web;
 mod witness;
 mod workspace;
 

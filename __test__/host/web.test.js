@@ -152,14 +152,16 @@ test('a stopped or damaged ledger is named in place of any result', async (t) =>
   const kept = readFileSync(secret)
   rmSync(secret)
   await it.turn(bash(PASS))
-  await ui.shows({ 2: '!No result: the ledger is stopped' })
+  await ui.shows({ 2: '!Nothing is being recorded: the ledger is stopped' })
+  const [, status] = (await ui.rows(2))[1].match(/^\$ (.+)/m)
+  assert.match((await it.lab.run('sh', ['-c', status]).ended).stdout, /no secret here/)
 
   writeFileSync(secret, kept)
   const ledger = readFileSync(it.lab.ledgerPath, 'utf8')
   writeFileSync(it.lab.ledgerPath, ledger.replace('"status":"succeeded"', '"status":"failed"'))
   await ui.page.reload()
-  await ui.shows({ 2: '!No result: the ledger is damaged' })
-  assert.match((await ui.rows(2))[0], /dsh-receipts status/)
+  await ui.shows({ 2: '!Nothing is being recorded: the ledger needs a repair' })
+  assert.match((await ui.rows(2))[1], / repair --ledger /)
 })
 
 test('no fault of ours stops the UI or blanks the transcript', async (t) => {
@@ -228,7 +230,7 @@ test('web: { enabled: false } leaves no line and no channel', async (t) => {
   const it = await start(t, { config: { web: { enabled: false } } })
   await it.turn(bash(FAIL))
   const ui = await it.open()
-  await until('both routes to be tried', () => ui.questions.length >= 2)
+  await until('a second try', () => ui.questions.length >= 2)
   await replies(ui, 1)
   await ui.shows({})
   assert.notEqual((await ask(it.web, { sessionId: it.session, turns: [] }))[0], 200)

@@ -27,6 +27,10 @@ const FILES = [
   'lib/platform.js',
   'lib/plugin.js',
   'lib/web/client.js',
+  'lib/web/icon.svg',
+  'lib/web/locale/en.json',
+  'lib/web/locale/zh.json',
+  'lib/web/refusal.js',
   'lib/web/server.js',
   'package.json',
 ]

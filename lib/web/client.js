@@ -33,15 +33,21 @@
   }
   /** @type {(name: string) => string} */
   const colour = (name) => `var(--dsw-alias-${name}, currentColor)`
+  /** DSH 0.2 sets this from its font size setting. */
+  const FONT_SIZE = 'var(--dsh-content-font-size-secondary, 13px)'
   const STYLES = {
-    line: { fontSize: 13, lineHeight: '20px', color: colour('label-secondary') },
+    line: {
+      fontSize: FONT_SIZE,
+      lineHeight: `calc(${FONT_SIZE} + 7px)`,
+      color: colour('label-secondary'),
+    },
     summary: { cursor: 'pointer', width: 'fit-content' },
     sign: { display: 'inline-block', width: '1.4em', fontWeight: 700 },
     rows: { listStyle: 'none', margin: '4px 0 0', padding: '0 0 0 1.1em' },
     code: {
       display: 'block',
       margin: '0 0 2px 1.5em',
-      fontSize: 12,
+      fontSize: `calc(${FONT_SIZE} - 1px)`,
       whiteSpace: 'pre-wrap',
       overflowWrap: 'anywhere',
     },
@@ -62,26 +68,25 @@
 
   /**
    * @param {any} connection
+   * @param {[channel: string, endpoint: string]} route
    * @returns {Ask} It rejects on anything but a well-formed answer.
    */
-  function asker(connection) {
-    // Newer hosts serve plugins only below `/api`.
-    const routes = [
-      [`/${NAME}`, 'receipts'],
-      ['/api', `${NAME}/receipts`],
-    ]
-    /** @type {(route: string[], payload: object) => Promise<any>} */
-    const call = async (route, payload) => (await connection.rpc.call(...route, payload)).value
+  function asker(connection, route) {
     return async (sessionId, turns, isOpen) => {
-      const [payload, [first, second]] = [{ sessionId, turns, isOpen }, routes]
-      const answer = await call(first, payload).catch(async () => {
-        const value = await call(second, payload)
-        routes.splice(0, 2, second, first)
-        return value
-      })
+      const { value } = await connection.rpc.call(...route, { sessionId, turns, isOpen })
+      const answer = value.notice ? underLatest(turns, value.notice) : value
       if (answer.receipts.length === turns.length && answer.receipts.every(isReceipt)) return answer
       throw new TypeError('the answer is malformed')
     }
+  }
+
+  /**
+   * A notice is shown once, under the latest turn, and no other turn has a line.
+   * @type {(turns: Turn[], notice: Receipt) => Answer}
+   */
+  function underLatest(turns, notice) {
+    const latest = turns.reduce((kept, other) => (other.turn > kept.turn ? other : kept))
+    return { receipts: turns.map((turn) => (turn === latest ? notice : null)), isPending: false }
   }
 
   /**
@@ -203,7 +208,7 @@
   }
 
   /**
-   * For a host whose slot at a turn's end has room for one entry only, which is taken.
+   * For DSH 0.1.0, whose slot at a turn's end has room for one entry only, which is taken.
    * @param {any} ctx
    * @param {unknown} Line
    */
@@ -242,13 +247,20 @@
    * @param {(name: string) => any} require
    */
   function mount(ctx, require) {
-    const Line = line(require('react'), asker(ctx.connection))
+    const React = /** @type {any} */ (require('react'))
+    /** @type {(channel: string, endpoint: string) => unknown} */
+    const lineFrom = (...route) => line(React, asker(ctx.connection, route))
     const languages = { en: { language: 'en' }, zh: { language: 'zh' } }
     ctx.effect(() => ctx.locale.register(NAME, languages))
-    const hasList = () => ctx.slots.spec?.(TAIL_SLOT)?.kind === 'list'
-    const entry = { name: TAIL_SLOT, id: NAME, locale: NAME }
-    ctx.slots.inject(TAIL_SLOT, () => (hasList() ? ctx.slots.register(entry, Line) : () => {}))
-    ctx.inject(['conversationEvents'], (/** @type {unknown} */ scope) => addAsNode(scope, Line))
+    // Without an order, the line would fall below the changes card when the plugin is enabled live.
+    const entry = { name: TAIL_SLOT, id: NAME, locale: NAME, order: -1 }
+    ctx.slots.inject(TAIL_SLOT, () => {
+      if (ctx.slots.spec?.(TAIL_SLOT)?.kind !== 'list') return () => {}
+      return ctx.slots.register(entry, lineFrom('/api', `${NAME}/receipts`))
+    })
+    ctx.inject(['conversationEvents'], (/** @type {unknown} */ scope) =>
+      addAsNode(scope, lineFrom(`/${NAME}`, 'receipts')),
+    )
   }
 
   const loader = /** @type {any} */ (globalThis).__ModuleLoader__

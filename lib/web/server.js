@@ -1,40 +1,54 @@
 // Gives the web UI its receipts, through the host's own channel, which refuses other origins.
 
-/** @import { Recorder } from '../addon.js' */
 /** @import { Context } from '../host.js' */
 
 /**
- * The host's `connection` service. Hosts that have `fetch.register` may refuse `rpc.handle`.
+ * The host's `connection` service. DSH 0.1.0 has `rpc.handle`, and 0.2 has `fetch.register`. Each
+ * returns the way to take the route away.
  * @typedef {object} Connection
- * @property {{ handle?(channel: string, handler: (endpoint: string, payload: unknown) =>
- *   Promise<Result>, options: { authority: string }): unknown }} [rpc]
- * @property {{ register?(route: object): unknown }} [fetch]
+ * @property {{ handle(channel: string, handler: (endpoint: string, payload: unknown) =>
+ *   Promise<Result>, options: { authority: string }): () => unknown }} rpc
+ * @property {{ register(route: object): () => unknown }} [fetch]
  *
  * @typedef {{ ok: true, value: unknown }
  *   | { ok: false, error: { code: string, message: string, details: object } }} Result
+ *
+ * @typedef {(request: string) => Promise<string>} Answerer from JSON to JSON, as in `src/web.rs`
  */
 
+// The next load may be of another copy of this module, as after an upgrade, so the map is global.
+const NOTICES = Symbol.for('dsh-receipts.notices')
+const globals = /** @type {any} */ (globalThis)
+globals[NOTICES] ??= new WeakMap()
+/** @type {WeakMap<object, () => void>} For each host, the way to end its notice of a failed load. */
+const failureNotices = globals[NOTICES]
+
 /**
- * Does nothing on a host without a web UI, and never throws.
+ * Answers the page for as long as `ctx` lives. Does nothing on a host without a web UI, and never
+ * throws.
  * @param {Context} ctx
- * @param {Recorder} recorder
+ * @param {Answerer} answerer
+ * @returns {() => void} the way to stop earlier
  */
-export function serveReceipts(ctx, recorder) {
-  if (!recorder.showsReceipts()) return
+export function serveReceipts(ctx, answerer) {
   /** @type {Promise<unknown>} One at a time, since the host shares its few worker threads with us. */
   let previous = Promise.resolve()
   /** @type {(payload: unknown) => Promise<Result>} */
   const answer = (payload) => {
     const result = previous
-      .then(() => recorder.receipts(JSON.stringify(payload ?? null)))
+      .then(() => answerer(JSON.stringify(payload ?? null)))
       .then(accept, refuse)
     previous = result
     return result
   }
+  let isStopped = false
+  /** @type {(() => unknown) | undefined} */
+  let removeRoute
   try {
     ctx.inject?.(['connection'], (scope) => {
+      if (isStopped) return
       try {
-        listen(/** @type {{ connection: Connection }} */ (scope).connection, answer)
+        removeRoute = listen(/** @type {{ connection: Connection }} */ (scope).connection, answer)
       } catch {
         // A host that offers neither way shows no line.
       }
@@ -42,19 +56,41 @@ export function serveReceipts(ctx, recorder) {
   } catch {
     // Nor does one that takes no late dependency.
   }
+  return () => {
+    isStopped = true
+    removeRoute?.()
+  }
+}
+
+/**
+ * Answers the page after a failed load, until the next load. The host takes away all that a failed
+ * plugin has registered, so this route belongs to the host's root.
+ * @param {Context} ctx
+ * @param {Answerer} answerer
+ */
+export function serveFailureNotice(ctx, answerer) {
+  const root = ctx.root ?? ctx
+  failureNotices.set(root, serveReceipts(/** @type {Context} */ (root), answerer))
+}
+
+/** @param {Context} ctx */
+export function endFailureNotice(ctx) {
+  const root = ctx.root ?? ctx
+  failureNotices.get(root)?.()
+  failureNotices.delete(root)
 }
 
 /**
  * @param {Connection} connection
  * @param {(payload: unknown) => Promise<Result>} answer
+ * @returns {() => unknown} the way to take the route away
  */
 function listen(connection, answer) {
-  if (!connection.fetch?.register) {
+  if (!connection.fetch) {
     const fence = { authority: 'trusted-host' }
-    connection.rpc?.handle?.('/dsh-receipts', (_, payload) => answer(payload), fence)
-    return
+    return connection.rpc.handle('/dsh-receipts', (_, payload) => answer(payload), fence)
   }
-  connection.fetch.register({
+  return connection.fetch.register({
     path: '/api/dsh-receipts/receipts',
     methods: ['POST'],
     requestBody: 'buffered',

@@ -8,12 +8,13 @@ use napi::bindgen_prelude::{AsyncTask, Function, FunctionCallContext};
 use napi::{Env, Result, sys};
 use napi_derive::napi;
 
-use super::web::{Origin, Question};
+use super::web::Answering;
 use super::{Units, js_error, json};
 use crate::dsh::home::Home;
 use crate::recorder::config::{Config, Plugin};
 use crate::recorder::{self, Delta, Item, SessionHandle, Setup, Text};
 use crate::text::Safe;
+use crate::web::Origin;
 
 /// The host's logger prints nothing, and its `process.stderr` belongs to its own thread.
 fn warn(message: &str) {
@@ -26,7 +27,7 @@ pub struct Host {
     pub home: Option<String>,
     pub is_reload: bool,
     pub cli: Vec<String>,
-    pub is_electron: bool,
+    pub cli_variable: Option<(String, String)>,
     pub plugins: Vec<HostPlugin>,
 }
 
@@ -54,13 +55,13 @@ impl Recorder {
         for advice in config.yield_to(&plugins, &home) {
             warn(&advice);
         }
-        let origin = Origin::of(&config, &home);
         let setup = Setup {
             config,
             is_reload: host.is_reload,
             cli: host.cli.into_iter().map(Into::into).collect(),
-            is_electron: host.is_electron,
+            cli_variable: host.cli_variable,
         };
+        let origin = Origin::of(&setup, &home);
         let recorder = recorder::Recorder::start(setup, warn);
         Ok(Self(Rc::new(recorder.map_err(js_error)?), origin))
     }
@@ -143,14 +144,13 @@ impl Recorder {
     }
 
     #[napi(catch_unwind)]
-    pub fn receipts(&self, request: String) -> Result<AsyncTask<Question>> {
+    pub fn receipts(&self, request: String) -> Result<AsyncTask<Answering>> {
         let origin = self
             .1
             .as_ref()
             .ok_or_else(|| js_error("there are no receipts"))?;
-        Ok(AsyncTask::new(
-            origin.question(&request, self.0.is_ledger_stopped())?,
-        ))
+        let question = origin.question(&request, &self.0).map_err(js_error)?;
+        Ok(AsyncTask::new(Answering(question)))
     }
 
     #[napi(catch_unwind)]

@@ -27,6 +27,7 @@ use std::{io, thread};
 
 pub use item::{Delta, Item, SessionHandle};
 pub use queue::QUEUE_BYTES;
+pub use repair_hint::RepairHint;
 pub use start::Setup;
 pub use texts::{Text, Texts};
 

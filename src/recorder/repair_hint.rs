@@ -1,5 +1,7 @@
-//! The `repair` command for one ledger, ready to be pasted: into PowerShell on Windows, and
-//! elsewhere into a POSIX shell.
+//! The `repair` and `status` commands for one ledger, ready to be pasted: into PowerShell on Windows,
+//! and elsewhere into a POSIX shell.
+
+use std::path::Path;
 
 use super::Setup;
 use super::config::Evidence;
@@ -7,26 +9,30 @@ use crate::ledger::record::LogId;
 use crate::ledger::{Cause, Error};
 use crate::text::shell_word;
 
+/// What follows the fault in a line that ends with the `repair` command.
+const ADVICE: &str = ". To set the files aside and start a new chain";
+
 #[derive(Clone)]
 pub struct RepairHint {
-    words: String,
-    is_electron: bool,
+    program: String,
+    variable: Option<(String, String)>,
+    /// The options that name the ledger's files.
+    files: String,
 }
 
 impl RepairHint {
     pub fn new(setup: &Setup, evidence: &Evidence) -> Self {
-        let mut words: Vec<_> = setup.cli.iter().map(|word| shell_word(word)).collect();
-        words.push("repair".into());
-        for (flag, path) in [
+        let files = [
             ("--ledger", Some(&evidence.ledger)),
             ("--secret", Some(&evidence.secret)),
             ("--anchor-dir", evidence.anchor_dir.as_ref()),
-        ] {
-            words.extend(path.map(|path| format!("{flag} {}", shell_word(path))));
-        }
+        ];
+        let files = (files.into_iter())
+            .filter_map(|(flag, path)| Some(format!("{flag} {}", shell_word(path?))));
         Self {
-            words: words.join(" "),
-            is_electron: setup.is_electron,
+            program: Vec::from_iter(setup.cli.iter().map(|word| shell_word(word))).join(" "),
+            variable: setup.cli_variable.clone(),
+            files: Vec::from_iter(files).join(" "),
         }
     }
 
@@ -41,24 +47,36 @@ impl RepairHint {
             (Cause::LostSecret, Some(_)) => " at DSH's next start",
             _ => "",
         };
-        let command = self.command(written);
-        format!("{fault}. To set the files aside and start a new chain{restart}, run: {command}")
+        let command = self.repair_command(written);
+        format!("{fault}{ADVICE}{restart}, run: {command}")
     }
 
-    fn command(&self, written: Option<&LogId>) -> String {
-        let words = match written {
-            Some(log_id) => format!("{} --replaces {}", self.words, log_id.as_str()),
-            None => self.words.clone(),
-        };
+    /// The fault in a line that [`explain`](Self::explain) made, if `repair` is the way out of it.
+    pub fn fault_in(line: &str) -> Option<&str> {
+        line.split_once(ADVICE).map(|(fault, _)| fault)
+    }
+
+    pub fn repair_command(&self, written: Option<&LogId>) -> String {
+        let replaces = written.map(|log_id| format!(" --replaces {}", log_id.as_str()));
+        self.command("repair", &replaces.unwrap_or_default())
+    }
+
+    pub fn status_command(&self, dsh_home: &Path) -> String {
+        self.command("status", &format!(" --dsh-home {}", shell_word(dsh_home)))
+    }
+
+    fn command(&self, name: &str, more_options: &str) -> String {
+        let words = format!("{} {name} {}{more_options}", self.program, self.files);
+        let variable = (self.variable.as_ref()).map(|(name, it)| (name, shell_word(it.as_ref())));
         // PowerShell would read a quoted program as a string, and waits for a windowed one only in
         // a pipeline.
-        match (cfg!(windows), self.is_electron) {
-            (false, false) => words,
-            (false, true) => format!("env ELECTRON_RUN_AS_NODE=1 {words}"),
-            (true, false) => format!("& {words}"),
-            (true, true) => format!(
-                "$env:ELECTRON_RUN_AS_NODE = 1; & {words} | Out-Host; $env:ELECTRON_RUN_AS_NODE = $null"
-            ),
+        match (cfg!(windows), variable) {
+            (false, None) => words,
+            (false, Some((name, value))) => format!("env {name}={value} {words}"),
+            (true, None) => format!("& {words}"),
+            (true, Some((name, value))) => {
+                format!("$env:{name} = {value}; & {words} | Out-Host; $env:{name} = $null")
+            }
         }
     }
 }

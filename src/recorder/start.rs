@@ -24,8 +24,8 @@ pub struct Setup {
     pub is_reload: bool,
     /// The program and arguments that run the CLI on this machine.
     pub cli: Vec<PathBuf>,
-    /// That program is an Electron app, which acts as Node only when it is told to.
-    pub is_electron: bool,
+    /// The name and value of an environment variable that the program needs in order to run the CLI.
+    pub cli_variable: Option<(String, String)>,
 }
 
 pub struct Opened {

@@ -6,7 +6,7 @@ use super::headline::{Headline, Tone};
 use super::phrase::{Phrase, phrase};
 use super::words;
 use crate::query::{Item, Labels, Stop};
-use crate::text::safe_lines;
+use crate::text::{Safe, safe_lines};
 use crate::turn::{Check, TurnSummary};
 
 /// A longer command line is cut down to the check's own words, and those to this.
@@ -31,13 +31,27 @@ struct Row {
     output: Option<String>,
 }
 
-/// Why there is no result to show.
+/// Why there is no result to show. `lib/web/refusal.js` has the words for a load that fails before
+/// the addon can be asked.
 #[derive(Clone, Copy)]
 pub enum Notice {
-    Damaged,
+    CannotStart,
+    NeedsRepair,
     Stopped,
+    /// The plugin's writer has not met the damage, and goes on.
+    Damaged,
     Unreadable,
     NotRecorded,
+}
+
+/// What the user can do about a [`Notice`].
+pub enum Remedy {
+    /// Remove the cause that is shown.
+    Correct,
+    /// Run this `repair` command.
+    Repair(String),
+    /// Run this `status` command.
+    Status(String),
 }
 
 impl Row {
@@ -106,38 +120,74 @@ impl Receipt {
         Some(Self { headline, rows })
     }
 
-    pub fn of_notice(notice: Notice) -> Self {
-        let text = match notice {
-            Notice::Damaged => phrase(
+    /// `cause` is the fault in the program's own words, which are English.
+    pub fn of_notice(notice: Notice, cause: Option<&str>, remedy: Remedy) -> Self {
+        let (en, zh) = match notice {
+            Notice::CannotStart => (
+                "Nothing is being recorded: dsh-receipts cannot open its files",
+                "当前未在记录：dsh-receipts 打不开它的文件",
+            ),
+            Notice::NeedsRepair => (
+                "Nothing is being recorded: the ledger needs a repair",
+                "当前未在记录：账本需要修复",
+            ),
+            Notice::Stopped => (
+                "Nothing is being recorded: the ledger is stopped",
+                "当前未在记录：账本已停止记录",
+            ),
+            Notice::Damaged => (
                 "No result: the ledger is damaged",
                 "无法给出结果：账本已损坏",
             ),
-            Notice::Stopped => phrase(
-                "No result: the ledger is stopped",
-                "无法给出结果：账本已停止记录",
-            ),
-            Notice::Unreadable => phrase(
+            Notice::Unreadable => (
                 "No result: the ledger cannot be read",
                 "无法给出结果：读不了账本",
             ),
-            Notice::NotRecorded => phrase(
+            Notice::NotRecorded => (
                 "No result: this turn is not in the ledger",
                 "无法给出结果：账本里没有这一轮",
             ),
         };
-        let advice = phrase(
-            "The ledger is dsh-receipts' record of what was checked. This says what is wrong with it:",
-            "账本是 dsh-receipts 对检查情况的记录。下面的命令会说明问题所在：",
+        let (advice, command) = match remedy {
+            Remedy::Correct => (
+                phrase("Correct this, then restart DSH.", "请先改正，再重启 DSH。"),
+                None,
+            ),
+            Remedy::Repair(command) => (
+                phrase(
+                    "Find out why. Then run this, which sets the files aside and starts a new ledger, and restart DSH:",
+                    "请先查明原因，再运行下面的命令并重启 DSH。它会把这些文件另存起来，并新建一个账本：",
+                ),
+                Some(command),
+            ),
+            Remedy::Status(command) => (
+                phrase(
+                    "This says what is wrong, and what to do:",
+                    "下面的命令会说明问题所在和解决办法：",
+                ),
+                Some(command),
+            ),
+        };
+        let about = phrase(
+            "The ledger is dsh-receipts' record of what was checked.",
+            "账本是 dsh-receipts 对检查情况的记录。",
         );
+        let rows = vec![
+            Row {
+                output: cause.map(|cause| Safe(cause).to_string()),
+                ..Row::new(Tone::Plain, about)
+            },
+            Row {
+                command,
+                ..Row::new(Tone::Plain, advice)
+            },
+        ];
         Self {
             headline: Headline {
                 tone: Tone::Doubtful,
-                text,
+                text: phrase(en, zh),
             },
-            rows: Some(vec![Row {
-                command: Some("dsh plugin --profile web exec dsh-receipts status".into()),
-                ..Row::new(Tone::Plain, advice)
-            }]),
+            rows: Some(rows),
         }
     }
 }

@@ -28,7 +28,7 @@ pub fn start(home: &Home, config: &Value, is_reload: bool) -> Result<(Recorder, 
         config: Config::parse(&config.to_string(), home).map_err(|error| error.to_string())?,
         is_reload,
         cli: vec![env!("CARGO_BIN_EXE_dsh-receipts").into()],
-        is_electron: false,
+        cli_variable: None,
     };
     let warnings = Warnings::default();
     let sink = Arc::clone(&warnings);
