@@ -150,6 +150,7 @@ pub enum Label {
     Outcome,
     Invocation,
     Tree,
+    Files,
     WorkTree,
 }
 
@@ -163,6 +164,7 @@ impl Label {
             Self::Outcome => "dsh-receipts/v1/outcome\n",
             Self::Invocation => "dsh-receipts/v1/invocation\n",
             Self::Tree => "dsh-receipts/v1/tree\n",
+            Self::Files => "dsh-receipts/v1/files\n",
             Self::WorkTree => "dsh-receipts/v1/work-tree\n",
         }
     }

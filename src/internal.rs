@@ -91,7 +91,7 @@ pub mod tlog {
 }
 
 pub mod workspace {
-    pub use crate::tree::{Folder, differences};
+    pub use crate::tree::{Folder, View, differences, differences_in};
     pub use crate::workspace::{Commits, Limits, Reader, Sampler};
 }
 

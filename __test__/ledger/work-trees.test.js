@@ -78,6 +78,28 @@ test('no program that a config names is run, and nothing in the repository chang
   assert.ok(existsSync(sprung), 'git itself would have run it')
 })
 
+test('no file of a repository is mapped into the host, which would die if one were cut short', async (t) => {
+  const home = Home.create(t)
+  const packed = String.raw`printf 'a\r\n' > old.c; git add -A; echo '* text=auto' > .gitattributes
+    git commit -qm Second; seq -f 'create refs/tags/%g HEAD' 2000 | git update-ref --stdin
+    git pack-refs --all; git repack -qad --write-midx; git update-index --split-index
+    printf 'b\r\n' > old.c`
+  const root = repository(home, 'app', packed)
+  const calls = join(home.path, 'calls')
+  const through = ['strace', '-f', '-qq', '-y', '--seccomp-bpf', '-o', calls, '-e', 'mmap,openat']
+  await inChild(home, passIn, { input: [root], through }).output()
+
+  assert.ok(home.records('turn-summary')[0].treeHash)
+  const inRepository = readFileSync(calls, 'utf8')
+    .split('\n')
+    .filter((line) => line.includes(root))
+  assert.ok(inRepository.some((line) => line.includes('sharedindex')))
+  assert.deepEqual(
+    inRepository.filter((line) => /mmap|\.git\/objects/.test(line)),
+    [],
+  )
+})
+
 test('a work tree that hangs holds up no row, and no other work tree', async (t) => {
   const home = Home.create(t)
   const [hung, sound] = ['hung', 'sound'].map((name) => repository(home, name))
@@ -96,5 +118,5 @@ test('a work tree that hangs holds up no row, and no other work tree', async (t)
   )
   assert.equal(readLines(home.receipts).length, 3)
   const warnings = child.stderr.match(/^dsh-receipts: .*/gm).join('\n')
-  assert.match(warnings, /^dsh-receipts: cannot read the code in \S+hung, .* not answer$/)
+  assert.match(warnings, /^dsh-receipts: cannot read the code in \S+hung, .* not done in time$/)
 })

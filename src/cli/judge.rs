@@ -47,6 +47,7 @@ impl From<DemandArgs> for Demand {
 pub struct Judge<'a> {
     pub recorded: Recorded<'a>,
     root: &'a Path,
+    dsh_home: &'a Path,
     commits: Commits<'a>,
     /// One ledger may have records of both hashings.
     digesters: [Digester; 2],
@@ -65,7 +66,8 @@ impl Judge<'_> {
         work: impl FnOnce(&mut Judge<'_>, Vec<Commit>) -> Outcome,
     ) -> Outcome {
         let root = &find_root(&options.project)?;
-        let commits = Commits::open(root).map_err(|it| unreadable("the repository", root, it))?;
+        let commits = Commits::open(root, places.home.path())
+            .map_err(|it| unreadable("the repository", root, it))?;
         let named = |revision| {
             commits
                 .named(revision)
@@ -88,6 +90,7 @@ impl Judge<'_> {
         let mut judge = Judge {
             recorded,
             root,
+            dsh_home: places.home.path(),
             commits,
             digesters: [Digester::for_trees(secret), Digester::Plain],
             is_plain,
@@ -165,7 +168,7 @@ impl Judge<'_> {
     }
 
     fn work_tree(&self) -> Result<Arc<Folder>, Failure> {
-        let sample = Reader::new(self.root.into(), Limits::default()).sample(&Default::default());
+        let sample = Reader::new(self.root, self.dsh_home, Limits::default()).sample();
         (sample.map(|it| it.code)).map_err(|it| unreadable("the code", self.root, it))
     }
 

@@ -57,8 +57,8 @@ pub fn open(
         && let Some((sink, secret)) = open_ledger(setup, evidence, warnings)?
     {
         let secret = (evidence.hashing == Hashing::Keyed).then_some(secret);
-        let waiting =
-            (config.reads_work_trees).then(|| Waiting::start(Arc::clone(tally), warnings.clone()));
+        let waiting = (config.reads_work_trees)
+            .then(|| Waiting::start(&config.dsh_home, Arc::clone(tally), warnings.clone()));
         digesting = Digesting::new(secret.clone(), true);
         opened.observer = Observer::new(secret, Some(evidence.chunks), &config.checks, waiting);
         opened.ledger = Some(sink);

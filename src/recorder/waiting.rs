@@ -1,6 +1,7 @@
 //! Asks for the samples that the fold wants, and lets each summary wait a short while for its last.
 
 use std::collections::VecDeque;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -23,9 +24,9 @@ pub struct Waiting {
 }
 
 impl Waiting {
-    pub fn start(tally: Arc<Tally>, warnings: Warnings) -> Self {
+    pub fn start(dsh_home: &Path, tally: Arc<Tally>, warnings: Warnings) -> Self {
         Self {
-            sampler: Sampler::start(tally, move |line| warnings.once(line)),
+            sampler: Sampler::start(dsh_home, tally, move |line| warnings.once(line)),
             turns: VecDeque::new(),
         }
     }
@@ -39,14 +40,18 @@ impl Waiting {
             // The time in the queue counts, or a writer that is behind would fall further behind.
             let waited = |ended_at: i64| Duration::from_millis((now - ended_at).max(0) as u64);
             let until = |ended_at| Instant::now() + PATIENCE.saturating_sub(waited(ended_at));
-            (self.turns).extend(news.ended_at.into_iter().map(|it| (ticket, until(it))));
+            (self.turns).extend(
+                news.ended_at
+                    .into_iter()
+                    .map(|it| (ticket.clone(), until(it))),
+            );
         }
         news.receipts
     }
 
     /// The next summary that has its sample, or has waited long enough or past `deadline`.
     pub fn next(&mut self, fold: &mut Fold, deadline: Option<Instant>) -> Option<TurnSummary> {
-        let (ticket, until) = *self.turns.front()?;
+        let &(ref ticket, until) = self.turns.front()?;
         if !self.sampler.has_answered(ticket) && self.turns.len() <= MAX_WAITING {
             if Instant::now() < deadline.map_or(until, |deadline| deadline.min(until)) {
                 return None;

@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use super::{Entry, File, Folder, Node, Span, TreePath, below};
+use super::{File, Folder, Name, Node, Span, TreePath, View, below};
 
 #[derive(Clone, Debug)]
 pub struct Difference {
@@ -15,11 +15,15 @@ pub struct Difference {
 
 /// The files that are not the same code in both.
 pub fn differences(old: &Folder, new: &Folder) -> Vec<Difference> {
-    Comparison::of(old, new, false).files
+    differences_in(View::Code, old, new)
 }
 
-#[derive(Default)]
+pub fn differences_in(view: View, old: &Folder, new: &Folder) -> Vec<Difference> {
+    Comparison::of(view, old, new, false).files
+}
+
 pub(super) struct Comparison {
+    view: View,
     /// A file also counts if only its stamp differs.
     minds_stamps: bool,
     pub files: Vec<Difference>,
@@ -28,10 +32,12 @@ pub(super) struct Comparison {
 }
 
 impl Comparison {
-    pub fn of(old: &Folder, new: &Folder, minds_stamps: bool) -> Self {
+    pub fn of(view: View, old: &Folder, new: &Folder, minds_stamps: bool) -> Self {
         let mut comparison = Self {
+            view,
             minds_stamps,
-            ..Self::default()
+            files: Vec::new(),
+            folders: Vec::new(),
         };
         comparison.compare(Some(old), Some(new), &mut Vec::new(), Span::default());
         comparison
@@ -46,21 +52,22 @@ impl Comparison {
         mut moved: Span,
     ) {
         if let Some((old, new)) = old.zip(new)
-            && (ptr::eq(old, new) || !self.minds_stamps && old.digest == new.digest)
+            && (ptr::eq(old, new)
+                || !self.minds_stamps && old.digest_of(self.view) == new.digest_of(self.view))
         {
             return;
         }
         let mut last_change = moved;
         if let Some(new) = new {
-            last_change = later(moved, new.stamp.changed);
-            if old.is_none_or(|old| old.inode != new.inode) {
+            last_change = later(moved, new.state.stamp.changed);
+            if old.is_none_or(|old| old.state.inode != new.state.inode) {
                 moved = last_change;
             }
-            if old.is_none_or(|old| old.stamp != new.stamp) {
-                self.folders.push((path.clone(), new.stamp.changed));
+            if old.is_none_or(|old| old.state.stamp != new.state.stamp) {
+                self.folders.push((path.clone(), new.state.stamp.changed));
             }
         }
-        for (name, old, new) in pairs(old, new) {
+        for (name, old, new) in pairs(self.view, old, new) {
             let ((old_file, old), (new_file, new)) = (split(old), split(new));
             let stamp = |file: Option<File>| file.map(|file| file.stamp);
             if !File::same(old_file, new_file)
@@ -95,18 +102,22 @@ fn split(node: Option<&Node>) -> (Option<File>, Option<&Folder>) {
 
 /// Each name of either folder, with what it names in both.
 fn pairs<'a>(
+    view: View,
     old: Option<&'a Folder>,
     new: Option<&'a Folder>,
 ) -> impl Iterator<Item = (&'a [u8], Option<&'a Node>, Option<&'a Node>)> {
-    let entries = |folder: Option<&'a Folder>| folder.map_or(&[][..], Folder::entries).iter();
-    let (mut old, mut new) = (entries(old).peekable(), entries(new).peekable());
+    let entries = |folder: Option<&'a Folder>| {
+        let entries = folder.into_iter().flat_map(move |it| it.entries_in(view));
+        entries.peekable()
+    };
+    let (mut old, mut new) = (entries(old), entries(new));
     std::iter::from_fn(move || {
         let heads = old.peek().copied().into_iter().chain(new.peek().copied());
-        let name = heads.map(|entry| &*entry.name).min()?;
-        let has_name = |entry: &&Entry| *entry.name == *name;
-        let node = |entry: Option<&'a Entry>| entry.map(|entry| &entry.node);
+        let name = heads.map(|(name, _)| name).min()?;
+        let has_name = |entry: &&(Name, Node)| entry.0 == *name;
+        let node = |entry: Option<&'a (Name, Node)>| entry.map(|(_, node)| node);
         Some((
-            name,
+            &**name,
             node(old.next_if(has_name)),
             node(new.next_if(has_name)),
         ))

@@ -1,22 +1,20 @@
-//! The code of a work tree or a commit, as a tree of git's object ids. No I/O.
+//! The files of a work tree or a commit, as a tree of git's object ids. No I/O.
 //!
 //! A tree never changes, and two trees share the folders that are the same in both. So comparing
 //! them costs as much as their differences.
 
 mod diff;
+mod folder;
 mod timeline;
 
 use std::ffi::OsStr;
 use std::path::Path;
-use std::sync::Arc;
 
 use gix::ObjectId;
-use sha2::{Digest as _, Sha256};
 
-pub use diff::{Difference, differences};
+pub use diff::{Difference, differences, differences_in};
+pub use folder::{Folder, FolderState, Name, Node};
 pub use timeline::{Change, Place, Sample, Trees, Window};
-
-use crate::digest::{Digest, Digester, Label};
 
 /// A path inside a tree, with `/` between its parts. Like git's, it need not be UTF-8.
 pub type TreePath = Vec<u8>;
@@ -39,6 +37,16 @@ pub struct Stamp {
     pub fingerprint: u64,
 }
 
+/// Which files of a tree are meant. Flags and gates ask different things.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum View {
+    /// Those behind a `treeHash`: no prose, logs, settings or caches.
+    Code,
+    /// Those behind a `filesHash`: all that git tracks, and untracked code. In a commit that is
+    /// every file, whatever its name.
+    Files,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
     Plain,
@@ -54,6 +62,7 @@ pub struct File {
     pub id: ObjectId,
     pub stamp: Stamp,
     pub is_tracked: bool,
+    pub is_code: bool,
     /// It was read so soon after a change that the next change may leave its stamp as it is.
     pub is_recent: bool,
 }
@@ -65,6 +74,7 @@ impl File {
             id,
             stamp: Stamp::default(),
             is_tracked: true,
+            is_code: true,
             is_recent: false,
         }
     }
@@ -78,146 +88,29 @@ impl File {
         self.id.is_null()
     }
 
+    pub fn is_in(&self, view: View) -> bool {
+        match view {
+            View::Code => self.is_code,
+            View::Files => self.is_code || self.is_tracked,
+        }
+    }
+
     /// Whether two files, each of which may be absent, are the same code.
     pub fn same(one: Option<Self>, other: Option<Self>) -> bool {
-        let code = |file: Self| (file.mode, file.id);
-        one.map(code) == other.map(code)
-    }
-}
-
-#[derive(Clone, Debug)]
-pub enum Node {
-    File(File),
-    Folder(Arc<Folder>),
-}
-
-#[derive(Clone, Debug)]
-pub struct Entry {
-    pub name: Arc<[u8]>,
-    pub node: Node,
-}
-
-#[derive(Debug, Default)]
-pub struct Folder {
-    /// By name. Folders without code are kept for their stamps.
-    entries: Box<[Entry]>,
-    pub stamp: Stamp,
-    pub inode: u64,
-    digest: [u8; 32],
-    /// At any depth.
-    files: usize,
-    size: usize,
-}
-
-impl Folder {
-    pub fn new(mut entries: Vec<Entry>, stamp: Stamp, inode: u64) -> Self {
-        entries.sort_by(|one, other| one.name.cmp(&other.name));
-        let (mut hasher, mut files) = (Sha256::new(), 0);
-        for Entry { name, node } in &entries {
-            let (mode, id, count) = match node {
-                Node::Folder(folder) if folder.files == 0 => continue,
-                Node::Folder(folder) => ("40000 ", &folder.digest[..], folder.files),
-                Node::File(file) => {
-                    let mode = match file.mode {
-                        Mode::Plain => "100644 ",
-                        Mode::Executable => "100755 ",
-                        Mode::Symlink => "120000 ",
-                        Mode::Commit => "160000 ",
-                    };
-                    (mode, file.id.as_bytes(), 1)
-                }
-            };
-            for part in [mode.as_bytes(), name, &[0, id.len() as u8], id] {
-                hasher.update(part);
+        match one.zip(other) {
+            Some((one, other)) => {
+                one.mode == other.mode && (one.id == other.id || one.is_untouched_in(&other))
             }
-            files += count;
-        }
-        let size = |entry: &Entry| match &entry.node {
-            Node::File(_) => 1,
-            Node::Folder(folder) => 1 + folder.size,
-        };
-        Self {
-            size: entries.iter().map(size).sum(),
-            entries: entries.into(),
-            stamp,
-            inode,
-            digest: hasher.finalize().into(),
-            files,
+            None => one.is_none() && other.is_none(),
         }
     }
 
-    pub fn entries(&self) -> &[Entry] {
-        &self.entries
-    }
-
-    /// How many files and folders lie in it, at any depth.
-    pub fn size(&self) -> usize {
-        self.size
-    }
-
-    pub fn digest(&self) -> [u8; 32] {
-        self.digest
-    }
-
-    /// The `treeHash` of this code.
-    pub fn hash(&self, digester: &Digester) -> Digest {
-        digester.digest_canonical(Label::Tree, &format!("\"{}\"", hex::encode(self.digest)))
-    }
-
-    pub fn child(&self, name: &[u8]) -> Option<&Node> {
-        let found = self.entries.binary_search_by(|it| (*it.name).cmp(name));
-        Some(&self.entries[found.ok()?].node)
-    }
-
-    /// The empty path names this folder.
-    pub fn folder(&self, path: &[u8]) -> Option<&Self> {
-        let mut names = path.split(|byte| *byte == b'/').filter(|it| !it.is_empty());
-        names.try_fold(self, |folder, name| match folder.child(name)? {
-            Node::Folder(child) => Some(&**child),
-            Node::File(_) => None,
-        })
-    }
-
-    pub fn file(&self, path: &[u8]) -> Option<File> {
-        let (folder, name) = path.split_at(parent(path).len());
-        match (self.folder(folder)?).child(name.strip_prefix(b"/").unwrap_or(name))? {
-            Node::File(file) => Some(*file),
-            Node::Folder(_) => None,
-        }
-    }
-
-    /// This code with other files, or with none, at some paths.
-    pub fn with(self: &Arc<Self>, files: &[(TreePath, Option<File>)]) -> Arc<Self> {
-        let mut files = Vec::from_iter(files.iter().map(|(path, file)| (&path[..], *file)));
-        files.sort_by_key(|(path, _)| split_first(path));
-        if files.is_empty() {
-            return Arc::clone(self);
-        }
-        let is_same_name =
-            |one: &(&[u8], _), other: &(&[u8], _)| split_first(one.0).0 == split_first(other.0).0;
-        let (mut names, mut entries) = (Vec::new(), Vec::new());
-        for group in files.chunk_by(is_same_name) {
-            let name = split_first(group[0].0).0;
-            let below = |(path, file): &(&[u8], _)| Some((split_first(path).1?.to_vec(), *file));
-            let below = Vec::from_iter(group.iter().filter_map(below));
-            let own = group.iter().rfind(|(path, _)| *path == name);
-            let node = match (own.map(|(_, file)| *file), self.child(name)) {
-                (Some(Some(file)), _) => Node::File(file),
-                (None, Some(Node::File(file))) if below.iter().all(|(_, it)| it.is_none()) => {
-                    Node::File(*file)
-                }
-                (_, Some(Node::Folder(folder))) => Node::Folder(folder.with(&below)),
-                _ => Node::Folder(Arc::<Self>::default().with(&below)),
-            };
-            names.push(name);
-            entries.push(Entry {
-                name: name.into(),
-                node,
-            });
-        }
-        let is_kept = |entry: &&Entry| names.binary_search(&&*entry.name).is_err();
-        entries.extend(self.entries.iter().filter(is_kept).cloned());
-        Arc::new(Self::new(entries, self.stamp, self.inode))
+    /// Whether nothing wrote to the file between two readings. Its id may differ all the same: `git
+    /// add` gives one to a file that was too large to read, or that is stored through a filter.
+    fn is_untouched_in(&self, other: &Self) -> bool {
+        self.stamp == other.stamp
+            && self.stamp != Stamp::default()
+            && !(self.is_recent || other.is_recent)
     }
 }
 
@@ -245,11 +138,4 @@ pub fn below<T>(path: &mut TreePath, name: &[u8], visit: impl FnOnce(&mut TreePa
     let result = visit(path);
     path.truncate(length);
     result
-}
-
-fn split_first(path: &[u8]) -> (&[u8], Option<&[u8]>) {
-    match memchr::memchr(b'/', path) {
-        Some(slash) => (&path[..slash], Some(&path[slash + 1..])),
-        None => (path, None),
-    }
 }

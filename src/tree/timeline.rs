@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::diff::Comparison;
-use super::{File, Folder, Node, Span, TreePath, below};
+use super::{File, Folder, Node, Span, TreePath, View, below};
 
 /// One reading of a work tree. Each file was read at some time in between.
 #[derive(Clone, Debug)]
@@ -119,7 +119,7 @@ impl Window<'_> {
                 changed_since(&sample.code, self.start, &mut Vec::new(), &mut found);
                 continue;
             };
-            for file in Comparison::of(&earlier.code, &sample.code, true).files {
+            for file in Comparison::of(View::Code, &earlier.code, &sample.code, true).files {
                 // The samples bound the time too, whatever the file system's clock says.
                 let within = |time: i64| time.max(earlier.began).min(sample.ended);
                 changes.entry(file.path).or_default().push(Change {
@@ -143,14 +143,13 @@ impl Window<'_> {
         for (earlier, sample) in self.steps() {
             match earlier {
                 Some(earlier) if earlier.began > until => break,
-                Some(earlier) => {
-                    folders.extend(Comparison::of(&earlier.code, &sample.code, true).folders)
-                }
+                Some(earlier) => folders
+                    .extend(Comparison::of(View::Code, &earlier.code, &sample.code, true).folders),
                 None => {
-                    folders.push((Vec::new(), sample.code.stamp.changed));
+                    folders.push((Vec::new(), sample.code.state.stamp.changed));
                     let mut found = |path: &TreePath, node: &Node| {
                         if let Node::Folder(folder) = node {
-                            folders.push((path.clone(), folder.stamp.changed));
+                            folders.push((path.clone(), folder.state.stamp.changed));
                         }
                     };
                     changed_since(&sample.code, self.start, &mut Vec::new(), &mut found);
@@ -174,18 +173,16 @@ fn changed_since(
     path: &mut TreePath,
     found: &mut impl FnMut(&TreePath, &Node),
 ) {
-    for entry in folder.entries() {
-        let (stamp, child) = match &entry.node {
+    for (name, node) in folder.entries_in(View::Code) {
+        let (stamp, child) = match node {
             Node::File(file) => (file.stamp, None),
-            Node::Folder(child) => (child.stamp, Some(child)),
+            Node::Folder(child) => (child.state.stamp, Some(child)),
         };
         if stamp.changed.to >= time {
-            below(path, &entry.name, |path| found(path, &entry.node));
+            below(path, name, |path| found(path, node));
         }
         if let Some(child) = child {
-            below(path, &entry.name, |path| {
-                changed_since(child, time, path, found)
-            });
+            below(path, name, |path| changed_since(child, time, path, found));
         }
     }
 }

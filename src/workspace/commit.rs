@@ -1,4 +1,4 @@
-//! The commits that a revision names, and their code.
+//! The commits that a revision names, and their files.
 
 use std::collections::HashMap;
 use std::mem;
@@ -11,9 +11,11 @@ use gix::objs::tree::EntryKind;
 use gix::revision::plumbing::Spec;
 use sha2::{Digest as _, Sha256};
 
-use super::{Error, Limits, place, repository};
+use super::repository::Repository;
+use super::{Error, Limits, place};
+use crate::disk;
 use crate::fold::{is_cache, is_code};
-use crate::tree::{Entry, File, Folder, Mode, Node, Stamp, TreePath, below};
+use crate::tree::{File, Folder, FolderState, Mode, Name, Node, TreePath, below};
 
 const MAX_RANGE: usize = 10_000;
 
@@ -30,6 +32,8 @@ type Known = HashMap<(ObjectId, TreePath), Arc<Folder>>;
 pub struct Commits<'a> {
     root: &'a Path,
     repository: gix::Repository,
+    /// The path of DSH's home, if it lies in the work tree.
+    left_out: Option<TreePath>,
     limits: Limits,
     /// The folders of earlier commits, most of which the next will have too.
     known: Known,
@@ -38,10 +42,11 @@ pub struct Commits<'a> {
 }
 
 impl<'a> Commits<'a> {
-    pub fn open(root: &'a Path) -> Result<Self, Error> {
+    pub fn open(root: &'a Path, dsh_home: &Path) -> Result<Self, Error> {
         Ok(Self {
             root,
-            repository: repository::open(root)?,
+            left_out: place::dsh_home_in(root, dsh_home)?,
+            repository: open(root)?,
             limits: Limits::default(),
             known: Known::new(),
             size: 0,
@@ -59,12 +64,18 @@ impl<'a> Commits<'a> {
                 subject: commit.message().map_err(Error::git)?.summary().to_string(),
             })
         };
-        let (from, to) = match self
+        let storage = self
+            .repository
+            .config_snapshot()
+            .string("extensions.refStorage");
+        let parsed = self
             .repository
             .rev_parse(revision)
-            .map_err(Error::git)?
-            .detach()
-        {
+            .map_err(|error| match storage {
+                Some(storage) if storage == "reftable" => Error::Reftable,
+                _ => Error::git(error),
+            });
+        let (from, to) = match parsed?.detach() {
             Spec::Include(id) => return Ok(vec![commit(id)?]),
             Spec::Range { from, to } => (commit(from)?, commit(to)?),
             _ => return Err(Error::Git("expected a commit, or a range A..B".into())),
@@ -113,6 +124,10 @@ impl<'a> Commits<'a> {
             return Err(Error::TooDeep(self.limits.depth));
         }
         let (tree, mut entries) = (repository.find_tree(id).map_err(Error::git)?, Vec::new());
+        let state = FolderState {
+            is_cache: path.split_str("/").any(is_cache),
+            ..FolderState::default()
+        };
         for entry in tree.decode().map_err(Error::git)?.entries {
             self.size += 1;
             if self.size > self.limits.files {
@@ -120,35 +135,52 @@ impl<'a> Commits<'a> {
             }
             let (name, id) = (entry.filename.as_bytes(), entry.oid.to_owned());
             let node = below(path, name, |path| {
-                let file = |mode| Node::File(File::committed(mode, id));
-                Ok::<_, Error>(match entry.mode.kind() {
-                    EntryKind::Tree | EntryKind::Commit if is_cache(name) => None,
-                    EntryKind::Tree => Some(Node::Folder(self.folder(
-                        repository,
-                        id,
-                        path,
-                        depth + 1,
-                    )?)),
-                    EntryKind::Commit => Some(match self.root.join(path.to_path_lossy()) {
+                let file = |mode, is_code: bool| {
+                    Node::File(File {
+                        is_code: is_code && !state.is_cache,
+                        ..File::committed(mode, id)
+                    })
+                };
+                Ok::<_, Error>(Some(match entry.mode.kind() {
+                    _ if self.left_out.as_ref() == Some(path) => return Ok(None),
+                    EntryKind::Tree => {
+                        Node::Folder(self.folder(repository, id, path, depth + 1)?)
+                    }
+                    EntryKind::Commit => match self.root.join(path.to_path_lossy()) {
                         root if place::is_root(&root) => {
-                            let inner = repository::open(&root)?;
-                            Node::Folder(self.commit(&inner, id, path, depth + 1)?)
+                            Node::Folder(self.commit(&open(&root)?, id, path, depth + 1)?)
                         }
-                        _ => file(Mode::Commit),
-                    }),
-                    _ if !is_code(path) => None,
-                    EntryKind::Blob => Some(file(Mode::Plain)),
-                    EntryKind::BlobExecutable => Some(file(Mode::Executable)),
-                    EntryKind::Link => Some(file(Mode::Symlink)),
-                })
+                        _ => file(Mode::Commit, !is_cache(name)),
+                    },
+                    EntryKind::Blob => file(Mode::Plain, is_code(path)),
+                    EntryKind::BlobExecutable => file(Mode::Executable, is_code(path)),
+                    EntryKind::Link => file(Mode::Symlink, is_code(path)),
+                }))
             })?;
-            entries.extend(node.map(|node| Entry {
-                name: name.into(),
-                node,
-            }));
+            entries.push((Name::from(name), node));
         }
-        let folder = Arc::new(Folder::new(entries, Stamp::default(), 0));
+        entries.sort_by(|one, other| one.0.cmp(&other.0));
+        let folder = Arc::new(Folder::default().updated(entries, state));
         self.known.insert((id, path.clone()), Arc::clone(&folder));
         Ok(folder)
     }
+}
+
+/// The repository whose `.git` is in `root`, with its refs and objects. The library maps those into
+/// memory, so this is for the CLI, and never runs in the host.
+fn open(root: &Path) -> Result<gix::Repository, Error> {
+    // This refuses a config that is a FIFO, which the library would wait for.
+    let git_dir = Repository::open(root)?.git_dir;
+    disk::open(&git_dir.join("HEAD"))?;
+    let mut options = gix::open::Options::default();
+    // Otherwise the library asks `git` where its own config is.
+    options.permissions.config.git_binary = false;
+    options.permissions.attributes.git_binary = false;
+    // On Windows it would also look for the system's by running programs.
+    options.permissions.config.system = !cfg!(windows);
+    let opened = gix::open_opts(root.join(".git"), options.open_path_as_is(true));
+    let mut repository = opened.map_err(Error::git)?;
+    // After `git replace` an id would stand for other code here than wherever it is pushed.
+    repository.objects.ignore_replacements = true;
+    Ok(repository)
 }

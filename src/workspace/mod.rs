@@ -1,8 +1,12 @@
-//! Reads the code of git work trees and commits. Nothing here starts a program or writes a file.
+//! Reads the files of git work trees and commits. Nothing here starts a program or writes a file.
 
 mod commit;
+mod content;
+mod index;
+mod jobs;
 mod listing;
 mod place;
+mod reader;
 mod repository;
 mod rules;
 mod sampler;
@@ -11,11 +15,13 @@ mod walk;
 
 use std::error::Error as StdError;
 use std::iter;
+use std::path::Path;
 
 pub use commit::{Commit, Commits};
+pub use jobs::Ticket;
 pub use place::root_of;
-pub use sampler::{Sampler, Tally, Ticket};
-pub use walk::{Limits, Reader};
+pub use reader::{Limits, Reader};
+pub use sampler::{Sampler, Tally};
 
 use crate::disk;
 
@@ -24,10 +30,16 @@ use crate::disk;
 pub enum Error {
     #[error("it has more than {0} files and folders")]
     TooManyFiles(usize),
-    #[error("its files have more than {0} bytes")]
+    #[error("it has more than {0} bytes that git has not read")]
     TooManyBytes(u64),
     #[error("its folders are nested more than {0} deep")]
     TooDeep(usize),
+    #[error("it takes in all of {0}, and such a work tree is never read")]
+    Home(&'static str),
+    #[error(
+        "the repository keeps its refs in a reftable, which cannot be read; name commits by their ids, as `git rev-parse HEAD` prints them"
+    )]
+    Reftable,
     #[error("{0}")]
     Git(String),
     #[error(transparent)]
@@ -39,5 +51,9 @@ impl Error {
     fn git(error: impl StdError) -> Self {
         let causes = iter::successors(Some(&error as &dyn StdError), |&it| it.source());
         Self::Git(Vec::from_iter(causes.map(ToString::to_string)).join(": "))
+    }
+
+    fn in_file(path: &Path, error: impl StdError) -> Self {
+        Self::Git(format!("{}: {}", path.display(), Self::git(error)))
     }
 }

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::tree::{Place, path_of};
+use super::Error;
+use crate::tree::{Place, TreePath, path_of};
 
 /// The innermost folder at or above `path` that holds a repository.
 pub fn root_of(path: &Path) -> Option<&Path> {
@@ -15,15 +16,35 @@ pub(super) fn is_root(folder: &Path) -> bool {
     git.is_file() || git.join("HEAD").symlink_metadata().is_ok()
 }
 
+/// The path in the work tree at `root` of DSH's home, which is no part of its files.
+///
+/// A repository of dotfiles has the user's home for its root. It says nothing of a project that lies
+/// in that home, and reading it would read all that the user has, so it is refused.
+pub(super) fn dsh_home_in(root: &Path, dsh_home: &Path) -> Result<Option<TreePath>, Error> {
+    let inside = |folder: &Path| {
+        Some(path_of(
+            folder.canonicalize().ok()?.strip_prefix(root).ok()?,
+        ))
+    };
+    if dirs::home_dir().is_some_and(|home| inside(&home).is_some()) {
+        return Err(Error::Home("the user's home folder"));
+    }
+    match inside(dsh_home) {
+        Some(path) if path.is_empty() => Err(Error::Home("DSH's home folder")),
+        path => Ok(path),
+    }
+}
+
 /// Where a path of a session leads, and whether anything is there.
-pub(super) fn resolve(named: &str) -> Option<(Place, bool)> {
+pub(super) fn resolve(named: &str, dsh_home: &Path) -> Option<(Place, bool)> {
     let path = match named.strip_prefix('~') {
         Some(rest) => dirs::home_dir()?.join(rest.trim_start_matches('/')),
         None => Some(PathBuf::from(named)).filter(|path| path.has_root())?,
     };
     let (existing, mut real) =
         (path.ancestors()).find_map(|existing| Some((existing, existing.canonicalize().ok()?)))?;
-    let root = root_of(&real).map(Path::to_owned);
+    let root = root_of(&real).filter(|root| dsh_home_in(root, dsh_home).is_ok());
+    let root = root.map(Path::to_owned);
     real.extend(path.strip_prefix(existing).ok()?);
     let in_tree = root.and_then(|root| {
         let path = path_of(real.strip_prefix(&root).ok()?);

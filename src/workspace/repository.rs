@@ -1,69 +1,134 @@
-//! One repository's config and index, read as data. The programs that it names are never started.
+//! Where a work tree's git folder is, and its config, read as data.
+//!
+//! The git library's own way to open a repository maps `packed-refs` and the packs' index into memory,
+//! and a process dies when a mapped file is cut short. It also obeys `GIT_INDEX_FILE`, which a hook
+//! sets for one repository and not for its submodules. A sample needs neither refs nor objects.
 
-use std::collections::HashMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use gix::index::{self, State};
+use gix::config::file::{Metadata, includes, init};
+use gix::config::path::interpolate;
+use gix::config::{File, Source};
+use gix::discover::path::{from_gitdir_file, from_plain_file};
+use gix::hash::Kind;
 
-use super::{Error, stamp};
+use super::Error;
 use crate::disk::{self, During};
-use crate::tree::Stamp;
 
-/// Several times the index of a tree with as many files as are allowed.
-const MAX_INDEX_BYTES: u64 = 1 << 30;
+const MAX_CONFIG_BYTES: u64 = 16 << 20;
 
-/// Each index that was read, by the root of its work tree.
-pub type Indices = HashMap<PathBuf, (Stamp, Arc<State>)>;
-
-/// The repository whose `.git` is in `root`.
-pub fn open(root: &Path) -> Result<gix::Repository, Error> {
-    let mut options = gix::open::Options::default();
-    // Otherwise the library asks `git` where its own config is.
-    options.permissions.config.git_binary = false;
-    options.permissions.attributes.git_binary = false;
-    // On Windows it would also look for the system's by running programs.
-    options.permissions.config.system = !cfg!(windows);
-    let git = root.join(".git");
-    for name in ["HEAD", "config"].iter().filter(|_| git.is_dir()) {
-        disk::optional(disk::open(&git.join(name)))?;
-    }
-    let mut repository = gix::open_opts(git, options.open_path_as_is(true)).map_err(Error::git)?;
-    // After `git replace` an id would stand for other code here than wherever it is pushed.
-    repository.objects.ignore_replacements = true;
-    Ok(repository)
+pub struct Repository {
+    pub root: PathBuf,
+    pub git_dir: PathBuf,
+    /// The git folder that linked work trees have in common.
+    pub common_dir: PathBuf,
+    pub hash: Kind,
+    config: File,
 }
 
-/// Whether `git worktree add` made it.
-pub fn is_linked(repository: &gix::Repository) -> bool {
-    repository.git_dir() != repository.common_dir()
+impl Repository {
+    /// The repository whose `.git` is in `root`.
+    pub fn open(root: &Path) -> Result<Self, Error> {
+        let mut git_dir = root.join(".git");
+        if git_dir.is_file() {
+            git_dir = from_gitdir_file(&git_dir).map_err(Error::git)?;
+        }
+        let (head, pointer) = (git_dir.join("HEAD"), git_dir.join("commondir"));
+        head.symlink_metadata().during("inspect", &head)?;
+        let common_dir = match pointer.is_file().then(|| from_plain_file(&pointer)) {
+            Some(Some(path)) => git_dir.join(path.during("read", &pointer)?),
+            _ => git_dir.clone(),
+        };
+        let mut repository = Self {
+            root: root.to_owned(),
+            git_dir,
+            common_dir,
+            hash: Kind::Sha1,
+            config: File::default(),
+        };
+        repository.read_config()?;
+        if let Some(format) = repository.word("extensions.objectFormat") {
+            let unknown = |_| Error::Git(format!("its object format, {format}, is not known"));
+            repository.hash = format.parse().map_err(unknown)?;
+        }
+        Ok(repository)
+    }
+
+    /// Whether `git worktree add` made it.
+    pub fn is_linked(&self) -> bool {
+        self.git_dir != self.common_dir
+    }
+
+    pub fn flag(&self, key: &str) -> Option<bool> {
+        self.config.boolean(key).ok().flatten()
+    }
+
+    /// In lower case.
+    pub fn word(&self, key: &str) -> Option<String> {
+        Some(self.config.string(key)?.to_string().to_lowercase())
+    }
+
+    /// The file that `key` names, or else the one called `name` in git's folder of the user's settings.
+    pub fn users_file(&self, key: &str, name: &str) -> Option<PathBuf> {
+        let path = match self.config.path(key) {
+            Some(path) => {
+                let home = gix::path::env::home_dir();
+                path.interpolate(expansions(home.as_deref())).ok()?
+            }
+            None => gix::path::env::xdg_config(name, &mut variable)?,
+        };
+        Some(self.root.join(path))
+    }
+
+    fn read_config(&mut self) -> Result<(), Error> {
+        // On Windows the library would look for the system's config by running programs.
+        let system = (!cfg!(windows)).then_some(Source::System);
+        for source in system.into_iter().chain([Source::Git, Source::User]) {
+            let path = source.storage_location(&mut variable);
+            // `GIT_CONFIG_GLOBAL` is often `/dev/null`.
+            if let Some(path) = path.filter(|path| path.is_file()) {
+                self.add_config(&path, source)?;
+            }
+        }
+        self.add_config(&self.common_dir.join("config"), Source::Local)?;
+        if self.flag("extensions.worktreeConfig") == Some(true) {
+            self.add_config(&self.git_dir.join("config.worktree"), Source::Worktree)?;
+        }
+        let overrides = File::from_environment_overrides().map_err(Error::git)?;
+        self.config.append(overrides).map_err(Error::git)?;
+        Ok(())
+    }
+
+    fn add_config(&mut self, path: &Path, source: Source) -> Result<(), Error> {
+        let Some(mut bytes) = disk::optional(disk::read_small(path, MAX_CONFIG_BYTES))? else {
+            return Ok(());
+        };
+        let home = gix::path::env::home_dir();
+        let conditions = includes::conditional::Context {
+            git_dir: Some(&self.git_dir),
+            branch_name: None,
+        };
+        let options = init::Options {
+            includes: includes::Options::follow(expansions(home.as_deref()), conditions),
+            lossy: true,
+            ..Default::default()
+        };
+        let file = File::from_bytes_owned(&mut bytes, Metadata::from(source).at(path), options);
+        let file = file.map_err(|error| Error::in_file(path, error))?;
+        self.config.append(file).map_err(Error::git)?;
+        Ok(())
+    }
 }
 
-/// The index, which is `known` still if its stamp is.
-pub fn index(
-    repository: &gix::Repository,
-    known: Option<(Stamp, Arc<State>)>,
-) -> Result<(Stamp, Arc<State>), Error> {
-    let (path, hash) = (repository.index_path(), repository.object_hash());
-    let Some(metadata) = disk::optional(path.metadata().during("inspect", &path))? else {
-        return Ok((Stamp::default(), Arc::new(State::new(hash))));
-    };
-    let (stamp, _) = stamp::of(&metadata);
-    if let Some(known) = known.filter(|(known, _)| *known == stamp) {
-        return Ok(known);
-    }
-    let options = index::decode::Options {
-        thread_limit: Some(1),
-        alloc_limit_bytes: Some(MAX_INDEX_BYTES as usize),
+/// To git an empty `XDG_CONFIG_HOME` is one that is not set.
+fn variable(name: &str) -> Option<OsString> {
+    gix::path::env::var(name).filter(|value| name != "XDG_CONFIG_HOME" || !value.is_empty())
+}
+
+fn expansions(home_dir: Option<&Path>) -> interpolate::Context<'_> {
+    interpolate::Context {
+        home_dir,
         ..Default::default()
-    };
-    // The library would map the file, and the host would die if it were cut short meanwhile.
-    let bytes = disk::read_small(&path, MAX_INDEX_BYTES)?;
-    let (mut state, _) = State::from_bytes(&bytes, State::new(hash).timestamp(), hash, options)
-        .map_err(|error| Error::Git(format!("{}: {}", path.display(), Error::git(error))))?;
-    if state.link().is_some() {
-        let whole = index::File::at(path, hash, true, options);
-        state = whole.map_err(Error::git)?.into();
     }
-    Ok((stamp, Arc::new(state)))
 }

@@ -54,8 +54,9 @@ pub fn of(metadata: &Metadata) -> (Stamp, u64) {
     (stamp, inode)
 }
 
+/// The ctime and the mtime in nanoseconds, and the inode.
 #[cfg(unix)]
-fn times(metadata: &Metadata) -> (i64, i64, u64) {
+pub(super) fn times(metadata: &Metadata) -> (i64, i64, u64) {
     use std::os::unix::fs::MetadataExt;
     let nanoseconds = |seconds: i64, rest| seconds.wrapping_mul(1_000_000_000).wrapping_add(rest);
     (
@@ -67,7 +68,7 @@ fn times(metadata: &Metadata) -> (i64, i64, u64) {
 
 /// Rust does not give the change time of Windows, so the later of two other times stands in.
 #[cfg(windows)]
-fn times(metadata: &Metadata) -> (i64, i64, u64) {
+pub(super) fn times(metadata: &Metadata) -> (i64, i64, u64) {
     use std::os::windows::fs::MetadataExt;
     const EPOCH: u64 = 116_444_736_000_000_000;
     let nanoseconds = |time: u64| time.saturating_sub(EPOCH).wrapping_mul(100) as i64;

@@ -1,6 +1,7 @@
 //! Reading work trees: real git, real bash and the real clock, with the host's events played by us.
 #![cfg(unix)]
 
+mod against_git;
 mod attest;
 mod code;
 mod property;
@@ -8,5 +9,6 @@ mod rig;
 mod sampler;
 #[path = "../ledger/started.rs"]
 mod started;
+mod surroundings;
 mod tested;
 mod turns;

@@ -152,7 +152,7 @@ fn play(seed: u8, steps: usize, pause: Duration) -> (usize, usize) {
     (undisturbed, with_hash)
 }
 
-fn setting(name: &str, default: usize) -> usize {
+pub fn setting(name: &str, default: usize) -> usize {
     env::var(name).map_or(default, |value| value.parse().unwrap())
 }
 

@@ -11,11 +11,13 @@ use crate::started::until;
 fn the_work_trees_that_were_read_longest_ago_are_forgotten() {
     let project = Project::empty();
     project.sh("for n in $(seq 40); do git init -q --template= $n; done");
-    let mut sampler = Sampler::start(Arc::default(), |line| panic!("{line}"));
+    let sampler = Sampler::start(project.home().path(), Arc::default(), |line| {
+        panic!("{line}")
+    });
     let root = |number: u32| project.root.join(number.to_string());
     for number in 1..=40 {
         let ticket = sampler.ask([root(number).to_str().unwrap().to_owned()]);
-        until("the sample", || sampler.has_answered(ticket));
+        until("the sample", || sampler.has_answered(&ticket));
     }
     sampler.with_trees(|trees| {
         assert!(
@@ -24,4 +26,15 @@ fn the_work_trees_that_were_read_longest_ago_are_forgotten() {
                 .eq(9..=40)
         );
     });
+}
+
+#[test]
+fn one_more_file_in_a_large_folder_adds_little_to_the_samples() {
+    let project = Project::new();
+    project.sh("mkdir many; cd many; seq 5000 | xargs touch; sleep 0.1");
+    let mut reader = crate::code::reader(&project.root);
+    assert!(reader.sample().unwrap().new_entries > 5000);
+    project.sh(": > many/2500a");
+    let added = reader.sample().unwrap().new_entries;
+    assert!(added < 200, "{added}");
 }

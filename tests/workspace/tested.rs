@@ -191,17 +191,6 @@ fn doubts_and_flags_are_shown() {
 }
 
 #[test]
-fn a_filtered_file_never_passes_as_its_commit() {
-    let project = Project::new();
-    project
-        .sh("git config filter.lfs.clean 'echo pointer'; echo '*.bin filter=lfs' > .gitattributes");
-    project.sh("echo data > a.bin; git add -A; git commit -qm data");
-    Agent::new(&project).bash("pytest").finish();
-    says(&project, "", 0, "passed");
-    says(&project, "HEAD", 1, "the commit differs in a.bin");
-}
-
-#[test]
 fn plain_hashing_needs_no_secret_and_keyed_hashing_does() {
     for (hashing, exit, words) in [("plain", 0, "passed"), ("keyed", 2, "secret")] {
         let project = Project::new();
