@@ -3,6 +3,7 @@
 //! This crate's API is internal, and changes without notice. Programs use the npm package's exports
 //! or the command line. `docs/architecture.md` describes the modules.
 
+mod action;
 mod attestation;
 mod attribution;
 mod audit;
@@ -23,6 +24,7 @@ mod ledger;
     allow(dead_code, reason = "in a test binary napi registers no exports")
 )]
 mod node;
+mod path_kind;
 mod paths;
 mod query;
 mod receipt_v1;

@@ -10,16 +10,16 @@ use crate::tree::{Change, File, Folder, TreePath};
 
 /// The most files that are remembered, in all work trees together.
 const MAX_OUTPUTS: usize = 100_000;
-/// The most contents that are remembered of each.
+/// The most contents that are remembered of one file.
 const MAX_VERSIONS: usize = 8;
 
-/// By work tree.
+/// The outputs of each work tree, by its root.
 #[derive(Default)]
 pub struct Outputs(HashMap<PathBuf, HashMap<TreePath, Output>>);
 
 struct Output {
     ids: Vec<ObjectId>,
-    /// No sample has had it from anything but a check.
+    /// A check created the file, so no earlier code had it.
     is_created: bool,
 }
 

@@ -1,13 +1,14 @@
 //! Which calls and steps may have changed a file of a work tree.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::Path;
 use std::sync::Arc;
 
 use gix::glob::wildmatch;
 
-use super::activity::{CallLog, Effect, Step, Time, TimedCall};
-use crate::fold::edits;
+use super::{Step, Time, TimedCall};
+use crate::action::Action;
+use crate::path_kind::PathKind;
 use crate::tree::{self, Change, Difference, Folder, Span, TreePath, Trees, Window};
 
 /// How closely a step names a file.
@@ -15,9 +16,9 @@ use crate::tree::{self, Change, Difference, Folder, Span, TreePath, Trees, Windo
 pub enum Reach {
     #[default]
     None,
-    /// It runs a program, which may do anything.
+    /// The step runs a program, which may do anything.
     Anything,
-    /// It changes files in a folder above, or at a path that is not known.
+    /// The step changes files in a folder above, or at a path that is not known.
     Folder,
     File,
 }
@@ -29,7 +30,7 @@ pub struct Targets {
     named: HashMap<TreePath, usize>,
     deleted: HashSet<TreePath>,
     patterns: Vec<TreePath>,
-    /// Their reach to a file that they do not name.
+    /// The reach of the steps to a file that none of them names.
     least: Reach,
 }
 
@@ -65,14 +66,14 @@ impl<'a> Calls<'a> {
         self.0.iter().map(|(call, _)| *call)
     }
 
-    /// The widest reach of those that `counts` picks.
+    /// The widest reach of the calls that `counts` picks.
     pub fn reach(&self, path: &[u8], counts: impl Fn(&TimedCall) -> bool) -> Reach {
         let picked = self.0.iter().filter(|(call, _)| counts(call));
         let reaches = picked.map(|(_, targets)| targets.reach(path));
         reaches.max().unwrap_or_default()
     }
 
-    /// Takes out those that `belongs` picks.
+    /// Takes out the calls that `belongs` picks.
     pub fn split_off(&mut self, belongs: impl Fn(&TimedCall) -> bool) -> Self {
         Self(self.0.extract_if(.., |(call, _)| belongs(call)).collect())
     }
@@ -80,27 +81,30 @@ impl<'a> Calls<'a> {
 
 /// One work tree, and the calls that may have changed it.
 #[derive(Clone, Copy)]
-pub struct Scene<'a> {
+pub struct SampledTree<'a> {
     pub root: &'a Path,
     pub trees: &'a Trees,
-    pub log: &'a CallLog,
+    pub calls: &'a VecDeque<Arc<TimedCall>>,
 }
 
-impl<'a> Scene<'a> {
+impl<'a> SampledTree<'a> {
     pub fn targets<'s>(&self, steps: impl IntoIterator<Item = &'s Step>) -> Targets {
         let mut targets = Targets::default();
         for step in steps {
-            let place = step.named().and_then(|named| self.trees.places.get(named));
+            let place = step
+                .path
+                .known()
+                .and_then(|named| self.trees.places.get(named));
             let path = place.map(|place| place.real.strip_prefix(self.root).map(tree::path_of));
-            let least = match (step.effect, path) {
-                (Effect::Checks, _) => Reach::None,
-                (Effect::Runs, _) => Reach::Anything,
+            let least = match (step.action, path) {
+                (Action::Checks, _) => Reach::None,
+                (Action::Runs, _) => Reach::Anything,
                 (_, None) => Reach::Folder,
                 (_, Some(Err(_))) => Reach::None,
-                (effect, Some(Ok(path))) => {
+                (action, Some(Ok(path))) => {
                     let has = |bytes: &[u8]| path.iter().any(|byte| bytes.contains(byte));
                     targets.patterns.extend(has(b"*?[").then(|| path.clone()));
-                    if effect == Effect::Deletes && !path.is_empty() {
+                    if action == Action::Deletes && !path.is_empty() {
                         targets.deleted.insert(path.clone());
                     }
                     let least = if has(b"${") {
@@ -123,7 +127,7 @@ impl<'a> Scene<'a> {
             let place = self.trees.places.get(path);
             place.is_none_or(|it| it.real.starts_with(self.root) || self.root.starts_with(&it.real))
         };
-        let calls = self.log.calls.iter().map(|call| &**call);
+        let calls = self.calls.iter().map(|call| &**call);
         let calls = calls.filter(|call| call.ran_in(span) && call.paths().any(is_here));
         Calls(
             calls
@@ -161,20 +165,20 @@ pub struct Authors<'a> {
 }
 
 impl<'a> Authors<'a> {
-    pub fn new(scene: Scene<'a>, span: Span, is_own: impl Fn(&TimedCall) -> bool) -> Self {
-        let mut foreign = scene.calls_in(span);
+    pub fn new(tree: SampledTree<'a>, span: Span, is_own: impl Fn(&TimedCall) -> bool) -> Self {
+        let mut foreign = tree.calls_in(span);
         let own = foreign.split_off(is_own);
         let steps = own.iter().flat_map(TimedCall::steps);
         Self {
-            written: scene.targets(steps.filter(|step| step.effect != Effect::ChecksOut)),
-            checkouts: own.iter().filter(|it| it.has(Effect::ChecksOut)).collect(),
+            written: tree.targets(steps.filter(|step| step.action != Action::ChecksOut)),
+            checkouts: own.iter().filter(|it| it.has(Action::ChecksOut)).collect(),
             own,
             foreign,
         }
     }
 
-    /// It is if one of the turn's calls names the file, and otherwise unless it is a product, or came
-    /// with a checkout or more likely with another session's call.
+    /// A difference is the turn's edit if one of its calls names the file. Otherwise it is one unless
+    /// it is a new product, came with a checkout, or more likely came from another session's call.
     pub fn is_edit(&self, Difference { path, new, at, .. }: &Difference) -> bool {
         // The time of a deletion is only the latest that is possible.
         let at = Span {
@@ -183,8 +187,28 @@ impl<'a> Authors<'a> {
         };
         let reach = |calls: &Calls<'_>| calls.reach(path, |call| call.ran_in(at));
         self.written.reach(path) == Reach::File
-            || !(new.is_some_and(|it| !it.is_tracked) && edits::lies_in_product(path)
+            || !(new.is_some_and(|it| !it.is_tracked) && PathKind::of(path).lies_in_product()
                 || self.checkouts.iter().any(|call| call.ran_in(at))
                 || reach(&self.own) < reach(&self.foreign))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_step_reaches_what_it_names_matches_or_deletes_most_closely() {
+        let paths = |paths: &[&str]| Vec::from_iter(paths.iter().map(|it| it.as_bytes().to_vec()));
+        let targets = Targets {
+            named: Iterator::zip(paths(&["a.py", "src", "old"]).into_iter(), [1; 3]).collect(),
+            deleted: paths(&["old"]).into_iter().collect(),
+            patterns: paths(&["*.rs"]),
+            least: Reach::None,
+        };
+        let reach = |path: &str| targets.reach(path.as_bytes());
+        assert_eq!(["a.py", "b.rs", "old/c.py"].map(reach), [Reach::File; 3]);
+        assert_eq!(reach("src/d.py"), Reach::Folder);
+        assert_eq!(["srcs/d.py", "lib/b.rs"].map(reach), [Reach::None; 2]);
     }
 }

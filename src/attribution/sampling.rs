@@ -1,79 +1,106 @@
-//! What a fold holds when work trees are read: which samples it wants, and the turns that wait for one.
+//! The log of recent calls, and the samples of work trees that those calls make necessary.
 
 use std::collections::VecDeque;
-use std::mem;
+use std::sync::{Arc, OnceLock, Weak};
 
-use super::activity::CallLog;
 use super::outputs::Outputs;
-use super::work_trees::Samples;
-use crate::digest::Digester;
-use crate::fold::SessionRef;
-use crate::fold::close::ClosedTurn;
-use crate::fold::session::Options;
-use crate::receipt_v1::Receipt;
-use crate::tree::Trees;
+use super::{Step, Time, TimedCall};
+use crate::action::Action;
+use crate::checks::Directory;
+use crate::digest::Digest;
+
+/// The most calls that are remembered, of all sessions together.
+const MAX_CALLS: usize = 4096;
+/// A line that writes and then checks is sampled again this long after its start. That tells its
+/// own write from a later one to the same file.
+const SAMPLE_AFTER_MS: [i64; 4] = [100, 400, 1600, 6400];
 
 #[derive(Default)]
 pub struct Sampling {
-    pub log: CallLog,
-    outputs: Outputs,
-    /// In the order in which they ended, which is that of their summaries.
-    waiting: VecDeque<(SessionRef, ClosedTurn)>,
-    news: News,
+    /// Oldest first.
+    pub(super) calls: VecDeque<Arc<TimedCall>>,
+    pub(super) outputs: Outputs,
+    open: Vec<OpenCall>,
+    /// The paths whose work trees are to be sampled now.
+    wanted: Vec<String>,
 }
 
-/// What has come up since it was last asked for.
-#[derive(Default)]
-pub struct News {
-    /// The paths whose work trees are to be sampled now.
-    pub paths: Vec<String>,
-    /// When each turn ended that has begun to wait.
-    pub ended_at: Vec<i64>,
-    /// Their v1 rows, which wait for nothing.
-    pub receipts: Vec<Receipt>,
+/// A call has ended once this is dropped.
+pub struct Running(#[expect(dead_code, reason = "only its life matters")] Arc<()>);
+
+struct OpenCall {
+    call: Arc<TimedCall>,
+    running: Weak<()>,
+    /// What is left of [`SAMPLE_AFTER_MS`].
+    delays: &'static [i64],
 }
 
 impl Sampling {
-    pub fn take_news(&mut self, now_ms: i64) -> News {
-        self.news.paths.extend(self.log.take_wanted(now_ms));
-        mem::take(&mut self.news)
+    pub fn begin(
+        &mut self,
+        session_id_hash: Digest,
+        began: Time,
+        directory: &Directory,
+        steps: Vec<Step>,
+    ) -> (Arc<TimedCall>, Running) {
+        let call = Arc::new(TimedCall {
+            session_id_hash,
+            began,
+            ended: OnceLock::new(),
+            directory: directory.clone(),
+            steps,
+            skipped: OnceLock::new(),
+        });
+        let is_check = call.has(Action::Checks);
+        if is_check {
+            self.want(call.paths());
+        }
+        let writes_too = is_check && call.steps().any(|step| step.action.names_files());
+        let running = Arc::new(());
+        self.open.push(OpenCall {
+            call: Arc::clone(&call),
+            running: Arc::downgrade(&running),
+            delays: if writes_too { &SAMPLE_AFTER_MS } else { &[] },
+        });
+        if self.calls.len() == MAX_CALLS {
+            self.calls.pop_front();
+        }
+        self.calls.push_back(Arc::clone(&call));
+        (call, Running(running))
     }
 
-    /// A check runs, so the sooner its end is heard of the better.
-    pub fn has_running_check(&self) -> bool {
-        self.log.has_running_check()
-    }
-
-    /// More paths will be wanted, even if no event comes.
-    pub fn has_samples_to_come(&self) -> bool {
-        self.log.has_samples_to_come()
-    }
-
-    pub fn wait(&mut self, session: SessionRef, turn: ClosedTurn) {
-        self.news.paths.extend_from_slice(&turn.extent.paths);
-        self.news.ended_at.push(turn.extent.ended.ms);
-        self.news.receipts.extend(turn.receipt.clone());
-        self.waiting.push_back((session, turn));
-    }
-
-    pub fn mark_incomplete(&mut self, session: SessionRef) {
-        for (_, turn) in self.waiting.iter_mut().filter(|(it, _)| *it == session) {
-            turn.findings.is_incomplete = true;
+    /// Gives the calls that have just ended their time.
+    pub fn note_ends(&mut self, now: Time) {
+        let is_over = |open: &mut OpenCall| open.running.strong_count() == 0;
+        for OpenCall { call, .. } in self.open.extract_if(.., is_over) {
+            call.ended.get_or_init(|| now);
+            self.wanted.extend(call.paths().map(str::to_owned));
         }
     }
 
-    pub fn next<'a>(
-        &'a mut self,
-        trees: &'a Trees,
-        options: &Options,
-    ) -> Option<(SessionRef, ClosedTurn, Samples<'a>)> {
-        let (session, turn) = self.waiting.pop_front()?;
-        let samples = Samples {
-            trees,
-            log: &self.log,
-            outputs: &mut self.outputs,
-            digester: Digester::for_trees(options.secret.as_ref()),
-        };
-        Some((session, turn, samples))
+    pub fn want(&mut self, paths: impl IntoIterator<Item = impl Into<String>>) {
+        self.wanted.extend(paths.into_iter().map(Into::into));
+    }
+
+    /// The paths whose work trees have become due for a sample since this was last asked.
+    pub fn take_wanted(&mut self, now_ms: i64) -> Vec<String> {
+        for OpenCall { call, delays, .. } in &mut self.open {
+            let due = delays.partition_point(|delay| call.began.ms + delay <= now_ms);
+            if due > 0 {
+                *delays = &delays[due..];
+                self.wanted.extend(call.paths().map(str::to_owned));
+            }
+        }
+        std::mem::take(&mut self.wanted)
+    }
+
+    /// While a check runs, the sooner its end is heard of the better.
+    pub fn has_running_check(&self) -> bool {
+        self.open.iter().any(|open| open.call.has(Action::Checks))
+    }
+
+    /// Whether more samples will be wanted even if no observation comes.
+    pub fn has_samples_to_come(&self) -> bool {
+        self.open.iter().any(|open| !open.delays.is_empty())
     }
 }

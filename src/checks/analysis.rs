@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::plan::{self, Lifetime, Plan};
 use super::{Category, DeclaredCheck, Directory, Scope, Selection, Shown, Verdict, verdict};
+use crate::action::Action;
 use crate::shell::{Ending, Output, Shell};
 
 /// One check in a command line.
@@ -31,23 +32,6 @@ pub struct Invocation {
     pub order: usize,
 }
 
-/// What a command does to the files that it names.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Change {
-    #[default]
-    Edits,
-    /// It changes only their layout, if anything.
-    Formats,
-    /// It writes them whole, and creates those that are not there.
-    Writes,
-    Deletes,
-    /// Git brings in committed work, which is no edit of the agent's.
-    ChecksOut,
-    /// `git stash`, and the `pop` or `apply` that takes it back.
-    Stashes,
-    Unstashes,
-}
-
 /// A file that the line runs as a script.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Script {
@@ -60,7 +44,7 @@ pub struct Script {
 /// One recognised change to files.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Write {
-    pub change: Change,
+    pub change: Action,
     /// The targets as written, rooted or relative to `directory`. Globs and variables that the
     /// line does not set are left unexpanded. Empty when the command does not name its targets.
     pub paths: Vec<String>,

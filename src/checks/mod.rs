@@ -14,10 +14,10 @@ mod verdict;
 mod vocabulary;
 
 pub use analysis::{
-    Analysis, Change, Invocation, Judgement, Program, Script, Unanalysed, Unnamed, Write, analyze,
+    Analysis, Invocation, Judgement, Program, Script, Unanalysed, Unnamed, Write, analyze,
     analyze_with, explain,
 };
-pub use catalog::{DECLARED, includes, names::is_script_file};
+pub use catalog::{DECLARED, args::List, includes, names::is_script_file};
 pub use declared::DeclaredCheck;
 pub use directory::Directory;
 pub use plan::Lifetime;

@@ -7,8 +7,8 @@ use super::findings::Findings;
 use super::history::Work;
 use super::session::{Options, Session};
 use super::{Detail, SessionRef};
-use crate::attribution::activity::Time;
 use crate::attribution::work_trees::{Extent, Samples, WorkTrees};
+use crate::attribution::{Step, Time};
 use crate::checks::Directory;
 use crate::identifier::Identifier;
 use crate::receipt_v1::{Claim, Receipt, ToolCounts, TurnEnd};
@@ -89,6 +89,9 @@ impl Session {
             _ => None,
         };
         let extent = Extent {
+            session_id_hash: self.id_hash,
+            calls: mem::take(&mut findings.calls),
+            has_other_tools: findings.has_other_tools,
             began: turn.began,
             ended: now,
             workspace: self.workspace.clone(),
@@ -116,7 +119,7 @@ impl Session {
     /// The paths whose work trees bear on a turn.
     pub fn paths_of(&self, turn: &ClosedTurn) -> Vec<String> {
         let jobs = turn.findings.attempts.iter().flat_map(|it| &it.call);
-        let calls = turn.findings.calls.iter().chain(jobs);
+        let calls = turn.extent.calls.iter().chain(jobs);
         let followed = self.history.iter().flat_map(|history| history.followed());
         let own = [&turn.extent.workspace, &turn.extent.directory];
         let paths: BTreeSet<&str> = (calls.flat_map(|call| call.paths()))
@@ -133,9 +136,8 @@ impl Session {
         options: &Options,
     ) -> Ended {
         let mut findings = turn.findings;
-        let trees = samples
-            .and_then(|samples| WorkTrees::new(samples, &turn.extent, &findings, self.id_hash));
-        let has_work = !(findings.attempts.is_empty() && findings.events.is_empty());
+        let trees = samples.and_then(|samples| WorkTrees::new(samples, &turn.extent));
+        let has_work = !(findings.attempts.is_empty() && findings.steps.is_empty());
         let mut work = Work::default();
         if has_work || trees.is_some() {
             let digester = options.digester(&self.id_hash);
@@ -154,7 +156,7 @@ impl Session {
         if let Some(history) = &mut self.history {
             history.place(&mut checks, &findings.attempts, turn.has_subagents_running);
         }
-        let other_changes = findings.events.iter().filter(|event| !event.is_edit());
+        let other_changes = findings.steps.iter().filter(|event| !event.is_edit());
         let mut summary = TurnSummary {
             session_id_hash: self.id_hash,
             turn: turn.number,
@@ -164,7 +166,7 @@ impl Session {
             receipt_hash: turn.receipt.as_ref().map(|receipt| receipt.receipt_hash),
             tools: turn.tools,
             edits: findings.edits(),
-            other_changes: other_changes.count() as u64,
+            other_changes: Step::count(other_changes),
             outside_edits: if work.work_trees.is_empty() {
                 0
             } else {

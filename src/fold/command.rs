@@ -4,17 +4,18 @@ use std::sync::Arc;
 
 use serde_json::json;
 
+use super::CheckText;
 use super::coverage::Run;
 use super::detail::invocation_json;
-use super::files::Action;
 use super::findings::{Attempt, CallSite, Findings};
-use super::{CheckText, edits};
-use crate::attribution::activity::{Effect, Running, Step, TimedCall};
+use crate::action::Action;
+use crate::attribution::{Moment, Running, Step, TimedCall};
 use crate::checks::{
-    self, Analysis, Change, DeclaredCheck, Directory, Invocation, Lifetime, Shown, Verdict, Write,
+    self, Analysis, DeclaredCheck, Directory, Invocation, Lifetime, Shown, Verdict, Write,
 };
 use crate::digest::{Digest, Digester, Label};
 use crate::dsh::event::ShellRequest;
+use crate::path_kind::{PathKind, code_name};
 use crate::shell::{Ending, Output};
 
 /// What a session lends to the calls made in it.
@@ -31,15 +32,25 @@ pub struct SessionContext<'a> {
 }
 
 impl SessionContext<'_> {
-    /// Unlike [`edits::counted`] this allows for a work tree in a temporary folder.
-    pub fn may_be_code(&self, target: &str, directory: &Directory) -> bool {
-        edits::counted(target, directory, self.workspace).is_some()
-            || !target.starts_with('$') && edits::is_code(target.as_bytes())
-    }
-
-    /// The path as people should see it, where text is kept.
-    pub fn name(&self, target: &str, directory: &Directory) -> Option<String> {
-        (self.keeps_text).then(|| directory.join(target).known().unwrap_or(target).to_owned())
+    /// The step that does this to `target`, unless that is no code. A file in a temporary folder may
+    /// be the code of a work tree there, so it gets a step without a name.
+    pub fn step(
+        &self,
+        began: Moment,
+        action: Action,
+        target: &str,
+        directory: &Directory,
+    ) -> Option<Step> {
+        let name = code_name(target, directory, self.workspace);
+        let may_be_code =
+            name.is_some() || !target.starts_with('$') && PathKind::of(target).is_code();
+        may_be_code.then(|| Step {
+            began,
+            action,
+            path: directory.join(target),
+            name,
+            is_unordered: false,
+        })
     }
 
     /// Where a command runs that names `workdir`.
@@ -91,54 +102,65 @@ impl Command {
         }
     }
 
-    /// What it may do to files.
+    /// All that the command may do to files, as far as that is known before it runs.
     pub fn steps(&self, setting: &SessionContext<'_>) -> Vec<Step> {
         let analysis = &self.analysis;
-        let mut steps = Vec::new();
-        let mut add = |order, effect, path, is_unordered| {
-            steps.push(Step {
-                order,
-                effect,
-                path,
-                is_unordered,
-            })
-        };
-        for write in &analysis.writes {
-            let effect = match write.change {
-                Change::Edits | Change::Formats | Change::Writes => Effect::Writes,
-                Change::Deletes => Effect::Deletes,
-                Change::ChecksOut => Effect::ChecksOut,
-                Change::Stashes => Effect::Stashes,
-                Change::Unstashes => Effect::Unstashes,
-            };
-            let directory = self.resolve(&write.directory);
-            for target in targets(write).filter(|it| setting.may_be_code(it, &directory)) {
-                add(
-                    write.order,
-                    effect,
-                    directory.join(target),
-                    write.is_unordered,
-                );
-            }
-        }
+        let writes = analysis.writes.iter();
+        let mut steps =
+            Vec::from_iter(writes.flat_map(|write| self.steps_of(write, write.change, setting)));
         for program in &analysis.programs {
             let directory = self.resolve(&program.directory);
-            add(program.order, Effect::Runs, directory, program.is_unordered);
+            steps.push(self.step_in(directory, Action::Runs, program.order, program.is_unordered));
         }
         if analysis.unanalysed.is_some() {
-            add(0, Effect::Runs, self.directory.clone(), true);
+            steps.push(self.step_in(self.directory.clone(), Action::Runs, 0, true));
         }
         for check in analysis.possible_checks() {
             let directory = self.resolve(&check.directory);
-            let targets = check.selection.targets.iter();
-            for path in targets
-                .map(|it| directory.join(it))
-                .chain([directory.clone()])
+            for target in check
+                .selection
+                .targets
+                .iter()
+                .map(String::as_str)
+                .chain([""])
             {
-                add(check.order, Effect::Checks, path, false);
+                steps.push(self.step_in(
+                    directory.join(target),
+                    Action::Checks,
+                    check.order,
+                    false,
+                ));
             }
         }
         steps
+    }
+
+    /// A command that names no target, such as `git apply`, changes its directory.
+    fn steps_of(&self, write: &Write, action: Action, setting: &SessionContext<'_>) -> Vec<Step> {
+        let (began, directory) = (
+            self.source.at(write.order).began,
+            self.resolve(&write.directory),
+        );
+        let targets = write.paths.iter().map(String::as_str);
+        let targets = targets.chain(write.paths.is_empty().then_some("."));
+        let steps = targets.filter_map(|target| setting.step(began, action, target, &directory));
+        let is_unordered = write.is_unordered;
+        steps
+            .map(|step| Step {
+                is_unordered,
+                ..step
+            })
+            .collect()
+    }
+
+    fn step_in(&self, path: Directory, action: Action, order: usize, is_unordered: bool) -> Step {
+        Step {
+            began: self.source.at(order).began,
+            action,
+            path,
+            name: None,
+            is_unordered,
+        }
     }
 
     pub fn needs_output(&self) -> bool {
@@ -175,15 +197,9 @@ impl Command {
         }
         self.attempts = attempts;
         let action = |(index, write): (usize, &Write)| {
-            judgement.writes[index].then_some(match write.change {
-                Change::Formats if !judgement.reported[index] => Action::Formats,
-                Change::Edits | Change::Formats | Change::Stashes | Change::Unstashes => {
-                    Action::Edits
-                }
-                Change::Writes => Action::Writes,
-                Change::Deletes => Action::Deletes,
-                Change::ChecksOut => Action::Other,
-            })
+            // A formatter that says that it changed something has made an edit like any other.
+            let is_edit = write.change == Action::Formats && judgement.reported[index];
+            judgement.writes[index].then_some(if is_edit { Action::Edits } else { write.change })
         };
         self.analysis
             .writes
@@ -199,9 +215,6 @@ impl Command {
         setting: &SessionContext<'_>,
         findings: &mut Findings,
     ) {
-        let counted = |target: &str, directory: &Directory| {
-            edits::counted(target, &self.resolve(directory), setting.workspace)
-        };
         if let Some(call) = &self.call {
             let writes = self.analysis.writes.iter().zip(happened);
             let skipped = writes.filter_map(|(write, it)| it.is_none().then_some(write.order));
@@ -209,34 +222,28 @@ impl Command {
         }
         for (write, action) in self.analysis.writes.iter().zip(happened) {
             let Some(action) = *action else { continue };
-            let mut paths =
-                Vec::from_iter(targets(write).filter_map(|it| counted(it, &write.directory)));
-            paths.retain(|path| action != Action::Deletes || !edits::is_product(path));
-            let directory = self.resolve(&write.directory);
-            let names = targets(write).filter_map(|it| setting.name(it, &directory));
-            findings.add_event(self.source.at(write.order), action, paths, names.collect());
+            let mut steps = self.steps_of(write, action, setting);
+            steps.retain(|step| {
+                action != Action::Deletes || !PathKind::of(step.name()).is_product()
+            });
+            findings.add_steps(steps);
         }
         for script in &self.analysis.scripts {
-            let paths = Vec::from_iter(counted(&script.path, &script.directory));
-            findings.add_event(
-                self.source.at(script.order),
-                Action::Runs,
-                paths,
-                Vec::new(),
+            let (began, directory) = (
+                self.source.at(script.order).began,
+                self.resolve(&script.directory),
             );
+            findings.add_steps(setting.step(began, Action::Runs, &script.path, &directory));
         }
-        for unread in self
-            .attempts
-            .iter()
-            .filter(|attempt| attempt.run.check.runner == checks::UNREAD)
-        {
-            findings.add_event(
-                unread.source,
-                Action::Other,
-                vec![String::new()],
-                Vec::new(),
-            );
-        }
+        let checks = self.attempts.iter().map(|attempt| &attempt.run.check);
+        findings.add_steps(
+            checks
+                .filter(|check| check.runner == checks::UNREAD)
+                .map(|unread| Step {
+                    name: Some(String::new()),
+                    ..self.step_in(Directory::Unknown, Action::Unknown, unread.order, false)
+                }),
+        );
     }
 
     fn resolve(&self, directory: &Directory) -> Directory {
@@ -303,12 +310,6 @@ impl Command {
             }),
         }
     }
-}
-
-/// A command that names no target, such as `git apply`, changes its directory.
-fn targets(write: &Write) -> impl Iterator<Item = &str> {
-    let paths = write.paths.iter().map(String::as_str);
-    paths.chain(write.paths.is_empty().then_some("."))
 }
 
 /// What the checks of one command line share.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::Action;
+use crate::action::Action;
 use crate::checks::Status;
 use crate::digest::{Digest, Digester, Label};
 use crate::turn::Check;

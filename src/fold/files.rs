@@ -1,42 +1,12 @@
 //! What a session has done to files, and which of that changes the code.
 
-use super::findings::{Attempt, Moment};
-use super::roles::{self, Role};
+use super::findings::Attempt;
+use crate::action::Action;
+use crate::attribution::{Moment, Step};
+use crate::path_kind::{PathKind, Role};
 
 /// The most files that are remembered of one session.
 pub const MAX_FILES: usize = 256;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Action {
-    Creates,
-    /// It writes the whole file, which may be new.
-    Writes,
-    Edits,
-    /// A formatter ran, and did not say whether it changed anything.
-    Formats,
-    Deletes,
-    /// It runs the file as a script.
-    Runs,
-    /// It changes the code, and is not known to be an edit: a checkout, or a line that was not read.
-    Other,
-}
-
-/// What one command or tool call did.
-#[derive(Clone, Debug)]
-pub struct FileEvent {
-    pub began: Moment,
-    pub action: Action,
-    /// They begin at the workspace if they lie there.
-    pub paths: Vec<String>,
-    /// Only where text is kept: each path that was named, in full.
-    pub names: Vec<String>,
-}
-
-impl FileEvent {
-    pub fn is_edit(&self) -> bool {
-        !matches!(self.action, Action::Runs | Action::Other)
-    }
-}
 
 struct File {
     path: Box<str>,
@@ -50,65 +20,44 @@ struct File {
 pub struct Files(Vec<File>);
 
 impl Files {
-    /// Learns from a turn's events, in order, and takes out those that leave the code as it was: the
+    /// Learns from a turn's steps, in order, and takes out those that leave the code as it was: the
     /// runs of scripts, and all that was done to a scratch file which is gone. The checks that ran
     /// such a file are marked, and its path is returned.
-    pub fn sift(&mut self, events: &mut Vec<FileEvent>, attempts: &mut [Attempt]) -> Vec<Box<str>> {
+    pub fn sift(&mut self, steps: &mut Vec<Step>, attempts: &mut [Attempt]) -> Vec<Box<str>> {
         // Each scratch file that is gone, with the moment at which it went.
         let mut gone: Vec<(Box<str>, Moment)> = Vec::new();
-        for FileEvent {
-            began,
-            action,
-            paths,
-            ..
-        } in events.iter_mut()
-        {
-            match action {
-                Action::Deletes => paths.retain(|path| {
-                    let scratch = self.scratch_at(path);
-                    gone.retain(|(path, _)| !scratch.contains(path));
-                    let is_code = scratch.is_empty();
-                    gone.extend(scratch.into_iter().map(|path| (path, *began)));
-                    is_code
-                }),
-                _ => paths
-                    .iter()
-                    .for_each(|path| self.learn(path, *action, *began)),
+        steps.retain(|step| {
+            if step.action != Action::Deletes {
+                self.learn(step.name(), step.action, step.began);
+                return true;
             }
-        }
+            let scratch = self.scratch_at(step.name());
+            gone.retain(|(path, _)| !scratch.contains(path));
+            gone.extend(scratch.iter().map(|path| (path.clone(), step.began)));
+            scratch.is_empty()
+        });
         self.0.shrink_to_fit();
-        events.retain_mut(
-            |FileEvent {
-                 began,
-                 action,
-                 paths,
-                 ..
-             }| {
-                if *action != Action::Deletes {
-                    paths.retain(|path| {
-                        !gone
-                            .iter()
-                            .any(|(gone, at)| **gone == **path && *began < *at)
-                    });
-                }
-                if *action == Action::Runs && paths.is_empty() {
-                    let first = attempts.partition_point(|attempt| attempt.source.began < *began);
-                    let runs = attempts[first..]
-                        .iter_mut()
-                        .take_while(|attempt| attempt.source.began == *began);
-                    runs.for_each(|attempt| attempt.is_scratch = true);
-                }
-                *action != Action::Runs && !paths.is_empty()
-            },
-        );
+        steps.retain(|step| {
+            let is_gone = step.action != Action::Deletes
+                && (gone.iter()).any(|(path, at)| **path == *step.name() && step.began < *at);
+            if step.action == Action::Runs && is_gone {
+                let first = attempts.partition_point(|attempt| attempt.source.began < step.began);
+                let runs = attempts[first..].iter_mut();
+                (runs.take_while(|attempt| attempt.source.began == step.began))
+                    .for_each(|attempt| attempt.is_scratch = true);
+            }
+            step.action != Action::Runs && !is_gone
+        });
         gone.into_iter().map(|(path, _)| path).collect()
     }
 
     fn learn(&mut self, path: &str, action: Action, began: Moment) {
         if let Some(file) = self.0.iter_mut().find(|file| *file.path == *path) {
             file.was_run |= action == Action::Runs;
-        } else if matches!(action, Action::Creates | Action::Writes)
-            || (action == Action::Edits && roles::role(path) == Role::Test)
+        } else if is_whole_write(action)
+            || action.is_edit()
+                && action != Action::Formats
+                && PathKind::of(path).role() == Role::Test
         {
             if self.0.len() == MAX_FILES {
                 self.0.remove(0);
@@ -125,9 +74,9 @@ impl Files {
     /// The scratch files that go with `target`. A folder or a pattern must be named as scratch itself.
     fn scratch_at(&self, target: &str) -> Vec<Box<str>> {
         let stem = target.split('*').next().unwrap_or(target);
-        let is_named = roles::is_named_as_scratch(stem);
+        let is_named = PathKind::of(stem).is_named_as_scratch();
         let is_scratch = |file: &&File| match file.path.strip_prefix(stem) {
-            _ if file.first_action == Action::Edits => false,
+            _ if !is_whole_write(file.first_action) => false,
             Some("") if stem == target => is_named || file.was_run,
             Some(rest) => is_named && (stem != target || rest.starts_with('/')),
             None => false,
@@ -147,4 +96,8 @@ impl Files {
             .iter()
             .any(|file| *file.path == *path && is_own(file))
     }
+}
+
+fn is_whole_write(action: Action) -> bool {
+    matches!(action, Action::Creates | Action::Writes)
 }

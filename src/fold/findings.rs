@@ -3,39 +3,21 @@
 use std::sync::Arc;
 
 use super::coverage::Run;
-use super::files::{Action, FileEvent};
 use super::{CheckText, Detail, EditText};
-use crate::attribution::activity::TimedCall;
-use crate::attribution::work_trees::Located;
-use crate::checks::Verdict;
+use crate::action::Action;
+use crate::attribution::work_trees::{CheckInCall, Followed, Located, WorkTrees};
+use crate::attribution::{Moment, Step, TimedCall};
+use crate::checks::{Reason, Status, Verdict};
 use crate::digest::{Digest, Digester};
 use crate::identifier::Identifier;
 use crate::turn::{Check, MAX_CHECKS, Origin, flags};
-
-/// When something began, by the order in which the fold was told of it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Moment {
-    pub period: Period,
-    /// Counts the fold's events, so that no two calls share a moment.
-    pub tick: u64,
-    /// The place in a command line.
-    pub order: usize,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Period {
-    /// Before the plugin was loaded. Such events are told one session after another, so only their
-    /// times, kept from running backwards within a session, can order two sessions.
-    Past(i64),
-    Present,
-}
 
 /// The call that made a check or an edit.
 #[derive(Clone, Copy, Debug)]
 pub struct CallSite {
     pub session_id_hash: Digest,
     pub seq: u64,
-    /// With `seq` it names the call. It orders nothing.
+    /// The time and `seq` together name the call. The time orders nothing.
     pub time: i64,
     pub is_nested: bool,
     pub began: Moment,
@@ -62,7 +44,7 @@ pub struct Attempt {
     pub verdict: Verdict,
     /// Only where work trees are read.
     pub call: Option<Arc<TimedCall>>,
-    /// These are known once the turn has ended.
+    /// This field and the next three are known once the turn has ended.
     pub located: Option<Box<Located>>,
     pub covers: Vec<Digest>,
     pub tests_changed: bool,
@@ -86,7 +68,7 @@ pub struct LastChanges {
 }
 
 impl LastChanges {
-    pub fn note(&mut self, event: &FileEvent) {
+    pub fn note(&mut self, event: &Step) {
         let last = match event.is_edit() {
             true => &mut self.edit,
             false => &mut self.other,
@@ -98,6 +80,19 @@ impl LastChanges {
 impl Attempt {
     pub fn is_elsewhere(&self) -> bool {
         self.located.as_ref().is_some_and(|it| it.is_elsewhere)
+    }
+
+    fn in_call(&self) -> Option<CheckInCall<'_>> {
+        Some(CheckInCall {
+            call: self.call.as_deref()?,
+            invocation: &self.run.check,
+            rewrote_snapshots: self.run.shown.rewrote_snapshots,
+            may_vouch: !self.is_scratch
+                && !matches!(self.verdict.status, Status::NotRun | Status::Unresolved)
+                && self.verdict.reason != Some(Reason::Cached),
+            rerun: self.run.rerun,
+            suite: self.run.suite,
+        })
     }
 
     fn to_check(&self, view: &Viewpoint) -> Check {
@@ -152,12 +147,13 @@ impl Attempt {
 pub struct Findings {
     pub attempts: Vec<Attempt>,
     pub omitted: u64,
-    pub events: Vec<FileEvent>,
+    /// The steps that may have changed the code or run a script of it. Each has a name.
+    pub steps: Vec<Step>,
     /// The calls that may have changed files, where work trees are read.
     pub calls: Vec<Arc<TimedCall>>,
     /// There were calls to tools of which it is not known what they change.
     pub has_other_tools: bool,
-    /// Edits that are counted and no longer among the events.
+    /// Edits that are counted and no longer among the steps.
     pub earlier_edits: u64,
     /// Observations were lost.
     pub is_incomplete: bool,
@@ -168,37 +164,39 @@ pub struct Findings {
 impl Findings {
     pub fn is_empty(&self) -> bool {
         self.attempts.is_empty()
-            && self.events.is_empty()
+            && self.steps.is_empty()
             && self.calls.is_empty()
             && !self.is_incomplete
             && self.open_subagents == 0
     }
 
-    pub fn add_event(
-        &mut self,
-        source: CallSite,
-        action: Action,
-        paths: Vec<String>,
-        names: Vec<String>,
-    ) {
-        if !paths.is_empty() {
-            self.events.push(FileEvent {
-                began: source.began,
-                action,
-                paths,
-                names,
-            });
-        }
+    /// Keeps those of the steps that name a file of the code.
+    pub fn add_steps(&mut self, steps: impl IntoIterator<Item = Step>) {
+        (self.steps).extend(steps.into_iter().filter(|step| step.name.is_some()));
     }
 
     pub fn edits(&self) -> u64 {
-        self.earlier_edits + self.events.iter().filter(|event| event.is_edit()).count() as u64
+        self.earlier_edits + Step::count(self.steps.iter().filter(|step| step.is_edit()))
+    }
+
+    /// Notes on each attempt which code it ran on.
+    pub fn locate(
+        &mut self,
+        trees: &mut WorkTrees<'_>,
+        scratch: Vec<Box<str>>,
+        followed: &mut Vec<Followed>,
+    ) {
+        let checks = Vec::from_iter(self.attempts.iter().map(Attempt::in_call));
+        let located = trees.judge(&checks, scratch, followed);
+        for (attempt, located) in self.attempts.iter_mut().zip(located) {
+            attempt.located = located;
+        }
     }
 
     pub fn merge(&mut self, later: Self) {
         self.attempts.extend(later.attempts);
         self.omitted += later.omitted;
-        self.events.extend(later.events);
+        self.steps.extend(later.steps);
         self.calls.extend(later.calls);
         self.has_other_tools |= later.has_other_tools;
         self.earlier_edits += later.earlier_edits;
@@ -223,21 +221,19 @@ impl Findings {
             // The first says since when there are changes.
             self.calls.drain(1..MAX_CHECKS);
         }
-        if self.events.len() > 2 * MAX_CHECKS {
+        if self.steps.len() > 2 * MAX_CHECKS {
             self.sort();
+            let edits = self.edits();
+            let older = self.steps.len() - MAX_CHECKS;
             // The last of the older edits stays, as a change to the code.
-            let older: Vec<FileEvent> = self
-                .events
-                .drain(..self.events.len() - MAX_CHECKS)
-                .collect();
-            let mut edits = older.into_iter().filter(FileEvent::is_edit);
-            let last = edits.next_back().map(|last| FileEvent {
+            let last = self.steps.drain(..older).rfind(Step::is_edit);
+            let last = last.map(|last| Step {
                 action: Action::Edits,
-                paths: vec![String::new()],
+                name: Some(String::new()),
                 ..last
             });
-            self.earlier_edits += edits.count() as u64;
-            self.events.extend(last);
+            self.steps.extend(last);
+            self.earlier_edits += edits - self.edits();
         }
     }
 
@@ -247,7 +243,7 @@ impl Findings {
         self.attempts.reverse();
         self.attempts.sort_by_key(key);
         self.attempts.dedup_by_key(|attempt| key(attempt));
-        self.events.sort_by_key(|event| event.began);
+        self.steps.sort_by_key(|step| step.began);
     }
 
     pub fn checks(&self, view: &Viewpoint) -> Vec<Check> {
@@ -266,14 +262,15 @@ impl Findings {
     }
 
     pub fn into_detail(self) -> Detail {
-        let edit = |event: FileEvent| EditText {
-            checks_before: (self.attempts).partition_point(|it| it.source.began < event.began),
-            action: event.action,
-            paths: (event.names.into_iter())
-                .filter(|name| event.paths.iter().any(|path| name.ends_with(path)))
+        let edit = |steps: &[Step]| EditText {
+            checks_before: (self.attempts).partition_point(|it| it.source.began < steps[0].began),
+            action: steps[0].action,
+            paths: (steps.iter().filter(|step| step.action != Action::Unknown))
+                .map(|step| step.path.known().unwrap_or(step.name()).to_owned())
                 .collect(),
         };
-        let edits = self.events.into_iter().map(edit).collect();
+        let changes = self.steps.chunk_by(|one, next| one.began == next.began);
+        let edits = changes.map(edit).collect();
         let texts = self.attempts.into_iter().map(|attempt| attempt.text);
         Detail {
             checks: texts.map(|text| *text.unwrap_or_default()).collect(),

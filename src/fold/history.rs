@@ -6,12 +6,14 @@ use std::sync::Weak;
 use strum::VariantArray;
 
 use super::coverage::{Run, covers};
-use super::files::{Action, FileEvent, Files};
-use super::findings::{Attempt, Findings, LastChanges, Moment, Viewpoint};
-use super::roles::{self, Role};
+use super::files::Files;
+use super::findings::{Attempt, Findings, LastChanges, Viewpoint};
+use crate::action::Action;
 use crate::attribution::work_trees::{Followed, WorkTrees};
+use crate::attribution::{Moment, Step};
 use crate::checks::{Category, Counts, Reason, Status};
 use crate::digest::{Digest, Digester};
+use crate::path_kind::{PathKind, Role};
 use crate::tree::Folder;
 use crate::turn::{Check, WorkTree, flags};
 
@@ -74,7 +76,7 @@ impl History {
         mut trees: Option<WorkTrees<'_>>,
     ) -> Work {
         findings.sort();
-        let scratch = (self.files).sift(&mut findings.events, &mut findings.attempts);
+        let scratch = (self.files).sift(&mut findings.steps, &mut findings.attempts);
         if let Some(trees) = &mut trees {
             let sampled = self.sampled.get_or_insert_with(|| {
                 Box::new(Sampled {
@@ -82,20 +84,18 @@ impl History {
                     last_unsampled: self.last,
                 })
             });
-            trees.judge(findings, scratch, &mut sampled.followed);
+            findings.locate(trees, scratch, &mut sampled.followed);
         }
         self.follow(findings, trees.as_ref());
         let mut unused = Sampled::default();
         let sampled = self.sampled.as_deref_mut().unwrap_or(&mut unused);
-        let mut unsampled_edits = findings.earlier_edits;
-        let mut has_changes = trees.as_ref().is_some_and(WorkTrees::has_changes);
-        for event in &findings.events {
-            if !(trees.as_ref()).is_some_and(|trees| trees.covers(event, &findings.calls)) {
-                sampled.last_unsampled.note(event);
-                unsampled_edits += u64::from(event.is_edit());
-                has_changes = true;
-            }
-        }
+        let is_unsampled = |step: &&Step| !trees.as_ref().is_some_and(|trees| trees.covers(step));
+        let unsampled = Vec::from_iter(findings.steps.iter().filter(is_unsampled));
+        (unsampled.iter()).for_each(|step| sampled.last_unsampled.note(step));
+        let has_changes =
+            !unsampled.is_empty() || trees.as_ref().is_some_and(WorkTrees::has_changes);
+        let unsampled_edits =
+            findings.earlier_edits + Step::count(unsampled.into_iter().filter(|it| it.is_edit()));
         let mut checks = findings.checks(&Viewpoint {
             session_id_hash,
             digester,
@@ -112,8 +112,13 @@ impl History {
                 .iter()
                 .any(|check| check.category == *category && flags::is_fresh_run(check))
         });
-        let records =
-            trees.map(|it| it.into_records(&findings.attempts, &checks, &mut sampled.followed));
+        let located = findings.attempts.iter().map(|it| it.located.as_deref());
+        let located = Vec::from_iter(
+            located
+                .zip(&checks)
+                .filter_map(|(it, check)| Some((it?, check))),
+        );
+        let records = trees.map(|it| it.into_records(&located, &mut sampled.followed));
         let (tree_hash, work_trees) = records.unwrap_or_default();
         Work {
             checks,
@@ -151,7 +156,9 @@ impl History {
     /// Notes on each attempt what it settles.
     fn follow(&mut self, findings: &mut Findings, trees: Option<&WorkTrees<'_>>) {
         let Findings {
-            attempts, events, ..
+            attempts,
+            steps: events,
+            ..
         } = findings;
         let mut pending = std::mem::take(events).into_iter().peekable();
         attempts.retain_mut(|attempt| {
@@ -166,19 +173,17 @@ impl History {
 
     /// Gives the event back if it is a change. A formatter that reports none is taken to find
     /// nothing to do in code that has just passed a linter.
-    fn change(&mut self, event: FileEvent) -> Option<FileEvent> {
+    fn change(&mut self, event: Step) -> Option<Step> {
         if event.action == Action::Formats && self.last_lint > self.last.edit.max(self.last.other) {
             return None;
         }
         self.last.note(&event);
         let is_before = |open: &&mut Open| open.has_failed && open.began < event.began;
         for open in self.open.iter_mut().filter(is_before) {
-            for path in &event.paths {
-                match event.action {
-                    Action::Formats => {}
-                    _ if !event.is_edit() => open.code_changed = true,
-                    _ => open.note_change(path, self.files.is_own(path, open.began)),
-                }
+            match event.action {
+                Action::Formats => {}
+                _ if !event.is_edit() => open.code_changed = true,
+                _ => open.note_change(event.name(), self.files.is_own(event.name(), open.began)),
             }
         }
         Some(event)
@@ -255,7 +260,7 @@ impl History {
 impl Open {
     /// `is_own` says that the session had a hand in the file before.
     fn note_change(&mut self, path: &str, is_own: bool) {
-        match roles::role(path) {
+        match PathKind::of(path).role() {
             Role::Test if is_own => {}
             Role::Test | Role::TestConfig => self.tests_changed = true,
             // A manifest also names dependencies, for want of which no test fails by itself.

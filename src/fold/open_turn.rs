@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
+use super::SessionRef;
 use super::calls::Calls;
 use super::command::{Command, SessionContext};
-use super::files::Action;
 use super::findings::{CallSite, Findings};
 use super::jobs::Jobs;
-use super::{SessionRef, edits};
-use crate::attribution::activity::{CallLog, Effect, Running, Step, Time};
+use crate::action::Action;
+use crate::attribution::{Running, Sampling, Step, Time};
 use crate::checks::Directory;
 use crate::dsh::event::{
-    Call, CallResult, Change, EditRequest, Failure, FileEdit, JobReport, LoggedResult, Observation,
+    Call, CallResult, EditRequest, Failure, FileEdit, JobReport, LoggedResult, Observation,
     Reading, Request, ShellResult,
 };
 use crate::receipt_v1::{CallStatus, RowCall, keywords};
@@ -96,7 +96,7 @@ impl OpenTurn {
         call: &Call<'_>,
         source: CallSite,
         setting: &SessionContext<'_>,
-        log: Option<(&mut CallLog, Time)>,
+        log: Option<(&mut Sampling, Time)>,
     ) {
         let mut row_call = RowCall::new(&call.name);
         let mut pending = Pending {
@@ -105,7 +105,7 @@ impl OpenTurn {
             plan: plan(call, source, &mut row_call, setting),
         };
         if let Some((log, now)) = log {
-            let steps = pending.plan.steps(setting);
+            let steps = pending.plan.steps(source, setting);
             self.findings.has_other_tools |=
                 call.is_to_unknown_tool() || matches!(pending.plan, Plan::Unreadable);
             if !steps.is_empty() {
@@ -164,22 +164,22 @@ impl OpenTurn {
 }
 
 impl Plan {
-    fn steps(&self, setting: &SessionContext<'_>) -> Vec<Step> {
-        let step = |(path, deletes): (&str, bool)| Step {
-            order: 0,
-            effect: if deletes {
-                Effect::Deletes
+    fn steps(&self, source: CallSite, setting: &SessionContext<'_>) -> Vec<Step> {
+        let step = |(order, (path, deletes))| {
+            let action = if deletes {
+                Action::Deletes
             } else {
-                Effect::Writes
-            },
-            path: setting.directory.join(path),
-            is_unordered: false,
+                Action::Edits
+            };
+            setting.step(source.at(order).began, action, path, setting.directory)
         };
         match self {
             Self::Shell { command, .. } => command.steps(setting),
-            Self::Edit(request, _) => (request.targets().into_iter())
-                .filter(|(path, _)| setting.may_be_code(path, setting.directory))
-                .map(step)
+            Self::Edit(request, _) => request
+                .targets()
+                .into_iter()
+                .enumerate()
+                .filter_map(step)
                 .collect(),
             _ => Vec::new(),
         }
@@ -308,15 +308,9 @@ fn record_edits(
     setting: &SessionContext<'_>,
     findings: &mut Findings,
 ) {
-    for file in files {
-        let action = match file.change {
-            Change::Created => Action::Creates,
-            Change::Changed => Action::Edits,
-            Change::Deleted => Action::Deletes,
-        };
-        let path = edits::counted(&file.path, setting.directory, setting.workspace);
-        let name = setting.name(&file.path, setting.directory);
-        findings.add_event(source, action, Vec::from_iter(path), Vec::from_iter(name));
+    for (order, file) in files.iter().enumerate() {
+        let began = source.at(order).began;
+        findings.add_steps(setting.step(began, file.change, &file.path, setting.directory));
     }
 }
 

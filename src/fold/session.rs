@@ -5,10 +5,11 @@ use std::path::Path;
 
 use super::SessionRef;
 use super::command::SessionContext;
-use super::findings::{Findings, Period};
+use super::findings::Findings;
 use super::history::History;
 use super::jobs::Jobs;
 use super::open_turn::{Move, OpenTurn, Surroundings};
+use crate::attribution::Period;
 use crate::checks::{DeclaredCheck, Directory};
 use crate::digest::{Digest, Digester, Secret};
 

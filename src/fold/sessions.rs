@@ -1,18 +1,18 @@
 //! The fold over all the sessions of one plugin instance, or of one scan.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 
 use super::Ended;
-use super::close::Closing;
-use super::findings::{CallSite, Moment, Period};
+use super::close::{ClosedTurn, Closing};
+use super::findings::CallSite;
 use super::open_turn::OpenTurn;
 use super::session::{Options, Session};
-use crate::attribution::activity::Time;
-use crate::attribution::sampling::{News, Sampling};
+use crate::attribution::work_trees::Samples;
+use crate::attribution::{Moment, Period, Sampling, Time};
 use crate::canonical::Value;
 use crate::checks::{DeclaredCheck, Directory};
-use crate::digest::{Digest, Secret};
+use crate::digest::{Digest, Digester, Secret};
 use crate::dsh::event::{Call, Event, Fact, Header, JobReport, Observation};
 use crate::receipt_v1::{Receipt, TurnEnd};
 use crate::tree::Trees;
@@ -34,6 +34,8 @@ pub struct Fold {
     now: Time,
     /// Only where work trees are read.
     sampling: Option<Sampling>,
+    /// The turns that have ended and wait for their last sample, oldest first.
+    waiting: VecDeque<(SessionRef, ClosedTurn)>,
 }
 
 impl Fold {
@@ -49,6 +51,7 @@ impl Fold {
             by_id: HashMap::new(),
             now: Time::default(),
             sampling: None,
+            waiting: VecDeque::new(),
         }
     }
 
@@ -66,8 +69,8 @@ impl Fold {
         self
     }
 
-    /// Also judges turns by samples of their work trees. A turn that ends then waits in
-    /// [`Self::sampling`] until [`Self::conclude`] is called, and no other call returns it.
+    /// Also judges turns by samples of their work trees. A turn that ends then waits
+    /// until [`Self::conclude`] is called, and no other call returns it.
     #[must_use]
     pub fn with_samples(mut self) -> Self {
         self.sampling = Some(Sampling::default());
@@ -78,8 +81,15 @@ impl Fold {
         self.sampling.as_ref()
     }
 
-    pub fn take_news(&mut self, now_ms: i64) -> News {
-        (self.sampling.as_mut()).map_or_else(News::default, |it| it.take_news(now_ms))
+    /// The paths whose work trees are to be sampled now.
+    pub fn take_wanted(&mut self, now_ms: i64) -> Vec<String> {
+        (self.sampling.as_mut()).map_or_else(Vec::new, |sampling| sampling.take_wanted(now_ms))
+    }
+
+    /// The time at which each waiting turn ended, and its v1 row, from the `first` turn on.
+    pub fn waiting_turns(&self, first: usize) -> impl Iterator<Item = (i64, Option<&Receipt>)> {
+        (self.waiting.iter().skip(first))
+            .map(|(_, turn)| (turn.extent.ended.ms, turn.receipt.as_ref()))
     }
 
     /// Says when the host told of what comes next, by the clock that samples use.
@@ -89,7 +99,12 @@ impl Fold {
 
     /// Sums up the turn that has waited longest.
     pub fn conclude(&mut self, trees: &Trees) -> Option<TurnSummary> {
-        let (handle, turn, samples) = (self.sampling.as_mut()?).next(trees, &self.options)?;
+        let (handle, turn) = self.waiting.pop_front()?;
+        let samples = Samples {
+            trees,
+            sampling: self.sampling.as_mut()?,
+            digester: Digester::for_trees(self.options.secret.as_ref()),
+        };
         let session = &mut self.sessions[handle.0 as usize];
         Some(session.sum_up(turn, Some(samples), &self.options).summary)
     }
@@ -119,7 +134,7 @@ impl Fold {
 
     fn note_ends(&mut self) {
         if let Some(sampling) = &mut self.sampling {
-            sampling.log.note_ends(self.now);
+            sampling.note_ends(self.now);
         }
     }
 
@@ -194,8 +209,12 @@ impl Fold {
     /// Some of the session's records were lost after they were folded.
     pub fn lost_records(&mut self, handle: SessionRef) {
         self.lost(handle);
-        if let Some(sampling) = &mut self.sampling {
-            sampling.mark_incomplete(handle);
+        for (_, turn) in self
+            .waiting
+            .iter_mut()
+            .filter(|(session, _)| *session == handle)
+        {
+            turn.findings.is_incomplete = true;
         }
     }
 
@@ -308,7 +327,7 @@ impl Fold {
             is_nested: call.is_nested,
             began,
         };
-        let log = self.sampling.as_mut().map(|it| (&mut it.log, self.now));
+        let log = self.sampling.as_mut().map(|it| (it, self.now));
         session.in_turn(&self.options, |turn, around| {
             turn.call(call, source, &around.setting, log)
         });
@@ -324,7 +343,7 @@ impl Fold {
         }
         let session = &mut self.sessions[handle.0 as usize];
         if let Some(sampling) = &mut self.sampling {
-            sampling.log.want(session.directory());
+            sampling.want(session.directory().known());
         }
         let turn = OpenTurn::new(number, ancestors, self.now, session.directory().clone());
         (session.activity.get_or_insert_default().turn).insert(Box::new(turn))
@@ -360,7 +379,8 @@ impl Fold {
             return Some(session.sum_up(turn, None, &self.options));
         };
         turn.extent.paths = session.paths_of(&turn);
-        sampling.wait(handle, turn);
+        sampling.want(&turn.extent.paths);
+        self.waiting.push_back((handle, turn));
         None
     }
 }

@@ -34,19 +34,20 @@ impl Waiting {
     /// Passes on the fold's wishes, and returns the rows of the turns that have ended.
     pub fn ask(&mut self, fold: &mut Fold) -> Vec<Receipt> {
         let now = now_ms();
-        let news = fold.take_news(now);
-        if !(news.paths.is_empty() && news.ended_at.is_empty()) {
-            let ticket = self.sampler.ask(news.paths);
+        let paths = fold.take_wanted(now);
+        let ended = Vec::from_iter(fold.waiting_turns(self.turns.len()));
+        if !(paths.is_empty() && ended.is_empty()) {
+            let ticket = self.sampler.ask(paths);
             // The time in the queue counts, or a writer that is behind would fall further behind.
             let waited = |ended_at: i64| Duration::from_millis((now - ended_at).max(0) as u64);
             let until = |ended_at| Instant::now() + PATIENCE.saturating_sub(waited(ended_at));
             (self.turns).extend(
-                news.ended_at
-                    .into_iter()
-                    .map(|it| (ticket.clone(), until(it))),
+                ended
+                    .iter()
+                    .map(|(ended_at, _)| (ticket.clone(), until(*ended_at))),
             );
         }
-        news.receipts
+        ended.iter().filter_map(|(_, row)| row.cloned()).collect()
     }
 
     /// The next summary that has its sample, or has waited long enough or past `deadline`.

@@ -4,8 +4,9 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::phrase::{Phrase, phrase};
+use crate::action::Action;
 use crate::checks::{Basis, Category, Counts, Reason, Status};
-use crate::fold::{Action, CheckText};
+use crate::fold::CheckText;
 use crate::identifier::{Identifier, MaybeKnown};
 use crate::ledger::record::{GapReason, losses_in_words};
 use crate::query::{Hole, HoleCause, Stop, UnrecordedTurn, short_hash};
@@ -167,11 +168,11 @@ pub fn action(action: Action) -> &'static str {
     match action {
         Action::Creates => "created",
         Action::Writes => "wrote",
-        Action::Edits => "edited",
+        Action::Edits | Action::Stashes | Action::Unstashes => "edited",
         Action::Formats => "formatted",
         Action::Deletes => "deleted",
-        Action::Runs => "ran",
-        Action::Other => "changed",
+        Action::Runs | Action::Checks => "ran",
+        Action::ChecksOut | Action::Unknown => "changed",
     }
 }
 

@@ -14,7 +14,7 @@ use sha2::{Digest as _, Sha256};
 use super::repository::Repository;
 use super::{Error, Limits, place};
 use crate::disk;
-use crate::fold::{is_cache, is_code};
+use crate::path_kind::PathKind;
 use crate::tree::{File, Folder, FolderState, Mode, Name, Node, TreePath, below};
 
 const MAX_RANGE: usize = 10_000;
@@ -125,7 +125,9 @@ impl<'a> Commits<'a> {
         }
         let (tree, mut entries) = (repository.find_tree(id).map_err(Error::git)?, Vec::new());
         let state = FolderState {
-            is_cache: path.split_str("/").any(is_cache),
+            is_cache: path
+                .split_str("/")
+                .any(|name| PathKind::of(name).is_cache()),
             ..FolderState::default()
         };
         for entry in tree.decode().map_err(Error::git)?.entries {
@@ -150,11 +152,13 @@ impl<'a> Commits<'a> {
                         root if place::is_root(&root) => {
                             Node::Folder(self.commit(&open(&root)?, id, path, depth + 1)?)
                         }
-                        _ => file(Mode::Commit, !is_cache(name)),
+                        _ => file(Mode::Commit, !PathKind::of(name).is_cache()),
                     },
-                    EntryKind::Blob => file(Mode::Plain, is_code(path)),
-                    EntryKind::BlobExecutable => file(Mode::Executable, is_code(path)),
-                    EntryKind::Link => file(Mode::Symlink, is_code(path)),
+                    EntryKind::Blob => file(Mode::Plain, PathKind::of(path).is_code()),
+                    EntryKind::BlobExecutable => {
+                        file(Mode::Executable, PathKind::of(path).is_code())
+                    }
+                    EntryKind::Link => file(Mode::Symlink, PathKind::of(path).is_code()),
                 }))
             })?;
             entries.push((Name::from(name), node));

@@ -16,9 +16,8 @@ use super::repository::Repository;
 use super::rules::Rules;
 use super::{Error, place, stamp};
 use crate::disk::During;
-use crate::dsh::event::is_staging_folder;
-use crate::fold::{is_cache, is_code};
 use crate::ledger::record::now_ms;
+use crate::path_kind::PathKind;
 use crate::tree::{File, Folder, FolderState, Mode, Node, Stamp, TreePath, below};
 
 pub struct Walk<'a> {
@@ -184,8 +183,9 @@ impl Walk<'_> {
         let own = &path[git.offset..];
         let submodule = (git.index.find(above.tracked, own)).filter(|it| it.mode.is_submodule());
         let tracked = git.index.below(above.tracked, own);
-        let is_ignored =
-            above.is_ignored || is_staging_folder(&listed.name) || git.rules.is_ignored(own, true);
+        let is_ignored = above.is_ignored
+            || PathKind::of(&listed.name).is_staging_folder()
+            || git.rules.is_ignored(own, true);
         if is_ignored && tracked.is_empty() && submodule.is_none() || self.left_out == Some(path) {
             return Ok(None);
         }
@@ -194,7 +194,7 @@ impl Walk<'_> {
             folder: &folder,
             tracked,
             is_ignored,
-            is_cache: above.is_cache || is_cache(&listed.name),
+            is_cache: above.is_cache || PathKind::of(&listed.name).is_cache(),
             depth: above.depth + 1,
             ..above
         };
@@ -282,7 +282,10 @@ impl Walk<'_> {
             id: id.during("read", file)?,
             stamp,
             is_tracked: tracked.is_some(),
-            is_code: old.map_or_else(|| !position.is_cache && is_code(path), |old| old.is_code),
+            is_code: old.map_or_else(
+                || !position.is_cache && PathKind::of(path).is_code(),
+                |old| old.is_code,
+            ),
             is_recent: stamp::is_recent(stamp, self.began),
         })))
     }

@@ -4,14 +4,26 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 
 use super::{Followed, WorkTrees, root_hash, session_name};
-use crate::attribution::activity::{Effect, TimedCall};
-use crate::attribution::ran_on::{Question, RanOn};
-use crate::checks::{Category, Directory, Reason, Status};
+use crate::action::Action;
+use crate::attribution::TimedCall;
+use crate::attribution::ran_on::{RanOn, TimedCheck};
+use crate::checks::{Category, Directory, Invocation};
 use crate::digest::Digest;
-use crate::fold::edits;
-use crate::fold::findings::Attempt;
+use crate::path_kind::PathKind;
 use crate::tree::{Folder, differences};
 use crate::turn::CheckTree;
+
+/// What the fold knows of one check.
+pub struct CheckInCall<'a> {
+    pub call: &'a TimedCall,
+    pub invocation: &'a Invocation,
+    pub rewrote_snapshots: bool,
+    /// The check really ran to an end, and on no scratch file.
+    pub may_vouch: bool,
+    /// The unkeyed digests that are equal for reruns, and for the checks that a full run covers.
+    pub rerun: Digest,
+    pub suite: Option<Digest>,
+}
 
 /// What the samples say of one check.
 #[derive(Clone, Debug)]
@@ -27,37 +39,38 @@ pub struct Located {
 }
 
 impl WorkTrees<'_> {
-    /// The state in which a check ran, whether it really ran there, and on which code.
-    pub(super) fn run(&mut self, attempt: &Attempt) -> Option<(usize, bool, RanOn)> {
-        let (call, check) = (attempt.call.as_deref()?, &attempt.run.check);
+    /// The index of a check's work tree, whether it really ran inside that, and on which code.
+    pub(super) fn place(&mut self, attempt: &CheckInCall<'_>) -> Option<(usize, bool, RanOn)> {
+        let (call, check) = (attempt.call, attempt.invocation);
         let holds = |index: usize, path: &[u8]| {
             let end = &self.states[index].end;
-            end.folder(path).is_some() || edits::lies_in_build_folder(path)
+            end.folder(path).is_some() || PathKind::of(path).lies_in_build_folder()
         };
         let inside = (self.state_of(&check.directory)).filter(|(index, path)| holds(*index, path));
         let index = inside
             .map(|(index, _)| index)
             .or(self.has_home.then_some(0))?;
-        let scene = self.states[index].scene;
+        let sampled = self.states[index].sampled;
         let ended = call
             .ended
             .get()
             .map_or(self.extent.ended, |it| self.extent.ended.min(*it));
-        let window = scene.trees.timelines[scene.root].window(call.began.ms, ended.ms)?;
+        let window = sampled.trees.timelines[sampled.root].window(call.began.ms, ended.ms)?;
         let (workspace, scratch) = (&self.extent.workspace, &self.scratch);
-        let question = Question {
-            scene,
+        let timed = TimedCheck {
+            tree: sampled,
             call,
-            order: attempt.source.began.order,
+            order: check.order,
             ended,
-            may_write: attempt.run.shown.rewrote_snapshots || check.category == Category::Build,
+            may_write: attempt.rewrote_snapshots || check.category == Category::Build,
             is_scratch: &|path| {
                 !scratch.is_empty()
-                    && scratch
-                        .contains(&session_name(scene.trees, workspace, scene.root, path).into())
+                    && scratch.contains(
+                        &session_name(sampled.trees, workspace, sampled.root, path).into(),
+                    )
             },
         };
-        let mut ran_on = question.answer(&window, self.samples.outputs);
+        let mut ran_on = timed.ran_on(&window, self.outputs);
         // A target may lie in another work tree, and another machine may have any code.
         let is_here = |target: &String| {
             let target = check.directory.join(target);
@@ -71,13 +84,12 @@ impl WorkTrees<'_> {
 
     pub(super) fn locate(
         &self,
-        attempt: &Attempt,
+        attempt: &CheckInCall<'_>,
         (mut index, is_inside, ran_on): (usize, bool, RanOn),
-        calls: &[Arc<TimedCall>],
         followed: &[Followed],
     ) -> Located {
-        let (digester, root) = (&self.samples.digester, self.states[index].scene.root);
-        // On the session's own code it speaks for the session's own work tree.
+        let (digester, root) = (&self.digester, self.states[index].sampled.root);
+        // A check of the session's own code speaks for the session's own work tree.
         if self.has_home
             && index > 0
             && !ran_on.is_mixed
@@ -90,52 +102,45 @@ impl WorkTrees<'_> {
         let is_stale = ran_on.is_mixed || !since.is_empty();
         let is_edited_here = followed.iter().any(|it| it.root == root && it.is_edited);
         // A failure in any other repository may well come from the session's changes.
-        let is_elsewhere = is_stale && self.is_stashed(attempt, index, calls)
+        let is_elsewhere = is_stale && self.is_stashed(attempt, index)
             || !is_edited_here && (self.is_linked(index) || self.is_temporary(index));
 
         let scratch = (!self.scratch.is_empty()).then(|| differences(&ran_on.code, &state.end));
         let gone = (scratch.into_iter().flatten())
             .filter(|it| it.new.is_none() && self.is_scratch(root, &it.path));
         let code = (ran_on.code).with(&Vec::from_iter(gone.map(|it| (it.path, None))));
-        let vouches = is_inside
-            && ran_on.is_certain
-            && !attempt.is_scratch
-            && !matches!(attempt.verdict.status, Status::NotRun | Status::Unresolved)
-            && attempt.verdict.reason != Some(Reason::Cached);
-        let bare = vouches.then(|| self.samples.outputs.strip(root, &code));
+        let vouches = is_inside && ran_on.is_certain && attempt.may_vouch;
+        let bare = vouches.then(|| self.outputs.strip(root, &code));
         Located {
             tree: is_inside.then(|| CheckTree {
-                root_hash: root_hash(state.scene.root, digester),
+                root_hash: root_hash(state.sampled.root, digester),
                 bare_tree_hash: (bare.filter(|bare| bare.digest() != code.digest()))
                     .map(|bare| bare.hash(digester)),
-                rerun_hash: digester.conceal(attempt.run.rerun),
-                suite_hash: attempt.run.suite.map(|it| digester.conceal(it)),
+                rerun_hash: digester.conceal(attempt.rerun),
+                suite_hash: attempt.suite.map(|it| digester.conceal(it)),
             }),
             tree_hash: vouches.then(|| code.hash(digester)),
             code: Arc::downgrade(&ran_on.code),
-            root: state.scene.root.to_owned(),
+            root: state.sampled.root.to_owned(),
             is_stale,
             follows_edits: !ran_on.is_mixed && !since.iter().any(|it| state.authors.is_edit(it)),
             is_elsewhere,
         }
     }
 
-    /// Whether it ran between `git stash` and the `pop` that took that back, with no edit under it.
-    fn is_stashed(&self, attempt: &Attempt, index: usize, calls: &[Arc<TimedCall>]) -> bool {
-        let steps = calls.iter().flat_map(|call| {
-            let steps = call.steps().filter(|step| {
-                matches!(
-                    step.effect,
-                    Effect::Stashes | Effect::Unstashes | Effect::Writes
-                ) && self.state_of(&step.path).is_some_and(|(at, _)| at == index)
-            });
-            steps.map(|step| ((call.began.tick, step.order), step.effect))
+    /// Whether a check ran between `git stash` and the `pop` that took that back, with no edit under it.
+    fn is_stashed(&self, attempt: &CheckInCall<'_>, index: usize) -> bool {
+        let steps = self.extent.calls.iter().flat_map(|call| call.steps());
+        let steps = steps.filter(|step| {
+            (step.action.writes() || matches!(step.action, Action::Stashes | Action::Unstashes))
+                && self.state_of(&step.path).is_some_and(|(at, _)| at == index)
         });
-        let own = (attempt.source.began.tick, attempt.source.began.order);
+        let steps = steps.map(|step| ((step.began.tick, step.began.order), step.action));
+        let own = (attempt.call.began.tick, attempt.invocation.order);
         let (before, after): (Vec<_>, Vec<_>) = steps.partition(|(place, _)| *place < own);
         let last = before.into_iter().max_by_key(|(place, _)| *place);
-        last.is_some_and(|(_, effect)| effect == Effect::Stashes)
-            && after.iter().any(|(_, effect)| *effect == Effect::Unstashes)
+        last.is_some_and(|(_, action)| action == Action::Stashes)
+            && after.iter().any(|(_, action)| *action == Action::Unstashes)
     }
 }
 

@@ -7,16 +7,15 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 
-pub use located::Located;
+pub use located::{CheckInCall, Located};
 
-use super::activity::{CallLog, Effect, Time, TimedCall};
 use super::outputs::Outputs;
-use super::reach::{Authors, Scene};
+use super::reach::{Authors, SampledTree};
+use super::{Sampling, Step, Time, TimedCall};
+use crate::action::Action;
 use crate::checks::Directory;
 use crate::digest::{Digest, Digester, Label};
-use crate::fold::edits;
-use crate::fold::files::{Action, FileEvent};
-use crate::fold::findings::{Attempt, Findings};
+use crate::path_kind::{PathKind, code_name};
 use crate::tree::{self, Difference, Folder, Span, TreePath, Trees, differences};
 use crate::turn::{Check, WorkTree, flags};
 
@@ -26,22 +25,25 @@ const MAX_WORK_TREES: usize = 16;
 /// What is known of all work trees when a turn is summed up.
 pub struct Samples<'a> {
     pub trees: &'a Trees,
-    pub log: &'a CallLog,
-    pub outputs: &'a mut Outputs,
+    pub sampling: &'a mut Sampling,
     /// Under the one key of the whole ledger.
     pub digester: Digester,
 }
 
 /// Where and when a turn ran.
-#[derive(Clone, Debug, Default)]
 pub struct Extent {
+    pub session_id_hash: Digest,
     pub began: Time,
     pub ended: Time,
     pub workspace: Directory,
-    /// The session's directory at those two times.
+    /// The session's directory at the turn's start, and at its end.
     pub first_directory: Directory,
     pub directory: Directory,
-    /// Those whose work trees bear on it.
+    /// The calls of the turn and its subagents that may have checked or changed files.
+    pub calls: Vec<Arc<TimedCall>>,
+    /// There were also calls to tools of which it is not known what they change.
+    pub has_other_tools: bool,
+    /// The paths whose work trees bear on the turn.
     pub paths: Vec<String>,
 }
 
@@ -50,13 +52,14 @@ pub struct Followed {
     pub root: PathBuf,
     /// The code when the session first had to do with it.
     first: Weak<Folder>,
-    /// The code of its last check.
+    /// The digest of the code that its last check ran on.
     checked: Option<[u8; 32]>,
     is_edited: bool,
 }
 
-struct State<'a> {
-    scene: Scene<'a>,
+/// One work tree at the start and the end of a turn.
+struct TreeState<'a> {
+    sampled: SampledTree<'a>,
     authors: Authors<'a>,
     start: Arc<Folder>,
     end: Arc<Folder>,
@@ -69,10 +72,12 @@ struct State<'a> {
 }
 
 pub struct WorkTrees<'a> {
-    samples: Samples<'a>,
+    trees: &'a Trees,
+    outputs: &'a mut Outputs,
+    digester: Digester,
     extent: &'a Extent,
-    states: Vec<State<'a>>,
-    /// The first of the states is that of the session's directory.
+    states: Vec<TreeState<'a>>,
+    /// The first state is the work tree of the session's directory.
     has_home: bool,
     /// The scratch files that are gone, as the session names them.
     scratch: Vec<Box<str>>,
@@ -80,30 +85,29 @@ pub struct WorkTrees<'a> {
 
 impl<'a> WorkTrees<'a> {
     /// `None` if no work tree of the turn has a sample from after its end.
-    pub fn new(
-        samples: Samples<'a>,
-        extent: &'a Extent,
-        findings: &Findings,
-        session_id_hash: Digest,
-    ) -> Option<Self> {
-        let (trees, log) = (samples.trees, samples.log);
+    pub fn new(samples: Samples<'a>, extent: &'a Extent) -> Option<Self> {
+        let (trees, Sampling { calls, outputs, .. }) = (samples.trees, samples.sampling);
+        let calls = &*calls;
         // A subagent may have worked before the turn that counts its work.
-        let calls = findings.calls.iter().map(|call| call.began);
-        let began = calls.fold(extent.began, Time::min);
+        let starts = extent.calls.iter().map(|call| call.began);
+        let began = starts.fold(extent.began, Time::min);
         let span = Span {
             from: began.ms,
             to: extent.ended.ms,
         };
-        let ticks = HashSet::<u64>::from_iter(findings.calls.iter().map(|call| call.began.tick));
+        let ticks = HashSet::<u64>::from_iter(extent.calls.iter().map(|call| call.began.tick));
         let is_own = |call: &TimedCall| {
-            call.session_id_hash == session_id_hash || ticks.contains(&call.began.tick)
+            call.session_id_hash == extent.session_id_hash || ticks.contains(&call.began.tick)
         };
         let state = |root: &'a Path| {
-            let (scene, timeline) = (Scene { root, trees, log }, trees.timelines.get(root)?);
+            let (sampled, timeline) = (
+                SampledTree { root, trees, calls },
+                trees.timelines.get(root)?,
+            );
             let last = timeline.samples.back()?;
             let at = |time: Time| {
                 let window = timeline.window(time.ms, time.ms)?;
-                Some((scene.code_at(&window, time), window))
+                Some((sampled.code_at(&window, time), window))
             };
             let end = match at(extent.ended) {
                 Some((code, _)) => code,
@@ -114,9 +118,9 @@ impl<'a> WorkTrees<'a> {
             if window.before.is_none() && !was_here {
                 start = Arc::clone(window.after());
             }
-            Some(State {
-                scene,
-                authors: Authors::new(scene, span, is_own),
+            Some(TreeState {
+                sampled,
+                authors: Authors::new(sampled, span, is_own),
                 start,
                 end,
                 is_late: window.before.is_none()
@@ -138,7 +142,9 @@ impl<'a> WorkTrees<'a> {
         let has_home = home.is_some();
         let states = Vec::from_iter(home.into_iter().chain(others).take(MAX_WORK_TREES));
         (!states.is_empty()).then_some(Self {
-            samples,
+            trees,
+            outputs,
+            digester: samples.digester,
             extent,
             states,
             has_home,
@@ -146,75 +152,80 @@ impl<'a> WorkTrees<'a> {
         })
     }
 
-    /// Relates the turn's checks and changes to the code.
+    /// Finds the turn's edits, and the code that each of its checks ran on.
     pub fn judge(
         &mut self,
-        findings: &mut Findings,
+        checks: &[Option<CheckInCall<'_>>],
         scratch: Vec<Box<str>>,
         followed: &mut Vec<Followed>,
-    ) {
+    ) -> Vec<Option<Box<Located>>> {
         self.scratch = scratch;
-        self.samples.outputs.make_room();
-        let runs = Vec::from_iter(findings.attempts.iter().map(|attempt| self.run(attempt)));
+        self.outputs.make_room();
+        let places = Vec::from_iter(checks.iter().map(|check| self.place(check.as_ref()?)));
         for index in 0..self.states.len() {
-            self.find_edits(index, findings.has_other_tools);
+            self.find_edits(index);
             let state = &self.states[index];
-            if !followed.iter().any(|it| it.root == state.scene.root) {
+            if !followed.iter().any(|it| it.root == state.sampled.root) {
                 followed.drain(..followed.len().saturating_sub(MAX_WORK_TREES - 1));
                 followed.push(Followed {
-                    root: state.scene.root.to_owned(),
+                    root: state.sampled.root.to_owned(),
                     first: Arc::downgrade(&state.start),
                     checked: None,
                     is_edited: false,
                 });
             }
-            for it in followed.iter_mut().filter(|it| it.root == state.scene.root) {
+            for it in followed
+                .iter_mut()
+                .filter(|it| it.root == state.sampled.root)
+            {
                 it.is_edited |= !state.edited.is_empty();
             }
         }
-        for (attempt, run) in findings.attempts.iter_mut().zip(runs) {
-            attempt.located =
-                run.map(|run| Box::new(self.locate(attempt, run, &findings.calls, followed)));
-        }
+        let locate = |(check, place): (&Option<_>, Option<_>)| {
+            Some(Box::new(self.locate(check.as_ref()?, place?, followed)))
+        };
+        checks.iter().zip(places).map(locate).collect()
     }
 
-    /// The summary's `treeHash` and `workTrees`, once it is known which attempts are checks.
+    /// The summary's `treeHash` and `workTrees`, given the checks that it lists.
     pub fn into_records(
         mut self,
-        attempts: &[Attempt],
-        checks: &[Check],
+        checks: &[(&Located, &Check)],
         followed: &mut [Followed],
     ) -> (Option<Digest>, Vec<WorkTree>) {
         let ran = |check: &Check| check.tree_hash.is_some() && !check.elsewhere;
-        for (attempt, _) in attempts.iter().zip(checks).filter(|(_, check)| ran(check)) {
-            let located = attempt.located.as_deref();
-            let code = located.and_then(|it| Some(it.code.upgrade()?.digest()));
-            let is_own = |it: &&mut Followed| located.is_some_and(|own| own.root == it.root);
-            (followed.iter_mut().filter(is_own)).for_each(|it| it.checked = code);
+        for (located, _) in checks.iter().filter(|(_, check)| ran(check)) {
+            for tree in followed.iter_mut().filter(|tree| tree.root == located.root) {
+                tree.checked = located.code.upgrade().map(|code| code.digest());
+            }
         }
-        let following = attempts.iter().zip(checks);
-        let following = following.filter(|(_, check)| flags::follows_edits(check));
-        for located in following.flat_map(|(attempt, _)| &attempt.located) {
-            let outer = self.states.iter().find(|it| it.scene.root == located.root);
+        for (located, _) in checks
+            .iter()
+            .filter(|(_, check)| flags::follows_edits(check))
+        {
+            let outer = self
+                .states
+                .iter()
+                .find(|it| it.sampled.root == located.root);
             let Some(outer) = outer.map(|outer| Arc::clone(&outer.end)) else {
                 continue;
             };
             for state in &mut self.states {
-                let inside = state.scene.root.strip_prefix(&located.root);
+                let inside = state.sampled.root.strip_prefix(&located.root);
                 state.is_checked |= state.end.digest() == outer.digest()
                     || inside.is_ok_and(|path| outer.folder(&tree::path_of(path)).is_some());
             }
         }
-        let digester = &self.samples.digester;
-        let record = |state: &State<'_>| {
+        let digester = &self.digester;
+        let record = |state: &TreeState<'_>| {
             let end = Some(state.end.digest());
-            let followed = followed.iter_mut().find(|it| it.root == state.scene.root);
+            let followed = followed.iter_mut().find(|it| it.root == state.sampled.root);
             let is_checked = followed.map_or(state.is_checked, |followed| {
                 followed.checked = end.filter(|_| state.is_checked).or(followed.checked);
                 followed.checked == end
             });
             WorkTree {
-                root_hash: root_hash(state.scene.root, digester),
+                root_hash: root_hash(state.sampled.root, digester),
                 tree_hash: state.end.hash(digester),
                 start_tree_hash: (!state.is_late && Some(state.start.digest()) != end)
                     .then(|| state.start.hash(digester)),
@@ -228,20 +239,11 @@ impl<'a> WorkTrees<'a> {
         (home.map(|home| home.tree_hash), records)
     }
 
-    /// Whether the samples tell all that this event can.
-    pub fn covers(&self, event: &FileEvent, calls: &[Arc<TimedCall>]) -> bool {
-        let call = calls.iter().find(|it| it.began.tick == event.began.tick);
-        let steps = call.into_iter().flat_map(|call| call.steps());
-        let mut steps = steps
-            .filter(|step| step.order == event.began.order && step.names_files())
-            .peekable();
-        match steps.peek() {
-            None => event.action == Action::Other && self.has_home,
-            Some(_) => steps.all(|step| {
-                self.state_of(&step.path).is_some()
-                    || edits::counted(".", &step.path, &self.extent.workspace).is_none()
-            }),
-        }
+    /// Whether the samples show all that this step has done to the code.
+    pub fn covers(&self, step: &Step) -> bool {
+        self.state_of(&step.path).is_some()
+            || step.action == Action::Unknown && self.has_home
+            || code_name(".", &step.path, &self.extent.workspace).is_none()
     }
 
     pub fn has_changes(&self) -> bool {
@@ -269,29 +271,29 @@ impl<'a> WorkTrees<'a> {
     }
 
     fn state_of(&self, path: &Directory) -> Option<(usize, &'a [u8])> {
-        let (root, path) = locate(self.samples.trees, path)?;
-        let index = self.states.iter().position(|it| it.scene.root == root)?;
+        let (root, path) = locate(self.trees, path)?;
+        let index = self.states.iter().position(|it| it.sampled.root == root)?;
         Some((index, path))
     }
 
-    /// As [`edits::counted`] would give it.
+    /// The [`code_name`] of a work tree's file.
     fn name(&self, root: &Path, path: &[u8]) -> String {
-        session_name(self.samples.trees, &self.extent.workspace, root, path)
+        session_name(self.trees, &self.extent.workspace, root, path)
     }
 
     fn is_scratch(&self, root: &Path, path: &[u8]) -> bool {
         !self.scratch.is_empty() && self.scratch.contains(&self.name(root, path).into())
     }
 
-    /// Without the output of checks, and without tidying up.
+    /// The differences, without the output of checks and without tidying up.
     fn differences(&self, root: &Path, old: &Folder, new: &Folder) -> Vec<Difference> {
         let mut all = differences(old, new);
         all.retain(|Difference { path, old, new, .. }| {
-            let is_output = |file: &tree::File| self.samples.outputs.has(root, path, *file);
+            let is_output = |file: &tree::File| self.outputs.has(root, path, *file);
             let is_tidied = |old: tree::File| {
                 !old.is_tracked
                     && (is_output(&old)
-                        || edits::lies_in_product(path)
+                        || PathKind::of(path).lies_in_product()
                         || self.is_scratch(root, path))
             };
             !new.as_ref().map_or(old.is_some_and(is_tidied), is_output)
@@ -299,17 +301,16 @@ impl<'a> WorkTrees<'a> {
         all
     }
 
-    /// Whether it lies in a temporary folder, apart from the session's own work tree.
+    /// Whether a work tree lies in a temporary folder, apart from the session's own work tree.
     fn is_temporary(&self, index: usize) -> bool {
-        let (home, other) = (self.states[0].scene.root, self.states[index].scene.root);
+        let (home, other) = (self.states[0].sampled.root, self.states[index].sampled.root);
         self.has_home
             && !(other.starts_with(home) || home.starts_with(other))
-            && edits::is_temporary(&other.to_string_lossy())
+            && PathKind::of(&*other.to_string_lossy()).is_temporary()
     }
 
     fn is_linked(&self, index: usize) -> bool {
-        let repository =
-            |at: usize| &self.samples.trees.timelines[self.states[at].scene.root].repository;
+        let repository = |at: usize| &self.trees.timelines[self.states[at].sampled.root].repository;
         self.has_home && index > 0 && repository(0) == repository(index)
     }
 
@@ -321,36 +322,36 @@ impl<'a> WorkTrees<'a> {
             && 2 * differences(home, other).len() <= home.size()
     }
 
-    fn find_edits(&mut self, index: usize, has_other_tools: bool) {
+    fn find_edits(&mut self, index: usize) {
         let state = &self.states[index];
-        let (scene, own) = (state.scene, &state.authors.own);
-        let may_write =
-            (has_other_tools || own.iter().next().is_some()) && !self.is_scratch_copy(index);
+        let (sampled, own) = (state.sampled, &state.authors.own);
+        let may_write = (self.extent.has_other_tools || own.iter().next().is_some())
+            && !self.is_scratch_copy(index);
         let inner =
-            (self.states.iter()).filter_map(|it| it.scene.root.strip_prefix(scene.root).ok());
+            (self.states.iter()).filter_map(|it| it.sampled.root.strip_prefix(sampled.root).ok());
         let inner = Vec::from_iter(inner.map(tree::path_of).filter(|it| !it.is_empty()));
         let is_edit = |it: &Difference| {
             may_write
                 && !inner.iter().any(|inner| tree::is_within(&it.path, inner))
                 && state.authors.is_edit(it)
         };
-        let changed = self.differences(scene.root, &state.start, &state.end);
+        let changed = self.differences(sampled.root, &state.start, &state.end);
         let edited = changed.iter().filter(|it| is_edit(it));
         let mut edited = Vec::from_iter(edited.map(|it| it.path.clone()));
         if state.is_late && may_write {
             // The first sample may have come too late to show these.
-            let steps = own
-                .iter()
-                .filter(|call| call.began.ms <= scene.trees.timelines[scene.root].samples[0].ended);
+            let steps = own.iter().filter(|call| {
+                call.began.ms <= sampled.trees.timelines[sampled.root].samples[0].ended
+            });
             let named = (steps.flat_map(|call| call.steps()))
-                .filter(|step| matches!(step.effect, Effect::Writes | Effect::Deletes))
-                .filter_map(|step| Some((step.effect, self.state_of(&step.path)?)));
-            edited.extend(named.filter_map(|(effect, (at, path))| {
-                let is_code = match effect {
-                    Effect::Deletes => !edits::lies_in_product(path),
+                .filter(|step| step.action.writes() || step.action == Action::Deletes)
+                .filter_map(|step| Some((step.action, self.state_of(&step.path)?)));
+            edited.extend(named.filter_map(|(action, (at, path))| {
+                let is_code = match action {
+                    Action::Deletes => !PathKind::of(path).lies_in_product(),
                     _ => state.end.file(path).is_some(),
                 };
-                (at == index && is_code && !self.is_scratch(scene.root, path))
+                (at == index && is_code && !self.is_scratch(sampled.root, path))
                     .then(|| path.to_vec())
             }));
             edited.sort();

@@ -12,7 +12,8 @@ pub mod wrappers;
 pub mod writers;
 
 use super::output::Format;
-use super::{Category, Change, DeclaredCheck, Scope, Selection};
+use super::{Category, DeclaredCheck, Scope, Selection};
+use crate::action::Action;
 use args::List;
 
 pub use runner::{includes, runner};
@@ -30,7 +31,7 @@ pub struct Work {
     pub rewrites: Option<Vec<String>>,
     /// The directory that an option moves it to.
     pub directory: Option<String>,
-    pub change: Change,
+    pub change: Action,
     /// What it prints about those changes, if it says anything.
     pub prints: Option<Prints>,
     /// The file that it runs as a script.

@@ -2,7 +2,7 @@
 
 use super::args::{self, List};
 use super::{Prints, Work, tools};
-use crate::checks::Change;
+use crate::action::Action;
 use crate::paths::extension;
 
 const GIT_VALUED: List = List("-C -c -m --source");
@@ -18,25 +18,25 @@ pub fn work(program: &str, arguments: &[String]) -> Option<Work> {
         ..Work::default()
     };
     match program {
-        "rm" | "unlink" | "remove-item" | "ri" | "del" => work.change = Change::Deletes,
+        "rm" | "unlink" | "remove-item" | "ri" | "del" => work.change = Action::Deletes,
         "tee" | "touch" | "cp" | "set-content" | "out-file" | "new-item" | "ni"
             if !List("-a --append -Append").any_in(arguments) =>
         {
-            work.change = Change::Writes
+            work.change = Action::Writes
         }
         "go" | "dprint" if arguments.iter().any(|word| word == "fmt") => {
-            work.change = Change::Formats
+            work.change = Action::Formats
         }
-        "gh" => work.change = Change::ChecksOut,
+        "gh" => work.change = Action::ChecksOut,
         "git" => {
             work.directory = List("-C").value_in(arguments).map(str::to_owned);
             if checks_out(arguments) {
-                work.change = Change::ChecksOut;
+                work.change = Action::ChecksOut;
                 work.prints = Some(Prints::Own(&[tools::GIT]));
             }
             match Vec::from_iter(args::operands(arguments, GIT_VALUED))[..] {
-                ["stash", "pop" | "apply" | "branch", ..] => work.change = Change::Unstashes,
-                ["stash", ..] => work.change = Change::Stashes,
+                ["stash", "pop" | "apply" | "branch", ..] => work.change = Action::Unstashes,
+                ["stash", ..] => work.change = Action::Stashes,
                 _ => {}
             }
         }

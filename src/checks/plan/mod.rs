@@ -19,9 +19,9 @@ use super::output::grep::Pattern;
 use super::output::route::{SinkId, Sinks};
 use super::syntax::{self, Node};
 use super::{
-    Analysis, Change, DeclaredCheck, Directory, Invocation, Program, Script, Unanalysed, Write,
-    flow,
+    Analysis, DeclaredCheck, Directory, Invocation, Program, Script, Unanalysed, Write, flow,
 };
+use crate::action::Action;
 use crate::shell::Shell;
 use directories::History;
 pub use outputs::{CheckOutput, Echo, Printer, WriteOutput};
@@ -281,7 +281,7 @@ impl Planner {
 
     fn write(
         &mut self,
-        change: Change,
+        change: Action,
         paths: Vec<String>,
         directory: Directory,
         prints: Option<Prints>,
@@ -376,7 +376,7 @@ impl Planner {
             is_named: check.is_named,
         };
         let write = |(report, write): (&Option<(Prints, Place)>, &Write)| WriteOutput {
-            only_formats: write.change == Change::Formats,
+            only_formats: write.change == Action::Formats,
             printer: report.map(|(_, place)| printer(&place)),
             prints: report.map(|(prints, _)| prints).unwrap_or_default(),
         };

@@ -1,11 +1,12 @@
 //! Redirections, and the filters that read what they and pipes hold.
 
 use super::{Context, Input, Planner};
+use crate::action::Action;
+use crate::checks::Directory;
 use crate::checks::catalog::filters::{self, Reading};
 use crate::checks::flow::step::Step;
 use crate::checks::output::route::{Filter, SinkId};
 use crate::checks::syntax::{Node, Redirect, Stream};
-use crate::checks::{Change, Directory};
 
 impl Context {
     fn sink(&self, stream: Stream) -> SinkId {
@@ -59,9 +60,9 @@ impl Planner {
         }
         let mut step = self.node(inner, context);
         let change = if opening.appends {
-            Change::Edits
+            Action::Edits
         } else {
-            Change::Writes
+            Action::Writes
         };
         // What a check prints is a log, whatever the file is called.
         if !opening.written.is_empty() && self.named == checks_before {

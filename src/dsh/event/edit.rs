@@ -2,31 +2,15 @@
 
 use super::text::Reading;
 use super::{CallResult, string};
+use crate::action::Action;
 use crate::canonical::Value;
 use crate::paths::file_name;
-
-/// Whether these tools keep a file in a folder of this name while they write it:
-/// `.<file>.<pid>.<uuid>.tmpdir`.
-pub fn is_staging_folder(name: &[u8]) -> bool {
-    let uuid = |rest: &[u8]| Some(rest.rsplit(|byte| *byte == b'.').next()?.len() == 36);
-    name.starts_with(b".") && name.strip_suffix(b".tmpdir").and_then(uuid) == Some(true)
-}
-
-/// What happened to a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Change {
-    /// The result says that the file is new.
-    Created,
-    /// Also a file that was moved here, and any file whose fate the result leaves open.
-    Changed,
-    Deleted,
-}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FileEdit {
     /// As the model wrote it: rooted, or relative to the session's directory.
     pub path: String,
-    pub change: Change,
+    pub change: Action,
 }
 
 #[derive(Debug)]
@@ -100,15 +84,15 @@ impl EditRequest {
         let success = outcome.filter(|_| failure.is_none());
         match self {
             Self::Write(path) if success.is_some_and(says_created) => {
-                vec![edit(path, Change::Created)]
+                vec![edit(path, Action::Creates)]
             }
-            Self::Write(path) | Self::Replace(path) => vec![edit(path, Change::Changed)],
+            Self::Write(path) | Self::Replace(path) => vec![edit(path, Action::Edits)],
             Self::Patch(operations) => patched(operations, success),
         }
     }
 }
 
-fn edit(path: String, change: Change) -> FileEdit {
+fn edit(path: String, change: Action) -> FileEdit {
     FileEdit { path, change }
 }
 
@@ -127,20 +111,20 @@ fn patched(operations: Vec<Operation>, success: Option<&CallResult<'_>>) -> Vec<
             if index < completed {
                 change
             } else {
-                Change::Changed
+                Action::Edits
             }
         };
         match operation {
             Operation::Add(path) if diffs.is_some_and(|diffs| !has_diff(diffs, &path)) => {
-                edits.push(edit(path, if_completed(Change::Created)));
+                edits.push(edit(path, if_completed(Action::Creates)));
             }
             Operation::Add(path) | Operation::Update(path) => {
-                edits.push(edit(path, Change::Changed));
+                edits.push(edit(path, Action::Edits));
             }
-            Operation::Delete(path) => edits.push(edit(path, if_completed(Change::Deleted))),
+            Operation::Delete(path) => edits.push(edit(path, if_completed(Action::Deletes))),
             Operation::Move { from, to } => edits.extend([
-                edit(from, if_completed(Change::Deleted)),
-                edit(to, Change::Changed),
+                edit(from, if_completed(Action::Deletes)),
+                edit(to, Action::Edits),
             ]),
         }
     }
@@ -211,11 +195,11 @@ mod tests {
             ))
         };
         let file = || json!({ "file_path": "a" });
-        assert_eq!(edits("write", file(), written("Created")), "Created a");
-        assert_eq!(edits("write", file(), written("Updated")), "Changed a");
-        assert_eq!(edits("write", file(), json!(null)), "Changed a");
-        assert_eq!(edits("edit", file(), written("Created")), "Changed a");
-        for (command, expected) in [("create", "Created /a"), ("insert", "Changed /a")] {
+        assert_eq!(edits("write", file(), written("Created")), "Creates a");
+        assert_eq!(edits("write", file(), written("Updated")), "Edits a");
+        assert_eq!(edits("write", file(), json!(null)), "Edits a");
+        assert_eq!(edits("edit", file(), written("Created")), "Edits a");
+        for (command, expected) in [("create", "Creates /a"), ("insert", "Edits /a")] {
             let arguments = json!({ "command": command, "path": "/a" });
             let result = said("New file created successfully at: /a");
             assert_eq!(edits("str_replace_editor", arguments, result), expected);
@@ -225,10 +209,10 @@ mod tests {
     #[test]
     fn a_patch_edits_its_files_as_far_as_it_got() {
         let patched = |result| edits("apply_patch", json!({ "input": PATCH }), result);
-        let first = "Created new.py, Changed lib/old.py, Changed a b.py";
+        let first = "Creates new.py, Edits lib/old.py, Edits a b.py";
         assert_eq!(
             patched(said("Success. Updated the following files:")),
-            format!("{first}, Deleted from.py, Changed to.py, Deleted gone.py")
+            format!("{first}, Deletes from.py, Edits to.py, Deletes gone.py")
         );
         let stopped = |how| said(&format!("Patch stopped after 3 of 5 operations.\n{how}"));
         assert_eq!(patched(stopped("Failed:\n- operation 4")), first);
@@ -236,11 +220,11 @@ mod tests {
             "Outcome unknown:\n- operation 4",
             "Failed:\n  destination to.py was written; source from.py remains",
         ] {
-            let expected = format!("{first}, Changed from.py, Changed to.py");
+            let expected = format!("{first}, Edits from.py, Edits to.py");
             assert_eq!(patched(stopped(how)), expected);
         }
         for unknown in [json!(null), said("reworded by a plugin")] {
-            assert_eq!(patched(unknown).matches("Changed ").count(), 6);
+            assert_eq!(patched(unknown).matches("Edits ").count(), 6);
         }
         let mut rejected = said("Error: Patch rejected before any change (1 problems):");
         rejected["isError"] = true.into();

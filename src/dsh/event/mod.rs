@@ -13,7 +13,7 @@ mod tool;
 
 use std::borrow::Cow;
 
-pub use edit::{Change, EditRequest, FileEdit, is_staging_folder};
+pub use edit::{EditRequest, FileEdit};
 pub use errand::{Delivery, Errand, Reply, WorkflowMark};
 pub use job::JobReport;
 pub use shell::ShellResult;

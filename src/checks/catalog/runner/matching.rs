@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use super::{Lenient, Rewrites, Runner};
+use crate::action::Action;
 use crate::checks::catalog::args::{self, List};
 use crate::checks::catalog::tool::{self, Tool};
 use crate::checks::catalog::{Found, Prints, Silence, Work, runs_nothing};
 use crate::checks::output::Extent;
-use crate::checks::{Category, Change, Scope, Selection};
+use crate::checks::{Category, Scope, Selection};
 
 /// Options that leave a part out in every tool that has them.
 const NARROWS: List = List(
@@ -64,9 +65,9 @@ impl Runner {
             rewrites: rewrites.then(|| operands.iter().map(|path| (*path).to_owned()).collect()),
             prints: Some(self.prints),
             change: if matches!(self.rewrites, Rewrites::With(_)) || List("-r").any_in(own) {
-                Change::Edits
+                Action::Edits
             } else {
-                Change::Formats
+                Action::Formats
             },
             ..Work::default()
         })

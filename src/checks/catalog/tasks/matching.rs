@@ -1,13 +1,14 @@
 //! Which checks a task runner's command runs.
 
 use super::{Naming, TaskRunner};
+use crate::action::Action;
 use crate::checks::catalog::args::{self, List};
 use crate::checks::catalog::{
     Found, PICKS_PACKAGES, Prints, Role, Silence, Work, identity, names, runner, runs_nothing,
     scripts, tool,
 };
 use crate::checks::limits::MAX_CHECKS;
-use crate::checks::{Category, Change, Scope, Selection};
+use crate::checks::{Category, Scope, Selection};
 
 /// Options with which a failed or missing task still gives exit code 0.
 const FORGIVES: List = List(
@@ -91,9 +92,9 @@ impl TaskRunner {
             rewrites: rewrites.then(Vec::new),
             prints: Some(Prints::Delegated),
             change: if only_formats {
-                Change::Formats
+                Action::Formats
             } else {
-                Change::Edits
+                Action::Edits
             },
             directory: self
                 .directory

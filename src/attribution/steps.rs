@@ -1,0 +1,99 @@
+//! The steps of calls: what each does to which file, and when.
+
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
+
+use crate::action::Action;
+use crate::checks::Directory;
+use crate::digest::Digest;
+use crate::tree::Span;
+
+/// When a step or a check began, by the order in which the fold was told of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Moment {
+    pub period: Period,
+    /// Counts the fold's observations, so that no two calls share a moment.
+    pub tick: u64,
+    /// The step's place within its call.
+    pub order: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Period {
+    /// Before the plugin was loaded. Such events are told one session after another, so only their
+    /// times, kept from running backwards within a session, can order two sessions.
+    Past(i64),
+    Present,
+}
+
+/// The tick of an observation, with its time by the clock that samples use.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Time {
+    pub tick: u64,
+    pub ms: i64,
+}
+
+/// What one part of a call does to one path. `rm a b` is two steps that share a moment.
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub began: Moment,
+    pub action: Action,
+    /// The file, folder or pattern that the step names, or else the directory in which it runs.
+    pub path: Directory,
+    /// The path's [`code_name`](crate::path_kind::code_name), if it has one.
+    pub name: Option<String>,
+    /// The step is in a loop or runs beside others, so its order says nothing of its time.
+    pub is_unordered: bool,
+}
+
+impl Step {
+    pub fn name(&self) -> &str {
+        self.name.as_deref().unwrap_or_default()
+    }
+
+    pub fn is_edit(&self) -> bool {
+        self.action.is_edit()
+    }
+
+    /// How many edits or other changes these steps make. Steps that share a moment make one.
+    pub fn count<'a>(steps: impl Iterator<Item = &'a Self>) -> u64 {
+        BTreeSet::from_iter(steps.map(|step| step.began)).len() as u64
+    }
+}
+
+/// A call that may check or change files, as it is known from its start on.
+#[derive(Debug)]
+pub struct TimedCall {
+    pub session_id_hash: Digest,
+    pub began: Time,
+    pub ended: OnceLock<Time>,
+    /// The directory of the call's session.
+    pub directory: Directory,
+    pub(super) steps: Vec<Step>,
+    /// The orders of the writes that the call's result rules out.
+    pub skipped: OnceLock<Vec<usize>>,
+}
+
+impl TimedCall {
+    /// The steps that may have happened.
+    pub(super) fn steps(&self) -> impl Iterator<Item = &Step> + Clone {
+        let skipped = self.skipped.get().map_or(&[][..], Vec::as_slice);
+        (self.steps.iter())
+            .filter(|step| !(step.action.names_files() && skipped.contains(&step.began.order)))
+    }
+
+    pub(super) fn has(&self, action: Action) -> bool {
+        self.steps().any(|step| step.action == action)
+    }
+
+    /// Whether the call ran at some time within `span`.
+    pub(super) fn ran_in(&self, span: Span) -> bool {
+        self.began.ms <= span.to && self.ended.get().is_none_or(|end| end.ms >= span.from)
+    }
+
+    /// The paths whose work trees the call may check or change.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        let paths = self.steps.iter().map(|step| &step.path);
+        paths.chain([&self.directory]).filter_map(Directory::known)
+    }
+}

@@ -1,0 +1,250 @@
+//! What a file is to the checks, by its path alone. In doubt a file is code.
+
+use std::borrow::Cow;
+
+use crate::checks::{self, Directory, List};
+use crate::paths::{extension, file_name};
+
+const PROSE_EXTENSIONS: List = List("md mdx example markdown rst adoc txt log out");
+const PROSE_NAMES: List = List("readme license changelog notice authors copying");
+/// Text files that builds and tests read, by the start of their name or of a folder's.
+const TEXT_INPUTS: List =
+    List("requirements constraints cmakelists conanfile testdata fixture golden snapshot");
+const CACHES: List = List(".git __pycache__ .pytest_cache .mypy_cache .ruff_cache");
+/// Files and folders with the settings of agents, editors and git. Scripts in them are code.
+const SETTINGS: List = List(
+    ".claude .codex .cursor .cursorrules .cursorignore .dsh .agents .gemini .windsurf \
+     .windsurfrules .clinerules .continue .kiro .roo .opencode opencode.json .aider.conf.yml \
+     .mcp.json .vscode .idea .zed .vs .editorconfig .gitignore",
+);
+/// What builds and tests leave behind.
+const PRODUCTS: List = List(
+    "coverage.xml node_modules dist target _build coverage htmlcov .coverage .next .turbo .tox \
+     .venv testresults",
+);
+const PRODUCT_EXTENSIONS: List = List("exe o pyc class tmp bak orig rej egg-info tsbuildinfo");
+const REPORT_EXTENSIONS: List = List("xml trx tap lcov info prof db sqlite sqlite3 cache");
+const LOCK_FILE_ENDS: List = List(".lock -lock.json -lock.yaml go.sum .resolved");
+const TEMPORARY_ROOTS: List = List("/tmp /var/tmp /var/folders /private/tmp /private/var /dev");
+const WINDOWS_TEMPORARY: List = List("/appdata/local/temp/ :/windows/temp/");
+const TEMPORARY_VARIABLES: List =
+    List("$tmpdir ${tmpdir $tmp $temp $env:temp $env:tmp $(mktemp $null");
+const SCRATCH_WORDS: List =
+    List("repro reproduce reproduction scratch tmp temp debug probe throwaway");
+const TEST_FOLDERS: List =
+    List("test tests spec e2e __tests__ __test__ __snapshots__ __mocks__ testdata");
+/// How the names of the test runners' config files begin.
+const TEST_CONFIGS: List = List(
+    "conftest.py pytest.ini tox.ini jest.config. jest.setup. vitest. playwright.config. \
+     karma.conf. .mocharc .rspec phpunit.xml nextest.toml",
+);
+
+/// What a file of the code is to the tests.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Test,
+    TestConfig,
+    /// A file that says what a task runs, such as a Makefile.
+    Tasks,
+    /// A file that may configure the tests among other things, such as `package.json`.
+    Manifest,
+    Code,
+}
+
+/// Classifies one path, whose separator is `/`. A file can be of several kinds.
+pub struct PathKind<'a>(Cow<'a, str>);
+
+impl<'a> PathKind<'a> {
+    pub fn of(path: &'a (impl AsRef<[u8]> + ?Sized)) -> Self {
+        Self(String::from_utf8_lossy(path.as_ref()))
+    }
+
+    /// Whether a change to the file can make a check stale. Prose, logs, caches and settings cannot.
+    pub fn is_code(&self) -> bool {
+        let path = self.0.to_ascii_lowercase();
+        let name = file_name(&path);
+        let is_input = |part: &str| TEXT_INPUTS.entries().any(|word| part.starts_with(word));
+        let is_prose = match name.rsplit_once('.') {
+            Some((stem, "txt" | "out")) => {
+                !(stem.ends_with("requirements") || path.split('/').any(is_input))
+            }
+            Some((_, extension)) => PROSE_EXTENSIONS.has(extension),
+            None => PROSE_NAMES.has(name),
+        };
+        let lies_in = |names: List| path.split('/').any(|part| names.has(part));
+        let folder = path.rsplit('/').nth(1).unwrap_or_default();
+        let is_setting =
+            lies_in(SETTINGS) || folder.starts_with('.') && name.starts_with("settings.");
+        !(is_prose || lies_in(CACHES) || is_setting && !checks::is_script_file(name))
+    }
+
+    /// Whether a folder of this name holds no code, whatever is in it.
+    pub fn is_cache(&self) -> bool {
+        CACHES.has(&self.0.to_ascii_lowercase()) || self.is_staging_folder()
+    }
+
+    /// DSH's edit tools prepare a file in a folder named `.<file>.<pid>.<uuid>.tmpdir`.
+    pub fn is_staging_folder(&self) -> bool {
+        let stem = (self.0.strip_suffix(".tmpdir")).filter(|name| name.starts_with('.'));
+        stem.is_some_and(|stem| extension(stem).is_some_and(|uuid| uuid.len() == 36))
+    }
+
+    /// Whether a build or a test left this file or folder behind, so that deleting it only tidies up.
+    pub fn is_product(&self) -> bool {
+        let name = file_name(&self.0).to_ascii_lowercase();
+        let is_in_source = self.0.split('/').any(|part| matches!(part, "src" | "lib"));
+        PRODUCTS.has(&name) && !is_in_source
+            || extension(&name).is_some_and(|extension| PRODUCT_EXTENSIONS.has(extension))
+    }
+
+    /// Whether the file is a product, or lies in a folder that is one.
+    pub fn lies_in_product(&self) -> bool {
+        let ends = self.0.match_indices('/').map(|(end, _)| end);
+        (ends.chain([self.0.len()])).any(|end| PathKind(self.0[..end].into()).is_product())
+    }
+
+    /// Whether a check would write a file of this name, rather than a person.
+    pub fn is_output(&self) -> bool {
+        self.lies_in_product() || extension(&self.0).is_some_and(|end| REPORT_EXTENSIONS.has(end))
+    }
+
+    pub fn is_lock_file(&self) -> bool {
+        LOCK_FILE_ENDS.entries().any(|end| self.0.ends_with(end))
+    }
+
+    /// Whether the folder holds a build of the code around it, as for `cd build && ctest`.
+    pub fn lies_in_build_folder(&self) -> bool {
+        let starts = ["build", "_build", "cmake-build"];
+        (self.0.split('/')).any(|name| starts.iter().any(|start| name.starts_with(start)))
+    }
+
+    /// Whether a rooted path lies in one of the system's temporary folders.
+    pub fn is_temporary(&self) -> bool {
+        (TEMPORARY_ROOTS.entries()).any(|root| within(&self.0, root).is_some())
+            || (WINDOWS_TEMPORARY.entries()).any(|folder| self.0.contains(folder))
+    }
+
+    pub fn is_named_as_scratch(&self) -> bool {
+        let path = self.0.to_ascii_lowercase();
+        let mut words = path.split(|character: char| !character.is_ascii_alphabetic());
+        words.any(|word| SCRATCH_WORDS.has(word))
+    }
+
+    pub fn role(&self) -> Role {
+        let (stem, _) = file_name(&self.0).rsplit_once('.').unwrap_or_default();
+        let is_test_class = (List("Test Tests Spec").entries()).any(|end| stem.ends_with(end));
+        let (path, stem) = (self.0.to_ascii_lowercase(), stem.to_ascii_lowercase());
+        let last_word = stem.rsplit(['.', '_', '-']).next().unwrap_or_default();
+        let is_test_folder = |folder: &str| TEST_FOLDERS.has(folder) || folder.ends_with(".tests");
+        match file_name(&path) {
+            name if TEST_CONFIGS.entries().any(|start| name.starts_with(start)) => Role::TestConfig,
+            "makefile" | "gnumakefile" | "justfile" | "taskfile.yml" | "rakefile" => Role::Tasks,
+            "package.json" | "pyproject.toml" | "setup.cfg" => Role::Manifest,
+            name if is_test_class
+                || name.starts_with("test_")
+                || name.ends_with(".snap")
+                || stem != "spec" && matches!(last_word, "test" | "tests" | "spec")
+                || path.split('/').any(is_test_folder) =>
+            {
+                Role::Test
+            }
+            _ => Role::Code,
+        }
+    }
+}
+
+/// The name by which a session knows the file that `target` names from `directory`: its path from
+/// the workspace on, if it lies there. `None` for a temporary file, and for one that is no code.
+pub fn code_name(target: &str, directory: &Directory, workspace: &Directory) -> Option<String> {
+    let path = match directory.join(target) {
+        Directory::Known(path) => path,
+        Directory::Unknown => target.replace('\\', "/"),
+    };
+    let lowered = path.to_ascii_lowercase();
+    // In a workspace of `/`, `/tmp` and `/dev` are still what they are.
+    let root = workspace.known().filter(|root| !matches!(*root, "" | "/"));
+    let inside = root.and_then(|root| within(&lowered, &root.to_ascii_lowercase()));
+    let is_temporary = names_temporary_variable(&target.to_ascii_lowercase())
+        || inside.is_none() && PathKind::of(&lowered).is_temporary();
+    let name = &path[path.len() - inside.unwrap_or(&lowered).len()..];
+    (!is_temporary && PathKind::of(name).is_code()).then(|| name.to_owned())
+}
+
+/// The rest of `path` after the folder `root`, if it lies there.
+fn within<'a>(path: &'a str, root: &str) -> Option<&'a str> {
+    let rest = path.strip_prefix(root.trim_end_matches('/'))?;
+    (rest.is_empty() || rest.starts_with('/')).then_some(rest)
+}
+
+fn names_temporary_variable(target: &str) -> bool {
+    let ends_name =
+        |rest: &str| !rest.starts_with(|next: char| next.is_alphanumeric() || next == '_');
+    (TEMPORARY_VARIABLES.entries()).any(|name| target.strip_prefix(name).is_some_and(ends_name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn counts(target: &str, workspace: &str) -> bool {
+        let workspace = Directory::default().join(workspace);
+        code_name(target, &workspace, &workspace).is_some()
+    }
+
+    #[test]
+    fn source_and_build_inputs_count() {
+        for target in [
+            "src/a.rs",
+            "src",
+            ".",
+            "Makefile",
+            "CMakeLists.txt",
+            "dev-requirements.txt",
+            "requirements/base.txt",
+            "tests/fixtures/input.txt",
+            "src/logs/index.ts",
+            "tmp/a.py",
+            "../sibling/a.py",
+            "/tmpfiles/a.py",
+            "$template/a.py",
+            "src/*.ts",
+            ".claude/hooks/check.py",
+            ".github/workflows/ci.yml",
+        ] {
+            assert!(counts(target, "/home/me/app"), "{target}");
+        }
+    }
+
+    #[test]
+    fn prose_logs_caches_and_scratch_files_do_not() {
+        for target in [
+            "README.md",
+            "docs/Guide.RST",
+            "LICENSE",
+            ".claude/settings.local.json",
+            ".vscode/launch.json",
+            ".agent-of-tomorrow/settings.json",
+            ".env.example",
+            "results.txt",
+            "build.log",
+            "pkg/__pycache__",
+            "/tmp/repro.py",
+            "../../../tmp/repro.py",
+            "/dev/null",
+            "$TMPDIR/a.py",
+            "${TMPDIR:-/tmp}/a.py",
+            "$env:TEMP\\a.ps1",
+            "C:\\Users\\me\\AppData\\Local\\Temp\\a.ps1",
+        ] {
+            assert!(!counts(target, "/home/me/app"), "{target}");
+        }
+    }
+
+    #[test]
+    fn a_workspace_may_itself_be_temporary() {
+        assert!(counts("a.py", "/tmp/app") && counts("/tmp/app/a.py", "/tmp/app"));
+        assert!(counts("a.py", "/") && !counts("/tmp/a.py", "/"));
+        assert!(!counts("/tmp/app2/a.py", "/tmp/app"));
+        assert!(counts("a.py", "C:\\Users\\me\\AppData\\Local\\Temp\\app"));
+    }
+}
