@@ -25,7 +25,7 @@ pub mod disk {
 
 pub mod dsh {
     pub mod event {
-        pub use crate::dsh::event::{Event, Header};
+        pub use crate::dsh::event::{Event, Header, live_result};
     }
 
     pub mod home {
@@ -96,6 +96,8 @@ pub mod workspace {
 }
 
 pub mod turn {
-    pub use crate::fold::{Ended, Fold, MAX_JOBS, SessionRef, receipt_of};
+    pub use crate::fold::{Ended, Fold, MAX_JOBS, SessionRef};
+    pub use crate::observation::Arrival;
+    pub use crate::scan::receipt_of;
     pub use crate::turn::{Check, EndState, MAX_CHECKS, Origin, TurnSummary, latest_summaries};
 }

@@ -24,6 +24,7 @@ mod ledger;
     allow(dead_code, reason = "in a test binary napi registers no exports")
 )]
 mod node;
+mod observation;
 mod path_kind;
 mod paths;
 mod query;

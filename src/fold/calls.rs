@@ -2,99 +2,83 @@
 
 use std::collections::HashMap;
 
-use crate::dsh::event::{Call, LoggedResult};
+use super::open_turn::OpenCall;
+use crate::observation::{CallKey, Link};
 use crate::receipt_v1::{CallStatus, RowCall, Signal, ToolCounts};
 
-struct Slot<T> {
+struct Slot {
     seq: u64,
     is_nested: bool,
     row_call: RowCall,
-    /// Taken by the first result, on whichever feed.
-    pending: Option<T>,
+    /// Taken by the first report of the call's end.
+    open: Option<Box<OpenCall>>,
     is_logged: bool,
 }
 
-/// The calls that share an id, oldest first, and how far each feed has got through them.
+/// The slots of the calls that share a key, oldest first.
 #[derive(Default)]
-struct Namesakes {
+struct SameKey {
     slots: Vec<usize>,
-    observed: usize,
+    /// How many of the slots are known not to be open, and how many to be logged.
+    closed: usize,
     logged: usize,
 }
 
-/// `T` is what the caller needs back when a call's result comes.
-pub struct Calls<T> {
+#[derive(Default)]
+pub struct Calls {
     /// In the order of their seqs.
-    slots: Vec<Slot<T>>,
-    /// Top-level calls, then nested ones.
-    by_id: [HashMap<String, Namesakes>; 2],
+    slots: Vec<Slot>,
+    by_key: HashMap<CallKey, SameKey>,
 }
 
-impl<T> Calls<T> {
-    pub fn new() -> Self {
-        Self {
-            slots: Vec::new(),
-            by_id: Default::default(),
-        }
-    }
-
-    pub fn begin(&mut self, call: &Call<'_>, seq: u64, row_call: RowCall, pending: T) {
-        let namesakes = self.by_id[usize::from(call.is_nested)].entry(call.id.to_string());
-        namesakes.or_default().slots.push(self.slots.len());
+impl Calls {
+    pub fn begin(&mut self, open: OpenCall) {
+        let same_key = self.by_key.entry(open.call.key.clone()).or_default();
+        same_key.slots.push(self.slots.len());
         self.slots.push(Slot {
-            seq,
-            is_nested: call.is_nested,
-            row_call,
-            pending: Some(pending),
+            seq: open.site.seq,
+            is_nested: open.call.key.is_nested,
+            row_call: open.call.row,
+            open: Some(Box::new(open)),
             is_logged: false,
         });
     }
 
-    /// The oldest open call with this id, if `fits` agrees. The host delivers results in call order.
-    pub fn observed(
-        &mut self,
-        call: &Call<'_>,
-        fits: impl Fn(&T) -> bool,
-    ) -> Option<(&mut RowCall, T)> {
-        let namesakes = self.by_id[usize::from(call.is_nested)].get_mut(&*call.id)?;
-        while self.slots[*namesakes.slots.get(namesakes.observed)?]
-            .pending
-            .is_none()
-        {
-            namesakes.observed += 1;
-        }
-        let slot = &mut self.slots[namesakes.slots[namesakes.observed]];
-        Some((
-            &mut slot.row_call,
-            slot.pending.take_if(|pending| fits(pending))?,
-        ))
-    }
-
-    /// The call of a logged result, unless the other feed has settled it already.
-    pub fn logged(&mut self, result: &LoggedResult<'_>) -> Option<(&mut RowCall, T)> {
-        let index = if let Some(seq) = result.call_seq {
-            self.slots
-                .binary_search_by_key(&seq, |slot| slot.seq)
-                .ok()?
-        } else {
-            let namesakes = self.by_id[usize::from(result.is_nested)].get_mut(&*result.call_id)?;
-            while self.slots[*namesakes.slots.get(namesakes.logged)?].is_logged {
-                namesakes.logged += 1;
+    /// The call that has ended, with its part of the v1 row, unless its end was reported before.
+    pub fn end(&mut self, key: &CallKey, link: &Link) -> Option<(&mut RowCall, OpenCall)> {
+        let index = match (link, self.by_key.get_mut(key)) {
+            (Link::Seq(seq), _) => (self.slots.binary_search_by_key(seq, |slot| slot.seq)).ok()?,
+            (Link::NextLogged, Some(SameKey { slots, logged, .. })) => {
+                while self.slots[*slots.get(*logged)?].is_logged {
+                    *logged += 1;
+                }
+                slots[*logged]
             }
-            namesakes.slots[namesakes.logged]
+            (Link::NextOpen(_), Some(SameKey { slots, closed, .. })) => {
+                while self.slots[*slots.get(*closed)?].open.is_none() {
+                    *closed += 1;
+                }
+                slots[*closed]
+            }
+            (_, None) => return None,
         };
         let slot = &mut self.slots[index];
-        slot.is_logged = true;
-        Some((&mut slot.row_call, slot.pending.take()?))
+        match link {
+            Link::NextOpen(tool) if slot.open.as_ref()?.call.tool != *tool => return None,
+            Link::NextOpen(_) => {}
+            Link::Seq(_) | Link::NextLogged => slot.is_logged = true,
+        }
+        Some((&mut slot.row_call, *slot.open.take()?))
     }
 
-    /// After a loss, the next result with an open call's id may be another call's.
-    pub fn forget_ids(&mut self) {
-        self.by_id = Default::default();
+    /// After a loss, the next result with an open call's key may be another call's.
+    pub fn forget_keys(&mut self) {
+        self.by_key.clear();
     }
 
-    pub fn take_open(&mut self) -> impl Iterator<Item = T> {
-        self.slots.iter_mut().filter_map(|slot| slot.pending.take())
+    pub fn take_open(&mut self) -> Vec<OpenCall> {
+        let slots = self.slots.iter_mut();
+        slots.filter_map(|slot| Some(*slot.open.take()?)).collect()
     }
 
     pub fn counts(&self) -> ToolCounts {

@@ -5,6 +5,7 @@ use std::mem;
 
 use super::findings::Findings;
 use super::history::Work;
+use super::open_turn::OpenTurn;
 use super::session::{Options, Session};
 use super::{Detail, SessionRef};
 use crate::attribution::work_trees::{Extent, Samples, WorkTrees};
@@ -52,13 +53,11 @@ pub struct ClosedTurn {
 
 impl Session {
     pub fn close(&mut self, closing: &Closing, now: Time, options: &Options) -> Option<Closed> {
-        self.in_turn(options, |turn, around| {
-            turn.give_up_waiting(&around.setting)
-        });
+        self.in_turn(options, OpenTurn::give_up_waiting);
         let activity = self.activity.as_mut()?;
         let mut turn = activity.turn.take()?;
         let mut findings = mem::take(&mut turn.findings);
-        findings.attempts.extend(activity.jobs.take_news());
+        findings.attempts.extend(activity.jobs.take_unreported());
 
         // A subagent that runs in another process, or that ended before we came, shows no events.
         let subagents = self.subagents();

@@ -14,7 +14,7 @@ use crate::checks::{
     self, Analysis, DeclaredCheck, Directory, Invocation, Lifetime, Shown, Verdict, Write,
 };
 use crate::digest::{Digest, Digester, Label};
-use crate::dsh::event::ShellRequest;
+use crate::observation::CommandRequest;
 use crate::path_kind::{PathKind, code_name};
 use crate::shell::{Ending, Output};
 
@@ -69,7 +69,7 @@ pub struct Command {
     pub directory: Directory,
     /// `None` for a command whose result can say nothing about a check.
     line: Option<Line>,
-    /// Its checks, as they were last judged.
+    /// The command's checks, as they were last judged.
     pub attempts: Vec<Attempt>,
     /// Only where work trees are read, and the line may check or change something.
     pub call: Option<Arc<TimedCall>>,
@@ -77,7 +77,7 @@ pub struct Command {
 }
 
 impl Command {
-    pub fn new(request: &ShellRequest<'_>, source: CallSite, setting: &SessionContext<'_>) -> Self {
+    pub fn new(request: &CommandRequest, source: CallSite, setting: &SessionContext<'_>) -> Self {
         let lifetime = if request.is_persistent {
             Lifetime::Persistent
         } else {
@@ -85,10 +85,10 @@ impl Command {
         };
         let workdir = request.workdir.as_deref().unwrap_or_default();
         let analysis =
-            checks::analyze_with(&request.command, request.shell, lifetime, setting.declared);
+            checks::analyze_with(&request.line, request.shell, lifetime, setting.declared);
         let line = analysis.needs_output().then(|| Line {
-            digest: Digest::sha256(&*request.command),
-            text: setting.keeps_text.then(|| Arc::from(&*request.command)),
+            digest: Digest::sha256(&*request.line),
+            text: setting.keeps_text.then(|| Arc::from(&*request.line)),
             digester: (setting.digester)(),
         });
         Self {
@@ -209,7 +209,8 @@ impl Command {
             .collect()
     }
 
-    pub fn record_files(
+    /// Adds what the command did to files, given what [`Self::judge`] says may have happened.
+    pub fn record_steps(
         &self,
         happened: &[Option<Action>],
         setting: &SessionContext<'_>,

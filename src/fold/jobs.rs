@@ -3,7 +3,7 @@
 use super::command::Command;
 use super::findings::Attempt;
 use crate::checks::{Basis, Status};
-use crate::dsh::event::JobReport;
+use crate::observation::JobReport;
 use crate::shell::{Ending, Kept, Output};
 
 /// The most jobs that are followed in one session. DSH runs at most 10 at a time by default.
@@ -17,23 +17,23 @@ struct Job {
     command: Command,
     output: Output,
     ending: Option<Ending>,
-    /// Its output has been read to the end, so there is nothing more to learn.
+    /// The job's output has been read to the end, so there is nothing more to learn.
     is_drained: bool,
-    /// Its verdicts are new, and belong in the next summary.
-    has_news: bool,
+    /// The job's verdicts are new, and belong in the next summary.
+    is_unreported: bool,
 }
 
 #[derive(Default)]
 pub struct Jobs {
     /// Oldest first.
     jobs: Vec<Job>,
-    /// The news of jobs that are no longer followed.
-    news: Vec<Attempt>,
+    /// The new verdicts of jobs that are no longer followed.
+    unreported: Vec<Attempt>,
 }
 
 impl Jobs {
     pub fn is_empty(&self) -> bool {
-        self.jobs.is_empty() && self.news.is_empty()
+        self.jobs.is_empty() && self.unreported.is_empty()
     }
 
     pub fn follows(&self, id: &str) -> bool {
@@ -61,7 +61,7 @@ impl Jobs {
             output: Output::default(),
             ending: None,
             is_drained: false,
-            has_news: true,
+            is_unreported: true,
         };
         job.output.append(output, OUTPUT_BYTES);
         self.jobs.push(job);
@@ -96,7 +96,7 @@ impl Jobs {
     }
 
     /// The verdicts for a turn that ends. An ended job is kept only if its output could still help.
-    pub fn take_news(&mut self) -> Vec<Attempt> {
+    pub fn take_unreported(&mut self) -> Vec<Attempt> {
         let is_unclear = |attempt: &Attempt| attempt.verdict.status == Status::Inconclusive;
         self.drop_where(|job| match job.ending {
             Some(Ending::Exited(_)) => !job.command.attempts.iter().any(is_unclear),
@@ -104,18 +104,18 @@ impl Jobs {
         });
         self.jobs.shrink_to_fit();
         for job in &mut self.jobs {
-            if std::mem::take(&mut job.has_news) {
-                self.news.extend_from_slice(&job.command.attempts);
+            if std::mem::take(&mut job.is_unreported) {
+                self.unreported.extend_from_slice(&job.command.attempts);
             }
         }
-        std::mem::take(&mut self.news)
+        std::mem::take(&mut self.unreported)
     }
 
     fn drop_where(&mut self, is_done: impl Fn(&Job) -> bool) {
         let dropped = self.jobs.extract_if(.., |job| is_done(job));
-        self.news.extend(
+        self.unreported.extend(
             dropped
-                .filter(|job| job.has_news)
+                .filter(|job| job.is_unreported)
                 .flat_map(|job| job.command.attempts),
         );
     }
@@ -127,12 +127,9 @@ impl Job {
             return;
         };
         self.command.running = None;
-        let before: Vec<_> = self
-            .command
-            .attempts
-            .iter()
-            .map(|attempt| attempt.verdict)
-            .collect();
+        let verdicts =
+            |command: &Command| Vec::from_iter(command.attempts.iter().map(|it| it.verdict));
+        let before = verdicts(&self.command);
         let kept = self.output.kept;
         if !self.is_drained {
             self.output.kept = Kept::Part;
@@ -144,11 +141,6 @@ impl Job {
                 attempt.verdict.basis = Some(Basis::Job);
             }
         }
-        self.has_news |= !self
-            .command
-            .attempts
-            .iter()
-            .map(|attempt| attempt.verdict)
-            .eq(before);
+        self.is_unreported |= verdicts(&self.command) != before;
     }
 }

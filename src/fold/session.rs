@@ -12,6 +12,7 @@ use super::open_turn::{Move, OpenTurn, Surroundings};
 use crate::attribution::Period;
 use crate::checks::{DeclaredCheck, Directory};
 use crate::digest::{Digest, Digester, Secret};
+use crate::observation::{Arrival, Position};
 
 /// How a fold was set up.
 pub struct Options {
@@ -28,20 +29,20 @@ impl Options {
 
 pub struct Session {
     pub id_hash: Digest,
-    /// False while it is known only as the parent of a subagent.
+    /// False while the session is known only as the parent of a subagent.
     pub is_met: bool,
     /// The session that delegated to this one. A user's fork has none.
     pub parent: Option<SessionRef>,
     pub workspace: Directory,
-    /// Its working directory, if it has moved to one inside the workspace.
+    /// The session's working directory, if it has moved to one inside the workspace.
     pub subdirectory: Option<Box<Directory>>,
     /// Events below this seq were copied from a parent, or have been folded already.
     pub next_seq: u64,
-    /// The seq and time of its last `turn/start`, by which a repeat of it is known.
-    pub last_start: Option<(u64, i64)>,
-    /// That of its last event.
+    /// The position of the last turn's start, by which a repeat of that event is known.
+    pub last_start: Option<Position>,
+    /// The period of the session's last event.
     pub period: Period,
-    /// From its first check or change on.
+    /// Kept from the session's first check or change on.
     pub history: Option<Box<History>>,
     pub activity: Option<Box<Activity>>,
 }
@@ -55,12 +56,12 @@ pub struct Activity {
     pub subagents: Option<Box<Subagents>>,
 }
 
-/// News of a session's descendants, for its open turn or else its next.
+/// The work of a session's descendants, which waits for its open turn or else its next.
 #[derive(Default)]
 pub struct Subagents {
     pub findings: Findings,
     pub running: u64,
-    /// How many turns its own children have begun.
+    /// How many turns the session's own children have begun.
     pub begun: u64,
 }
 
@@ -78,6 +79,23 @@ impl Session {
             history: None,
             activity: None,
         }
+    }
+
+    /// The position of an observation. `None` for an event that was inherited or is repeated.
+    pub fn admit(&mut self, arrival: Arrival, is_turn_start: bool) -> Option<Position> {
+        let (position, period) = match arrival {
+            Arrival::Logged(position) => (position, Period::Present),
+            Arrival::Past(position) => (position, self.period.max(Period::Past(position.time))),
+            Arrival::Unlogged => return Some(Position::default()),
+        };
+        // A session that is loaded again reuses the seqs of events that never reached the disk.
+        let is_reloaded = is_turn_start && self.last_start.is_some_and(|last| last != position);
+        if position.seq < self.next_seq && !is_reloaded {
+            return None;
+        }
+        (self.next_seq, self.period) = (position.seq + 1, period);
+        self.last_start = is_turn_start.then_some(position).or(self.last_start);
+        Some(position)
     }
 
     pub fn turn(&mut self) -> Option<&mut OpenTurn> {
@@ -152,7 +170,7 @@ impl Session {
         self.activity.take_if(|activity| {
             activity
                 .subagents
-                .take_if(|news| news.running + news.begun == 0 && news.findings.is_empty());
+                .take_if(|work| work.running + work.begun == 0 && work.findings.is_empty());
             activity.turn.is_none()
                 && activity.jobs.is_empty()
                 && activity.shell_directory.is_none()

@@ -4,16 +4,16 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, VecDeque};
 
 use super::Ended;
+use super::calls::Calls;
 use super::close::{ClosedTurn, Closing};
-use super::findings::CallSite;
+use super::findings::{CallSite, Findings};
 use super::open_turn::OpenTurn;
 use super::session::{Options, Session};
 use crate::attribution::work_trees::Samples;
-use crate::attribution::{Moment, Period, Sampling, Time};
-use crate::canonical::Value;
+use crate::attribution::{Moment, Sampling, Time};
 use crate::checks::{DeclaredCheck, Directory};
 use crate::digest::{Digest, Digester, Secret};
-use crate::dsh::event::{Call, Event, Fact, Header, JobReport, Observation};
+use crate::observation::{Arrival, Call, Observation, Position, SessionStart};
 use crate::receipt_v1::{Receipt, TurnEnd};
 use crate::tree::Trees;
 use crate::turn::TurnSummary;
@@ -109,64 +109,72 @@ impl Fold {
         Some(session.sum_up(turn, Some(samples), &self.options).summary)
     }
 
-    /// The handle of a session. Only the first header with an id is read.
-    pub fn meet(&mut self, header: &Header) -> SessionRef {
-        let handle = self.find_or_add(header.id_hash);
+    /// The handle of a session. Only the first start of a session is read.
+    pub fn meet(&mut self, id_hash: Digest, start: SessionStart<'_>) -> SessionRef {
+        let handle = self.find_or_add(id_hash);
         if !self.session(handle).is_met {
-            let parent = header.parent_id_hash.filter(|_| header.is_subagent);
-            let parent = parent.map(|parent| self.find_or_add(parent));
+            let parent = start.parent.map(|parent| self.find_or_add(parent));
             let session = self.session(handle);
             session.is_met = true;
             session.parent = parent;
-            session.workspace =
-                Directory::default().join(header.cwd.as_deref().unwrap_or_default());
-            session.next_seq = header.seed_length.unwrap_or(0);
+            session.workspace = Directory::default().join(start.workspace);
+            session.next_seq = start.first_seq;
         }
         handle
     }
 
-    /// Folds the session's next event. Chunks may be left out, and a repeated event is ignored.
-    pub fn event(&mut self, handle: SessionRef, event: &Event<'_>) -> Option<Ended> {
-        let ended = self.take(handle, event);
-        self.note_ends();
-        ended
-    }
-
-    fn note_ends(&mut self) {
+    /// Folds the session's next observation, and returns the turn that it ends, if any.
+    pub fn observe(
+        &mut self,
+        handle: SessionRef,
+        arrival: Arrival,
+        observation: Observation<'_>,
+    ) -> Option<Ended> {
+        self.now.tick += 1;
+        let is_turn_start = matches!(observation, Observation::TurnStarted(_));
+        let position = self.session(handle).admit(arrival, is_turn_start)?;
+        let ended = self.take(handle, position, observation);
         if let Some(sampling) = &mut self.sampling {
             sampling.note_ends(self.now);
         }
+        ended
     }
 
-    fn take(&mut self, handle: SessionRef, event: &Event<'_>) -> Option<Ended> {
-        let fact = event.fact()?;
-        let began = self.admit(handle, event)?;
+    fn take(
+        &mut self,
+        handle: SessionRef,
+        at: Position,
+        observation: Observation<'_>,
+    ) -> Option<Ended> {
         let session = &mut *self.sessions[handle.0 as usize];
-        match fact {
-            Fact::TurnStart { turn } => return self.start_turn(handle, turn, event.time),
-            Fact::TurnEnd { turn, outcome } => {
-                let (seq, time) = (event.seq, event.time);
-                return self.end_turn(
-                    handle,
-                    TurnEnd {
-                        turn,
-                        seq,
-                        time,
-                        outcome,
-                    },
-                );
+        match observation {
+            Observation::TurnStarted(number) => {
+                let abandoned = self.abandon(handle, at.time);
+                self.open(handle, Some(number));
+                return abandoned;
             }
-            Fact::Call { turn, call } => return self.call(handle, turn, &call, event, began),
-            Fact::Result(result) => {
-                session.in_turn(&self.options, |turn, around| turn.logged(&result, around))
+            Observation::TurnEnded(number, outcome) => {
+                // If two boundaries were lost, the earlier turn's work is reported here.
+                let turn = self.join(handle);
+                turn.findings.is_incomplete |= turn.number != Some(number);
+                let end = TurnEnd {
+                    turn: number,
+                    seq: at.seq,
+                    time: at.time,
+                    outcome,
+                };
+                return self.close(handle, &Closing::Seen(end));
             }
-            Fact::Messages(messages) => {
+            Observation::CallStarted(number, call) => return self.call(handle, number, call, at),
+            Observation::CallEnded(end) => {
+                session.in_turn(&self.options, |turn, around| turn.end_call(end, around))
+            }
+            Observation::Jobs(reports) => {
                 let jobs = &mut session.activity.as_mut()?.jobs;
-                JobReport::notices(messages).for_each(|(id, report)| jobs.update(&id, &report));
+                (reports.iter()).for_each(|(id, report)| jobs.update(id, report));
             }
-            Fact::JobSettled { id, report } => session.activity.as_mut()?.jobs.update(&id, &report),
-            Fact::Moved(path) => session.move_to(Directory::default().join(&path)),
-            Fact::Resumed => {
+            Observation::Moved(path) => session.move_to(Directory::default().join(&path)),
+            Observation::Resumed => {
                 let activity = session.activity.as_mut()?;
                 activity.jobs.abandon();
                 activity.shell_directory = None;
@@ -174,19 +182,6 @@ impl Fold {
             }
         }
         None
-    }
-
-    /// Folds an item of the `tools/result` feed: `{name, callId, hasParent, arguments?, result}`.
-    /// It comes before the logged result of the same call, and settles the call in its place.
-    pub fn tool_result(&mut self, handle: SessionRef, observation: Value<'_>) {
-        if let Some(observation) = Observation::read(observation) {
-            self.now.tick += 1;
-            let session = &mut self.sessions[handle.0 as usize];
-            session.in_turn(&self.options, |turn, around| {
-                turn.observed(&observation, around)
-            });
-            self.note_ends();
-        }
     }
 
     /// Some of the session's observations were dropped at this point.
@@ -197,7 +192,7 @@ impl Fold {
         }
         if let Some(turn) = session.turn() {
             turn.findings.is_incomplete = true;
-            turn.calls.forget_ids();
+            turn.calls.forget_keys();
             return;
         }
         // A subagent's whole turn may be gone. One that only lost its start shows that itself.
@@ -264,72 +259,37 @@ impl Fold {
         ancestors
     }
 
-    /// Gives a new event its moment.
-    fn admit(&mut self, handle: SessionRef, event: &Event<'_>) -> Option<Moment> {
-        self.now.tick += 1;
-        let tick = self.now.tick;
-        let session = self.session(handle);
-        let start = (event.kind == "turn/start").then_some((event.seq, event.time));
-        // A session that is loaded again reuses the seqs of events that never reached the disk.
-        let is_reloaded = (start.zip(session.last_start)).is_some_and(|(new, last)| new != last);
-        if event.seq < session.next_seq && !is_reloaded {
-            return None;
-        }
-        session.next_seq = event.seq + 1;
-        session.last_start = start.or(session.last_start);
-        session.period = if event.is_past {
-            session.period.max(Period::Past(event.time))
-        } else {
-            Period::Present
-        };
-        Some(Moment {
-            period: session.period,
-            tick,
-            order: 0,
-        })
-    }
-
-    fn start_turn(&mut self, handle: SessionRef, number: u64, time: i64) -> Option<Ended> {
-        let abandoned = self.abandon(handle, time);
-        self.open(handle, Some(number));
-        abandoned
-    }
-
-    fn end_turn(&mut self, handle: SessionRef, end: TurnEnd) -> Option<Ended> {
-        // If two boundaries were lost, the earlier turn's work is reported here and not dropped.
-        let turn = self.join(handle);
-        turn.findings.is_incomplete |= turn.number != Some(end.turn);
-        self.close(handle, &Closing::Seen(end))
-    }
-
     fn call(
         &mut self,
         handle: SessionRef,
         number: Option<u64>,
-        call: &Call<'_>,
-        event: &Event<'_>,
-        began: Moment,
+        call: Call,
+        at: Position,
     ) -> Option<Ended> {
         let open = self.session(handle).turn().and_then(|turn| turn.number);
         let is_other_turn = open
             .zip(number)
             .is_some_and(|(open, number)| open != number);
         let abandoned = is_other_turn
-            .then(|| self.abandon(handle, event.time))
+            .then(|| self.abandon(handle, at.time))
             .flatten();
         let turn = self.join(handle);
         turn.number = turn.number.or(number);
         let session = &mut self.sessions[handle.0 as usize];
-        let source = CallSite {
+        let site = CallSite {
             session_id_hash: session.id_hash,
-            seq: event.seq,
-            time: event.time,
-            is_nested: call.is_nested,
-            began,
+            seq: at.seq,
+            time: at.time,
+            is_nested: call.key.is_nested,
+            began: Moment {
+                period: session.period,
+                tick: self.now.tick,
+                order: 0,
+            },
         };
-        let log = self.sampling.as_mut().map(|it| (it, self.now));
+        let sampling = self.sampling.as_mut().map(|it| (it, self.now));
         session.in_turn(&self.options, |turn, around| {
-            turn.call(call, source, &around.setting, log)
+            turn.begin_call(call, site, &around.setting, sampling)
         });
         abandoned
     }
@@ -345,7 +305,15 @@ impl Fold {
         if let Some(sampling) = &mut self.sampling {
             sampling.want(session.directory().known());
         }
-        let turn = OpenTurn::new(number, ancestors, self.now, session.directory().clone());
+        let turn = OpenTurn {
+            number,
+            calls: Calls::default(),
+            findings: Findings::default(),
+            delegations: 0,
+            ancestors,
+            began: self.now,
+            first_directory: session.directory().clone(),
+        };
         (session.activity.get_or_insert_default().turn).insert(Box::new(turn))
     }
 
@@ -383,33 +351,4 @@ impl Fold {
         self.waiting.push_back((handle, turn));
         None
     }
-}
-
-/// The v1 receipt of the turn that `end` closes, from a session's events in order. `None` when
-/// `end` is no `turn/end`. The events may hold other turns, and `end` itself.
-pub fn receipt_of(session_id: &str, events: &[Event<'_>], end: &Event<'_>) -> Option<Receipt> {
-    let Fact::TurnEnd { turn: number, .. } = end.fact()? else {
-        return None;
-    };
-    let earlier = &events[..events
-        .iter()
-        .take_while(|event| event.seq < end.seq)
-        .count()];
-    let is_boundary = |event: &Event<'_>| matches!(&*event.kind, "turn/start" | "turn/end");
-    let start = earlier
-        .iter()
-        .rposition(is_boundary)
-        .map_or(0, |boundary| boundary + 1);
-    let of_other_turn = |event: &Event<'_>| matches!(event.fact(), Some(Fact::Call { turn: Some(turn), .. }) if turn != number);
-
-    let mut fold = Fold::new(None);
-    let session = fold.find_or_add(Digest::of_session_id(session_id));
-    fold.open(session, Some(number));
-    for event in earlier[start..]
-        .iter()
-        .filter(|event| !of_other_turn(event))
-    {
-        fold.event(session, event);
-    }
-    fold.event(session, end)?.receipt
 }

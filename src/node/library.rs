@@ -14,10 +14,10 @@ use crate::checks::{DeclaredCheck, Lifetime, analyze_with};
 use crate::digest::Digest;
 use crate::dsh::event::Event;
 use crate::dsh::home::Home;
-use crate::fold::receipt_of;
 use crate::ledger::Known;
 use crate::query::verification::Request;
 use crate::recorder::Texts;
+use crate::scan::receipt_of;
 use crate::shell::Shell;
 
 fn whole_text(text: Units, strings: Option<Vec<Units>>) -> String {

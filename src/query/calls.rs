@@ -4,42 +4,21 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::digest::Digest;
+use crate::dsh::event::holds_text;
+use crate::ledger::record::event_type_in;
 use crate::ledger::{Error, Indexed, Record};
-
-/// The events that hold a command, a path or a check's output.
-pub(super) const TEXT_TYPES: [&str; 8] = [
-    "tool/call",
-    "tool/result",
-    "tool/code-dispatch-start",
-    "tool/code-dispatch",
-    "tool/ptc-dispatch-start",
-    "tool/ptc-dispatch",
-    "user/message",
-    "agent/inbox/spliced",
-];
-
-/// Where an event stands in its session. After a crash DSH gives a seq out again, at a later time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct CallPlace {
-    pub seq: u64,
-    pub time: i64,
-}
+use crate::observation::Position;
 
 #[derive(Debug, Default)]
-pub struct CallDigests(HashMap<Digest, HashMap<CallPlace, Digest>>);
+pub struct CallDigests(HashMap<Digest, HashMap<Position, Digest>>);
 
 impl CallDigests {
     pub fn of(ledger: &Indexed<'_>, sessions: &HashSet<Digest>) -> Result<Self, Error> {
         let mut digests = Self::default();
-        let has_text = |line: &str| {
-            let kind = line
-                .split_once(r#""eventType":""#)
-                .and_then(|(_, it)| it.split_once('"'));
-            kind.is_some_and(|(kind, _)| TEXT_TYPES.contains(&kind))
-        };
+        let has_text = |line: &str| event_type_in(line).is_some_and(holds_text);
         ledger.records_of(sessions, has_text, |line| {
             if let Some(Record::SessionEvent(call)) = line.record() {
-                let place = CallPlace {
+                let place = Position {
                     seq: call.event_seq,
                     time: call.event_time,
                 };
@@ -50,7 +29,7 @@ impl CallDigests {
         Ok(digests)
     }
 
-    pub(super) fn get(&self, session: &Digest, place: CallPlace) -> Option<Digest> {
+    pub(super) fn get(&self, session: &Digest, place: Position) -> Option<Digest> {
         self.0.get(session)?.get(&place).copied()
     }
 }

@@ -4,12 +4,13 @@ use std::collections::HashMap;
 use std::mem;
 use std::sync::Arc;
 
-use super::calls::{CallDigests, CallPlace, TEXT_TYPES};
+use super::calls::CallDigests;
 use crate::checks::DeclaredCheck;
 use crate::digest::{Digest, Digester, Hashing, Label, Secret};
-use crate::dsh::event::{Event, Fact, Request};
+use crate::dsh::event::{Event, holds_text};
 use crate::dsh::logs::{Fault, Progress, Store, StoredLog};
 use crate::fold::{CheckText, EditText, Ended, Fold};
+use crate::observation::{Position, Request};
 use crate::scan::SessionText;
 use crate::turn::{Check, TurnSummary};
 
@@ -25,7 +26,7 @@ pub struct Found {
 struct FoundSession {
     text: Option<SessionText>,
     /// The calls that made the wanted checks.
-    calls: HashMap<CallPlace, FoundCall>,
+    calls: HashMap<Position, FoundCall>,
     /// Those of the wanted turns, by number.
     edits: HashMap<u64, Vec<EditText>>,
     /// Some text of the turn that is being read is not what the ledger recorded.
@@ -135,16 +136,17 @@ impl FoundSession {
         let mut fold = Fold::new(None)
             .with_detail()
             .with_declared(declared.to_vec());
-        let handle = fold.meet(&log.header);
+        let handle = fold.meet(log.header.id_hash, log.header.start());
         let mut damage = None;
         while let Some(event) = reader.next_event() {
             match event {
                 Ok(event) => {
                     text.observe(&event);
-                    if TEXT_TYPES.contains(&&*event.kind) {
+                    if holds_text(&event.kind) {
                         self.take_text(&event, digests, &log.header.id_hash, keyed);
                     }
-                    self.take_turn(fold.event(handle, &event), keyed);
+                    let observe = |observation| fold.observe(handle, event.arrival(), observation);
+                    self.take_turn(event.observation().and_then(observe), keyed);
                 }
                 Err(fault) => damage = damage.or(Some(fault).filter(Fault::is_damage)),
             }
@@ -161,10 +163,7 @@ impl FoundSession {
         session: &Digest,
         keyed: &Digester,
     ) {
-        let place = CallPlace {
-            seq: event.seq,
-            time: event.time,
-        };
+        let place = event.position();
         let is_recorded = digests.get(session, place).is_some_and(|recorded| {
             digester_of(recorded, keyed).digest(Label::EventData, event.data) == recorded
         });
@@ -201,8 +200,8 @@ impl FoundSession {
     }
 }
 
-fn place_of(check: &Check) -> CallPlace {
-    CallPlace {
+fn place_of(check: &Check) -> Position {
+    Position {
         seq: check.call_seq,
         time: check.started_at,
     }
@@ -217,12 +216,8 @@ fn digester_of(recorded: Digest, keyed: &Digester) -> &Digester {
 }
 
 fn command_line(event: &Event<'_>) -> Option<Arc<str>> {
-    let Fact::Call { call, .. } = event.fact()? else {
-        return None;
-    };
-    let read = Request::reader(&call.name)?;
-    call.with_arguments(|arguments| match read(arguments)? {
-        Request::Shell(request) => Some(request.command.into()),
+    match event.tool_call()?.read().request {
+        Request::Command(request) => Some(request.line.into()),
         _ => None,
-    })?
+    }
 }

@@ -5,6 +5,7 @@ use crate::canonical::Value;
 use crate::checks::Category;
 
 /// What v1 keeps of a call.
+#[derive(Clone, Copy)]
 pub struct RowCall {
     pub keyword: Option<(SignalSource, Category)>,
     pub in_background: bool,

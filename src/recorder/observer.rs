@@ -10,17 +10,18 @@ use super::digested::Digested;
 use super::item::{Item, SessionHandle};
 use super::losses::Losses;
 use super::queue::{Block, Message};
-use super::runs::{CHUNK, Chunk, Runs};
+use super::runs::{CHUNK, Chunk, ChunkRuns};
 use super::waiting::Waiting;
 use crate::attribution::Sampling;
 use crate::canonical::Value;
 use crate::checks::DeclaredCheck;
 use crate::digest::{Digest, Digester, Label, Secret};
-use crate::dsh::event::{Event, Header};
+use crate::dsh::event::{Event, Header, live_result};
 use crate::fold::{Fold, SessionRef};
 use crate::identifier::Identifier;
 use crate::ledger::record::{GapReason, Session, SessionEvent, now_ms};
 use crate::ledger::{Entry, Record};
+use crate::observation::Arrival;
 use crate::receipt_v1::Receipt;
 use crate::turn::TurnSummary;
 
@@ -46,7 +47,7 @@ struct SessionState {
     /// By handle. `None` for a session whose header could not be read.
     sessions: Vec<Option<Known>>,
     handles: HashMap<Digest, SessionHandle>,
-    runs: Runs,
+    runs: ChunkRuns,
     output: Observed,
 }
 
@@ -76,7 +77,7 @@ impl Observer {
                 chunks,
                 sessions: Vec::new(),
                 handles: HashMap::new(),
-                runs: Runs::default(),
+                runs: ChunkRuns::default(),
                 output: Observed::default(),
             },
         }
@@ -198,7 +199,7 @@ impl SessionState {
             let handle = self.sessions.len() as SessionHandle;
             self.handles.insert(header.id_hash, handle);
             Known {
-                in_fold: self.fold.meet(&header),
+                in_fold: self.fold.meet(header.id_hash, header.start()),
                 digester: Digester::for_session(self.secret.as_ref(), Some(&header.id_hash)),
                 record: Arc::new(Session {
                     session_id_hash: header.id_hash,
@@ -299,7 +300,9 @@ impl SessionState {
         let session = known(&self.sessions, handle)?.in_fold;
         self.fold
             .set_time(if event.is_past { event.time } else { now });
-        if let Some(ended) = self.fold.event(session, event) {
+        if let Some(observation) = event.observation()
+            && let Some(ended) = self.fold.observe(session, event.arrival(), observation)
+        {
             self.output.rows.extend(ended.receipt);
             self.summarize(ended.summary, now);
         }
@@ -330,9 +333,9 @@ impl SessionState {
             record,
             session: known.map(|known| Arc::clone(&known.record)),
         }));
-        if let Some(known) = known {
+        if let Some((known, ended)) = known.zip(live_result(observation)) {
             self.fold.set_time(collected_at);
-            self.fold.tool_result(known.in_fold, observation);
+            self.fold.observe(known.in_fold, Arrival::Unlogged, ended);
         }
         Some(())
     }

@@ -20,7 +20,7 @@ pub struct Chunk<'a> {
     pub collected_at: i64,
 }
 
-struct Run {
+struct ChunkRun {
     session: Arc<Session>,
     first_seq: u64,
     last_seq: u64,
@@ -28,7 +28,7 @@ struct Run {
     digest: RunDigest,
 }
 
-impl Run {
+impl ChunkRun {
     /// A clock that was set back counts as silence, or the run could stay open for that long.
     fn is_silent(&self, now: i64) -> bool {
         (now - self.collected_at).abs() >= SILENCE_MS
@@ -50,9 +50,9 @@ impl Run {
 }
 
 #[derive(Default)]
-pub struct Runs(BTreeMap<SessionHandle, Box<Run>>);
+pub struct ChunkRuns(BTreeMap<SessionHandle, Box<ChunkRun>>);
 
-impl Runs {
+impl ChunkRuns {
     /// Adds a chunk to its session's run, and returns the run before if the chunk did not fit it.
     pub fn push(
         &mut self,
@@ -60,13 +60,14 @@ impl Runs {
         (session, digester): (&Arc<Session>, &Digester),
         chunk: &Chunk<'_>,
     ) -> Option<Entry> {
-        let fits = |run: &Run| run.last_seq + 1 == chunk.seq && !run.is_silent(chunk.collected_at);
+        let fits =
+            |run: &ChunkRun| run.last_seq + 1 == chunk.seq && !run.is_silent(chunk.collected_at);
         let ended = match self.0.get(&handle) {
             Some(run) if !fits(run) => self.end(handle),
             _ => None,
         };
         let run = self.0.entry(handle).or_insert_with(|| {
-            Box::new(Run {
+            Box::new(ChunkRun {
                 session: Arc::clone(session),
                 first_seq: chunk.seq,
                 last_seq: chunk.seq,

@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::outline::{ErrandCall, Outline, Step};
+use super::outline::{ClockStep, ErrandCall, Outline};
 use crate::digest::Digest;
 use crate::dsh::event::{Errand, Header, Reply};
 
@@ -137,7 +137,7 @@ impl<'a> Linker<'a> {
     /// all that came after.
     fn link_steps(&mut self) {
         let members = self.outlines.iter().enumerate();
-        let steps: Vec<(usize, Step)> = members
+        let steps: Vec<(usize, ClockStep)> = members
             .flat_map(|(member, outline)| outline.steps.iter().map(move |step| (member, *step)))
             .collect();
         for (one, step) in &steps {

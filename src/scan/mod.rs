@@ -4,14 +4,15 @@ mod causes;
 mod family;
 mod outline;
 pub mod playback;
+mod receipt;
 mod schedule;
 mod sessions;
 mod window;
 
+pub use receipt::receipt_of;
 pub use sessions::{Scanned, ScannedTurn, scan};
 pub use window::Window;
 
-use crate::canonical::Value;
 use crate::dsh::event::{Event, Header};
 
 /// What people know a session by. None of it is held against the ledger.
@@ -36,9 +37,7 @@ impl SessionText {
     }
 
     pub fn observe(&mut self, event: &Event<'_>) {
-        if event.kind == "session/title"
-            && let Some(title) = event.data.get("title").and_then(Value::as_str)
-        {
+        if let Some(title) = event.title() {
             self.title = Some(title.into_owned());
         }
     }

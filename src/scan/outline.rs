@@ -1,21 +1,16 @@
 //! The places in one log that can be tied to places in the other logs of its family.
 
-use crate::dsh::event::{Delivery, Errand, Event, Fact, Reply, WorkflowMark};
+use crate::dsh::event::{Delivery, Errand, Event, Reply, WorkflowMark};
 use crate::dsh::logs::{Progress, StoredLog};
+use crate::observation::{Link, Observation, Position};
 
 /// More steps than this are no accident, and tell nothing.
 const MAX_STEPS: usize = 64;
 
-#[derive(Clone, Copy)]
-pub(super) struct Place {
-    pub seq: u64,
-    pub time: i64,
-}
-
 pub(super) struct ErrandCall {
     pub errand: Errand,
-    pub place: Place,
-    pub result: Option<(Place, Reply)>,
+    pub place: Position,
+    pub result: Option<(Position, Reply)>,
 }
 
 impl ErrandCall {
@@ -29,20 +24,20 @@ impl ErrandCall {
 
 /// Two neighbouring events between which the clock was set back.
 #[derive(Clone, Copy)]
-pub(super) struct Step {
-    pub before: Place,
-    pub after: Place,
+pub(super) struct ClockStep {
+    pub before: Position,
+    pub after: Position,
 }
 
 #[derive(Default)]
 pub(super) struct Outline {
     pub calls: Vec<ErrandCall>,
     /// The first, which is a subagent's prompt, and those that name a sender.
-    pub deliveries: Vec<(Place, Delivery)>,
-    pub turn_ends: Vec<Place>,
-    pub steps: Vec<Step>,
+    pub deliveries: Vec<(Position, Delivery)>,
+    pub turn_ends: Vec<Position>,
+    pub steps: Vec<ClockStep>,
     pub is_continuable: bool,
-    last: Option<Place>,
+    last: Option<Position>,
     /// The calls that have no result yet: their ids and indices.
     open: Vec<(String, usize)>,
 }
@@ -64,13 +59,12 @@ impl Outline {
     }
 
     fn take(&mut self, event: &Event<'_>) {
-        let (seq, time) = (event.seq, event.time);
-        let place = Place { seq, time };
+        let place = event.position();
         if let Some(before) = self.last.replace(place)
-            && time < before.time
+            && place.time < before.time
             && self.steps.len() < MAX_STEPS
         {
-            self.steps.push(Step {
+            self.steps.push(ClockStep {
                 before,
                 after: place,
             });
@@ -87,23 +81,22 @@ impl Outline {
                 None => self.end(|id, _| id == key, place, || Reply::Done),
             }
         }
-        match event.fact() {
-            Some(Fact::TurnEnd { .. }) => self.turn_ends.push(place),
-            Some(Fact::Call { call, .. }) => {
-                if let Some(errand) = Errand::of(&call) {
-                    self.begin(call.id.into(), errand, place);
-                }
+        if let Some(call) = event.tool_call() {
+            if let Some(errand) = Errand::of(&call) {
+                self.begin(call.key.id, errand, place);
             }
-            Some(Fact::Result(result)) => {
-                let is_its_call =
-                    |id: &str, seq| result.call_seq.map_or(id == result.call_id, |it| it == seq);
-                self.end(is_its_call, place, || Reply::of(&result.outcome));
-            }
-            _ => {}
+        } else if let Some((key, link, result)) = event.tool_result() {
+            let is_its_call = |id: &str, seq| match link {
+                Link::Seq(linked) => linked == seq,
+                _ => id == key.id,
+            };
+            self.end(is_its_call, place, || Reply::of(&result));
+        } else if let Some(Observation::TurnEnded(..)) = event.observation() {
+            self.turn_ends.push(place);
         }
     }
 
-    fn begin(&mut self, id: String, errand: Errand, place: Place) {
+    fn begin(&mut self, id: String, errand: Errand, place: Position) {
         self.open.push((id, self.calls.len()));
         self.calls.push(ErrandCall {
             errand,
@@ -116,7 +109,7 @@ impl Outline {
     fn end(
         &mut self,
         is_its_call: impl Fn(&str, u64) -> bool,
-        place: Place,
+        place: Position,
         reply: impl Fn() -> Reply,
     ) {
         let fits = |(id, index): &(String, usize)| is_its_call(id, self.calls[*index].place.seq);

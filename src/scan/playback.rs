@@ -2,8 +2,9 @@
 
 use super::SessionText;
 use super::outline::Outline;
-use crate::dsh::event::{Event, Fact, Header};
+use crate::dsh::event::{Event, Header};
 use crate::dsh::logs::{Fault, LogReader, Problem, Progress, StoredLog};
+use crate::observation::Observation;
 
 /// An event that bears on a turn, as its JSON text.
 pub struct Upcoming {
@@ -105,11 +106,11 @@ impl<'a> Playback<'a> {
             });
         }
         self.last_time = event.time;
-        let role = match event.fact() {
-            Some(Fact::TurnEnd { outcome, .. }) if outcome.as_str() == "interrupted" => {
+        let role = match event.observation() {
+            Some(Observation::TurnEnded(_, outcome)) if outcome.as_str() == "interrupted" => {
                 Role::Interruption
             }
-            Some(Fact::Resumed) => Role::Resume,
+            Some(Observation::Resumed) => Role::Resume,
             // Such a mark holds a workflow's next subagent back until the last has ended.
             None if event.workflow_mark().is_none() => return None,
             _ => Role::Work,

@@ -157,7 +157,8 @@ impl<'a> Replay<'a> {
             .with_detail()
             .with_declared(self.declared.to_vec());
         for member in &self.members {
-            self.fold.meet(&member.playback.header);
+            let header = &member.playback.header;
+            self.fold.meet(header.id_hash, header.start());
         }
     }
 
@@ -191,13 +192,18 @@ impl<'a> Replay<'a> {
     fn fold_event(&mut self, index: usize, upcoming: &Upcoming) {
         let handle = self.handle(index);
         let event = self.parser.parse(&upcoming.text).ok().and_then(Event::read);
-        if let Some(ended) = event.and_then(|event| self.fold.event(handle, &event)) {
+        let observe = |event: Event<'_>| {
+            self.fold
+                .observe(handle, event.arrival(), event.observation()?)
+        };
+        if let Some(ended) = event.and_then(observe) {
             self.keep(index, ended);
         }
     }
 
     fn handle(&mut self, index: usize) -> SessionRef {
-        self.fold.meet(&self.members[index].playback.header)
+        let header = &self.members[index].playback.header;
+        self.fold.meet(header.id_hash, header.start())
     }
 
     fn keep(&mut self, index: usize, ended: Ended) {

@@ -39,9 +39,12 @@ impl Case {
         for session in [&child, &parent] {
             plugin.see(session, 0);
             let log = Store::at(&home.store(session)).logs.remove(0);
-            let (handle, mut reader) = (fold.meet(&log.header), log.open(&Progress::default()));
+            let handle = fold.meet(log.header.id_hash, log.header.start());
+            let mut reader = log.open(&Progress::default());
             while let Some(event) = reader.as_mut().unwrap().next_event() {
-                summaries.extend(fold.event(handle, &event.unwrap()));
+                let event = event.unwrap();
+                let observe = |observation| fold.observe(handle, event.arrival(), observation);
+                summaries.extend(event.observation().and_then(observe));
             }
         }
         // The logs were folded one after another, so the subagent's check came first.

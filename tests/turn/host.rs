@@ -2,8 +2,8 @@
 
 use dsh_receipts::internal::canonical::Parser;
 use dsh_receipts::internal::digest::Secret;
-use dsh_receipts::internal::dsh::event::{Event, Header};
-use dsh_receipts::internal::turn::{Check, Ended, Fold, SessionRef, TurnSummary};
+use dsh_receipts::internal::dsh::event::{Event, Header, live_result};
+use dsh_receipts::internal::turn::{Arrival, Check, Ended, Fold, SessionRef, TurnSummary};
 use serde_json::{Value, json};
 
 use crate::reply::{self, Reply};
@@ -77,9 +77,8 @@ impl Host {
             header["cwd"] = WORKSPACE.into();
         }
         let (text, mut parser) = (header.to_string(), Parser::default());
-        let handle = self
-            .fold
-            .meet(&Header::read(parser.parse(&text).unwrap()).unwrap());
+        let read = Header::read(parser.parse(&text).unwrap()).unwrap();
+        let handle = self.fold.meet(read.id_hash, read.start());
         self.current = self.sessions.len();
         self.sessions.push(Session {
             header,
@@ -156,8 +155,12 @@ impl Host {
         let mut parser = Parser::default();
         let mut event = Event::read(parser.parse(event).unwrap()).unwrap();
         event.is_past = is_past;
-        self.abandoned
-            .extend(self.fold.event(self.handle(), &event));
+        if let Some(observation) = event.observation() {
+            let ended = self
+                .fold
+                .observe(self.handle(), event.arrival(), observation);
+            self.abandoned.extend(ended);
+        }
     }
 
     /// A string stands for the model's raw text.
@@ -212,8 +215,8 @@ impl Host {
             "arguments": call.arguments, "result": result,
         });
         let (text, mut parser) = (observation.to_string(), Parser::default());
-        self.fold
-            .tool_result(self.handle(), parser.parse(&text).unwrap());
+        let ended = live_result(parser.parse(&text).unwrap()).unwrap();
+        self.fold.observe(self.handle(), Arrival::Unlogged, ended);
     }
 
     pub fn log_result(&mut self, call: &Open, reply: &Reply, surface_op: Value) {

@@ -4,131 +4,72 @@ use super::text::Reading;
 use super::{CallResult, string};
 use crate::action::Action;
 use crate::canonical::Value;
+use crate::observation::FileEdit;
 use crate::paths::file_name;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct FileEdit {
-    /// As the model wrote it: rooted, or relative to the session's directory.
-    pub path: String,
-    pub change: Action,
-}
+/// Stands for the file that a patch moves another to, which is no operation of its own.
+const MOVED_HERE: Action = Action::Writes;
 
-#[derive(Debug)]
-pub enum EditRequest {
-    /// A whole file, which may be new.
-    Write(String),
-    /// Part of a file that exists.
-    Replace(String),
-    Patch(Vec<Operation>),
-}
-
-#[derive(Debug)]
-pub enum Operation {
-    Add(String),
-    Update(String),
-    Delete(String),
-    Move { from: String, to: String },
-}
-
-impl EditRequest {
-    /// Reads the headers of a patch in Codex's format. The host checks the rest of it.
-    pub(super) fn patch(text: &str) -> Self {
-        let mut operations = Vec::new();
-        for line in text.lines() {
-            // In an update, a line that begins with a space is the file's own text.
-            let line = match operations.last() {
-                Some(Operation::Update(_) | Operation::Move { .. }) => line.trim_end(),
-                _ => line.trim(),
-            };
-            let Some((header, path)) = line.strip_prefix("*** ").and_then(|it| it.split_once(": "))
-            else {
-                continue;
-            };
-            let path = path.to_owned();
-            let operation = match (header, operations.last()) {
-                ("Add File", _) => Operation::Add(path),
-                ("Update File", _) => Operation::Update(path),
-                ("Delete File", _) => Operation::Delete(path),
-                ("Move to", Some(Operation::Update(from))) => {
-                    let from = from.clone();
-                    operations.pop();
-                    Operation::Move { from, to: path }
-                }
-                _ => continue,
-            };
-            operations.push(operation);
-        }
-        Self::Patch(operations)
-    }
-
-    /// The files that the call names, each with whether it is to be deleted.
-    pub fn targets(&self) -> Vec<(&str, bool)> {
-        match self {
-            Self::Write(path) | Self::Replace(path) => vec![(path, false)],
-            Self::Patch(operations) => (operations.iter())
-                .flat_map(|operation| match operation {
-                    Operation::Add(path) | Operation::Update(path) => vec![(&**path, false)],
-                    Operation::Delete(path) => vec![(&**path, true)],
-                    Operation::Move { from, to } => vec![(&**from, true), (&**to, false)],
-                })
-                .collect(),
-        }
-    }
-
-    /// The files that the call changed or may have changed. `outcome` is `None` if none came.
-    pub fn edits(self, outcome: Option<&CallResult<'_>>) -> Vec<FileEdit> {
-        let failure = outcome.and_then(CallResult::failure);
-        if failure.is_some_and(|failure| !failure.may_hide_success()) {
-            return Vec::new();
-        }
-        let success = outcome.filter(|_| failure.is_none());
-        match self {
-            Self::Write(path) if success.is_some_and(says_created) => {
-                vec![edit(path, Action::Creates)]
+/// Reads the headers of a patch in Codex's format. The host checks the rest of it.
+pub(super) fn patch(text: &str) -> Vec<FileEdit> {
+    let mut edits: Vec<FileEdit> = Vec::new();
+    for line in text.lines() {
+        // In an update, a line that begins with a space is the file's own text.
+        let line = match edits.last().map(|last| last.action) {
+            Some(Action::Edits | MOVED_HERE) => line.trim_end(),
+            _ => line.trim(),
+        };
+        let Some((header, path)) = line.strip_prefix("*** ").and_then(|it| it.split_once(": "))
+        else {
+            continue;
+        };
+        let action = match (header, edits.last_mut()) {
+            ("Add File", _) => Action::Creates,
+            ("Update File", _) => Action::Edits,
+            ("Delete File", _) => Action::Deletes,
+            ("Move to", Some(from)) if from.action == Action::Edits => {
+                from.action = Action::Deletes;
+                MOVED_HERE
             }
-            Self::Write(path) | Self::Replace(path) => vec![edit(path, Action::Edits)],
-            Self::Patch(operations) => patched(operations, success),
-        }
+            _ => continue,
+        };
+        let path = path.to_owned();
+        edits.push(FileEdit { path, action });
     }
+    edits
 }
 
-fn edit(path: String, change: Action) -> FileEdit {
-    FileEdit { path, change }
+/// The files that a call changed or may have changed, of those that it `asked` for. A file whose
+/// fate the result leaves open counts as edited.
+pub(super) fn done(tool: &str, asked: &[FileEdit], result: &CallResult<'_>) -> Vec<FileEdit> {
+    let is_patch = tool == "apply_patch";
+    let (completed, begun) = match result.failure() {
+        Some(failure) if failure.may_hide_success() => (0, usize::MAX),
+        Some(_) => (0, 0),
+        None if is_patch => progress(result),
+        None => (1, 1),
+    };
+    let is_new = |path: &str| match result.meta.and_then(|meta| meta.get("diffs")) {
+        diffs if is_patch => diffs.is_some_and(|diffs| !has_diff(diffs, path)),
+        _ => says_created(result),
+    };
+    let mut operations = 0;
+    let edit = |FileEdit { path, action }: &FileEdit| {
+        operations += usize::from(*action != MOVED_HERE);
+        let is_sure = operations <= completed
+            && (*action == Action::Deletes || *action == Action::Creates && is_new(path));
+        (operations <= begun).then(|| FileEdit {
+            path: path.clone(),
+            action: if is_sure { *action } else { Action::Edits },
+        })
+    };
+    asked.iter().map_while(edit).collect()
 }
 
 /// In the words of `write`, or of `str_replace_editor`.
 fn says_created(outcome: &CallResult<'_>) -> bool {
     let text = outcome.text(Reading::Status);
     text.lines().any(|line| line == "Created file") || text.starts_with("New file created ")
-}
-
-fn patched(operations: Vec<Operation>, success: Option<&CallResult<'_>>) -> Vec<FileEdit> {
-    let (completed, begun) = success.map_or((0, usize::MAX), progress);
-    let diffs = success.and_then(|outcome| outcome.meta?.get("diffs"));
-    let mut edits = Vec::new();
-    for (index, operation) in operations.into_iter().enumerate().take(begun) {
-        let if_completed = |change| {
-            if index < completed {
-                change
-            } else {
-                Action::Edits
-            }
-        };
-        match operation {
-            Operation::Add(path) if diffs.is_some_and(|diffs| !has_diff(diffs, &path)) => {
-                edits.push(edit(path, if_completed(Action::Creates)));
-            }
-            Operation::Add(path) | Operation::Update(path) => {
-                edits.push(edit(path, Action::Edits));
-            }
-            Operation::Delete(path) => edits.push(edit(path, if_completed(Action::Deletes))),
-            Operation::Move { from, to } => edits.extend([
-                edit(from, if_completed(Action::Deletes)),
-                edit(to, Action::Edits),
-            ]),
-        }
-    }
-    edits
 }
 
 /// How many operations were completed, and how many may have had an effect. They run in order, and
@@ -158,25 +99,30 @@ fn has_diff(diffs: Value<'_>, path: &str) -> bool {
 mod tests {
     use serde_json::json;
 
-    use super::super::Request;
+    use super::super::ToolCall;
     use super::*;
     use crate::canonical::Parser;
+    use crate::observation::Request;
 
     const PATCH: &str = "*** Begin Patch\r\n  *** Add File: new.py\r\n+*** Delete File: no.py\r\n\
         *** Add File: lib/old.py\n+x\n*** Update File: a b.py \n@@\n *** Add File: no.py\n-x\n\
         *** Update File: from.py\n*** Move to: to.py\n@@\n-x\n*** Delete File: gone.py\n*** End Patch";
 
     fn edits(tool: &str, arguments: serde_json::Value, result: serde_json::Value) -> String {
-        let (text, mut parser) = (json!([arguments, result]).to_string(), Parser::default());
+        let (text, mut parser) = (
+            json!([{ "id": "", "name": tool, "arguments": arguments }, result]).to_string(),
+            Parser::default(),
+        );
         let both: Vec<_> = parser.parse(&text).unwrap().items().collect();
-        let Some(Request::Edit(request)) = Request::reader(tool).unwrap()(both[0]) else {
+        let Request::Edit(asked) = ToolCall::new(both[0], "id", false).unwrap().read().request
+        else {
             panic!("{tool} is no edit");
         };
         let outcome = CallResult::logged(both[1], None, both[1].get("meta"));
-        let edits = request.edits(Some(&outcome).filter(|_| !both[1].is_null()));
+        let edits = done(tool, &asked, &outcome);
         let words = edits
             .iter()
-            .map(|it| format!("{:?} {}", it.change, it.path));
+            .map(|it| format!("{:?} {}", it.action, it.path));
         words.collect::<Vec<_>>().join(", ")
     }
 
@@ -197,7 +143,10 @@ mod tests {
         let file = || json!({ "file_path": "a" });
         assert_eq!(edits("write", file(), written("Created")), "Creates a");
         assert_eq!(edits("write", file(), written("Updated")), "Edits a");
-        assert_eq!(edits("write", file(), json!(null)), "Edits a");
+        assert_eq!(
+            edits("write", file(), json!({ "isError": true })),
+            "Edits a"
+        );
         assert_eq!(edits("edit", file(), written("Created")), "Edits a");
         for (command, expected) in [("create", "Creates /a"), ("insert", "Edits /a")] {
             let arguments = json!({ "command": command, "path": "/a" });
@@ -223,7 +172,7 @@ mod tests {
             let expected = format!("{first}, Edits from.py, Edits to.py");
             assert_eq!(patched(stopped(how)), expected);
         }
-        for unknown in [json!(null), said("reworded by a plugin")] {
+        for unknown in [json!({ "isError": true }), said("reworded by a plugin")] {
             assert_eq!(patched(unknown).matches("Edits ").count(), 6);
         }
         let mut rejected = said("Error: Patch rejected before any change (1 problems):");

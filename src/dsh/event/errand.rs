@@ -2,7 +2,7 @@
 //! it. Texts are kept as digests, since only their equality matters.
 
 use super::text::{self, Reading, first_line};
-use super::{Call, CallResult, Event, string};
+use super::{CallResult, Event, ToolCall, string};
 use crate::canonical::Value;
 use crate::digest::Digest;
 
@@ -51,7 +51,7 @@ pub(super) fn is_subagent_tool(tool: &str) -> bool {
 }
 
 impl Errand {
-    pub fn of(call: &Call<'_>) -> Option<Self> {
+    pub fn of(call: &ToolCall<'_>) -> Option<Self> {
         let text = |key| call.with_arguments(|arguments| digest(arguments.get(key)?))?;
         match &*call.name {
             "workflow" | "ralph" => Some(Self::Workflow),

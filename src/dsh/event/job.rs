@@ -1,9 +1,10 @@
-//! News of background jobs: the results of `job_output` and `job_kill`, notices and settlements.
+//! Reports on background jobs: the results of `job_output` and `job_kill`, notices and settlements.
 
 use super::shell::{exit, without_sandbox_notes};
 use super::text::{self, Reading, first_line, from_last_line_with, without_spill_notice};
 use super::{CallResult, output, string};
 use crate::canonical::Value;
+use crate::observation::JobReport;
 use crate::shell::{Ending, Kept, Output};
 
 const STATUS: &str = "[status: ";
@@ -14,131 +15,121 @@ const ADVICE: &str = "]. Read its output with job_output.";
 const OUTPUT: &str = "]. Output:\n";
 const NO_OUTPUT: &str = "]. No new output.";
 
-/// What the session was told about one job.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct JobReport {
-    /// `None` while it runs.
-    pub ending: Option<Ending>,
-    /// What it printed since the last read. `job_output` reads, and so does a newer host's notice.
-    pub output: Option<Output>,
+pub(super) fn read(outcome: &CallResult<'_>) -> Option<JobReport> {
+    if let Some(value) = outcome.value
+        && let (Some(job), Some(body)) = (value.get("job"), string(value, "text"))
+    {
+        let detail = string(job, "detail").unwrap_or_default();
+        return Some(with_output(
+            &string(job, "status")?,
+            &detail,
+            &body,
+            Kept::All,
+        ));
+    }
+    let text = outcome.text(Reading::StatusAndOutput);
+    let (text, kept) = without_spill_notice(&text);
+    // The host writes a status for every read, so the last one is its own, whatever follows.
+    let (body, rest) = from_last_line_with(text, &[STATUS])?;
+    let line = first_line(&rest[STATUS.len()..]);
+    let line = line.rsplit_once(']').map_or(line, |(inside, _)| inside);
+    Some(from_rendered(
+        line,
+        body.strip_suffix('\n').unwrap_or(body),
+        kept,
+    ))
 }
 
-impl JobReport {
-    pub fn from_read(outcome: &CallResult<'_>) -> Option<Self> {
-        if let Some(value) = outcome.value
-            && let (Some(job), Some(body)) = (value.get("job"), string(value, "text"))
-        {
-            let detail = string(job, "detail").unwrap_or_default();
-            return Some(Self::with_output(
-                &string(job, "status")?,
-                &detail,
-                &body,
-                Kept::All,
-            ));
-        }
-        let text = outcome.text(Reading::StatusAndOutput);
-        let (text, kept) = without_spill_notice(&text);
-        // The host writes a status for every read, so the last one is its own, whatever follows.
-        let (body, rest) = from_last_line_with(text, &[STATUS])?;
-        let line = first_line(&rest[STATUS.len()..]);
-        let line = line.rsplit_once(']').map_or(line, |(inside, _)| inside);
-        Some(Self::from_rendered(
-            line,
-            body.strip_suffix('\n').unwrap_or(body),
-            kept,
-        ))
+/// The host sends no notice for a job that the agent killed, so the request is its ending.
+pub(super) fn killed(outcome: &CallResult<'_>) -> Option<JobReport> {
+    let text = outcome.text(Reading::Status);
+    if text.starts_with("requested cancellation of job ") {
+        return Some(without_output("killed"));
     }
+    let (_, rest) = text.split_once(" had already finished [status: ")?;
+    Some(without_output(first_line(rest).rsplit_once(']')?.0))
+}
 
-    /// The host sends no notice for a job that the agent killed, so the request is its ending.
-    pub fn from_kill(outcome: &CallResult<'_>) -> Option<Self> {
-        let text = outcome.text(Reading::Status);
-        if text.starts_with("requested cancellation of job ") {
-            return Some(Self::without_output("killed"));
-        }
-        let (_, rest) = text.split_once(" had already finished [status: ")?;
-        Some(Self::without_output(first_line(rest).rsplit_once(']')?.0))
+/// Reads the data of a `job/settled` event.
+pub(super) fn settlement(data: Value<'_>) -> Option<JobReport> {
+    let detail = string(data, "detail").unwrap_or_default();
+    let ending = match string(data, "cause").as_deref() {
+        Some("kill" | "teardown") => Some(Ending::Cancelled),
+        _ => ending(&string(data, "status")?, &detail, false),
+    };
+    Some(JobReport {
+        ending,
+        output: None,
+    })
+}
+
+/// The completion notices in one message or a list of them, each with its job's id.
+pub(super) fn notices(messages: Value<'_>) -> Vec<(String, JobReport)> {
+    let single = messages.is_object().then_some(messages);
+    single
+        .into_iter()
+        .chain(messages.items())
+        .filter_map(from_notice)
+        .collect()
+}
+
+fn from_notice(message: Value<'_>) -> Option<(String, JobReport)> {
+    // Anyone can type these words. Format 4 moved the sender from `plugin` to `kind`.
+    let source = message.get("source")?;
+    let sender = string(source, "kind").filter(|kind| kind != "plugin");
+    sender
+        .or_else(|| string(source, "plugin"))
+        .filter(|sender| sender == "tool-jobs")?;
+    let text = text::blocks(message.get("content")?).next()?.as_str()?;
+    let (id, rest) = text.strip_prefix("background job ")?.split_once(' ')?;
+    let statuses = rest.split(FINISHED).skip(1);
+    let is_whole = |part: &&str| {
+        [ADVICE, OUTPUT, NO_OUTPUT]
+            .iter()
+            .any(|end| part.contains(end))
+    };
+    // The command is quoted before the status and the output after it. Either may hold another.
+    let last = statuses.clone().last()?;
+    if statuses.filter(is_whole).count() > 1 && rest.contains(OUTPUT) {
+        return None;
     }
+    let report = if let Some((head, body)) = rest.split_once(OUTPUT)
+        && let Some((_, line)) = head.rsplit_once(FINISHED)
+    {
+        from_rendered(line, body, Kept::All)
+    } else if let Some((line, _)) = last.split_once(NO_OUTPUT) {
+        from_rendered(line, "", Kept::All)
+    } else {
+        without_output(last.split_once(ADVICE)?.0)
+    };
+    Some((id.to_owned(), report))
+}
 
-    /// Reads the data of a `job/settled` event.
-    pub(super) fn from_settlement(data: Value<'_>) -> Option<Self> {
-        let detail = string(data, "detail").unwrap_or_default();
-        let ending = match string(data, "cause").as_deref() {
-            Some("kill" | "teardown") => Some(Ending::Cancelled),
-            _ => ending(&string(data, "status")?, &detail, false),
-        };
-        Some(Self {
-            ending,
-            output: None,
-        })
+fn from_rendered(line: &str, body: &str, kept: Kept) -> JobReport {
+    let (status, detail) = split_status(line);
+    let mut report = with_output(status, detail, body, kept);
+    // The rendering doesn't show whether the output ended in a newline. It nearly always does.
+    if let Some(output) = &mut report.output {
+        let streams = [&mut output.stdout, &mut output.stderr].into_iter();
+        let is_open = |stream: &&mut String| !stream.is_empty() && !stream.ends_with('\n');
+        streams.filter(is_open).for_each(|stream| stream.push('\n'));
     }
+    report
+}
 
-    /// The completion notices in one message or a list of them, each with its job's id.
-    pub fn notices(messages: Value<'_>) -> impl Iterator<Item = (String, Self)> {
-        let single = messages.is_object().then_some(messages);
-        single
-            .into_iter()
-            .chain(messages.items())
-            .filter_map(Self::from_notice)
+fn with_output(status: &str, detail: &str, body: &str, kept: Kept) -> JobReport {
+    let (body, is_denied) = without_sandbox_notes(body);
+    JobReport {
+        ending: ending(status, detail, is_denied),
+        output: Some(output::from_rendered(body, kept)),
     }
+}
 
-    fn from_notice(message: Value<'_>) -> Option<(String, Self)> {
-        // Anyone can type these words. Format 4 moved the sender from `plugin` to `kind`.
-        let source = message.get("source")?;
-        let sender = string(source, "kind").filter(|kind| kind != "plugin");
-        sender
-            .or_else(|| string(source, "plugin"))
-            .filter(|sender| sender == "tool-jobs")?;
-        let text = text::blocks(message.get("content")?).next()?.as_str()?;
-        let (id, rest) = text.strip_prefix("background job ")?.split_once(' ')?;
-        let statuses = rest.split(FINISHED).skip(1);
-        let is_whole = |part: &&str| {
-            [ADVICE, OUTPUT, NO_OUTPUT]
-                .iter()
-                .any(|end| part.contains(end))
-        };
-        // The command is quoted before the status and the output after it. Either may hold another.
-        let last = statuses.clone().last()?;
-        if statuses.filter(is_whole).count() > 1 && rest.contains(OUTPUT) {
-            return None;
-        }
-        let report = if let Some((head, body)) = rest.split_once(OUTPUT)
-            && let Some((_, line)) = head.rsplit_once(FINISHED)
-        {
-            Self::from_rendered(line, body, Kept::All)
-        } else if let Some((line, _)) = last.split_once(NO_OUTPUT) {
-            Self::from_rendered(line, "", Kept::All)
-        } else {
-            Self::without_output(last.split_once(ADVICE)?.0)
-        };
-        Some((id.to_owned(), report))
-    }
-
-    fn from_rendered(line: &str, body: &str, kept: Kept) -> Self {
-        let (status, detail) = split_status(line);
-        let mut report = Self::with_output(status, detail, body, kept);
-        // The rendering doesn't show whether the output ended in a newline. It nearly always does.
-        if let Some(output) = &mut report.output {
-            let streams = [&mut output.stdout, &mut output.stderr].into_iter();
-            let is_open = |stream: &&mut String| !stream.is_empty() && !stream.ends_with('\n');
-            streams.filter(is_open).for_each(|stream| stream.push('\n'));
-        }
-        report
-    }
-
-    fn with_output(status: &str, detail: &str, body: &str, kept: Kept) -> Self {
-        let (body, is_denied) = without_sandbox_notes(body);
-        Self {
-            ending: ending(status, detail, is_denied),
-            output: Some(output::from_rendered(body, kept)),
-        }
-    }
-
-    fn without_output(line: &str) -> Self {
-        let (status, detail) = split_status(line);
-        Self {
-            ending: ending(status, detail, false),
-            output: None,
-        }
+fn without_output(line: &str) -> JobReport {
+    let (status, detail) = split_status(line);
+    JobReport {
+        ending: ending(status, detail, false),
+        output: None,
     }
 }
 

@@ -1,4 +1,4 @@
-//! DSH's session formats 0 to 4, read into one typed form.
+//! DSH's session formats 0 to 4, read into [`Observation`]s.
 //!
 //! Formats are told apart by shape and never by version number, since a log may have been migrated
 //! and a tool may be older or newer than its host. Nothing is decoded until it is asked for.
@@ -13,16 +13,25 @@ mod tool;
 
 use std::borrow::Cow;
 
-pub use edit::{EditRequest, FileEdit};
 pub use errand::{Delivery, Errand, Reply, WorkflowMark};
-pub use job::JobReport;
-pub use shell::ShellResult;
-pub use text::Reading;
-pub use tool::{Call, CallResult, Failure, Observation, Request, ShellRequest};
+pub use tool::{CallResult, ToolCall, live_result};
 
 use crate::canonical::Value;
 use crate::digest::Digest;
 use crate::identifier::Identifier;
+use crate::observation::{Arrival, CallEnd, CallKey, Link, Observation, Position, SessionStart};
+
+/// Whether events of this type can hold a command, a path or a check's output.
+pub fn holds_text(kind: &str) -> bool {
+    let tool = kind.strip_prefix("tool/").unwrap_or_default();
+    let tool = tool.strip_suffix("-start").unwrap_or(tool);
+    matches!(tool, "call" | "result" | "code-dispatch" | "ptc-dispatch")
+        || matches!(kind, "user/message" | "agent/inbox/spliced")
+}
+
+pub fn starts_turn(kind: &str) -> bool {
+    kind == "turn/start"
+}
 
 /// A session's header, live or stored.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -62,6 +71,14 @@ impl Header {
             is_seeded: is_true(header, "isSeeded") || seed_length.is_some_and(|length| length > 0),
         })
     }
+
+    pub fn start(&self) -> SessionStart<'_> {
+        SessionStart {
+            parent: self.parent_id_hash.filter(|_| self.is_subagent),
+            workspace: self.cwd.as_deref().unwrap_or_default(),
+            first_seq: self.seed_length.unwrap_or(0),
+        }
+    }
 }
 
 /// The envelope of a session event.
@@ -79,45 +96,6 @@ pub struct Event<'a> {
     pub source: &'a str,
     surface_op: Option<Value<'a>>,
     source_seqs: Option<Value<'a>>,
-}
-
-/// What an event says about the work of a turn.
-#[derive(Debug)]
-pub enum Fact<'a> {
-    TurnStart {
-        turn: u64,
-    },
-    TurnEnd {
-        turn: u64,
-        outcome: Identifier,
-    },
-    /// Nested calls name no turn.
-    Call {
-        turn: Option<u64>,
-        call: Call<'a>,
-    },
-    Result(LoggedResult<'a>),
-    /// Messages for the model, which may hold job notices: see [`JobReport::notices`].
-    Messages(Value<'a>),
-    /// A newer host's own record of a job's end.
-    JobSettled {
-        id: Cow<'a, str>,
-        report: JobReport,
-    },
-    /// The session's working directory is now this one.
-    Moved(Cow<'a, str>),
-    /// The session was loaded again, so its jobs and its shell are gone.
-    Resumed,
-}
-
-/// A tool's result as the log has it: rendered text, with no structured value.
-#[derive(Debug)]
-pub struct LoggedResult<'a> {
-    pub call_id: Cow<'a, str>,
-    pub is_nested: bool,
-    /// The seq of the call. It is the only safe link, since the model may repeat a call id.
-    pub call_seq: Option<u64>,
-    pub outcome: CallResult<'a>,
 }
 
 impl<'a> Event<'a> {
@@ -156,69 +134,103 @@ impl<'a> Event<'a> {
         self.kind == "session/end-seed" && is_true(self.data, "inherited")
     }
 
-    /// Nothing for the many events that have no bearing on checks.
-    pub fn fact(&self) -> Option<Fact<'a>> {
+    pub fn is_turn_boundary(&self) -> bool {
+        starts_turn(&self.kind) || self.kind == "turn/end"
+    }
+
+    /// The title that this event gives its session.
+    pub fn title(&self) -> Option<Cow<'a, str>> {
+        (self.kind == "session/title").then(|| string(self.data, "title"))?
+    }
+
+    pub fn position(&self) -> Position {
+        Position {
+            seq: self.seq,
+            time: self.time,
+        }
+    }
+
+    pub fn arrival(&self) -> Arrival {
+        match self.is_past {
+            true => Arrival::Past(self.position()),
+            false => Arrival::Logged(self.position()),
+        }
+    }
+
+    /// `None` for the many events that have no bearing on checks.
+    pub fn observation(&self) -> Option<Observation<'a>> {
         let data = self.data;
         let turn = || data.get("turn").and_then(Value::as_u64);
-        // The pruner logs a shortened copy of an old result, with a `replace` object here.
-        if self.surface_op.is_some_and(Value::is_object) {
-            return None;
-        }
-        Some(match &*self.kind {
-            "turn/start" => Fact::TurnStart { turn: turn()? },
+        Some(match self.own_kind()? {
+            "turn/start" => Observation::TurnStarted(turn()?),
             "turn/end" => {
-                let kind = data.path(&["reason", "kind"]).and_then(Value::as_str);
-                Fact::TurnEnd {
-                    turn: turn()?,
-                    outcome: Identifier::new(&kind.unwrap_or_default()),
-                }
+                let reason = data.path(&["reason", "kind"]).and_then(Value::as_str);
+                Observation::TurnEnded(turn()?, Identifier::new(&reason.unwrap_or_default()))
             }
-            "tool/call" => Fact::Call {
-                turn: turn(),
-                call: Call::read(data, "callId", false)?,
-            },
-            "tool/code-dispatch-start" | "tool/ptc-dispatch-start" => Fact::Call {
-                turn: None,
-                call: Call::read(data, "subCallId", true)?,
-            },
-            "tool/result" => Fact::Result(self.top_level_result()?),
-            "tool/code-dispatch" | "tool/ptc-dispatch" => Fact::Result(LoggedResult {
-                call_id: string(data, "subCallId")?,
-                is_nested: true,
-                call_seq: None,
-                outcome: CallResult::logged(data, data.get("error"), data.get("meta")),
-            }),
-            "user/message" => Fact::Messages(data),
-            "agent/inbox/spliced" => Fact::Messages(data.get("inserted")?),
-            "job/settled" => Fact::JobSettled {
-                id: string(data, "jobId")?,
-                report: JobReport::from_settlement(data)?,
-            },
+            "user/message" => Observation::Jobs(job::notices(data)),
+            "agent/inbox/spliced" => Observation::Jobs(job::notices(data.get("inserted")?)),
+            "job/settled" => Observation::Jobs(vec![(
+                string(data, "jobId")?.into(),
+                job::settlement(data)?,
+            )]),
             "working-directory/change" | "workspace-root/change" => {
-                Fact::Moved(string(data, "cwd")?)
+                Observation::Moved(string(data, "cwd")?.into())
             }
-            "session/end-seed" => Fact::Resumed,
-            _ => return None,
+            "session/end-seed" => Observation::Resumed,
+            _ => match self.tool_call() {
+                Some(call) => {
+                    Observation::CallStarted(turn().filter(|_| !call.key.is_nested), call.read())
+                }
+                None => {
+                    let (key, link, result) = self.tool_result()?;
+                    let read = Box::new(move |call: &mut _, wanted| result.outcome(call, wanted));
+                    Observation::CallEnded(CallEnd { key, link, read })
+                }
+            },
         })
     }
 
-    fn top_level_result(&self) -> Option<LoggedResult<'a>> {
-        let message = self.data.get("message")?;
-        // Up to format 3 the result is the message's only block. Format 4 made it the message.
-        let is_wrapper = |block: &Value| string(*block, "type").as_deref() == Some("tool-result");
-        let wrapper = message
-            .get("content")
-            .and_then(|blocks| blocks.items().find(is_wrapper));
-        let result = wrapper.unwrap_or(message);
-        let call_id = (result.get("toolCallId")).or_else(|| message.path(&["source", "callId"]));
-        Some(LoggedResult {
-            call_id: call_id?.as_str()?,
-            is_nested: false,
-            call_seq: self
-                .source_seqs
-                .and_then(|seqs| seqs.items().next()?.as_u64()),
-            outcome: CallResult::logged(result, self.data.get("error"), self.data.get("meta")),
-        })
+    pub fn tool_call(&self) -> Option<ToolCall<'a>> {
+        match self.own_kind()? {
+            "tool/call" => ToolCall::new(self.data, "callId", false),
+            "tool/code-dispatch-start" | "tool/ptc-dispatch-start" => {
+                ToolCall::new(self.data, "subCallId", true)
+            }
+            _ => None,
+        }
+    }
+
+    /// A tool's result as the log has it: rendered text, with no structured value.
+    pub fn tool_result(&self) -> Option<(CallKey, Link, CallResult<'a>)> {
+        let (id, is_nested, seq, result) = match self.own_kind()? {
+            "tool/code-dispatch" | "tool/ptc-dispatch" => {
+                (self.data.get("subCallId")?, true, None, self.data)
+            }
+            "tool/result" => {
+                let message = self.data.get("message")?;
+                // Up to format 3 the result is the message's only block. Format 4 made it the message.
+                let is_wrapper =
+                    |block: &Value| string(*block, "type").as_deref() == Some("tool-result");
+                let mut blocks = message.get("content").into_iter().flat_map(Value::items);
+                let result = blocks.find(is_wrapper).unwrap_or(message);
+                let id = (result.get("toolCallId")).or_else(|| message.path(&["source", "callId"]));
+                let seq = (self.source_seqs).and_then(|seqs| seqs.items().next()?.as_u64());
+                (id?, false, seq, result)
+            }
+            _ => return None,
+        };
+        let id = id.as_str()?.into();
+        let result = CallResult::logged(result, self.data.get("error"), self.data.get("meta"));
+        Some((
+            CallKey { id, is_nested },
+            seq.map_or(Link::NextLogged, Link::Seq),
+            result,
+        ))
+    }
+
+    /// `None` for the pruner's shortened copy of an old result, which has a `replace` object.
+    fn own_kind(&self) -> Option<&str> {
+        (!self.surface_op.is_some_and(Value::is_object)).then_some(&self.kind)
     }
 }
 

@@ -11,6 +11,8 @@ use super::text::{
 };
 use super::{CallResult, is_true, output, string};
 use crate::canonical::Value;
+use crate::observation::CommandResult;
+use crate::receipt_v1::{CallStatus, RowCall};
 use crate::shell::{Ending, Kept, Output};
 
 /// A spilled result keeps half of this from its end, which is room for every marker.
@@ -31,69 +33,60 @@ const ENDINGS: [&str; 9] = [
     "Your command timed out after ",
 ];
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum ShellResult {
-    Ended {
-        ending: Ending,
-        output: Output,
-        /// Whether a persistent shell lives on, in the directory where the command left it.
-        keeps_shell: bool,
-        /// Text follows the last marker, which may be the host's or the command's own.
-        is_in_doubt: bool,
-    },
-    /// It was started in the background, or moved there when its time ran out.
-    Job { id: String, output: Output },
+/// Reads a result that is no tool error, and completes the call's part of the v1 row.
+pub(super) fn read(
+    outcome: &CallResult<'_>,
+    row: &mut RowCall,
+    is_persistent: bool,
+    reading: Reading,
+) -> CommandResult {
+    let of_value = |value| match reading.decode(value) {
+        Some(text) => Some(from_text(&text, row.in_background, true)),
+        None => from_value(value, reading),
+    };
+    let of_first_block = || {
+        let first = outcome.first_of_several_blocks(reading)?;
+        let result = from_text(&first, row.in_background, is_persistent);
+        (!is_unmarked(&result) || finished(&first, Kept::All).is_some()).then_some(result)
+    };
+    let result = match outcome.value.and_then(of_value).or_else(of_first_block) {
+        Some(result) => result,
+        None => {
+            let text = outcome.text(reading);
+            let mut result = from_text(&text, row.in_background, is_persistent);
+            if is_unmarked(&result) && has_note_after_marker(&text) {
+                // The marker may have been the last word, so a runner's summary proves no success.
+                (result.ending, result.output.kept) = (Ending::Unknown, Kept::Part);
+                return result;
+            }
+            result
+        }
+    };
+    if result.job.is_some() {
+        row.in_background = true;
+    } else if !is_unmarked(&result) {
+        row.status = CallStatus::Failed;
+    }
+    result
 }
 
-impl ShellResult {
-    /// Reads a result that is no tool error.
-    pub fn read(
-        outcome: &CallResult<'_>,
-        in_background: bool,
-        is_persistent: bool,
-        reading: Reading,
-    ) -> Self {
-        if let Some(value) = outcome.value {
-            if let Some(text) = reading.decode(value) {
-                return from_text(&text, in_background, true);
-            }
-            if let Some(result) = from_value(value, reading) {
-                return result;
-            }
-        }
-        if let Some(first) = outcome.first_of_several_blocks(reading) {
-            let result = from_text(&first, in_background, is_persistent);
-            if !result.is_unmarked() || finished(&first, Kept::All).is_some() {
-                return result;
-            }
-        }
-        let text = outcome.text(reading);
-        let mut result = from_text(&text, in_background, is_persistent);
-        if result.is_unmarked()
-            && let Self::Ended {
-                ending,
-                output,
-                is_in_doubt,
-                ..
-            } = &mut result
-            && has_note_after_marker(&text)
-        {
-            (*ending, *is_in_doubt) = (Ending::Unknown, true);
-            // The marker may have been the last word, so a runner's summary proves no success.
-            output.kept = Kept::Part;
-        }
-        result
-    }
+/// Whether the command ended with no word of a failure.
+fn is_unmarked(result: &CommandResult) -> bool {
+    matches!(result.ending, Ending::Exited(0) | Ending::Unmarked)
+}
 
-    /// Whether it ended with no word of a failure.
-    fn is_unmarked(&self) -> bool {
-        matches!(
-            self,
-            Self::Ended {
-                ending: Ending::Exited(0) | Ending::Unmarked,
-                ..
-            }
-        )
+fn ended(ending: Ending, output: Output, keeps_shell: bool) -> CommandResult {
+    CommandResult {
+        keeps_shell: Some(keeps_shell),
+        ..CommandResult::new(ending, output)
+    }
+}
+
+/// A command that was started in the background, or moved there when its time ran out.
+fn in_job(id: &str, output: Output) -> CommandResult {
+    CommandResult {
+        job: Some(id.to_owned()),
+        ..CommandResult::new(Ending::Running, output)
     }
 }
 
@@ -105,7 +98,7 @@ fn has_note_after_marker(text: &str) -> bool {
     })
 }
 
-fn from_value(value: Value<'_>, reading: Reading) -> Option<ShellResult> {
+fn from_value(value: Value<'_>, reading: Reading) -> Option<CommandResult> {
     let decode = |text: Option<Value<'_>>| match reading {
         Reading::Status => String::new(),
         Reading::StatusAndOutput => text
@@ -114,10 +107,8 @@ fn from_value(value: Value<'_>, reading: Reading) -> Option<ShellResult> {
             .unwrap_or_default(),
     };
     if let Some("background" | "promoted") = string(value, "kind").as_deref() {
-        return Some(ShellResult::Job {
-            id: string(value, "jobId")?.into_owned(),
-            output: output::from_rendered(&decode(value.get("output")), Kept::All),
-        });
+        let output = output::from_rendered(&decode(value.get("output")), Kept::All);
+        return Some(in_job(&string(value, "jobId")?, output));
     }
     let has = |key| value.get(key).is_some_and(|member| !member.is_null());
     let is_denied = value
@@ -141,16 +132,12 @@ fn from_value(value: Value<'_>, reading: Reading) -> Option<ShellResult> {
     let [stdout, stderr] =
         streams.map(|stream| decode(stream.and_then(|stream| stream.get("text"))));
     let kept = if is_cut { Kept::End } else { Kept::All };
-    Some(ShellResult::Ended {
-        ending,
-        output: Output {
-            stdout,
-            stderr,
-            kept,
-        },
-        keeps_shell: false,
-        is_in_doubt: false,
-    })
+    let output = Output {
+        stdout,
+        stderr,
+        kept,
+    };
+    Some(ended(ending, output, false))
 }
 
 pub(super) fn exit(code: Option<i64>, is_denied: bool) -> Ending {
@@ -167,24 +154,20 @@ pub(super) fn exit(code: Option<i64>, is_denied: bool) -> Ending {
     }
 }
 
-fn from_text(text: &str, in_background: bool, is_persistent: bool) -> ShellResult {
+fn from_text(text: &str, in_background: bool, is_persistent: bool) -> CommandResult {
     if let Some(id) = text
         .strip_prefix("started background job ")
         .filter(|_| in_background)
     {
-        return ShellResult::Job {
-            id: first_line(id).to_owned(),
-            output: Output::default(),
-        };
+        return in_job(first_line(id), Output::default());
     }
     let (text, kept) = without_spill_notice(text);
     if kept == Kept::Part && text.len() < MIN_PREVIEW_BYTES {
-        return ShellResult::Ended {
-            ending: Ending::Unknown,
-            output: output::from_rendered(text, kept),
-            keeps_shell: is_persistent,
-            is_in_doubt: false,
-        };
+        return ended(
+            Ending::Unknown,
+            output::from_rendered(text, kept),
+            is_persistent,
+        );
     }
     (promoted(text, kept)
         .or_else(|| shell_reset(text))
@@ -193,18 +176,15 @@ fn from_text(text: &str, in_background: bool, is_persistent: bool) -> ShellResul
 }
 
 /// Some hosts end at the marker and some add advice. To believe a false one claims no result.
-fn promoted(text: &str, kept: Kept) -> Option<ShellResult> {
+fn promoted(text: &str, kept: Kept) -> Option<CommandResult> {
     let (body, rest) = from_last_line_with(text, &ENDINGS)?;
     let (line, _) = rest.strip_prefix(PROMOTED)?.split_once(']')?;
     let (_, id) = line.split_once("; moved to background job ")?;
-    Some(ShellResult::Job {
-        id: id.to_owned(),
-        output: output::from_rendered(body, kept),
-    })
+    Some(in_job(id, output::from_rendered(body, kept)))
 }
 
 /// A persistent shell that timed out or died.
-fn shell_reset(text: &str) -> Option<ShellResult> {
+fn shell_reset(text: &str) -> Option<CommandResult> {
     let (rest, sentence) = last_line(text);
     if !(sentence.starts_with("The persistent ") && sentence.contains(" shell was reset;")) {
         return None;
@@ -219,28 +199,22 @@ fn shell_reset(text: &str) -> Option<ShellResult> {
     } else {
         (Ending::Unknown, body)
     };
-    Some(ShellResult::Ended {
-        ending,
-        output: terminal_output(body, Kept::All),
-        keeps_shell: false,
-        is_in_doubt: false,
-    })
+    Some(ended(ending, terminal_output(body, Kept::All), false))
 }
 
 /// A newer persistent shell, which marks exit 0 too.
-fn finished(text: &str, kept: Kept) -> Option<ShellResult> {
+fn finished(text: &str, kept: Kept) -> Option<CommandResult> {
     let (body, line) = last_line(text);
     let code = marker(line, "[Command finished with exit code ")?;
-    Some(ShellResult::Ended {
-        ending: exit(code.parse().ok(), false),
-        output: terminal_output(body, kept),
-        keeps_shell: true,
-        is_in_doubt: false,
-    })
+    Some(ended(
+        exit(code.parse().ok(), false),
+        terminal_output(body, kept),
+        true,
+    ))
 }
 
 /// The one-shot shell and the older persistent one, which say nothing about exit 0.
-fn marked(text: &str, kept: Kept, is_persistent: bool) -> ShellResult {
+fn marked(text: &str, kept: Kept, is_persistent: bool) -> CommandResult {
     let mut body = text;
     let mut take = |opening: &str| {
         let (rest, line) = last_line(body);
@@ -266,12 +240,7 @@ fn marked(text: &str, kept: Kept, is_persistent: bool) -> ShellResult {
     } else {
         output::from_rendered
     };
-    ShellResult::Ended {
-        ending,
-        output: read(body, kept),
-        keeps_shell: is_persistent,
-        is_in_doubt: false,
-    }
+    ended(ending, read(body, kept), is_persistent)
 }
 
 /// The text before the sandbox's closing notes, and whether there were any.

@@ -11,7 +11,7 @@ const END_BYTES: usize = 4096;
 
 /// How much of a result is wanted. Most commands hold no check, and their output is never decoded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reading {
+pub(super) enum Reading {
     Status,
     StatusAndOutput,
 }

@@ -4,42 +4,72 @@ use std::borrow::Cow;
 
 use super::errand::is_subagent_tool;
 use super::text::{self, Reading, first_line};
-use super::{EditRequest, is_true, string};
+use super::{edit, is_true, job, shell, string};
+use crate::action::Action;
 use crate::canonical::{Parser, Value};
-use crate::shell::{Ending, Shell};
+use crate::checks::List;
+use crate::observation::{
+    Call, CallEnd, CallKey, CommandRequest, CommandResult, FileEdit, Link, Observation, Outcome,
+    Request,
+};
+use crate::receipt_v1::{CallStatus, RowCall, keywords};
+use crate::shell::{Ending, Output, Shell};
 
-/// A call as it was logged. The model chose its id, name and arguments.
-#[derive(Debug)]
-pub struct Call<'a> {
-    pub id: Cow<'a, str>,
+/// The tools whose arguments say all that they change.
+const READ_TOOLS: List =
+    List("bash pwsh write edit str_replace_editor apply_patch job_output job_kill subagent");
+/// How the names begin of the tools that change no file.
+const HARMLESS_TOOLS: List = List("read grep glob list web_ todo job_ ask_ skill");
+
+/// A call as DSH has it. The model chose its id, name and arguments.
+pub struct ToolCall<'a> {
+    pub key: CallKey,
     pub name: Cow<'a, str>,
-    /// Made by a Code Mode program.
-    pub is_nested: bool,
     /// An object, or JSON text that may be malformed.
-    pub arguments: Option<Value<'a>>,
+    arguments: Option<Value<'a>>,
 }
 
-impl<'a> Call<'a> {
-    pub(super) fn read(data: Value<'a>, id_key: &str, is_nested: bool) -> Option<Self> {
+impl<'a> ToolCall<'a> {
+    pub(super) fn new(data: Value<'a>, id_key: &str, is_nested: bool) -> Option<Self> {
+        let id = string(data, id_key)?.into();
         Some(Self {
-            id: string(data, id_key)?,
+            key: CallKey { id, is_nested },
             name: string(data, "name")?,
-            is_nested,
             arguments: data.get("arguments"),
         })
     }
 
-    /// Whether it is to a tool that may change files in a way that no [`Request`] tells.
-    pub fn is_to_unknown_tool(&self) -> bool {
-        const READERS: [&str; 9] = [
-            "read", "grep", "glob", "list", "web_", "todo", "job_", "ask_", "skill",
-        ];
-        let is_ours = Request::reader(&self.name).is_some() && !self.name.starts_with("subagent_");
-        !(is_ours || READERS.iter().any(|start| self.name.starts_with(start)))
+    /// Decodes the arguments only of those tools of which the fold or the v1 row needs them.
+    pub fn read(self) -> Call {
+        let (tool, mut row) = (&*self.name, RowCall::new(&self.name));
+        let is_known = READ_TOOLS.has(tool);
+        let mut request = Request::Other;
+        if is_known
+            || is_subagent_tool(tool)
+            || row.keyword.is_some()
+            || keywords::is_shell_tool(tool)
+        {
+            let read = |arguments: Value<'_>| {
+                row.read_arguments(tool, arguments);
+                request_of(tool, arguments).unwrap_or(Request::Other)
+            };
+            request = self.with_arguments(read).unwrap_or(Request::Unreadable);
+        }
+        let is_harmless = HARMLESS_TOOLS
+            .entries()
+            .any(|start| tool.starts_with(start));
+        Call {
+            has_unknown_effects: !(is_known || is_harmless)
+                || matches!(request, Request::Unreadable),
+            key: self.key,
+            tool: self.name.into(),
+            request,
+            row,
+        }
     }
 
     /// Hands the arguments to `read`, if they are an object or the JSON text of one.
-    pub fn with_arguments<T>(&self, read: impl FnOnce(Value<'_>) -> T) -> Option<T> {
+    pub(super) fn with_arguments<T>(&self, read: impl FnOnce(Value<'_>) -> T) -> Option<T> {
         let arguments = self.arguments?;
         let Some(text) = arguments.as_str() else {
             return arguments.is_object().then(|| read(arguments));
@@ -50,91 +80,63 @@ impl<'a> Call<'a> {
     }
 }
 
-/// What a call asks of one of DSH's own tools.
-#[derive(Debug)]
-pub enum Request<'a> {
-    Shell(ShellRequest<'a>),
-    Edit(EditRequest),
-    ReadJob { id: Cow<'a, str> },
-    KillJob { id: Cow<'a, str> },
-    Delegate,
+fn request_of(tool: &str, arguments: Value<'_>) -> Option<Request> {
+    let text = |key| string(arguments, key).map(Cow::into_owned);
+    let edit = |key, action| {
+        Some(Request::Edit(vec![FileEdit {
+            path: text(key)?,
+            action,
+        }]))
+    };
+    match tool {
+        "bash" | "pwsh" => Some(Request::Command(CommandRequest {
+            shell: if tool == "bash" {
+                Shell::Bash
+            } else {
+                Shell::Pwsh
+            },
+            line: text("command")?,
+            workdir: text("workdir"),
+            // The one-shot and the persistent shell share their names, and only the first requires
+            // a `description`. A call without one was either refused or run by the second.
+            is_persistent: arguments.get("description").is_none(),
+        })),
+        "write" => edit("file_path", Action::Creates),
+        "edit" => edit("file_path", Action::Edits),
+        "str_replace_editor" => match &*text("command")? {
+            "view" => None,
+            "create" => edit("path", Action::Creates),
+            _ => edit("path", Action::Edits),
+        },
+        // The first versions of the tool called its argument `patch`.
+        "apply_patch" => Some(Request::Edit(edit::patch(
+            &text("input").or_else(|| text("patch"))?,
+        ))),
+        "job_output" | "job_kill" => text("job_id").map(Request::Job),
+        _ => None,
+    }
 }
 
-#[derive(Debug)]
-pub struct ShellRequest<'a> {
-    pub shell: Shell,
-    pub command: Cow<'a, str>,
-    pub workdir: Option<Cow<'a, str>>,
-    /// The one-shot and the persistent shell share their names, and only the first requires a
-    /// `description`. A call without one was either refused or run by the second.
-    pub is_persistent: bool,
-}
-
-type Reader = for<'a> fn(Value<'a>) -> Option<Request<'a>>;
-
-impl Request<'_> {
-    /// The reader of a tool's arguments. Those of other tools need not be decoded at all.
-    pub fn reader(tool: &str) -> Option<Reader> {
-        Some(match tool {
-            "bash" => |arguments| shell_request(Shell::Bash, arguments),
-            "pwsh" => |arguments| shell_request(Shell::Pwsh, arguments),
-            "write" => |arguments| edit(arguments, "file_path", EditRequest::Write),
-            "edit" => |arguments| edit(arguments, "file_path", EditRequest::Replace),
-            "str_replace_editor" => |arguments| match &*string(arguments, "command")? {
-                "view" => None,
-                "create" => edit(arguments, "path", EditRequest::Write),
-                _ => edit(arguments, "path", EditRequest::Replace),
-            },
-            // The first versions of the tool called its argument `patch`.
-            "apply_patch" => |arguments| {
-                let text = string(arguments, "input").or_else(|| string(arguments, "patch"))?;
-                Some(Request::Edit(EditRequest::patch(&text)))
-            },
-            "job_output" => {
-                |arguments| string(arguments, "job_id").map(|id| Request::ReadJob { id })
+/// Reads an item of the `tools/result` feed: `{name, callId, hasParent, arguments?, result}`. It
+/// comes before the logged result of the same call, and has the tool's structured value.
+pub fn live_result(item: Value<'_>) -> Option<Observation<'_>> {
+    let live_call = ToolCall::new(item, "callId", is_true(item, "hasParent"))?;
+    let result = item.get("result")?;
+    let result = CallResult {
+        value: result.get("value"),
+        ..CallResult::logged(result, result.path(&["error", "info"]), result.get("meta"))
+    };
+    Some(Observation::CallEnded(CallEnd {
+        key: live_call.key.clone(),
+        link: Link::NextOpen(live_call.name.to_string()),
+        read: Box::new(move |call, wants_output| {
+            // The host accepts a repeated key, which our parser refuses. Here it has parsed it for us.
+            if matches!(call.request, Request::Unreadable) {
+                *call = live_call.read();
             }
-            "job_kill" => |arguments| string(arguments, "job_id").map(|id| Request::KillJob { id }),
-            _ if is_subagent_tool(tool) => |_| Some(Request::Delegate),
-            _ => return None,
-        })
-    }
-}
-
-fn shell_request(shell: Shell, arguments: Value<'_>) -> Option<Request<'_>> {
-    Some(Request::Shell(ShellRequest {
-        shell,
-        command: string(arguments, "command")?,
-        workdir: string(arguments, "workdir"),
-        is_persistent: arguments.get("description").is_none(),
+            result.outcome(call, wants_output)
+        }),
     }))
-}
-
-fn edit<'a>(
-    arguments: Value<'a>,
-    path_key: &str,
-    kind: fn(String) -> EditRequest,
-) -> Option<Request<'a>> {
-    string(arguments, path_key).map(|path| Request::Edit(kind(path.into())))
-}
-
-/// An item of the `tools/result` feed: `{name, callId, hasParent, arguments?, result}`.
-#[derive(Debug)]
-pub struct Observation<'a> {
-    pub call: Call<'a>,
-    pub outcome: CallResult<'a>,
-}
-
-impl<'a> Observation<'a> {
-    pub fn read(observation: Value<'a>) -> Option<Self> {
-        let result = observation.get("result")?;
-        Some(Self {
-            call: Call::read(observation, "callId", is_true(observation, "hasParent"))?,
-            outcome: CallResult {
-                value: result.get("value"),
-                ..CallResult::logged(result, result.path(&["error", "info"]), result.get("meta"))
-            },
-        })
-    }
 }
 
 /// How a call ended.
@@ -151,7 +153,7 @@ pub struct CallResult<'a> {
 
 /// Why a tool gave an error in place of a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Failure {
+pub(super) enum Failure {
     /// It never began: the tool is unknown, the arguments are bad or approval was not given.
     Refused,
     /// The turn was cancelled before it began.
@@ -210,12 +212,51 @@ impl<'a> CallResult<'a> {
         }
     }
 
-    /// Where a newer host ran a one-shot command.
-    pub fn directory(&self) -> Option<Cow<'a, str>> {
-        (self.meta.into_iter().chain(self.value)).find_map(|it| string(it, "cwd"))
+    /// What this result says of its call.
+    pub(super) fn outcome(&self, call: &mut Call, wants_output: bool) -> Outcome {
+        let (failure, row) = (self.failure(), &mut call.row);
+        row.status = failure.map_or(CallStatus::Succeeded, |_| CallStatus::Failed);
+        match (&call.request, failure) {
+            (Request::Command(request), Some(failure)) => Outcome::Command(CommandResult {
+                // A cancellation resets a persistent shell.
+                keeps_shell: (request.is_persistent && failure == Failure::Cancelled)
+                    .then_some(false),
+                ..CommandResult::new(failure.into(), Output::default())
+            }),
+            (Request::Command(request), None) => {
+                let reading = if wants_output {
+                    Reading::StatusAndOutput
+                } else {
+                    Reading::Status
+                };
+                let mut result = shell::read(self, row, request.is_persistent, reading);
+                let mut places = self.meta.into_iter().chain(self.value);
+                result.directory = places
+                    .find_map(|place| string(place, "cwd"))
+                    .map(Into::into);
+                Outcome::Command(result)
+            }
+            (Request::Edit(asked), _) => Outcome::Edited(edit::done(&call.tool, asked, self)),
+            (Request::Job(_), None) if call.tool == "job_kill" => {
+                job::killed(self).map_or(Outcome::Nothing, Outcome::Job)
+            }
+            (Request::Job(_), None) if wants_output => {
+                job::read(self).map_or(Outcome::JobOutputLost, Outcome::Job)
+            }
+            // The read has used up the output that it would have shown.
+            (Request::Job(_), Some(Failure::Withheld)) if call.tool == "job_output" => {
+                Outcome::JobOutputLost
+            }
+            (Request::Other, None) if is_subagent_tool(&call.tool) => Outcome::Delegated,
+            (_, None) if keywords::is_shell_tool(&call.tool) => {
+                shell::read(self, row, false, Reading::Status);
+                Outcome::Nothing
+            }
+            _ => Outcome::Nothing,
+        }
     }
 
-    pub fn failure(&self) -> Option<Failure> {
+    pub(super) fn failure(&self) -> Option<Failure> {
         let code = || self.error_code.and_then(Value::as_str);
         self.is_error.then(|| match code().as_deref() {
             Some("UNKNOWN_TOOL" | "INVALID_ARGS" | "SANDBOX_UNAVAILABLE") => Failure::Refused,

@@ -1,7 +1,8 @@
 //! Which turns a stored log holds.
 
 use super::{Fault, Progress, StoredLog};
-use crate::dsh::event::Fact;
+use crate::dsh::event::starts_turn;
+use crate::observation::Observation;
 
 /// Its times are epoch milliseconds.
 #[derive(Clone, Copy, Debug)]
@@ -41,8 +42,8 @@ impl StoredLog {
                     continue;
                 }
             };
-            if event.kind == "turn/start"
-                && let Some(Fact::TurnStart { turn }) = event.fact()
+            if starts_turn(&event.kind)
+                && let Some(Observation::TurnStarted(turn)) = event.observation()
             {
                 is_open = true;
                 turns.push(StoredTurn {

@@ -48,6 +48,11 @@ impl Entry {
     }
 }
 
+/// The `eventType` in the text of a record, found without parsing it.
+pub fn event_type_in(line: &str) -> Option<&str> {
+    Some(line.split_once(r#""eventType":""#)?.1.split_once('"')?.0)
+}
+
 pub fn now_ms() -> i64 {
     jiff::Timestamp::now().as_millisecond()
 }

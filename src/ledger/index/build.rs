@@ -6,12 +6,12 @@ use std::mem;
 use sha2::{Digest as _, Sha256};
 
 use super::content::{BLOCK_RECORDS, Extent, Index, IndexedSession, IndexedWriter, Mark, MarkKind};
+use crate::dsh::event::starts_turn;
 use crate::ledger::format::chain::Chain;
+use crate::ledger::record::event_type_in;
 use crate::ledger::verify::walker::Shortcut;
 use crate::ledger::{Line, Record};
 use crate::turn::TurnSummary;
-
-const TURN_START: &str = r#""eventType":"turn/start""#;
 
 pub(super) struct Builder {
     index: Index,
@@ -142,7 +142,7 @@ impl Builder {
         let index = &mut self.index;
         let note = || MarkKind::Note(line.text().to_owned());
         let mark = match line.kind() {
-            "session-event" if !line.text().contains(TURN_START) => return None,
+            "session-event" if !event_type_in(line.text()).is_some_and(starts_turn) => return None,
             "session-event" => match (line.record(), session) {
                 (Some(Record::SessionEvent(start)), Some(session)) => Some(MarkKind::TurnStart {
                     writer,
