@@ -18,7 +18,7 @@ pub enum Action {
     /// Runs a script or a program, which may change files that it does not name.
     Runs,
     Checks,
-    /// The command line could not be read, so it may have changed anything.
+    /// A command line that could not be read, or a tool that may change any file.
     Unknown,
 }
 

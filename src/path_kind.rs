@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use crate::checks::{self, Directory, List};
 use crate::paths::{extension, file_name};
 
-const PROSE_EXTENSIONS: List = List("md mdx example markdown rst adoc txt log out");
+const PROSE_EXTENSIONS: List = List("md mdx example markdown rst adoc txt");
+const LOG_EXTENSIONS: List = List("log out");
 const PROSE_NAMES: List = List("readme license changelog notice authors copying");
 /// Text files that builds and tests read, by the start of their name or of a folder's.
 const TEXT_INPUTS: List =
@@ -51,6 +52,18 @@ pub enum Role {
     Code,
 }
 
+/// What the path that a step names is to its session.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Target {
+    /// With the name by which the session knows it: its path from the workspace on, if it lies there.
+    Code(String),
+    /// Named like code, in a temporary folder or among settings. A work tree there makes it code.
+    MaybeCode,
+    Prose,
+    /// A log, a cache, a setting or a temporary file, or only the directory in which a step runs.
+    Other,
+}
+
 /// Classifies one path, whose separator is `/`. A file can be of several kinds.
 pub struct PathKind<'a>(Cow<'a, str>);
 
@@ -64,18 +77,18 @@ impl<'a> PathKind<'a> {
         let path = self.0.to_ascii_lowercase();
         let name = file_name(&path);
         let is_input = |part: &str| TEXT_INPUTS.entries().any(|word| part.starts_with(word));
-        let is_prose = match name.rsplit_once('.') {
+        let is_text = match name.rsplit_once('.') {
             Some((stem, "txt" | "out")) => {
                 !(stem.ends_with("requirements") || path.split('/').any(is_input))
             }
-            Some((_, extension)) => PROSE_EXTENSIONS.has(extension),
-            None => PROSE_NAMES.has(name),
+            Some((_, extension)) if LOG_EXTENSIONS.has(extension) => true,
+            _ => is_prose(name),
         };
         let lies_in = |names: List| path.split('/').any(|part| names.has(part));
         let folder = path.rsplit('/').nth(1).unwrap_or_default();
         let is_setting =
             lies_in(SETTINGS) || folder.starts_with('.') && name.starts_with("settings.");
-        !(is_prose || lies_in(CACHES) || is_setting && !checks::is_script_file(name))
+        !(is_text || lies_in(CACHES) || is_setting && !checks::is_script_file(name))
     }
 
     /// Whether a folder of this name holds no code, whatever is in it.
@@ -153,21 +166,35 @@ impl<'a> PathKind<'a> {
     }
 }
 
-/// The name by which a session knows the file that `target` names from `directory`: its path from
-/// the workspace on, if it lies there. `None` for a temporary file, and for one that is no code.
-pub fn code_name(target: &str, directory: &Directory, workspace: &Directory) -> Option<String> {
-    let path = match directory.join(target) {
-        Directory::Known(path) => path,
-        Directory::Unknown => target.replace('\\', "/"),
-    };
-    let lowered = path.to_ascii_lowercase();
-    // In a workspace of `/`, `/tmp` and `/dev` are still what they are.
-    let root = workspace.known().filter(|root| !matches!(*root, "" | "/"));
-    let inside = root.and_then(|root| within(&lowered, &root.to_ascii_lowercase()));
-    let is_temporary = names_temporary_variable(&target.to_ascii_lowercase())
-        || inside.is_none() && PathKind::of(&lowered).is_temporary();
-    let name = &path[path.len() - inside.unwrap_or(&lowered).len()..];
-    (!is_temporary && PathKind::of(name).is_code()).then(|| name.to_owned())
+impl Target {
+    /// Classifies the path that `written` names from `directory`.
+    pub fn of(written: &str, directory: &Directory, workspace: &Directory) -> Self {
+        let path = match directory.join(written) {
+            Directory::Known(path) => path,
+            Directory::Unknown => written.replace('\\', "/"),
+        };
+        let lowered = path.to_ascii_lowercase();
+        // In a workspace of `/`, `/tmp` and `/dev` are still what they are.
+        let root = workspace.known().filter(|root| !matches!(*root, "" | "/"));
+        let inside = root.and_then(|root| within(&lowered, &root.to_ascii_lowercase()));
+        let is_temporary = names_temporary_variable(&written.to_ascii_lowercase())
+            || inside.is_none() && PathKind::of(&lowered).is_temporary();
+        let name = &path[path.len() - inside.unwrap_or(&lowered).len()..];
+        match () {
+            _ if !is_temporary && PathKind::of(name).is_code() => Self::Code(name.to_owned()),
+            _ if !written.starts_with('$') && PathKind::of(written).is_code() => Self::MaybeCode,
+            _ if !is_temporary && is_prose(file_name(&lowered)) => Self::Prose,
+            _ => Self::Other,
+        }
+    }
+
+    pub fn is_code(&self) -> bool {
+        matches!(self, Self::Code(_))
+    }
+}
+
+fn is_prose(name: &str) -> bool {
+    extension(name).map_or(PROSE_NAMES.has(name), |end| PROSE_EXTENSIONS.has(end))
 }
 
 /// The rest of `path` after the folder `root`, if it lies there.
@@ -188,7 +215,7 @@ mod tests {
 
     fn counts(target: &str, workspace: &str) -> bool {
         let workspace = Directory::default().join(workspace);
-        code_name(target, &workspace, &workspace).is_some()
+        Target::of(target, &workspace, &workspace).is_code()
     }
 
     #[test]

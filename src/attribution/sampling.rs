@@ -8,6 +8,7 @@ use super::{Step, Time, TimedCall};
 use crate::action::Action;
 use crate::checks::Directory;
 use crate::digest::Digest;
+use crate::path_kind::Target;
 
 /// The most calls that are remembered, of all sessions together.
 const MAX_CALLS: usize = 4096;
@@ -36,13 +37,18 @@ struct OpenCall {
 }
 
 impl Sampling {
+    /// Logs a call, unless none of its steps can check or change code.
     pub fn begin(
         &mut self,
         session_id_hash: Digest,
         began: Time,
         directory: &Directory,
-        steps: Vec<Step>,
-    ) -> (Arc<TimedCall>, Running) {
+        mut steps: Vec<Step>,
+    ) -> Option<(Arc<TimedCall>, Running)> {
+        steps.retain(|step| {
+            !step.action.names_files() || !matches!(step.target, Target::Prose | Target::Other)
+        });
+        steps.first()?;
         let call = Arc::new(TimedCall {
             session_id_hash,
             began,
@@ -66,7 +72,7 @@ impl Sampling {
             self.calls.pop_front();
         }
         self.calls.push_back(Arc::clone(&call));
-        (call, Running(running))
+        Some((call, Running(running)))
     }
 
     /// Gives the calls that have just ended their time.

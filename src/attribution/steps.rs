@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use crate::action::Action;
 use crate::checks::Directory;
 use crate::digest::Digest;
+use crate::path_kind::Target;
 use crate::tree::Span;
 
 /// When a step or a check began, by the order in which the fold was told of it.
@@ -40,19 +41,36 @@ pub struct Step {
     pub action: Action,
     /// The file, folder or pattern that the step names, or else the directory in which it runs.
     pub path: Directory,
-    /// The path's [`code_name`](crate::path_kind::code_name), if it has one.
-    pub name: Option<String>,
+    pub target: Target,
     /// The step is in a loop or runs beside others, so its order says nothing of its time.
     pub is_unordered: bool,
+    /// The step ran a script, which is known to have exited 0.
+    pub has_succeeded: bool,
 }
 
 impl Step {
+    /// A step that names no file, and runs in this directory.
+    pub fn new(began: Moment, action: Action, path: Directory) -> Self {
+        Self {
+            began,
+            action,
+            path,
+            target: Target::Other,
+            is_unordered: false,
+            has_succeeded: false,
+        }
+    }
+
+    /// The session's name for the file, if that is code.
     pub fn name(&self) -> &str {
-        self.name.as_deref().unwrap_or_default()
+        match &self.target {
+            Target::Code(name) => name,
+            _ => "",
+        }
     }
 
     pub fn is_edit(&self) -> bool {
-        self.action.is_edit()
+        self.action.is_edit() && self.target.is_code()
     }
 
     /// How many edits or other changes these steps make. Steps that share a moment make one.

@@ -8,6 +8,7 @@ use super::history::Work;
 use super::open_turn::OpenTurn;
 use super::session::{Options, Session};
 use super::{Detail, SessionRef};
+use crate::action::Action;
 use crate::attribution::work_trees::{Extent, Samples, WorkTrees};
 use crate::attribution::{Step, Time};
 use crate::checks::Directory;
@@ -90,7 +91,8 @@ impl Session {
         let extent = Extent {
             session_id_hash: self.id_hash,
             calls: mem::take(&mut findings.calls),
-            has_other_tools: findings.has_other_tools,
+            has_other_tools: (findings.steps.iter())
+                .any(|step| step.action == Action::Unknown && !step.target.is_code()),
             began: turn.began,
             ended: now,
             workspace: self.workspace.clone(),

@@ -11,11 +11,11 @@ use super::findings::{Attempt, CallSite, Findings};
 use crate::action::Action;
 use crate::attribution::{Moment, Running, Step, TimedCall};
 use crate::checks::{
-    self, Analysis, DeclaredCheck, Directory, Invocation, Lifetime, Shown, Verdict, Write,
+    self, Analysis, DeclaredCheck, Directory, Invocation, Lifetime, Shown, Status, Verdict, Write,
 };
 use crate::digest::{Digest, Digester, Label};
 use crate::observation::CommandRequest;
-use crate::path_kind::{PathKind, code_name};
+use crate::path_kind::{PathKind, Target};
 use crate::shell::{Ending, Output};
 
 /// What a session lends to the calls made in it.
@@ -32,25 +32,19 @@ pub struct SessionContext<'a> {
 }
 
 impl SessionContext<'_> {
-    /// The step that does this to `target`, unless that is no code. A file in a temporary folder may
-    /// be the code of a work tree there, so it gets a step without a name.
+    /// The step that does this to the path that `written` names from `directory`.
     pub fn step(
         &self,
         began: Moment,
         action: Action,
-        target: &str,
+        written: &str,
         directory: &Directory,
-    ) -> Option<Step> {
-        let name = code_name(target, directory, self.workspace);
-        let may_be_code =
-            name.is_some() || !target.starts_with('$') && PathKind::of(target).is_code();
-        may_be_code.then(|| Step {
-            began,
-            action,
-            path: directory.join(target),
-            name,
-            is_unordered: false,
-        })
+    ) -> Step {
+        let target = Target::of(written, directory, self.workspace);
+        Step {
+            target,
+            ..Step::new(began, action, directory.join(written))
+        }
     }
 
     /// Where a command runs that names `workdir`.
@@ -108,10 +102,7 @@ impl Command {
         let writes = analysis.writes.iter();
         let mut steps =
             Vec::from_iter(writes.flat_map(|write| self.steps_of(write, write.change, setting)));
-        for program in &analysis.programs {
-            let directory = self.resolve(&program.directory);
-            steps.push(self.step_in(directory, Action::Runs, program.order, program.is_unordered));
-        }
+        steps.extend(self.programs());
         if analysis.unanalysed.is_some() {
             steps.push(self.step_in(self.directory.clone(), Action::Runs, 0, true));
         }
@@ -135,6 +126,13 @@ impl Command {
         steps
     }
 
+    fn programs(&self) -> impl Iterator<Item = Step> {
+        self.analysis.programs.iter().map(|program| {
+            let directory = self.resolve(&program.directory);
+            self.step_in(directory, Action::Runs, program.order, program.is_unordered)
+        })
+    }
+
     /// A command that names no target, such as `git apply`, changes its directory.
     fn steps_of(&self, write: &Write, action: Action, setting: &SessionContext<'_>) -> Vec<Step> {
         let (began, directory) = (
@@ -143,7 +141,7 @@ impl Command {
         );
         let targets = write.paths.iter().map(String::as_str);
         let targets = targets.chain(write.paths.is_empty().then_some("."));
-        let steps = targets.filter_map(|target| setting.step(began, action, target, &directory));
+        let steps = targets.map(|target| setting.step(began, action, target, &directory));
         let is_unordered = write.is_unordered;
         steps
             .map(|step| Step {
@@ -155,11 +153,8 @@ impl Command {
 
     fn step_in(&self, path: Directory, action: Action, order: usize, is_unordered: bool) -> Step {
         Step {
-            began: self.source.at(order).began,
-            action,
-            path,
-            name: None,
             is_unordered,
+            ..Step::new(self.source.at(order).began, action, path)
         }
     }
 
@@ -227,24 +222,29 @@ impl Command {
             steps.retain(|step| {
                 action != Action::Deletes || !PathKind::of(step.name()).is_product()
             });
-            findings.add_steps(steps);
+            findings.steps.extend(steps);
         }
         for script in &self.analysis.scripts {
             let (began, directory) = (
                 self.source.at(script.order).began,
                 self.resolve(&script.directory),
             );
-            findings.add_steps(setting.step(began, Action::Runs, &script.path, &directory));
+            let is_pass = |attempt: &Attempt| {
+                attempt.source.began == began && attempt.verdict.status == Status::Succeeded
+            };
+            findings.steps.push(Step {
+                has_succeeded: self.attempts.iter().any(is_pass),
+                ..setting.step(began, Action::Runs, &script.path, &directory)
+            });
         }
+        findings.steps.extend(self.programs());
         let checks = self.attempts.iter().map(|attempt| &attempt.run.check);
-        findings.add_steps(
-            checks
-                .filter(|check| check.runner == checks::UNREAD)
-                .map(|unread| Step {
-                    name: Some(String::new()),
-                    ..self.step_in(Directory::Unknown, Action::Unknown, unread.order, false)
-                }),
-        );
+        for unread in checks.filter(|check| check.runner == checks::UNREAD) {
+            findings.steps.push(Step {
+                target: Target::Code(String::new()),
+                ..self.step_in(Directory::Unknown, Action::Unknown, unread.order, false)
+            });
+        }
     }
 
     fn resolve(&self, directory: &Directory) -> Directory {

@@ -8,6 +8,7 @@ use crate::path_kind::{PathKind, Role};
 /// The most files that are remembered of one session.
 pub const MAX_FILES: usize = 256;
 
+#[derive(Clone)]
 struct File {
     path: Box<str>,
     first_change: Moment,
@@ -16,16 +17,17 @@ struct File {
 }
 
 /// The files that the session wrote whole, and the tests that it changed, oldest first.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Files(Vec<File>);
 
 impl Files {
-    /// Learns from a turn's steps, in order, and takes out those that leave the code as it was: the
-    /// runs of scripts, and all that was done to a scratch file which is gone. The checks that ran
-    /// such a file are marked, and its path is returned.
+    /// Learns from a turn's steps, in order, and takes out those that leave the code as it was: those
+    /// on other files, the runs of scripts, and all that was done to a scratch file which is gone.
+    /// The checks that ran such a file are marked, and its path is returned.
     pub fn sift(&mut self, steps: &mut Vec<Step>, attempts: &mut [Attempt]) -> Vec<Box<str>> {
         // Each scratch file that is gone, with the moment at which it went.
         let mut gone: Vec<(Box<str>, Moment)> = Vec::new();
+        steps.retain(|step| step.target.is_code());
         steps.retain(|step| {
             if step.action != Action::Deletes {
                 self.learn(step.name(), step.action, step.began);

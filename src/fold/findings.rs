@@ -10,6 +10,7 @@ use crate::attribution::{Moment, Step, TimedCall};
 use crate::checks::{Reason, Status, Verdict};
 use crate::digest::{Digest, Digester};
 use crate::identifier::Identifier;
+use crate::path_kind::Target;
 use crate::turn::{Check, MAX_CHECKS, Origin, flags};
 
 /// The call that made a check or an edit.
@@ -147,12 +148,10 @@ impl Attempt {
 pub struct Findings {
     pub attempts: Vec<Attempt>,
     pub omitted: u64,
-    /// The steps that may have changed the code or run a script of it. Each has a name.
+    /// All that may have been done to files, with and without samples. Checks are not among them.
     pub steps: Vec<Step>,
     /// The calls that may have changed files, where work trees are read.
     pub calls: Vec<Arc<TimedCall>>,
-    /// There were calls to tools of which it is not known what they change.
-    pub has_other_tools: bool,
     /// Edits that are counted and no longer among the steps.
     pub earlier_edits: u64,
     /// Observations were lost.
@@ -168,11 +167,6 @@ impl Findings {
             && self.calls.is_empty()
             && !self.is_incomplete
             && self.open_subagents == 0
-    }
-
-    /// Keeps those of the steps that name a file of the code.
-    pub fn add_steps(&mut self, steps: impl IntoIterator<Item = Step>) {
-        (self.steps).extend(steps.into_iter().filter(|step| step.name.is_some()));
     }
 
     pub fn edits(&self) -> u64 {
@@ -198,7 +192,6 @@ impl Findings {
         self.omitted += later.omitted;
         self.steps.extend(later.steps);
         self.calls.extend(later.calls);
-        self.has_other_tools |= later.has_other_tools;
         self.earlier_edits += later.earlier_edits;
         self.is_incomplete |= later.is_incomplete;
         self.open_subagents += later.open_subagents;
@@ -229,7 +222,7 @@ impl Findings {
             let last = self.steps.drain(..older).rfind(Step::is_edit);
             let last = last.map(|last| Step {
                 action: Action::Edits,
-                name: Some(String::new()),
+                target: Target::Code(String::new()),
                 ..last
             });
             self.steps.extend(last);

@@ -20,7 +20,7 @@ use crate::turn::{Check, WorkTree, flags};
 /// The most open results that are remembered. Older ones are settled only by a rerun or a full run.
 pub const MAX_OPEN: usize = 64;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct History {
     files: Files,
     /// The results that no pass has settled, oldest first.
@@ -37,13 +37,14 @@ pub struct History {
     unrun: Vec<Category>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Sampled {
     followed: Vec<Followed>,
     /// Of the changes that no sample shows.
     last_unsampled: LastChanges,
 }
 
+#[derive(Clone)]
 struct Open {
     run: Run,
     began: Moment,

@@ -61,16 +61,18 @@ impl OpenTurn {
         sampling: Option<(&mut Sampling, Time)>,
     ) {
         let (mut command, mut edit_running) = (command_of(&call, site, setting), None);
+        if call.has_unknown_effects {
+            let directory = setting.directory.clone();
+            (self.findings.steps).push(Step::new(site.began, Action::Unknown, directory));
+        }
         if let Some((sampling, now)) = sampling {
-            self.findings.has_other_tools |= call.has_unknown_effects;
             let steps = match (&command, &call.request) {
                 (Some(command), _) => command.steps(setting),
                 (_, Request::Edit(edits)) => steps_of(edits, site, setting),
                 _ => Vec::new(),
             };
-            if !steps.is_empty() {
-                let (timed, running) =
-                    sampling.begin(site.session_id_hash, now, setting.directory, steps);
+            let logged = sampling.begin(site.session_id_hash, now, setting.directory, steps);
+            if let Some((timed, running)) = logged {
                 self.findings.calls.push(Arc::clone(&timed));
                 match &mut command {
                     Some(command) => (command.call, command.running) = (Some(timed), Some(running)),
@@ -118,7 +120,7 @@ impl OpenTurn {
                 self.end_command(command, result, around);
             }
             (Outcome::Edited(edits), _) => {
-                (self.findings).add_steps(steps_of(&edits, open.site, &around.setting))
+                (self.findings.steps).extend(steps_of(&edits, open.site, &around.setting))
             }
             (Outcome::Job(report), Request::Job(id)) => around.jobs.update(id, &report),
             (Outcome::JobOutputLost, _) => around.jobs.lose_output(),
@@ -135,7 +137,7 @@ impl OpenTurn {
                 self.end_command(*command, result, around);
             } else if let Request::Edit(mut edits) = open.call.request {
                 (edits.iter_mut()).for_each(|edit| edit.action = Action::Edits);
-                (self.findings).add_steps(steps_of(&edits, open.site, &around.setting));
+                (self.findings.steps).extend(steps_of(&edits, open.site, &around.setting));
             }
         }
     }
@@ -166,5 +168,5 @@ fn steps_of(edits: &[FileEdit], site: CallSite, setting: &SessionContext<'_>) ->
     let step = |(order, FileEdit { path, action }): (usize, &FileEdit)| {
         setting.step(site.at(order).began, *action, path, setting.directory)
     };
-    edits.iter().enumerate().filter_map(step).collect()
+    edits.iter().enumerate().map(step).collect()
 }

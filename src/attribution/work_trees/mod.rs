@@ -15,7 +15,7 @@ use super::{Sampling, Step, Time, TimedCall};
 use crate::action::Action;
 use crate::checks::Directory;
 use crate::digest::{Digest, Digester, Label};
-use crate::path_kind::{PathKind, code_name};
+use crate::path_kind::{PathKind, Target};
 use crate::tree::{self, Difference, Folder, Span, TreePath, Trees, differences};
 use crate::turn::{Check, WorkTree, flags};
 
@@ -48,6 +48,7 @@ pub struct Extent {
 }
 
 /// A work tree that a session has checked or changed.
+#[derive(Clone)]
 pub struct Followed {
     pub root: PathBuf,
     /// The code when the session first had to do with it.
@@ -243,7 +244,7 @@ impl<'a> WorkTrees<'a> {
     pub fn covers(&self, step: &Step) -> bool {
         self.state_of(&step.path).is_some()
             || step.action == Action::Unknown && self.has_home
-            || code_name(".", &step.path, &self.extent.workspace).is_none()
+            || !Target::of(".", &step.path, &self.extent.workspace).is_code()
     }
 
     pub fn has_changes(&self) -> bool {
@@ -276,7 +277,7 @@ impl<'a> WorkTrees<'a> {
         Some((index, path))
     }
 
-    /// The [`code_name`] of a work tree's file.
+    /// The session's name for a work tree's file, as in [`Target::Code`].
     fn name(&self, root: &Path, path: &[u8]) -> String {
         session_name(self.trees, &self.extent.workspace, root, path)
     }

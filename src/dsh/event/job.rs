@@ -5,7 +5,7 @@ use super::text::{self, Reading, first_line, from_last_line_with, without_spill_
 use super::{CallResult, output, string};
 use crate::canonical::Value;
 use crate::observation::JobReport;
-use crate::shell::{Ending, Kept, Output};
+use crate::shell::{Ending, Kept};
 
 const STATUS: &str = "[status: ";
 
