@@ -28,6 +28,6 @@ jobs:
           path: |
             ~/.cache/pip
             ~/.local/share/pnpm/store
-          key: packages-${{ hashFiles('**/pnpm-lock.yaml', 'scripts/test-requirements.txt') }}
+          key: packages-${{ hashFiles('**/pnpm-lock.yaml', 'scripts/*-requirements.txt') }}
       - run: sudo apt-get update && sudo apt-get install --yes strace
       - run: ./scripts/run check

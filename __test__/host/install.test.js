@@ -1,7 +1,7 @@
 // Adding the plugin to the web profile from a tarball or a checkout, and removing it.
 
 import assert from 'node:assert/strict'
-import { appendFileSync, cpSync, existsSync, readFileSync } from 'node:fs'
+import { appendFileSync, cpSync, existsSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { unpack } from '../package/unpacked.js'
@@ -55,6 +55,8 @@ test('from the tarball', async (t) => {
 test('scripts/add.js replaces an earlier build of the same version', async (t) => {
   const lab = await openLab(t)
   const folder = await unpack(t)
+  // Nothing here loads the addon, and packing it twice would take most of the time.
+  rmSync(join(folder, 'native'), { recursive: true })
   cpSync(join(CHECKOUT, 'scripts'), join(folder, 'scripts'), { recursive: true })
   const installed = join(lab.home, 'profiles', 'web', 'node_modules', 'dsh-receipts', 'index.js')
 
