@@ -4,7 +4,7 @@ import assert from 'node:assert/strict'
 import { join } from 'node:path'
 import { Program } from '../rig/program.js'
 import { CHECKOUT } from '../rig/tarball.js'
-import { until } from '../rig/wait.js'
+import { PATIENCE_MS, until } from '../rig/wait.js'
 
 export class SessionPage {
   /** The payload of each request for receipts. */
@@ -14,6 +14,7 @@ export class SessionPage {
   /** `prepare` may route requests before the page loads. The other options are the page's. */
   static async open(browser, web, sessionId, { prepare, ...options } = {}) {
     const page = await browser.newPage({ locale: 'en-US', ...options })
+    page.setDefaultTimeout(PATIENCE_MS)
     const ui = new SessionPage(page)
     await page.route(
       (url) => url.origin !== new URL(web.loginUrl).origin,

@@ -104,16 +104,18 @@ test('each turn that checked or changed something has its line, now and later', 
   })
 
   await t.test('after a restart, in Chinese and dark', async () => {
+    const colourOf = ({ page }) =>
+      page.locator('[data-receipt="5"]').evaluate((line) => getComputedStyle(line).color)
+    const light = await colourOf(ui)
+    await ui.page.close()
     await it.web.stop()
     it.web = await it.lab.web()
-    const light = await it.open()
-    await light.shows(lines)
     const dark = await it.open({ locale: 'zh-CN', colorScheme: 'dark' })
     await dark.line(2).getByText('测试失败（1 个中有 1 个）').waitFor()
     assert.match((await dark.rows(2))[0], /^✕测试：失败（1 个失败，依据其输出/)
-    const colourOf = ({ page }) =>
-      page.locator('[data-receipt="5"]').evaluate((line) => getComputedStyle(line).color)
-    assert.notEqual(await colourOf(dark), await colourOf(light))
+    assert.equal(await dark.page.locator('[data-receipt]').count(), Object.keys(lines).length)
+    assert.notEqual(await colourOf(dark), light)
+    await dark.page.close()
   })
 
   await t.test('the session has no event of ours, and opens after removal', async () => {
@@ -190,13 +192,16 @@ test('no fault of ours stops the UI or blanks the transcript', async (t) => {
       await until('another try', () => ui.questions.length >= 2)
       await replies(ui, 1)
       await ui.shows({})
-      await ui.page.unrouteAll()
-      await ui.page.reload()
-      await ui.shows({ 1: FAILED })
+      await ui.page.unroute('**/receipts')
     })
   }
+  await t.test('the line is back once the answers are', async () => {
+    await ui.page.reload()
+    await ui.shows({ 1: FAILED })
+  })
 
   // Our own script is served with the name of something that it needs changed.
+  const ourScript = /dsh-receipts.*client\.js/
   const changes = {
     'a missing service': ["'connection']", "'gone']"],
     'a missing module': ["require('react')", "require('gone')"],
@@ -204,7 +209,7 @@ test('no fault of ours stops the UI or blanks the transcript', async (t) => {
   for (const [name, [from, to]] of Object.entries(changes)) {
     await t.test(name, async () => {
       let isChanged = false
-      await ui.page.route(/dsh-receipts.*client\.js/, async (route) => {
+      await ui.page.route(ourScript, async (route) => {
         const script = await (await route.fetch()).text()
         isChanged = script.includes(from)
         await route.fulfill({ contentType: 'text/javascript', body: script.replace(from, to) })
@@ -213,7 +218,7 @@ test('no fault of ours stops the UI or blanks the transcript', async (t) => {
       await ui.page.reload()
       await replies(ui, 1)
       assert.deepEqual([isChanged, ui.questions], [true, []])
-      await ui.page.unrouteAll()
+      await ui.page.unroute(ourScript)
     })
   }
   assert.deepEqual(ui.errors, [])
