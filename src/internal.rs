@@ -96,8 +96,9 @@ pub mod workspace {
 }
 
 pub mod turn {
+    pub use crate::assess::{EndState, standing};
     pub use crate::fold::{Ended, Fold, MAX_JOBS, SessionRef};
     pub use crate::observation::Arrival;
     pub use crate::scan::receipt_of;
-    pub use crate::turn::{Check, EndState, MAX_CHECKS, Origin, TurnSummary, latest_summaries};
+    pub use crate::summary::{Check, MAX_CHECKS, Origin, TurnSummary};
 }

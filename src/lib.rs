@@ -4,6 +4,7 @@
 //! or the command line. `docs/architecture.md` describes the modules.
 
 mod action;
+mod assess;
 mod attestation;
 mod attribution;
 mod audit;
@@ -33,10 +34,10 @@ mod recorder;
 mod render;
 mod scan;
 mod shell;
+mod summary;
 mod text;
 mod tlog;
 mod tree;
-mod turn;
 mod web;
 mod witness;
 mod workspace;

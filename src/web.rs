@@ -7,7 +7,7 @@ use crate::digest::Digest;
 use crate::dsh::home::Home;
 use crate::ledger::record::now_ms;
 use crate::ledger::{Cause, Fault, Known, Source};
-use crate::query::{Item, Recorded, SUMMARY_PATIENCE_MS, ShownTurn, Wanted};
+use crate::query::{AssessedTurn, Recorded, SUMMARY_PATIENCE_MS, ShownTurn, Wanted};
 use crate::recorder::{Recorder, RepairHint, Setup};
 use crate::render::receipt::{Notice, Receipt, Remedy};
 
@@ -158,14 +158,14 @@ impl Question {
         recorded.read(|_| {}).fault.map_or(Ok(()), Err)?;
         let items =
             recorded.receipts(Digest::of_session_id(&request.session_id), &request.turns)?;
-        let summaries = Vec::from_iter(items.iter().flatten().filter_map(Item::summary));
+        let summaries = Vec::from_iter(items.iter().flatten().map(|turn| &turn.summary));
         let labels = request
             .is_open
             .then(|| recorded.labels_for(&summaries))
             .transpose()?;
 
         let (now, mut is_pending) = (now_ms(), false);
-        let receipt = |(turn, item): (&ShownTurn, &Option<Item>)| {
+        let receipt = |(turn, item): (&ShownTurn, &Option<AssessedTurn>)| {
             let is_expected = turn.ended_at >= origin.started_at && !turn.is_interrupted;
             let is_signed = item.as_ref().is_some_and(|item| !item.is_unsigned);
             let is_recent = now.saturating_sub(turn.ended_at) < SUMMARY_PATIENCE_MS;

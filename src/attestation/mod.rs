@@ -2,17 +2,16 @@
 
 mod statement;
 
-use std::collections::BTreeMap;
-
 pub use statement::{Attested, Run};
 
+use crate::assess;
 use crate::checks::{Category, Scope};
 use crate::dsse::Envelope;
 use crate::identifier::MaybeKnown;
-use crate::query::{Demand, Tested, TestedCheck};
+use crate::query::{Tested, TestedCheck};
 use crate::receipt_v1::Claim;
+use crate::summary::Flag;
 use crate::tlog::{SignedCheckpoint, Signer, Verifier};
-use crate::turn::Flag;
 use crate::workspace::Commit;
 use statement::{Descriptor, DigestSet, Header, Predicate, Statement, TestResult};
 
@@ -44,12 +43,10 @@ pub enum Refusal {
     Unreadable(String),
 }
 
-/// `tested` has passed, and `passed` has every category of which that is true. `checkpoint` covers
-/// its records.
+/// `tested` has passed, and `checkpoint` covers its records.
 pub fn attest(
     commit: &Commit,
     tested: &Tested,
-    passed: BTreeMap<Category, Scope>,
     checkpoint: &SignedCheckpoint,
     signer: &Signer,
 ) -> Envelope {
@@ -69,7 +66,9 @@ pub fn attest(
         configuration: tested.checks.iter().map(descriptor).collect(),
         dsh_receipts: Attested {
             claim: Claim::ExecutionTraceOnly,
-            passed: (passed.into_iter().map(|(key, it)| (key.into(), it.into()))).collect(),
+            passed: (tested.passed.iter())
+                .map(|(&category, &scope)| (category.into(), scope.into()))
+                .collect(),
             flags: tested.flags.clone(),
             checkpoint: checkpoint.to_string(),
         },
@@ -109,7 +108,7 @@ pub struct Policy {
     pub key: Verifier,
     /// A full id in lower case.
     pub commit: String,
-    pub demand: Demand,
+    pub demand: assess::Policy,
     pub fail_on: Vec<Flag>,
 }
 
@@ -169,7 +168,7 @@ impl Policy {
                 Some(MaybeKnown::Unknown(word)) => {
                     return Err(Refusal::UnknownWord(word.to_string()));
                 }
-                Some(scope) if self.demand.is_full && *scope != Scope::Full => {
+                Some(scope) if !self.demand.accepts_partial && *scope != Scope::Full => {
                     return Err(Refusal::Targeted(category));
                 }
                 Some(_) => {}

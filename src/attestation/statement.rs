@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::checks::{Category, Counts, Scope, Status};
 use crate::identifier::MaybeKnown;
 use crate::receipt_v1::Claim;
-use crate::turn::Flag;
+use crate::summary::Flag;
 
 #[derive(Serialize, Deserialize)]
 pub struct Statement {

@@ -3,8 +3,8 @@
 use super::judge::{Judge, Options};
 use super::tested::refuse_both;
 use super::{Context, Exit, Failure, Outcome};
+use crate::assess::CodeStatus;
 use crate::attestation;
-use crate::query::CodeStatus;
 use crate::render::tested;
 use crate::render::text::terminal;
 
@@ -33,18 +33,17 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
             let answers = judge.of_commits(commits);
             let answer = &answers[0];
             if answer.tested.status != CodeStatus::Passed {
-                let (status, reasons) = (answer.tested.status, answer.tested.reasons.join("; "));
+                let (status, reasons) = (answer.tested.status, answer.reasons.join("; "));
                 let id = answer.short_id();
                 terminal::warn(format!("{id} is not attested ({status}): {reasons}"));
                 return Ok(judge.exit(status));
             }
-            let passed = judge.passed(&tip, &answer.tested)?;
             let (checkpoint, signer) = judge.recorded.signer().ok_or_else(|| {
                 Failure::cannot_tell(
                     "an attestation is signed with the ledger's secret; give --secret",
                 )
             })?;
-            let envelope = attestation::attest(&tip, &answer.tested, passed, checkpoint, &signer);
+            let envelope = attestation::attest(&tip, &answer.tested, checkpoint, &signer);
             if args.markdown {
                 tested::markdown(&answers, out);
                 writeln!(out, "\n<details><summary>Attestation</summary>\n\n```json");

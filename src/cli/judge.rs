@@ -1,14 +1,14 @@
 //! What `tested` and `attest` share: their options, and holding a repository against the ledger.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::places::{Pins, Places, full_path};
 use super::{Exit, Failure, Outcome, log, values};
-use crate::checks::{Category, Scope};
+use crate::assess::{CodeStatus, Policy};
+use crate::checks::Category;
 use crate::digest::{Digester, Hashing};
-use crate::query::{CodeStatus, Demand, Recorded, Tested, Wanted};
+use crate::query::{Recorded, Tested, Wanted};
 use crate::render::tested::Answer;
 use crate::render::text::terminal;
 use crate::tree::{Folder, differences};
@@ -35,11 +35,12 @@ pub struct DemandArgs {
     full: bool,
 }
 
-impl From<DemandArgs> for Demand {
+impl From<DemandArgs> for Policy {
     fn from(args: DemandArgs) -> Self {
         Self {
             require: args.require,
-            is_full: args.full,
+            accepts_partial: !args.full,
+            is_about_files: true,
         }
     }
 }
@@ -53,7 +54,7 @@ pub struct Judge<'a> {
     digesters: [Digester; 2],
     /// This one has only plain ones.
     is_plain: bool,
-    demand: Demand,
+    policy: Policy,
 }
 
 impl Judge<'_> {
@@ -94,7 +95,7 @@ impl Judge<'_> {
             commits,
             digesters: [Digester::for_trees(secret), Digester::Plain],
             is_plain,
-            demand: options.demand.into(),
+            policy: options.demand.into(),
         };
         work(&mut judge, named)
     }
@@ -108,7 +109,7 @@ impl Judge<'_> {
             let code = match self.commits.code(commit.id) {
                 Ok(code) => code,
                 Err(error) => {
-                    let tested = Tested::cannot_tell(error.to_string());
+                    let tested = Tested::unreadable(error);
                     return Answer::new(Some(commit), None, tested);
                 }
             };
@@ -116,41 +117,13 @@ impl Judge<'_> {
             if place == 0
                 && answer.tested.status == CodeStatus::Untested
                 && let Ok(tree) = self.work_tree()
-                && self.tested(&tree, &self.demand).status == CodeStatus::Passed
+                && self.tested(&tree).status == CodeStatus::Passed
             {
                 answer.set_differences(&differences(&code, &tree));
             }
             answer
         };
         commits.into_iter().enumerate().map(answer).collect()
-    }
-
-    /// Each category of `tested` that could be required of the commit, and whether with `--full` too.
-    pub fn passed(
-        &mut self,
-        commit: &Commit,
-        tested: &Tested,
-    ) -> Result<BTreeMap<Category, Scope>, Failure> {
-        let code = self.commits.code(commit.id);
-        let code = code.map_err(|it| unreadable("the code", self.root, it))?;
-        let widest = |category| {
-            let passes = |scope: &Scope| {
-                let (require, is_full) = (vec![category], *scope == Scope::Full);
-                self.tested(&code, &Demand { require, is_full }).status == CodeStatus::Passed
-            };
-            Some((
-                category,
-                [Scope::Full, Scope::Targeted].into_iter().find(passes)?,
-            ))
-        };
-        let categories = tested
-            .checks
-            .iter()
-            .filter_map(|it| it.check.category.known());
-        Ok(BTreeSet::from_iter(categories)
-            .into_iter()
-            .filter_map(widest)
-            .collect())
     }
 
     /// It says on stderr why nothing may be known of code that is untested.
@@ -174,13 +147,13 @@ impl Judge<'_> {
 
     fn answer(&self, commit: Option<Commit>, code: &Folder) -> Answer {
         let shown = code.hash(&self.digesters[usize::from(self.is_plain)]);
-        Answer::new(commit, Some(shown), self.tested(code, &self.demand))
+        Answer::new(commit, Some(shown), self.tested(code))
     }
 
-    fn tested(&self, code: &Folder, demand: &Demand) -> Tested {
+    fn tested(&self, code: &Folder) -> Tested {
         let hashes = self.digesters.each_ref().map(|it| code.hash(it));
-        let tested = self.recorded.tested(&hashes, demand);
-        tested.unwrap_or_else(|error| Tested::cannot_tell(error.to_string()))
+        let tested = self.recorded.tested(&hashes, &self.policy);
+        tested.unwrap_or_else(Tested::unreadable)
     }
 }
 

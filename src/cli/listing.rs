@@ -4,6 +4,7 @@ use std::io;
 use std::path::Path;
 
 use super::{Context, Exit, Failure, Outcome, values};
+use crate::assess::{Policy, Shortfall};
 use crate::checks::{Category, Directory};
 use crate::query::{
     Filter, Gate, Hole, Labels, ProjectPattern, Ruling, Selection, SessionPattern, Subject,
@@ -13,8 +14,8 @@ use crate::render::text::terminal;
 use crate::render::text::turns::Blocks;
 use crate::render::words;
 use crate::render::words::local_time;
+use crate::summary::Flag;
 use crate::text::counted;
-use crate::turn::Flag;
 use crate::workspace;
 
 /// How many unrecorded sessions and unreadable logs a gate names.
@@ -123,8 +124,11 @@ impl Options {
     pub fn gate(&self) -> Gate {
         Gate {
             fail_on: self.fail_on.concat(),
-            require: self.require.clone(),
-            is_full: self.full,
+            policy: Policy {
+                require: self.require.clone(),
+                accepts_partial: !self.full,
+                is_about_files: false,
+            },
         }
     }
 
@@ -144,9 +148,15 @@ impl Options {
         }
         match self.gate().judge(selection) {
             Ruling::LedgerIsBehind => return Err(refuse_for(&selection.unrecorded, context)),
-            Ruling::CannotTell(why) => return Err(Failure::cannot_tell(why)),
+            Ruling::NothingToJudge => return Err(Failure::cannot_tell(words::NOTHING_TO_JUDGE)),
+            Ruling::Unsigned => {
+                let why = words::shortfall(&Shortfall::Unsigned);
+                return Err(Failure::cannot_tell(format!(
+                    "nothing was found, but {why}"
+                )));
+            }
             Ruling::Found(findings) => {
-                findings.iter().for_each(terminal::warn);
+                findings.iter().map(words::finding).for_each(terminal::warn);
                 return Ok(Exit::Finding);
             }
             Ruling::NothingFound if shown > 0 || context.json => {}

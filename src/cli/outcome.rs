@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use crate::dsh::home::HomeError;
 use crate::query::NotOneSession;
+use crate::render::words;
 use crate::{disk, ledger};
 
 pub type Outcome = Result<Exit, Failure>;
@@ -76,6 +77,6 @@ impl From<HomeError> for Failure {
 
 impl From<NotOneSession> for Failure {
     fn from(error: NotOneSession) -> Self {
-        Self::cannot_tell(error)
+        Self::cannot_tell(words::not_one_session(&error))
     }
 }

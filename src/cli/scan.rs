@@ -9,13 +9,14 @@ use serde_json::{Value, json};
 use super::listing::{self, Options};
 use super::places::full_path;
 use super::{Context, Exit, Failure, Outcome, reading};
+use crate::assess::Assessed;
 use crate::checks::DeclaredCheck;
 use crate::digest::Digest;
 use crate::dsh::logs::{Fault, Store, StoredLog};
 use crate::query::{Filter, Item, Labels, ProjectPattern, Selection, Subject};
 use crate::render::text::terminal;
 use crate::scan::{self, Scanned, ScannedTurn, Window};
-use crate::turn::Check;
+use crate::summary::Check;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -179,7 +180,11 @@ fn show(selection: &Selection, labels: &Labels, context: &mut Context) -> usize 
         return listing::show(selection, labels, context);
     }
     let states = selection.shown_end_states().map(|state| {
-        let checks = state.checks.iter().map(|result| &result.check);
+        let checks = state
+            .assessment
+            .last_results()
+            .into_iter()
+            .map(Assessed::check);
         with_text(state, &state.session_id_hash, checks, labels)
     });
     let turns = selection.shown_items().filter_map(Item::summary);

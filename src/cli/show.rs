@@ -10,7 +10,7 @@ use super::{Context, Exit, Failure, Outcome, log, reading};
 use crate::query::{Filter, Item, Labels, Recorded, SessionPattern, Wanted};
 use crate::render::text::turns::Blocks;
 use crate::render::words;
-use crate::turn::TurnSummary;
+use crate::summary::TurnSummary;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -11,8 +11,8 @@ use strum::VariantArray;
 
 use crate::disk;
 use crate::dsh::profile;
+use crate::summary::Flag;
 use crate::text::Safe;
-use crate::turn::Flag;
 
 /// Room for the session keys of thousands of subagents.
 const MAX_KEY_FILE_BYTES: u64 = 1 << 20;

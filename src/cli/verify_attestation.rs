@@ -11,9 +11,9 @@ use crate::attestation::{Accepted, Policy, Refusal};
 use crate::dsse::Envelope;
 use crate::render::text::terminal::{DOUBTFUL, GOOD, Terminal};
 use crate::render::{tested, words};
+use crate::summary::Flag;
 use crate::text::Safe;
 use crate::tlog::Verifier;
-use crate::turn::Flag;
 
 /// A check takes about 400 bytes, and a turn has at most 10,000.
 const MAX_ATTESTATION_BYTES: u64 = 16 << 20;

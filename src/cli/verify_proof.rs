@@ -8,15 +8,16 @@ use serde_json::{Value, json};
 
 use super::places::full_path;
 use super::{Context, Exit, Failure, Outcome, values};
+use crate::assess;
 use crate::digest::Digest;
 use crate::ledger::MAX_LINE_BYTES;
 use crate::query::{Labels, Subject, short_hash};
 use crate::render::text::terminal::{BAD, GOOD, Terminal};
 use crate::render::text::turns::Blocks;
 use crate::render::words::local_time;
+use crate::summary::TurnSummary;
 use crate::text::{Safe, counted};
 use crate::tlog::{Proof, Verifier};
-use crate::turn::TurnSummary;
 
 /// Room for the longest record in base64.
 const MAX_PROOF_BYTES: u64 = 2 * MAX_LINE_BYTES as u64;
@@ -90,7 +91,7 @@ fn show(record: &Value, out: &mut Terminal) {
     if record["kind"] == "turn-summary"
         && let Ok(mut summary) = TurnSummary::deserialize(record)
     {
-        summary.flag_unknown_checks();
+        assess::add_flags(&mut summary);
         let labels = &Labels::default();
         writeln!(out);
         return Blocks { out, labels }.item(&Subject::Turn(summary.into()).into());

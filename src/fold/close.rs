@@ -4,17 +4,17 @@ use std::collections::BTreeSet;
 use std::mem;
 
 use super::findings::Findings;
-use super::history::Work;
+use super::history::History;
 use super::open_turn::OpenTurn;
 use super::session::{Options, Session};
 use super::{Detail, SessionRef};
 use crate::action::Action;
+use crate::attribution::Time;
 use crate::attribution::work_trees::{Extent, Samples, WorkTrees};
-use crate::attribution::{Step, Time};
 use crate::checks::Directory;
 use crate::identifier::Identifier;
 use crate::receipt_v1::{Claim, Receipt, ToolCounts, TurnEnd};
-use crate::turn::{Flag, TurnSummary, WorkTree, flags};
+use crate::summary::{Flag, TurnSummary};
 
 /// What a turn leaves behind.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -138,26 +138,8 @@ impl Session {
     ) -> Ended {
         let mut findings = turn.findings;
         let trees = samples.and_then(|samples| WorkTrees::new(samples, &turn.extent));
-        let has_work = !(findings.attempts.is_empty() && findings.steps.is_empty());
-        let mut work = Work::default();
-        if has_work || trees.is_some() {
-            let digester = options.digester(&self.id_hash);
-            let history = self.history.get_or_insert_default();
-            work = history.work(&mut findings, self.id_hash, digester, trees);
-        }
-        let mut checks = work.checks;
-        let has_unchecked_edits = work.work_trees.iter().any(WorkTree::has_unchecked_edits)
-            || work.unsampled_edits > 0 && !checks.iter().any(flags::follows_edits);
-        let mut flags = flags::of_work(&checks, has_unchecked_edits, findings.open_subagents);
         // `interrupted` is what the host writes for a cut-off turn when the session is resumed.
-        if turn.turn_end_seq.is_none() || turn.outcome.as_str() == "interrupted" {
-            flags.push(Flag::CutOff.into());
-        }
-        findings.cap(&mut checks);
-        if let Some(history) = &mut self.history {
-            history.place(&mut checks, &findings.attempts, turn.has_subagents_running);
-        }
-        let other_changes = findings.steps.iter().filter(|event| !event.is_edit());
+        let is_cut_off = turn.turn_end_seq.is_none() || turn.outcome.as_str() == "interrupted";
         let mut summary = TurnSummary {
             session_id_hash: self.id_hash,
             turn: turn.number,
@@ -166,24 +148,32 @@ impl Session {
             outcome: turn.outcome,
             receipt_hash: turn.receipt.as_ref().map(|receipt| receipt.receipt_hash),
             tools: turn.tools,
-            edits: findings.edits(),
-            other_changes: Step::count(other_changes),
-            outside_edits: if work.work_trees.is_empty() {
-                0
-            } else {
-                work.unsampled_edits
-            },
-            tree_hash: work.tree_hash,
-            work_trees: work.work_trees,
-            checks,
-            omitted_checks: findings.omitted,
+            edits: 0,
+            other_changes: 0,
+            outside_edits: 0,
+            tree_hash: None,
+            work_trees: Vec::new(),
+            checks: Vec::new(),
+            omitted_checks: 0,
             open_subagents: findings.open_subagents,
-            flags,
+            flags: Vec::from_iter(is_cut_off.then_some(Flag::CutOff.into())),
             claim: Claim::ExecutionTraceOnly,
         };
-        if findings.is_incomplete {
-            summary.mark_incomplete();
-        }
+        // A session that only talks keeps no history.
+        let has_work = !(findings.attempts.is_empty() && findings.steps.is_empty());
+        let mut unkept = History::default();
+        let history = match has_work || trees.is_some() {
+            true => self.history.get_or_insert_default(),
+            false => self.history.as_deref_mut().unwrap_or(&mut unkept),
+        };
+        let digester = options.digester(&self.id_hash);
+        history.complete(
+            &mut summary,
+            &mut findings,
+            digester,
+            trees,
+            turn.has_subagents_running,
+        );
         Ended {
             receipt: turn.receipt,
             summary,

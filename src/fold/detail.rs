@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::action::Action;
 use crate::checks::Status;
 use crate::digest::{Digest, Digester, Label};
-use crate::turn::Check;
+use crate::summary::Check;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Detail {

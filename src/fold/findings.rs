@@ -5,13 +5,14 @@ use std::sync::Arc;
 use super::coverage::Run;
 use super::{CheckText, Detail, EditText};
 use crate::action::Action;
+use crate::assess;
 use crate::attribution::work_trees::{CheckInCall, Followed, Located, WorkTrees};
 use crate::attribution::{Moment, Step, TimedCall};
 use crate::checks::{Reason, Status, Verdict};
 use crate::digest::{Digest, Digester};
 use crate::identifier::Identifier;
 use crate::path_kind::Target;
-use crate::turn::{Check, MAX_CHECKS, Origin, flags};
+use crate::summary::{Check, MAX_CHECKS, Origin};
 
 /// The call that made a check or an edit.
 #[derive(Clone, Copy, Debug)]
@@ -137,7 +138,7 @@ impl Attempt {
             session_id_hash: subagent,
             started_at: source.time,
             overtaken_by: None,
-            rerun_hash: Some(keyed(self.run.rerun)),
+            rerun_hash: keyed(self.run.rerun),
             suite_hash: self.run.suite.map(keyed),
             covers: self.covers.iter().copied().map(keyed).collect(),
         }
@@ -248,9 +249,10 @@ impl Findings {
 
     /// Drops what goes over [`MAX_CHECKS`], here and from the list that [`Self::checks`] gave.
     pub fn cap(&mut self, checks: &mut Vec<Check>) {
-        let listed = flags::listed(checks);
-        flags::retain(checks, &listed);
-        flags::retain(&mut self.attempts, &listed);
+        let listed = assess::most_needed(checks, MAX_CHECKS);
+        let (mut of_checks, mut of_attempts) = (listed.iter(), listed.iter());
+        checks.retain(|_| of_checks.next() == Some(&true));
+        self.attempts.retain(|_| of_attempts.next() == Some(&true));
         self.omitted += (listed.len() - checks.len()) as u64;
     }
 

@@ -1,81 +1,52 @@
-//! What a session remembers from turn to turn, to tell what a later check says about an earlier one.
+//! What a session remembers from turn to turn, and how a turn's findings become its summary.
 
 use std::collections::BTreeSet;
-use std::sync::Weak;
 
-use strum::VariantArray;
-
-use super::coverage::{Run, covers};
 use super::files::Files;
 use super::findings::{Attempt, Findings, LastChanges, Viewpoint};
+use super::open_results::OpenResults;
 use crate::action::Action;
+use crate::assess::{self, Timeline};
 use crate::attribution::work_trees::{Followed, WorkTrees};
 use crate::attribution::{Moment, Step};
-use crate::checks::{Category, Counts, Reason, Status};
-use crate::digest::{Digest, Digester};
-use crate::path_kind::{PathKind, Role};
-use crate::tree::Folder;
-use crate::turn::{Check, WorkTree, flags};
-
-/// The most open results that are remembered. Older ones are settled only by a rerun or a full run.
-pub const MAX_OPEN: usize = 64;
+use crate::checks::{Category, Reason, Status};
+use crate::digest::Digester;
+use crate::summary::TurnSummary;
 
 #[derive(Clone, Default)]
 pub struct History {
+    /// The runs of earlier turns that may bear on later ones.
+    timeline: Timeline,
     files: Files,
-    /// The results that no pass has settled, oldest first.
-    open: Vec<Open>,
-    /// A job or subagent that began before these may be reported in a later turn.
+    open: OpenResults,
+    /// A job or subagent that began before these changes may be reported in a later turn.
     last: LastChanges,
-    /// From the first turn on that had a work tree.
+    /// Present from the first turn on that had a work tree.
     sampled: Option<Box<Sampled>>,
-    /// The checks that the session's summaries have listed while some subagent ran on.
+    /// When each check began that a summary has listed while some subagent went on working.
     listed: BTreeSet<Moment>,
-    /// When a linter last passed.
+    /// When the last linter began that passed.
     last_lint: Option<Moment>,
-    /// The categories of which nothing has really run since the last change.
-    unrun: Vec<Category>,
 }
 
 #[derive(Clone, Default)]
 struct Sampled {
     followed: Vec<Followed>,
-    /// Of the changes that no sample shows.
+    /// The last of the changes that no sample shows.
     last_unsampled: LastChanges,
 }
 
-#[derive(Clone)]
-struct Open {
-    run: Run,
-    began: Moment,
-    has_failed: bool,
-    /// The code that it ran on, for as long as a sample has it.
-    code: Weak<Folder>,
-    /// Since then, tests that were there before have changed, and anything else has.
-    tests_changed: bool,
-    code_changed: bool,
-    snapshots_changed: bool,
-}
-
-/// A turn's work, as its session sees it.
-#[derive(Default)]
-pub struct Work {
-    pub checks: Vec<Check>,
-    pub tree_hash: Option<Digest>,
-    pub work_trees: Vec<WorkTree>,
-    /// The edits of which only the commands tell.
-    pub unsampled_edits: u64,
-}
-
 impl History {
-    /// Of the turn's file events, only changes are left.
-    pub fn work(
+    /// Fills in the checks, changes and flags of `summary`. Of the turn's steps, `findings` is
+    /// left with the changes alone.
+    pub fn complete(
         &mut self,
+        summary: &mut TurnSummary,
         findings: &mut Findings,
-        session_id_hash: Digest,
         digester: Digester,
         mut trees: Option<WorkTrees<'_>>,
-    ) -> Work {
+        has_subagents_running: bool,
+    ) {
         findings.sort();
         let scratch = (self.files).sift(&mut findings.steps, &mut findings.attempts);
         if let Some(trees) = &mut trees {
@@ -86,205 +57,103 @@ impl History {
                 })
             });
             findings.locate(trees, scratch, &mut sampled.followed);
+            (summary.tree_hash, summary.work_trees) = trees.records();
         }
         self.follow(findings, trees.as_ref());
         let mut unused = Sampled::default();
         let sampled = self.sampled.as_deref_mut().unwrap_or(&mut unused);
         let is_unsampled = |step: &&Step| !trees.as_ref().is_some_and(|trees| trees.covers(step));
-        let unsampled = Vec::from_iter(findings.steps.iter().filter(is_unsampled));
-        (unsampled.iter()).for_each(|step| sampled.last_unsampled.note(step));
-        let has_changes =
-            !unsampled.is_empty() || trees.as_ref().is_some_and(WorkTrees::has_changes);
-        let unsampled_edits =
-            findings.earlier_edits + Step::count(unsampled.into_iter().filter(|it| it.is_edit()));
-        let mut checks = findings.checks(&Viewpoint {
-            session_id_hash,
+        let unsampled = || findings.steps.iter().filter(is_unsampled);
+        unsampled().for_each(|step| sampled.last_unsampled.note(step));
+        summary.edits = findings.edits();
+        summary.other_changes = Step::count(findings.steps.iter().filter(|step| !step.is_edit()));
+        if trees.is_some() {
+            let edits = unsampled().filter(|step| step.is_edit());
+            summary.outside_edits = findings.earlier_edits + Step::count(edits);
+        }
+        summary.checks = findings.checks(&Viewpoint {
+            session_id_hash: summary.session_id_hash,
             digester,
             last: self.last,
             last_unsampled: sampled.last_unsampled,
         });
-        if has_changes {
-            self.unrun = Category::VARIANTS.to_vec();
+        // A subagent's checks are heard of when its turn ends, which may be after later ones were listed.
+        for (check, attempt) in summary.checks.iter_mut().zip(&findings.attempts) {
+            let began = attempt.source.began;
+            let later = self
+                .listed
+                .range(began..)
+                .filter(|listed| **listed != began);
+            check.overtaken_by = check.session_id_hash.map(|_| later.count());
         }
-        flags::mark_replays(&mut checks, |category| self.unrun.contains(&category));
-        flags::mark_detours(&mut checks);
-        self.unrun.retain(|category| {
-            !checks
-                .iter()
-                .any(|check| check.category == *category && flags::is_fresh_run(check))
-        });
-        let located = findings.attempts.iter().map(|it| it.located.as_deref());
-        let located = Vec::from_iter(
-            located
-                .zip(&checks)
-                .filter_map(|(it, check)| Some((it?, check))),
-        );
-        let records = trees.map(|it| it.into_records(&located, &mut sampled.followed));
-        let (tree_hash, work_trees) = records.unwrap_or_default();
-        Work {
-            checks,
-            tree_hash,
-            work_trees,
-            unsampled_edits,
-        }
-    }
 
-    pub fn followed(&self) -> &[Followed] {
-        self.sampled.as_ref().map_or(&[], |it| &it.followed)
-    }
-
-    /// A subagent's checks are heard of when its turn ends, which may be after later ones were listed.
-    pub fn place(
-        &mut self,
-        checks: &mut [Check],
-        attempts: &[Attempt],
-        has_subagents_running: bool,
-    ) {
-        let moments = attempts.iter().map(|attempt| attempt.source.began);
-        for (check, began) in checks.iter_mut().zip(moments.clone()) {
-            if check.session_id_hash.is_some() {
-                let later = self.listed.range(began..).filter(|it| **it != began);
-                check.overtaken_by = Some(later.count());
-            }
+        self.timeline.relate(summary);
+        if let Some(trees) = trees {
+            let checks = (findings.attempts.iter().zip(&summary.checks))
+                .filter_map(|(attempt, check)| Some((attempt.located.as_deref()?, check)));
+            trees.mark_checked(
+                &Vec::from_iter(checks),
+                &mut summary.work_trees,
+                &mut sampled.followed,
+            );
         }
+        assess::add_flags(summary);
+        findings.cap(&mut summary.checks);
+        summary.omitted_checks = findings.omitted;
+        if findings.is_incomplete {
+            assess::mark_incomplete(summary);
+        }
+
+        self.timeline.remember(summary);
         if has_subagents_running {
-            self.listed.extend(moments);
+            (self.listed).extend(findings.attempts.iter().map(|attempt| attempt.source.began));
         } else {
             self.listed.clear();
         }
     }
 
-    /// Notes on each attempt what it settles.
+    pub fn followed(&self) -> &[Followed] {
+        (self.sampled.as_ref()).map_or(&[], |sampled| &sampled.followed)
+    }
+
+    /// Goes through the turn's changes and attempts in order. It drops each attempt that showed
+    /// itself to be no check, unless that takes in an open result.
     fn follow(&mut self, findings: &mut Findings, trees: Option<&WorkTrees<'_>>) {
         let Findings {
-            attempts,
-            steps: events,
-            ..
+            attempts, steps, ..
         } = findings;
-        let mut pending = std::mem::take(events).into_iter().peekable();
+        let mut pending = std::mem::take(steps).into_iter().peekable();
         attempts.retain_mut(|attempt| {
-            while let Some(event) = pending.next_if(|event| event.began < attempt.source.began) {
-                events.extend(self.change(event));
+            while let Some(step) = pending.next_if(|step| step.began < attempt.source.began) {
+                steps.extend(self.change(step));
             }
-            !attempt.is_elsewhere() && self.settle(attempt, trees) || attempt.run.is_evident
+            !attempt.is_elsewhere() && self.relate(attempt, trees) || attempt.run.is_evident
         });
-        events.extend(pending.filter_map(|event| self.change(event)));
+        steps.extend(pending.filter_map(|step| self.change(step)));
         self.open.shrink_to_fit();
     }
 
-    /// Gives the event back if it is a change. A formatter that reports none is taken to find
+    /// Gives the step back if it is a change. A formatter that reports none is taken to find
     /// nothing to do in code that has just passed a linter.
-    fn change(&mut self, event: Step) -> Option<Step> {
-        if event.action == Action::Formats && self.last_lint > self.last.edit.max(self.last.other) {
+    fn change(&mut self, step: Step) -> Option<Step> {
+        if step.action == Action::Formats && self.last_lint > self.last.edit.max(self.last.other) {
             return None;
         }
-        self.last.note(&event);
-        let is_before = |open: &&mut Open| open.has_failed && open.began < event.began;
-        for open in self.open.iter_mut().filter(is_before) {
-            match event.action {
-                Action::Formats => {}
-                _ if !event.is_edit() => open.code_changed = true,
-                _ => open.note_change(event.name(), self.files.is_own(event.name(), open.began)),
-            }
-        }
-        Some(event)
+        self.last.note(&step);
+        self.open.note_change(&step, &self.files);
+        Some(step)
     }
 
-    /// Says whether the attempt settles anything.
-    fn settle(&mut self, attempt: &mut Attempt, trees: Option<&WorkTrees<'_>>) -> bool {
-        let (status, began) = (attempt.verdict.status, attempt.source.began);
-        let is_real_pass =
-            status == Status::Succeeded && attempt.verdict.reason != Some(Reason::Cached);
-        if is_real_pass && attempt.run.check.category == Category::Lint {
-            self.last_lint = self.last_lint.max(Some(began));
+    fn relate(&mut self, attempt: &mut Attempt, trees: Option<&WorkTrees<'_>>) -> bool {
+        if attempt.run.check.category == Category::Lint
+            && attempt.verdict.status == Status::Succeeded
+            && attempt.verdict.reason != Some(Reason::Cached)
+        {
+            self.last_lint = self.last_lint.max(Some(attempt.source.began));
         }
-        // A job is reported again when it ends.
-        self.open
-            .retain(|open| open.began != began || open.run.rerun != attempt.run.rerun);
-        for open in self.open.iter_mut().filter(|open| open.began < began) {
-            open.snapshots_changed |= attempt.run.shown.rewrote_snapshots;
-        }
-        let is_settled = |open: &mut Open| {
-            (is_real_pass
-                || (!open.has_failed && matches!(status, Status::Succeeded | Status::Failed)))
-                && open.began < began
-                && (attempt.run.repeats(&open.run) || covers(&attempt.run, &open.run))
-        };
-        let mut settled: Vec<Open> = self.open.extract_if(.., is_settled).collect();
-        for open in &mut settled {
-            if let Some((trees, pass)) = trees.zip(attempt.located.as_deref())
-                && let Some(changed) = trees.between(&open.code, pass, self.followed())
-            {
-                (open.tests_changed, open.code_changed) = (false, false);
-                for (path, is_own) in changed {
-                    open.note_change(&path, is_own || self.files.is_own(&path, open.began));
-                }
-            }
-            if !attempt.run.repeats(&open.run) && !attempt.covers.contains(&open.run.rerun) {
-                attempt.covers.push(open.run.rerun);
-            }
-            attempt.tests_changed |= open.has_failed
-                && open.run.check.category == Category::Test
-                && open.is_weakened_in(&attempt.run);
-        }
-        let has_failed = status == Status::Failed;
-        if has_failed || matches!(status, Status::Inconclusive | Status::Unresolved) {
-            let open = Open {
-                run: attempt.run.clone(),
-                began,
-                has_failed,
-                code: (attempt.located.as_ref().filter(|it| it.tree.is_some()))
-                    .map_or_else(Weak::new, |it| it.code.clone()),
-                tests_changed: false,
-                code_changed: false,
-                snapshots_changed: false,
-            };
-            self.remember(open);
-        }
-        !settled.is_empty()
-    }
-
-    /// Of the runs of one command, the first and the last are kept.
-    fn remember(&mut self, new: Open) {
-        let is_alike =
-            |open: &Open| (open.run.rerun, open.has_failed) == (new.run.rerun, new.has_failed);
-        if self.open.iter().filter(|open| is_alike(open)).count() > usize::from(new.has_failed) {
-            let last = self.open.iter().rposition(is_alike);
-            last.map(|index| self.open.remove(index));
-        } else if self.open.len() == MAX_OPEN {
-            self.open.remove(0);
-        }
-        self.open.push(new);
-    }
-}
-
-impl Open {
-    /// `is_own` says that the session had a hand in the file before.
-    fn note_change(&mut self, path: &str, is_own: bool) {
-        match PathKind::of(path).role() {
-            Role::Test if is_own => {}
-            Role::Test | Role::TestConfig => self.tests_changed = true,
-            // A manifest also names dependencies, for want of which no test fails by itself.
-            Role::Manifest if self.run.counts().is_some_and(|counts| counts.passed > 0) => {
-                self.tests_changed = true
-            }
-            Role::Tasks if self.run.check.is_task => self.tests_changed = true,
-            _ => self.code_changed = true,
-        }
-    }
-
-    /// A run that stops at its first failure has not met all its skips, so more skips count only
-    /// where no more tests ran.
-    fn is_weakened_in(&self, pass: &Run) -> bool {
-        let ran = |counts: Counts| counts.passed.saturating_add(counts.failed);
-        let does_less = self
-            .run
-            .counts()
-            .zip(pass.counts())
-            .is_some_and(|(before, after)| {
-                ran(after) < ran(before)
-                    || (ran(after) == ran(before) && after.skipped > before.skipped)
-            });
-        does_less || self.snapshots_changed || (self.tests_changed && !self.code_changed)
+        let followed = (self.sampled.as_ref()).map_or(&[][..], |sampled| &sampled.followed);
+        self.open.relate(attempt, &self.files, |failure, pass| {
+            trees?.between(failure, pass.located.as_deref()?, followed)
+        })
     }
 }

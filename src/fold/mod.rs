@@ -22,6 +22,7 @@ mod files;
 mod findings;
 mod history;
 mod jobs;
+mod open_results;
 mod open_turn;
 mod session;
 mod sessions;

@@ -15,8 +15,8 @@ use crate::checks::{DeclaredCheck, Directory};
 use crate::digest::{Digest, Digester, Secret};
 use crate::observation::{Arrival, Call, Observation, Position, SessionStart};
 use crate::receipt_v1::{Receipt, TurnEnd};
+use crate::summary::TurnSummary;
 use crate::tree::Trees;
-use crate::turn::TurnSummary;
 
 /// How far up a subagent's work is counted. DSH allows three levels by default.
 pub const MAX_ANCESTORS: usize = 32;

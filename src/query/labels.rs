@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::iter;
 
+use crate::assess::Assessed;
 use crate::digest::Digest;
 use crate::dsh::event::Header;
 use crate::fold::{CheckText, EditText, MAX_ANCESTORS};
-use crate::turn::{Check, TurnSummary};
+use crate::summary::{Check, TurnSummary};
 
 /// All of it but `parent` is plain text from DSH's own logs.
 #[derive(Clone, Debug, Default)]
@@ -67,6 +68,10 @@ impl Labels {
         self.checks.get(&key(session, check))
     }
 
+    pub fn run(&self, run: &Assessed) -> Option<&CheckText> {
+        self.check(&run.run.listed_in.session_id_hash, run.check())
+    }
+
     pub fn add_check(&mut self, session: &Digest, check: &Check, text: CheckText) {
         self.checks.insert(key(session, check), text);
     }
@@ -92,6 +97,11 @@ impl Labels {
     pub fn ancestors(&self, session: &Digest) -> impl Iterator<Item = Digest> {
         let parent = |child: &Digest| self.session(child).parent;
         iter::successors(parent(session), parent).take(MAX_ANCESTORS)
+    }
+
+    /// A session, and then its ancestors.
+    pub fn family(&self, session: &Digest) -> impl Iterator<Item = Digest> {
+        iter::once(*session).chain(self.ancestors(session))
     }
 }
 

@@ -1,11 +1,12 @@
 //! Turns and holes, oldest first. Selecting goes by their heads, so that few are read whole.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use super::Hole;
+use super::{Hole, Labels};
+use crate::assess::{self, Timeline};
 use crate::digest::Digest;
 use crate::ledger::Error;
-use crate::turn::{self, Flag, TurnSummary};
+use crate::summary::{Flag, TurnSummary};
 
 /// One entry of a listing.
 #[derive(Clone, Debug)]
@@ -132,8 +133,7 @@ impl List<'_> {
         repeated.sort_unstable();
         repeated.dedup();
         let items = self.items(&repeated)?;
-        let mut standing =
-            turn::standing(&Vec::from_iter(items.iter().filter_map(Item::summary))).into_iter();
+        let mut standing = assess::standing(items.iter().filter_map(Item::summary)).into_iter();
         repeated.retain(|_| standing.next() == Some(false));
         places.retain(|place| repeated.binary_search(place).is_err());
         Ok(places)
@@ -142,4 +142,24 @@ impl List<'_> {
     pub fn items(&self, places: &[usize]) -> Result<Vec<Item>, Error> {
         places.iter().map(|&place| (self.item)(place)).collect()
     }
+}
+
+/// The timelines of the sessions among `items`, in the order in which the sessions last worked.
+pub(super) fn timelines(items: &[Item], labels: &Labels) -> Vec<Timeline> {
+    let summaries =
+        (items.iter().enumerate()).filter_map(|(place, item)| Some((place, item.summary()?)));
+    let mut timelines = assess::timelines(summaries, |session| labels.ancestors(session).collect());
+    let with_holes: HashSet<Digest> = (items.iter().filter_map(Item::hole))
+        .flat_map(|hole| &hole.sessions)
+        .flat_map(|session| labels.family(session))
+        .collect();
+    for timeline in &mut timelines {
+        if timeline
+            .session()
+            .is_some_and(|session| with_holes.contains(&session))
+        {
+            timeline.add_hole();
+        }
+    }
+    timelines
 }

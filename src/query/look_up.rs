@@ -12,7 +12,7 @@ use crate::dsh::logs::{Fault, Progress, Store, StoredLog};
 use crate::fold::{CheckText, EditText, Ended, Fold};
 use crate::observation::{Position, Request};
 use crate::scan::SessionText;
-use crate::turn::{Check, TurnSummary};
+use crate::summary::{Check, TurnSummary};
 
 /// What the stored logs hold for some summaries.
 #[derive(Debug, Default)]

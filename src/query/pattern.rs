@@ -41,14 +41,10 @@ impl From<Digest> for SessionPattern {
     }
 }
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug)]
 pub enum NotOneSession {
-    #[error(
-        "the ledger has no record of that session; give its id, or the {MIN_DIGITS} digits that `log` shows"
-    )]
     Unknown,
-    #[error("those digits match several sessions; name one of {}", .0.join(", "))]
-    Several(Vec<String>),
+    Several(Vec<Digest>),
 }
 
 impl SessionPattern {
@@ -61,9 +57,7 @@ impl SessionPattern {
         match Vec::from_iter(found)[..] {
             [] => Err(NotOneSession::Unknown),
             [only] => Ok(only),
-            ref several => Err(NotOneSession::Several(
-                several.iter().map(Digest::to_string).collect(),
-            )),
+            ref several => Err(NotOneSession::Several(several.to_vec())),
         }
     }
 

@@ -2,12 +2,13 @@
 
 use serde::Deserialize;
 
-use super::{Item, Labels, Recorded, Subject};
+use super::{Item, Labels, Recorded};
+use crate::assess::{Assessment, Target, Timeline, assess};
 use crate::digest::Digest;
 use crate::dsh::logs::{Progress, Store};
 use crate::fold::MAX_ANCESTORS;
 use crate::ledger::Error;
-use crate::turn::TurnSummary;
+use crate::summary::TurnSummary;
 
 /// What a page knows of a turn, from its `turn/end` event.
 #[derive(Debug, Deserialize)]
@@ -18,6 +19,15 @@ pub struct ShownTurn {
     /// DSH wrote that event later, for a turn that was cut off.
     #[serde(default)]
     pub is_interrupted: bool,
+}
+
+/// A turn of the ledger, in which a background job has the result that a later turn reported.
+#[derive(Clone)]
+pub struct AssessedTurn {
+    pub summary: TurnSummary,
+    pub assessment: Assessment,
+    /// No checkpoint covers the summary.
+    pub is_unsigned: bool,
 }
 
 impl ShownTurn {
@@ -43,24 +53,28 @@ impl Recorded<'_> {
     }
 
     /// One for each of `turns`, where the ledger has it. A turn that a fork inherited is found in
-    /// the session that ran it. A background job has the result that a later turn reported.
+    /// the session that ran it.
     pub fn receipts(
         &self,
         session: Digest,
         turns: &[ShownTurn],
-    ) -> Result<Vec<Option<Item>>, Error> {
+    ) -> Result<Vec<Option<AssessedTurn>>, Error> {
         let mut found = vec![None; turns.len()];
         let mut owner = Some(session);
         for _ in 0..MAX_ANCESTORS {
             let Some(own) = owner else { break };
             let items = self.with_list(|list| list.items(&list.current(|it| *it == own)?))?;
+            let summaries = items.iter().filter_map(Item::summary);
+            let timeline = Timeline::of(summaries.enumerate());
             for (turn, found) in turns.iter().zip(&mut found).filter(|(_, it)| it.is_none()) {
-                let is_it =
-                    |item: &Item| item.summary().is_some_and(|it| turn.is(it, own == session));
-                *found = items
-                    .iter()
-                    .rposition(is_it)
-                    .map(|at| with_later_reports(&items[at..]));
+                *found = items.iter().rev().find_map(|item| {
+                    let summary = item.summary().filter(|it| turn.is(it, own == session))?;
+                    Some(AssessedTurn {
+                        summary: summary.clone(),
+                        assessment: assess(Target::Turn(summary), &[&timeline]),
+                        is_unsigned: item.is_unsigned,
+                    })
+                });
             }
             owner = found
                 .iter()
@@ -85,13 +99,4 @@ impl Recorded<'_> {
             .find(|header| header.id_hash == session)?
             .parent_id_hash
     }
-}
-
-/// The first of `items`.
-fn with_later_reports(items: &[Item]) -> Item {
-    let mut item = items[0].clone();
-    if let Subject::Turn(summary) = &mut item.subject {
-        summary.take_later_reports(items[1..].iter().filter_map(Item::summary));
-    }
-    item
 }

@@ -6,15 +6,16 @@ use std::mem;
 use super::list::List;
 use super::outline::Outline;
 use super::unrecorded::Comparison;
-use super::{CallDigests, Demand, Filter, Found, HoleCause, Labels, Selection, Tested, look_up};
+use super::{CallDigests, Filter, Found, HoleCause, Labels, Selection, Tested, look_up};
+use crate::assess::Policy;
 use crate::checks::DeclaredCheck;
 use crate::digest::Digest;
 use crate::dsh::home::Home;
 use crate::dsh::logs::{self, Progress, Store};
 use crate::ledger::record::LogId;
 use crate::ledger::{Cause, Error, Indexed, Layout, Report, Source};
+use crate::summary::TurnSummary;
 use crate::tlog::{SignedCheckpoint, Signer};
-use crate::turn::TurnSummary;
 
 /// How many items are held at a time where they can be shown in parts.
 const PART_ITEMS: usize = 512;
@@ -134,12 +135,12 @@ impl<'a> Recorded<'a> {
     }
 
     /// `hashes` are the code's, under each hashing.
-    pub fn tested(&self, hashes: &[Digest], demand: &Demand) -> Result<Tested, Error> {
+    pub fn tested(&self, hashes: &[Digest], policy: &Policy) -> Result<Tested, Error> {
         let naming = self.codes().filter(|(code, _)| hashes.contains(code));
         let sessions: HashSet<_> = naming.map(|(_, session)| session).collect();
         let read = |list: List<'_>| list.items(&list.current(|it| sessions.contains(it))?);
         let items = self.with_list_for(Wanted::Records, read)?;
-        Ok(Tested::of(&items, &self.labels, hashes, demand))
+        Ok(Tested::of(&items, &self.labels, hashes, policy))
     }
 
     /// Selects among the items that are new since the last selection.

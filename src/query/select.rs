@@ -2,17 +2,16 @@
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
-use std::iter;
 
 use super::list::{Head, List};
 use super::{
-    Hole, Item, Labels, NotOneSession, ProjectPattern, SessionPattern, Subject, Unrecorded,
-    sessions,
+    Hole, Item, Labels, NotOneSession, ProjectPattern, SessionPattern, Subject, Unrecorded, list,
 };
+use crate::assess::{EndState, Hindsight};
 use crate::digest::Digest;
 use crate::dsh::logs::Store;
 use crate::ledger::Error;
-use crate::turn::{EndState, TurnSummary};
+use crate::summary::TurnSummary;
 
 #[derive(Clone, Debug, Default)]
 pub struct Filter {
@@ -91,10 +90,16 @@ impl Filter {
             self.last_sessions(&places, list, labels)?
         } else {
             let mut items = list.items(&places)?;
+            let end_states = end_states(&items, labels);
             if self.only_flagged {
-                sessions::mark_settled(&mut items, labels);
+                let hindsight = Hindsight::of(&end_states);
+                for item in &mut items {
+                    if let Some(summary) = item.summary().filter(|turn| !turn.flags.is_empty()) {
+                        let family = labels.family(&summary.session_id_hash);
+                        item.settled = hindsight.cleared_flags(summary, family);
+                    }
+                }
             }
-            let end_states = sessions::end_states(&items, labels);
             (items, end_states)
         };
         Ok(self.selection(items, end_states))
@@ -166,8 +171,9 @@ impl Filter {
     /// Whether a session is among those asked for, whatever the times and flags of its turns.
     pub fn admits(&self, session: &Digest, labels: &Labels) -> bool {
         let is_named = |pattern: &SessionPattern| {
-            let mut family = iter::once(*session).chain(labels.ancestors(session));
-            family.any(|member| pattern.matches(&member))
+            labels
+                .family(session)
+                .any(|member| pattern.matches(&member))
         };
         self.session.as_ref().is_none_or(is_named)
             && (self.project.as_ref()).is_none_or(|it| it.matches(labels.session(session)))
@@ -252,7 +258,7 @@ impl Filter {
                 (list.heads[place].turn()).is_none_or(|it| families.contains(&root(&it.session)))
             };
             let items = list.items(&Vec::from_iter(places.iter().copied().filter(is_read)))?;
-            let mut states = sessions::end_states(&items, labels);
+            let mut states = end_states(&items, labels);
             states.retain(|state| self.is_recent(state.ended_at));
             let is_certain = |state: &&EndState| {
                 self.is_shown(state)
@@ -302,4 +308,9 @@ impl Filter {
             Some(limit) => shown.nth(limit - 1).unwrap_or(0),
         }
     }
+}
+
+fn end_states(items: &[Item], labels: &Labels) -> Vec<EndState> {
+    let timelines = list::timelines(items, labels);
+    timelines.iter().filter_map(EndState::of_timeline).collect()
 }

@@ -7,10 +7,11 @@ use super::anchoring::Anchoring;
 use super::losses::Losses;
 use super::repair_hint::RepairHint;
 use super::warnings::{Topic, Warnings};
+use crate::assess;
 use crate::digest::Digest;
 use crate::ledger::record::GapReason;
 use crate::ledger::{AppendError, Durability, Entry, Error, Record, Writer};
-use crate::turn::TurnSummary;
+use crate::summary::TurnSummary;
 
 /// How many entries wait for a busy lock before the queue has to hold the rest.
 const MAX_WAITING: usize = 4096;
@@ -82,7 +83,7 @@ impl LedgerSink {
             if let Record::TurnSummary(summary) = &mut entry.record
                 && self.take_loss(summary)
             {
-                summary.mark_incomplete();
+                assess::mark_incomplete(summary);
             }
         }
         self.waiting.append(entries);
@@ -209,7 +210,7 @@ impl LedgerSink {
                 }
                 Record::TurnSummary(summary) => {
                     dropped.receipt_hashes.extend(summary.receipt_hash);
-                    summary.mark_incomplete();
+                    assess::mark_incomplete(summary);
                     self.take_loss(summary);
                     self.kept_summaries.push_back(entry);
                     continue;

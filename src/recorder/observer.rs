@@ -23,7 +23,7 @@ use crate::ledger::record::{GapReason, Session, SessionEvent, now_ms};
 use crate::ledger::{Entry, Record};
 use crate::observation::Arrival;
 use crate::receipt_v1::Receipt;
-use crate::turn::TurnSummary;
+use crate::summary::TurnSummary;
 
 /// What is ready to be written.
 #[derive(Default)]

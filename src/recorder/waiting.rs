@@ -9,7 +9,7 @@ use super::warnings::Warnings;
 use crate::fold::Fold;
 use crate::ledger::record::now_ms;
 use crate::receipt_v1::Receipt;
-use crate::turn::TurnSummary;
+use crate::summary::TurnSummary;
 use crate::workspace::{Sampler, Tally, Ticket};
 
 /// With the time that it takes to write it, a summary is then out within 2 s.

@@ -5,9 +5,10 @@ use serde::Serialize;
 use super::headline::{Headline, Tone};
 use super::phrase::{Phrase, phrase};
 use super::words;
-use crate::query::{Item, Labels, Stop};
+use crate::assess::{Assessed, Hindsight};
+use crate::query::{AssessedTurn, Labels};
+use crate::summary::Stop;
 use crate::text::{Safe, safe_lines};
-use crate::turn::{Check, TurnSummary};
 
 /// A longer command line is cut down to the check's own words, and those to this.
 const MAX_COMMAND_CHARS: usize = 400;
@@ -64,7 +65,8 @@ impl Row {
         }
     }
 
-    fn of_check(summary: &TurnSummary, check: &Check, is_replaced: bool, labels: &Labels) -> Self {
+    fn of_run(run: &Assessed, labels: &Labels) -> Self {
+        let check = run.check();
         let (subject, status) = (
             words::subject(&check.category),
             words::status(&check.status),
@@ -73,13 +75,13 @@ impl Row {
             format!("{subject}: {status}"),
             format!("{}：{}", subject.zh, status.zh),
         );
-        let text = labels.check(&summary.session_id_hash, check);
+        let text = labels.run(run);
         let runner = text.is_none().then(|| Phrase::name(&check.runner));
-        let notes = runner.into_iter().chain(words::notes(check, is_replaced));
+        let notes = runner.into_iter().chain(words::notes(run));
         let plain = |text: &str| safe_lines(text, MAX_COMMAND_CHARS);
         let fits = |line: &str| line.chars().count() <= MAX_COMMAND_CHARS;
         Self {
-            tone: Tone::of_check(check, is_replaced),
+            tone: Tone::of_run(run),
             text: result.with_aside(Phrase::list(notes)),
             command: text.map(|text| plain(&words::command(text, fits))),
             output: text.and_then(|text| text.output_of(check)).map(plain),
@@ -89,9 +91,9 @@ impl Row {
 
 impl Receipt {
     /// `None` for a turn that neither checked nor changed anything. It has rows if there are `labels`.
-    pub fn of_turn(item: &Item, labels: Option<&Labels>) -> Option<Self> {
-        let summary = item.summary()?;
-        let mut headline = Headline::of_turn(summary)?;
+    pub fn of_turn(item: &AssessedTurn, labels: Option<&Labels>) -> Option<Self> {
+        let (summary, turn) = (&item.summary, &item.assessment);
+        let mut headline = Headline::of_turn(summary, turn, &Hindsight::default())?;
         let unsigned = item
             .is_unsigned
             .then(|| phrase("not signed yet", "尚未签名"));
@@ -104,12 +106,11 @@ impl Receipt {
             };
         }
         let rows = labels.map(|labels| {
-            let checks = (summary.checks.iter().zip(summary.replaced()))
-                .map(|(check, is_replaced)| Row::of_check(summary, check, is_replaced, labels));
-            let flags = (summary.flags.iter()).map(|flag| {
+            let checks = turn.runs.iter().map(|run| Row::of_run(run, labels));
+            let flags = (turn.flags.iter()).map(|flag| {
                 Row::new(
                     Tone::of_flag(flag),
-                    words::flag_among(flag, &summary.checks).capitalized(),
+                    words::flag_among(flag, turn).capitalized(),
                 )
             });
             let stop = Stop::of(&summary.outcome)

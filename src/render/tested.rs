@@ -6,13 +6,14 @@ use unicode_width::UnicodeWidthStr;
 use super::text::terminal::{BAD, DOUBTFUL, GOOD, Terminal};
 use super::text::turns::fit;
 use super::words;
+use crate::assess::CodeStatus;
 use crate::checks::{Category, Counts, Scope, Status};
 use crate::digest::Digest;
 use crate::identifier::MaybeKnown;
-use crate::query::{CodeStatus, Tested, TestedCheck};
+use crate::query::{Tested, TestedCheck};
+use crate::summary::Flag;
 use crate::text::{Safe, counted};
 use crate::tree::Difference;
-use crate::turn::Flag;
 use crate::workspace::Commit;
 
 const SUBJECT_COLUMNS: usize = 32;
@@ -29,6 +30,8 @@ pub struct Answer {
     tree_hash: Option<Digest>,
     #[serde(flatten)]
     pub tested: Tested,
+    /// Why the code has not passed.
+    pub reasons: Vec<String>,
     /// Where the work tree has passed and the commit has not: what only the work tree has, and what
     /// else differs.
     missing_files: Vec<String>,
@@ -42,6 +45,7 @@ impl Answer {
             commit,
             subject,
             tree_hash,
+            reasons: tested.shortfalls.iter().map(words::shortfall).collect(),
             tested,
             missing_files: Vec::new(),
             differing_files: Vec::new(),
@@ -67,7 +71,7 @@ impl Answer {
                 names += &format!(" and {}", counted(more as u64, "other file"));
             }
             let reason = format!("the work tree has passed, but the commit {verb} {names}");
-            self.tested.reasons.push(reason);
+            self.reasons.push(reason);
         }
     }
 
@@ -89,7 +93,7 @@ impl Answer {
         };
         let flags = self.tested.flags.iter().filter(move |flag| !is_told(flag));
         let flags = flags.map(|flag| format!("{flag}: {}", words::flag(flag)));
-        self.tested.reasons.iter().cloned().chain(flags)
+        self.reasons.iter().cloned().chain(flags)
     }
 }
 

@@ -12,7 +12,7 @@ use crate::checks::DeclaredCheck;
 use crate::dsh::event::Event;
 use crate::dsh::logs::{Fault, Progress, StoredLog};
 use crate::fold::{CheckText, Ended, Fold, SessionRef};
-use crate::turn::TurnSummary;
+use crate::summary::TurnSummary;
 
 /// A title often comes after the turn that it names, so this many turns wait for a later one.
 const MAX_WAITING_TURNS: usize = 64;

@@ -8,10 +8,9 @@ use crate::reply::*;
 #[track_caller]
 fn assert_ends(turns: &[TurnSummary], results: &[&str], flags: &[&str]) {
     let state = EndState::of(turns).unwrap();
-    let found = state
-        .checks
-        .iter()
-        .map(|it| format!("{}: {}", it.turn, verdict(&it.check)));
+    let results_found = state.assessment.last_results().into_iter();
+    let found =
+        results_found.map(|it| format!("{}: {}", it.run.listed_in.number, verdict(&it.printed())));
     assert_eq!(found.collect::<Vec<_>>(), results);
     assert_eq!(names(&state.flags), flags);
 }
@@ -168,6 +167,11 @@ fn the_checks_of_two_late_subagents_fall_into_place_among_each_other() {
         turns.push(host.on(0).begin().end());
     }
     let state = EndState::of(&turns).unwrap();
-    let numbers: Vec<_> = state.checks.iter().map(|it| it.turn).collect();
+    let numbers: Vec<_> = state
+        .assessment
+        .runs
+        .iter()
+        .map(|it| it.run.listed_in.number)
+        .collect();
     assert_eq!(numbers, [3, 2, 1, 3, 2]);
 }

@@ -1,6 +1,6 @@
 //! Turns that were cut off, joined midway or observed with holes.
 
-use dsh_receipts::internal::turn::latest_summaries;
+use dsh_receipts::internal::turn::{TurnSummary, standing};
 use serde_json::json;
 
 use crate::host::{Host, assert_turn, names, on_every_host, one_shot};
@@ -142,4 +142,11 @@ fn which_summary_of_one_turn_counts() {
         let cut = &host.begin().bash("pytest", fail()).fold.cut_off(0)[0];
         assert_eq!(latest_summaries([whole, cut]), [whole, cut]);
     }
+}
+
+fn latest_summaries<const N: usize>(summaries: [&TurnSummary; N]) -> Vec<&TurnSummary> {
+    let counting = summaries.into_iter().zip(standing(summaries));
+    counting
+        .filter_map(|(summary, counts)| counts.then_some(summary))
+        .collect()
 }

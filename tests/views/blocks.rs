@@ -250,7 +250,7 @@ fn counts_replays_missing_programs_and_changed_tests_are_told() {
     assert_eq!(home.run("log --fail-on tests-changed").exit, 1);
     let refused = home.run("log --require test").stderr;
     assert!(
-        refused.contains("but the last one was replayed from a cache"),
+        refused.contains("the test run was replayed from a cache"),
         "{refused}"
     );
 }

@@ -77,20 +77,23 @@ fn a_pass_meets_require_only_while_it_holds() {
         ),
         (
             |it| it.edit("a.py"),
-            Some("files were edited after the last one"),
+            Some("files changed after the last test run"),
         ),
-        (|it| it.bash("pytest", fail()), Some("one failed")),
+        (
+            |it| it.bash("pytest", fail()),
+            Some("the last test run (pytest) failed"),
+        ),
         (
             |it| it.bash("pytest", fail()).bash("pytest a.py", pass()),
-            Some("one failed"),
+            Some("the last test run (pytest) failed"),
         ),
         (
             |it| it.bash("cargo test >/dev/null || true", exit(0, "")),
-            Some("the last one is inconclusive"),
+            Some("the last test run is inconclusive"),
         ),
         (
             |it| it.start_job("bash-1", "pytest"),
-            Some("one has no result"),
+            Some("a test run has no result"),
         ),
         (|it| it.delegate(), Some("a subagent was still at work")),
     ];
@@ -104,7 +107,7 @@ fn a_pass_meets_require_only_while_it_holds() {
             (in_two, "log --final --require test"),
         ] {
             match shortfall {
-                Some(why) => assert_finds(&home, line, &format!("test is required, but {why}")),
+                Some(why) => assert_finds(&home, line, why),
                 None => drop(home.output(line)),
             }
         }
@@ -119,10 +122,10 @@ fn every_category_is_required_of_every_session() {
     assert_finds(
         &home,
         "log --require test,build",
-        "build is required, but none ran",
+        "no build ran on this code",
     );
     home.host.session(json!({}));
-    assert_finds(home.turn(|it| it), "log --require test", "none ran");
+    assert_finds(home.turn(|it| it), "log --require test", "no test ran");
 }
 
 #[test]
@@ -204,18 +207,18 @@ fn a_turn_that_left_no_summary_is_not_taken_for_no_turn() {
 fn full_accepts_only_a_run_of_the_whole_suite_that_still_holds() {
     let cases: [(Play, Option<&str>); 5] = [
         (|it| it.bash("pytest", pass()), None),
-        (|it| it, Some("no run of it was full")),
+        (|it| it, Some("only a targeted test run passed")),
         (
             |it| it.bash("ruff check .", pass()),
-            Some("no run of it was full"),
+            Some("only a targeted test run passed"),
         ),
         (
             |it| it.bash("pytest", pass()).edit("a.py"),
-            Some("files were edited after the last full one"),
+            Some("only a targeted test run passed"),
         ),
         (
             |it| it.bash("pytest >/dev/null || true", exit(0, "")),
-            Some("the last full one did not succeed"),
+            Some("the last test run is inconclusive"),
         ),
     ];
     for (before, shortfall) in cases {

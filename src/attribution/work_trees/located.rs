@@ -10,8 +10,8 @@ use crate::attribution::ran_on::{RanOn, TimedCheck};
 use crate::checks::{Category, Directory, Invocation};
 use crate::digest::Digest;
 use crate::path_kind::PathKind;
+use crate::summary::CheckTree;
 use crate::tree::{Folder, differences};
-use crate::turn::CheckTree;
 
 /// What the fold knows of one check.
 pub struct CheckInCall<'a> {

@@ -13,11 +13,12 @@ use super::outputs::Outputs;
 use super::reach::{Authors, SampledTree};
 use super::{Sampling, Step, Time, TimedCall};
 use crate::action::Action;
+use crate::assess;
 use crate::checks::Directory;
 use crate::digest::{Digest, Digester, Label};
 use crate::path_kind::{PathKind, Target};
+use crate::summary::{Check, WorkTree};
 use crate::tree::{self, Difference, Folder, Span, TreePath, Trees, differences};
-use crate::turn::{Check, WorkTree, flags};
 
 /// The most work trees that one turn is judged in.
 const MAX_WORK_TREES: usize = 16;
@@ -188,12 +189,30 @@ impl<'a> WorkTrees<'a> {
         checks.iter().zip(places).map(locate).collect()
     }
 
-    /// The summary's `treeHash` and `workTrees`, given the checks that it lists.
-    pub fn into_records(
+    /// The summary's `treeHash` and `workTrees`, of which none is marked as checked yet.
+    pub fn records(&self) -> (Option<Digest>, Vec<WorkTree>) {
+        let digester = &self.digester;
+        let record = |state: &TreeState<'_>| WorkTree {
+            root_hash: root_hash(state.sampled.root, digester),
+            tree_hash: state.end.hash(digester),
+            start_tree_hash: (!state.is_late && state.start.digest() != state.end.digest())
+                .then(|| state.start.hash(digester)),
+            changed_files: state.changed as u64,
+            edited_files: state.edited.len() as u64,
+            checked: false,
+        };
+        let records = Vec::from_iter(self.states.iter().map(record));
+        let home = records.first().filter(|_| self.has_home);
+        (home.map(|home| home.tree_hash), records)
+    }
+
+    /// Marks each of the [`Self::records`] whose last edit one of the turn's checks has followed.
+    pub fn mark_checked(
         mut self,
         checks: &[(&Located, &Check)],
+        records: &mut [WorkTree],
         followed: &mut [Followed],
-    ) -> (Option<Digest>, Vec<WorkTree>) {
+    ) {
         let ran = |check: &Check| check.tree_hash.is_some() && !check.elsewhere;
         for (located, _) in checks.iter().filter(|(_, check)| ran(check)) {
             for tree in followed.iter_mut().filter(|tree| tree.root == located.root) {
@@ -202,7 +221,7 @@ impl<'a> WorkTrees<'a> {
         }
         for (located, _) in checks
             .iter()
-            .filter(|(_, check)| flags::follows_edits(check))
+            .filter(|(_, check)| assess::follows_edits(check))
         {
             let outer = self
                 .states
@@ -217,27 +236,14 @@ impl<'a> WorkTrees<'a> {
                     || inside.is_ok_and(|path| outer.folder(&tree::path_of(path)).is_some());
             }
         }
-        let digester = &self.digester;
-        let record = |state: &TreeState<'_>| {
+        for (state, record) in self.states.iter().zip(records) {
             let end = Some(state.end.digest());
             let followed = followed.iter_mut().find(|it| it.root == state.sampled.root);
-            let is_checked = followed.map_or(state.is_checked, |followed| {
+            record.checked = followed.map_or(state.is_checked, |followed| {
                 followed.checked = end.filter(|_| state.is_checked).or(followed.checked);
                 followed.checked == end
             });
-            WorkTree {
-                root_hash: root_hash(state.sampled.root, digester),
-                tree_hash: state.end.hash(digester),
-                start_tree_hash: (!state.is_late && Some(state.start.digest()) != end)
-                    .then(|| state.start.hash(digester)),
-                changed_files: state.changed as u64,
-                edited_files: state.edited.len() as u64,
-                checked: is_checked,
-            }
-        };
-        let records = Vec::from_iter(self.states.iter().map(record));
-        let home = records.first().filter(|_| self.has_home);
-        (home.map(|home| home.tree_hash), records)
+        }
     }
 
     /// Whether the samples show all that this step has done to the code.
@@ -245,10 +251,6 @@ impl<'a> WorkTrees<'a> {
         self.state_of(&step.path).is_some()
             || step.action == Action::Unknown && self.has_home
             || !Target::of(".", &step.path, &self.extent.workspace).is_code()
-    }
-
-    pub fn has_changes(&self) -> bool {
-        self.states.iter().any(|state| state.changed > 0)
     }
 
     /// Each file that differs between a failure and a pass, as the session names it, and whether

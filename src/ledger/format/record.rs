@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use crate::digest::{Digest, Hashing};
 use crate::disk::{self, During};
 use crate::identifier::{Identifier, MaybeKnown};
+use crate::summary::TurnSummary;
 use crate::text::counted;
-use crate::turn::TurnSummary;
 
 /// A record without the fields that the chain gives it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

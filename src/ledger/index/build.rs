@@ -11,7 +11,7 @@ use crate::ledger::format::chain::Chain;
 use crate::ledger::record::event_type_in;
 use crate::ledger::verify::walker::Shortcut;
 use crate::ledger::{Line, Record};
-use crate::turn::TurnSummary;
+use crate::summary::TurnSummary;
 
 pub(super) struct Builder {
     index: Index,

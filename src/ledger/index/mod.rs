@@ -17,6 +17,7 @@ use sha2::{Digest as _, Sha256};
 pub use content::{Extent, Index, MarkKind};
 pub(crate) use file::remove_unused;
 
+use crate::assess;
 use crate::canonical::Parser;
 use crate::digest::{Digest, Secret};
 use crate::disk;
@@ -26,8 +27,8 @@ use crate::ledger::verify::reader::{attempt, verify};
 use crate::ledger::verify::walk::Walk;
 use crate::ledger::verify::walker::Walked;
 use crate::ledger::{Cause, Error, Line, Report, Source};
+use crate::summary::TurnSummary;
 use crate::tlog::{self, Hash, SignedCheckpoint, Signer, Verifier};
-use crate::turn::TurnSummary;
 use build::Builder;
 use file::IndexFile;
 
@@ -278,6 +279,8 @@ fn with_line(parser: &mut Parser, bytes: &[u8], visit: impl FnOnce(&Line<'_>)) {
 /// As this version judges it. `None` for a shape that it does not know.
 fn summary(line: &[u8]) -> Option<TurnSummary> {
     let mut summary: TurnSummary = serde_json::from_slice(line).ok()?;
-    summary.flag_unknown_checks();
+    if (summary.checks.iter()).any(|check| check.unknown_words().next().is_some()) {
+        assess::add_flags(&mut summary);
+    }
     Some(summary)
 }

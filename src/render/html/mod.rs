@@ -4,7 +4,6 @@
 
 mod chinese;
 mod integrity;
-mod later;
 mod page;
 mod rows;
 

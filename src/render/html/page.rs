@@ -7,14 +7,14 @@ use strum::VariantArray;
 
 use super::chinese::{Chinese, Text};
 use super::integrity::Integrity;
-use super::later::{Failures, Later};
 use super::rows::{Rows, SessionRow, TurnRow};
+use crate::assess::{Assessment, Hindsight};
 use crate::identifier::MaybeKnown;
 use crate::ledger::Report;
 use crate::query::{Filter, Hole, Item, Labels, Selection};
 use crate::render::phrase::{Phrase, phrase};
 use crate::render::words::{self, local_time};
-use crate::turn::Flag;
+use crate::summary::Flag;
 
 /// How a page is made.
 pub struct PageOptions<'a> {
@@ -56,21 +56,21 @@ impl Page {
         let end_states: HashMap<_, _> = (history.end_states.iter())
             .map(|state| (state.session_id_hash, state))
             .collect();
-        let failures = Failures::of(history);
+        let hindsight = Hindsight::of(&history.end_states);
         let (mut earlier, mut earlier_failing) = (HashMap::new(), 0);
         for summary in history.items.iter().filter_map(Item::summary) {
             if (options.filter.since).is_some_and(|since| summary.ended_at < since) {
                 *earlier.entry(summary.session_id_hash).or_default() += 1;
-                let is_failed = summary.flags.contains(&Flag::Failed.into());
-                earlier_failing +=
-                    u64::from(is_failed && failures.of_turn(summary) == Later::Stands);
+                let settlement =
+                    || hindsight.settlement_of_turn(summary, &Assessment::of_turn(summary));
+                earlier_failing += u64::from(summary.has(Flag::Failed) && settlement().is_none());
             }
         }
         let mut chinese = Chinese::default();
         let mut rows = Rows {
             labels: options.labels,
             is_revealed: options.is_revealed,
-            failures,
+            hindsight,
             chinese: &mut chinese,
         };
         let (mut sessions, mut turns, mut places) = (Vec::new(), Vec::new(), HashMap::new());

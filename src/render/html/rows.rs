@@ -5,16 +5,16 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::chinese::{Chinese, Text};
-use super::later::{Failures, Later};
+use crate::assess::{Assessed, Assessment, EndState, Hindsight, Settlement};
 use crate::checks::{Category, Scope, Status};
 use crate::digest::Digest;
 use crate::identifier::MaybeKnown;
-use crate::query::{Labels, Stop, short_hash};
+use crate::query::{Labels, short_hash};
 use crate::render::headline::{Headline, Tone};
 use crate::render::phrase::{Phrase, phrase};
-use crate::render::words;
+use crate::render::words::{self, Remark};
+use crate::summary::{Flag, Stop, TurnSummary};
 use crate::text::safe_lines;
-use crate::turn::{Check, EndState, Flag, TurnSummary, stale_categories};
 
 /// A heredoc can hold a whole file. Of a longer command only the check's own words are shown.
 const MAX_TEXT_CHARS: usize = 1000;
@@ -78,7 +78,7 @@ pub struct TurnRow {
     stop: Option<(Stop, Text)>,
 }
 
-/// A flag of the ledger, or `fixed` or `unsigned`.
+/// A flag of the ledger, or `fixed`, `settled` or `unsigned`.
 #[derive(Debug, Serialize)]
 struct FlagRow {
     name: String,
@@ -109,7 +109,7 @@ struct CheckRow {
 pub struct Rows<'a> {
     pub labels: &'a Labels,
     pub is_revealed: bool,
-    pub failures: Failures,
+    pub hindsight: Hindsight<'a>,
     pub chinese: &'a mut Chinese,
 }
 
@@ -127,12 +127,9 @@ impl Rows<'_> {
             text: phrase("Counted in its parent session", "已计入父会话"),
         };
         let Headline { tone, text } = end_state.map_or_else(counted, Headline::of_end_state);
-        let results = end_state.map_or(&[][..], |state| &state.checks);
-        let (checks, replaced): (Vec<_>, Vec<_>) = (results.iter())
-            .map(|it| (it.check.clone(), it.replaced))
-            .unzip();
-        let failures =
-            (results.iter()).filter(|it| Tone::of_check(&it.check, it.replaced) == Tone::Bad);
+        let none = Assessment::default();
+        let end = end_state.map_or(&none, |state| &state.assessment);
+        let failures = (end.last_results().into_iter()).filter(|run| run.stands(Status::Failed));
         SessionRow {
             hash: short_hash(hash),
             parent: label.parent.as_ref().map(short_hash),
@@ -142,40 +139,40 @@ impl Rows<'_> {
             earlier_turns,
             outcome: tone.into(),
             headline: self.chinese.add(text),
-            flags: (end_state.iter().flat_map(|state| &state.flags))
-                .map(|flag| self.flag(flag, &checks, &replaced))
-                .collect(),
+            flags: end.flags.iter().map(|flag| self.flag(flag, end)).collect(),
             stop: end_state.and_then(|state| Stop::of(&state.outcome)),
             failures: failures
-                .map(|it| (it.turn, self.check(hash, &it.check, false)))
+                .map(|run| (run.run.listed_in.number, self.check(run)))
                 .collect(),
         }
     }
 
     pub fn turn(&mut self, session: usize, summary: &TurnSummary, is_unsigned: bool) -> TurnRow {
-        let Headline { tone, mut text } = Headline::of_turn(summary).unwrap_or(Headline {
+        let turn = Assessment::of_turn(summary);
+        let headline = Headline::of_turn(summary, &turn, &self.hindsight);
+        let Headline { tone, mut text } = headline.unwrap_or(Headline {
             tone: Tone::Plain,
-            text: phrase("Nothing checked", "未做检查"),
+            text: words::remark(Remark::NothingChecked),
         });
-        let in_turn = summary.replaced();
-        let replaced = Vec::from_iter(summary.checks.iter().zip(&in_turn).map(
-            |(check, is_replaced)| {
-                *is_replaced || self.failures.of_check(summary, check) != Later::Stands
-            },
-        ));
-        let settled = settled(self.failures.of_turn(summary));
+        let settlement = self.hindsight.settlement_of_turn(summary, &turn);
         let mut flags = Vec::new();
         for flag in &summary.flags {
-            flags.push(match settled.clone().filter(|_| *flag == Flag::Failed) {
-                None => self.flag(flag, &summary.checks, &replaced),
-                Some((name, outcome, news, meaning)) => {
-                    text = Phrase::join([news, text], ": ", "：");
-                    FlagRow {
-                        categories: raised_by(flag, &summary.checks, &in_turn),
-                        ..self.mark(name, outcome, meaning)
-                    }
-                }
-            });
+            let mut row = self.flag(flag, &turn);
+            if let Some(settlement) = settlement.filter(|_| *flag == Flag::Failed) {
+                let (news, meaning) = words::settled_later(settlement);
+                let (name, outcome) = mark_of(settlement);
+                text = Phrase::join([news, text], ": ", "：");
+                row = FlagRow {
+                    categories: row.categories,
+                    ..self.mark(name, outcome, meaning)
+                };
+            } else if *flag == Flag::Failed {
+                let standing = turn
+                    .raising(Flag::Failed)
+                    .filter(|run| self.hindsight.settlement(run).is_none());
+                row.categories = standing.map(|run| run.check().category.clone()).collect();
+            }
+            flags.push(row);
         }
         if is_unsigned {
             flags.push(self.mark("unsigned", Outcome::Doubtful, words::unsigned()));
@@ -191,20 +188,19 @@ impl Rows<'_> {
             headline: self.chinese.add(text),
             activity: self.chinese.add(words::activity(summary)),
             edits: summary.edits,
-            checks: (summary.checks.iter().zip(replaced))
-                .map(|(check, is_replaced)| {
-                    self.check(&summary.session_id_hash, check, is_replaced)
-                })
+            checks: (turn.runs.iter())
+                .map(|run| self.check(&self.hindsight.applied_to(run)))
                 .collect(),
             flags,
             stop: stop.map(|stop| (stop, self.chinese.add(words::stop(stop)))),
         }
     }
 
-    fn flag(&mut self, flag: &MaybeKnown<Flag>, checks: &[Check], replaced: &[bool]) -> FlagRow {
-        let meaning = words::flag_among(flag, checks);
+    fn flag(&mut self, flag: &MaybeKnown<Flag>, work: &Assessment) -> FlagRow {
+        let meaning = words::flag_among(flag, work);
+        let raising = flag.known().into_iter().flat_map(|flag| work.raising(flag));
         FlagRow {
-            categories: raised_by(flag, checks, replaced),
+            categories: raising.map(|run| run.check().category.clone()).collect(),
             ..self.mark(flag, Tone::of_flag(flag).into(), meaning)
         }
     }
@@ -218,11 +214,12 @@ impl Rows<'_> {
         }
     }
 
-    fn check(&mut self, session: &Digest, check: &Check, is_replaced: bool) -> CheckRow {
+    fn check(&mut self, run: &Assessed) -> CheckRow {
+        let check = run.check();
         let fits = |line: &str| {
             line.chars().count() <= MAX_TEXT_CHARS && line.lines().count() <= MAX_COMMAND_LINES
         };
-        let command = (self.labels.check(session, check)).map(|text| words::command(text, fits));
+        let command = self.labels.run(run).map(|text| words::command(text, fits));
         let (status, category) = (check.counts_as(), words::category(&check.category));
         let result = [category.clone(), words::status(&status.into())];
         // The filter offers the category by itself.
@@ -236,15 +233,15 @@ impl Rows<'_> {
             status,
             category: check.category.clone(),
             outcome: match status {
-                Status::Failed if is_replaced => Outcome::Fixed,
-                _ => Tone::of_check(check, is_replaced).into(),
+                Status::Failed if run.settlement.is_some() => Outcome::Fixed,
+                _ => Tone::of_run(run).into(),
             },
             result: self.chinese.add(Phrase::join(result, " ", "")),
             runner: (self.chinese).add(Phrase::list([Phrase::name(&check.runner), scope])),
             command: self.plain_text(command.as_deref()),
-            stale: check.stale,
-            tests_changed: check.tests_changed,
-            notes: (self.chinese).add(Phrase::list(words::notes(check, is_replaced))),
+            stale: run.bearing.is_stale(),
+            tests_changed: run.has_changed_tests,
+            notes: (self.chinese).add(Phrase::list(words::notes(run))),
         }
     }
 
@@ -255,50 +252,11 @@ impl Rows<'_> {
     }
 }
 
-/// What takes the place of a turn's `failed`: a name, its outcome, the words that go before the
-/// headline, and its meaning.
-fn settled(later: Later) -> Option<(&'static str, Outcome, Phrase, Phrase)> {
-    match later {
-        Later::Stands => None,
-        Later::PassedWithChangedTests => Some((
-            "tests-changed",
-            Outcome::Doubtful,
-            phrase("Passed later", "之后已通过"),
-            phrase(
-                "tests failed and passed in a later turn, but tests were changed after the failure",
-                "测试失败后在之后的轮次通过，但失败之后测试有过改动",
-            ),
-        )),
-        Later::Fixed => Some((
-            "fixed",
-            Outcome::Fixed,
-            phrase("Fixed later", "之后已修复"),
-            phrase(
-                "a check failed, and a run of it in a later turn succeeded",
-                "有检查失败，但在之后的轮次中已通过",
-            ),
-        )),
+/// What takes the place of a turn's `failed` once its failures are settled.
+fn mark_of(settlement: Settlement) -> (&'static str, Outcome) {
+    match settlement {
+        Settlement::TestsChanged => ("tests-changed", Outcome::Doubtful),
+        Settlement::Fixed => ("fixed", Outcome::Fixed),
+        Settlement::Superseded => ("settled", Outcome::Fixed),
     }
-}
-
-/// The categories of the checks that `flag` is about.
-fn raised_by(
-    flag: &MaybeKnown<Flag>,
-    checks: &[Check],
-    replaced: &[bool],
-) -> BTreeSet<MaybeKnown<Category>> {
-    let stale = stale_categories(checks);
-    let raises = |(check, is_replaced): &(&Check, &bool)| {
-        let stands = |status| check.counts_as() == status && !**is_replaced && !check.elsewhere;
-        match flag.known() {
-            Some(Flag::Failed) => stands(Status::Failed),
-            Some(Flag::Inconclusive) => stands(Status::Inconclusive) || stands(Status::NotRun),
-            Some(Flag::Unresolved) => stands(Status::Unresolved),
-            Some(Flag::Stale) => check.category.known().is_some_and(|it| stale.contains(&it)),
-            Some(Flag::TestsChanged) => check.tests_changed,
-            Some(Flag::UncheckedEdits | Flag::CutOff | Flag::Incomplete) | None => false,
-        }
-    };
-    let raising = checks.iter().zip(replaced).filter(raises);
-    raising.map(|(check, _)| check.category.clone()).collect()
 }

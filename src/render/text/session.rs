@@ -1,13 +1,14 @@
 //! A session step by step, for `show`: each turn's edits and checks in order, and where it stands.
 
 use super::turns::{ASIDE, Blocks, COMMAND_COLUMN, HEADING, WIDTH, fit, style};
+use crate::assess::{Assessment, EndState};
 use crate::checks::Directory;
 use crate::fold::EditText;
 use crate::query::short_hash;
 use crate::render::headline::Headline;
 use crate::render::words;
+use crate::summary::{Origin, TurnSummary};
 use crate::text::Safe;
-use crate::turn::{EndState, Origin, TurnSummary};
 
 impl Blocks<'_> {
     pub fn steps(&mut self, summary: &TurnSummary) {
@@ -16,7 +17,9 @@ impl Blocks<'_> {
         self.aside(&words::activity(summary).en);
         let project = labels.session(session).project.as_deref();
         let (mut edits, mut own_checks) = (labels.edits(summary).iter().peekable(), 0);
-        for (check, is_replaced) in summary.checks.iter().zip(summary.replaced()) {
+        let turn = Assessment::of_turn(summary);
+        for run in &turn.runs {
+            let check = run.check();
             // A subagent's checks are not in this session's log, so they order no edit.
             if check.origin != Origin::Subagent {
                 while let Some(edit) = edits.next_if(|it| it.checks_before <= own_checks) {
@@ -24,22 +27,14 @@ impl Blocks<'_> {
                 }
                 own_checks += 1;
             }
-            self.check(
-                session,
-                check,
-                is_replaced,
-                &words::notes(check, is_replaced),
-            );
-            if let Some(line) = labels
-                .check(session, check)
-                .and_then(|it| it.output_of(check))
-            {
+            self.run(run, &words::notes(run));
+            if let Some(line) = labels.run(run).and_then(|text| text.output_of(check)) {
                 let line = fit(line, 2 * WIDTH);
                 writeln!(self.out, "{:COMMAND_COLUMN$}{ASIDE}>{ASIDE:#} {line}", "");
             }
         }
         edits.for_each(|edit| self.edit(edit, project));
-        self.flags(&summary.flags, &summary.checks);
+        self.flags(&summary.flags, &turn);
         self.stop(&summary.outcome);
     }
 
@@ -55,8 +50,7 @@ impl Blocks<'_> {
             "{HEADING}{session} after turn {turn}:{HEADING:#} "
         );
         writeln!(self.out, "{style}{text}{style:#}");
-        let checks = Vec::from_iter(state.checks.iter().map(|it| it.check.clone()));
-        self.flags(&state.flags, &checks);
+        self.flags(&state.flags, &state.assessment);
     }
 
     fn edit(&mut self, edit: &EditText, project: Option<&str>) {

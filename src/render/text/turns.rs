@@ -4,14 +4,15 @@ use anstyle::Style;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::terminal::{BAD, DOUBTFUL, GOOD, Terminal};
+use crate::assess::{Assessed, Assessment, EndState};
 use crate::digest::Digest;
 use crate::identifier::{Identifier, MaybeKnown};
-use crate::query::{Hole, Item, Labels, Stop, Subject, short_hash};
+use crate::query::{Hole, Item, Labels, Subject, short_hash};
 use crate::render::headline::Tone;
 use crate::render::phrase::Phrase;
 use crate::render::words::{self, local_time};
+use crate::summary::{Flag, Stop, TurnSummary};
 use crate::text::{Safe, counted};
-use crate::turn::{Check, EndState, Flag, TurnSummary};
 
 pub(super) const WIDTH: usize = 80;
 /// Where a check's command begins, after its status and category.
@@ -53,18 +54,23 @@ impl Blocks<'_> {
         self.aside(&id.unwrap_or_else(|| session.to_string()));
         let parts = [
             Some(format!("{} in all", counted(state.edits, "edit"))),
-            state.checks.is_empty().then(|| "no checks".to_owned()),
+            state
+                .assessment
+                .runs
+                .is_empty()
+                .then(|| "no checks".to_owned()),
             words::ending(&state.outcome).map(|it| it.to_string()),
         ];
         self.aside(&Vec::from_iter(parts.into_iter().flatten()).join(", "));
-        for result in &state.checks {
-            let turn = format!("turn {}", result.turn);
-            let mut notes = words::notes(&result.check, result.replaced);
-            notes.insert(0, Phrase::name(turn));
-            self.check(session, &result.check, result.replaced, &notes);
+        for run in state.assessment.last_results() {
+            let mut notes = words::notes(run);
+            notes.insert(
+                0,
+                Phrase::name(format!("turn {}", run.run.listed_in.number)),
+            );
+            self.run(run, &notes);
         }
-        let checks = Vec::from_iter(state.checks.iter().map(|it| it.check.clone()));
-        self.flags(&state.flags, &checks);
+        self.flags(&state.flags, &state.assessment);
         self.stop(&state.outcome);
         writeln!(self.out);
     }
@@ -73,21 +79,24 @@ impl Blocks<'_> {
         let session = &summary.session_id_hash;
         self.heading(summary.ended_at, session, &format!("turn {}", summary.turn));
         self.aside(&words::activity(summary).en);
-        let rows = rows(summary);
+        let turn = Assessment::of_turn(summary);
+        let rows = match turn.runs.len() <= MAX_ROWS {
+            true => Vec::from_iter(&turn.runs),
+            false => turn.last_results(),
+        };
         if let hidden @ 1.. = (summary.checks.len() - rows.len()) as u64 {
             let hidden = counted(hidden, "earlier run");
             self.aside(&format!("{hidden} of these left out; --json has all"));
         }
-        for (check, is_replaced) in &rows {
-            let notes = words::notes(check, *is_replaced);
-            self.check(session, check, *is_replaced, &notes);
+        for run in rows {
+            self.run(run, &words::notes(run));
         }
         let mut open = summary.flags.clone();
         for flag in settled {
             open.retain(|it| it != flag);
             self.aside(&format!("- {flag}: settled in a later turn"));
         }
-        self.flags(&open, &summary.checks);
+        self.flags(&open, &turn);
         self.stop(&summary.outcome);
     }
 
@@ -116,16 +125,10 @@ impl Blocks<'_> {
         writeln!(self.out);
     }
 
-    pub(super) fn check(
-        &mut self,
-        session: &Digest,
-        check: &Check,
-        is_replaced: bool,
-        notes: &[Phrase],
-    ) {
-        let style = style(Tone::of_check(check, is_replaced));
-        let (status, category) = (&check.status, &check.category);
-        let command = self.command(session, check);
+    pub(super) fn run(&mut self, run: &Assessed, notes: &[Phrase]) {
+        let style = style(Tone::of_run(run));
+        let (status, category) = (&run.check().status, &run.check().category);
+        let command = self.command(run);
         write!(self.out, "  {style}{status:<12}{style:#} {category:<9} ");
         write!(self.out, "{command}");
         let mut column = COMMAND_COLUMN + command.width();
@@ -147,19 +150,19 @@ impl Blocks<'_> {
     }
 
     /// The runner stands in for a command that is not known.
-    fn command(&self, session: &Digest, check: &Check) -> String {
+    fn command(&self, run: &Assessed) -> String {
         const ROOM: usize = WIDTH - COMMAND_COLUMN;
         let fits = |line: &str| line.width() <= ROOM && !line.contains('\n');
-        let command = match self.labels.check(session, check) {
+        let command = match self.labels.run(run) {
             Some(text) => words::command(text, fits),
-            None => format!("[{}, {}]", check.runner, check.scope),
+            None => format!("[{}, {}]", run.check().runner, run.check().scope),
         };
         fit(&command, ROOM)
     }
 
-    pub(super) fn flags(&mut self, flags: &[MaybeKnown<Flag>], checks: &[Check]) {
+    pub(super) fn flags(&mut self, flags: &[MaybeKnown<Flag>], work: &Assessment) {
         for flag in flags {
-            let meaning = words::flag_among(flag, checks);
+            let meaning = words::flag_among(flag, work);
             self.alarm(style(Tone::of_flag(flag)), &flag.to_string(), &meaning.en);
         }
     }
@@ -186,16 +189,6 @@ pub(super) fn style(tone: Tone) -> Style {
         Tone::Good => GOOD,
         Tone::Plain => ASIDE,
     }
-}
-
-/// The checks to show, each with whether a later success replaced it.
-fn rows(summary: &TurnSummary) -> Vec<(Check, bool)> {
-    if summary.checks.len() <= MAX_ROWS {
-        let checks = summary.checks.iter().cloned();
-        return checks.zip(summary.replaced()).collect();
-    }
-    let last_results = EndState::of([summary]).into_iter().flat_map(|it| it.checks);
-    last_results.map(|it| (it.check, it.replaced)).collect()
 }
 
 /// Text from outside, made safe and cut to `columns`.

@@ -3,20 +3,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Check, Flag, TurnSummary};
+use crate::summary::{Check, Flag, TurnSummary};
 
-/// The summaries that count, in the order in which they were written.
-pub fn latest_summaries<'a>(
-    summaries: impl IntoIterator<Item = &'a TurnSummary>,
-) -> Vec<&'a TurnSummary> {
-    let mut summaries: Vec<_> = summaries.into_iter().collect();
-    let standing = standing(&summaries);
-    super::flags::retain(&mut summaries, &standing);
-    summaries
-}
-
-/// For each summary, whether it counts.
-pub fn standing(summaries: &[&TurnSummary]) -> Vec<bool> {
+/// For each summary, given in the order in which they were written, whether it counts.
+pub fn standing<'a>(summaries: impl IntoIterator<Item = &'a TurnSummary>) -> Vec<bool> {
+    let summaries = Vec::from_iter(summaries);
     let mut standing = vec![true; summaries.len()];
     let mut places = HashMap::new();
     for (place, later) in summaries.iter().enumerate() {
@@ -43,7 +34,7 @@ enum Keep {
 }
 
 fn choose(earlier: &TurnSummary, later: &TurnSummary) -> Keep {
-    let is_whole = |summary: &TurnSummary| !summary.flags.contains(&Flag::Incomplete.into());
+    let is_whole = |summary: &TurnSummary| !summary.has(Flag::Incomplete);
     let call = |check: &Check| (check.session_id_hash, check.call_seq, check.started_at);
     let has_other_calls = || {
         let known: HashSet<_> = earlier.checks.iter().map(call).collect();

@@ -1,17 +1,25 @@
-//! Flags, checks and holes in plain words, the same in a terminal, in DSH and in the report.
+//! The table of words: flags, checks, headlines, gates and holes, English beside Chinese. They are
+//! the same in a terminal, in DSH and in the report.
+
+mod gates;
+mod headlines;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
+pub use gates::{NOTHING_TO_JUDGE, finding, not_one_session, shortfall};
+pub use headlines::{Remark, remark, result, settled_later};
+
 use super::phrase::{Phrase, phrase};
 use crate::action::Action;
+use crate::assess::{Assessed, Assessment, Bearing};
 use crate::checks::{Basis, Category, Counts, Reason, Status};
 use crate::fold::CheckText;
 use crate::identifier::{Identifier, MaybeKnown};
 use crate::ledger::record::{GapReason, losses_in_words};
-use crate::query::{Hole, HoleCause, Stop, UnrecordedTurn, short_hash};
+use crate::query::{Hole, HoleCause, UnrecordedTurn, short_hash};
+use crate::summary::{Flag, Origin, Stop, TurnSummary};
 use crate::text::counted;
-use crate::turn::{Check, Flag, Origin, TurnSummary, stale_categories};
 
 /// How many of a hole's sessions are named.
 const MAX_NAMED: usize = 5;
@@ -56,9 +64,9 @@ pub fn flag(flag: &MaybeKnown<Flag>) -> Phrase {
     phrase(en, zh)
 }
 
-/// What it means where it was raised, for the `checks` of that turn or end state.
-pub fn flag_among(raised: &MaybeKnown<Flag>, checks: &[Check]) -> Phrase {
-    let stale = stale_categories(checks);
+/// What it means where it was raised, in a turn or an end state.
+pub fn flag_among(raised: &MaybeKnown<Flag>, work: &Assessment) -> Phrase {
+    let stale = work.stale_categories();
     if *raised != Flag::Stale || stale.is_empty() {
         return flag(raised);
     }
@@ -121,7 +129,8 @@ pub fn status(status: &MaybeKnown<Status>) -> Phrase {
 }
 
 /// What there is to say about a check beside its status.
-pub fn notes(check: &Check, is_replaced: bool) -> Vec<Phrase> {
+pub fn notes(run: &Assessed) -> Vec<Phrase> {
+    let check = run.check();
     let is_success = check.status == Status::Succeeded;
     let basis = match check.basis.as_ref().and_then(MaybeKnown::known) {
         Some(Basis::Output) => Some(("by its output", "依据其输出")),
@@ -134,11 +143,10 @@ pub fn notes(check: &Check, is_replaced: bool) -> Vec<Phrase> {
         _ => ("passed later", "之后已通过"),
     };
     let known = [
-        check.elsewhere.then_some(("on other code", "针对其他代码")),
-        (is_success && check.stale && !check.elsewhere).then_some(("stale", "已过期")),
-        (!is_success && is_replaced).then_some(settled),
-        check
-            .tests_changed
+        (run.bearing == Bearing::Elsewhere).then_some(("on other code", "针对其他代码")),
+        (is_success && run.bearing.is_stale()).then_some(("stale", "已过期")),
+        (!is_success && run.settlement.is_some()).then_some(settled),
+        run.has_changed_tests
             .then_some(("tests changed", "测试有改动")),
         basis,
         (check.reason.as_ref().and_then(MaybeKnown::known)).map(reason),

@@ -1,0 +1,213 @@
+//! How each run bears on a target: whether it ran on the target's code. Staleness is decided here.
+
+use std::collections::HashSet;
+
+use super::settlement::{names_of, names_taken_in};
+use super::timeline::TurnRef;
+use super::{Assessed, Run, Target, Timeline};
+use crate::checks::{Reason, Status};
+use crate::digest::Digest;
+use crate::summary::{Check, TurnSummary};
+
+/// From the closest to the farthest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Bearing {
+    /// A digest shows that the run was on the target's code.
+    Certain,
+    /// No change is known to have come after the run, which has no digest.
+    Likely,
+    /// The code has changed since the run, but by no edit of the agent's: by a checkout, say.
+    BeforeOtherChanges,
+    /// The code was edited after the run, or the run replayed a result from before a change.
+    BeforeEdits,
+    /// The run was on code that is not the session's work, such as a stashed or a temporary copy.
+    /// It settles nothing and raises no flag.
+    Elsewhere,
+}
+
+impl Bearing {
+    /// Whether the run speaks for the target's code.
+    pub fn is_current(self) -> bool {
+        self <= Self::Likely
+    }
+
+    /// Whether the run was on the way to the target's code.
+    pub fn is_stale(self) -> bool {
+        matches!(self, Self::BeforeOtherChanges | Self::BeforeEdits)
+    }
+
+    fn current(check: &Check) -> Self {
+        match check.tree_hash {
+            Some(_) => Self::Certain,
+            None => Self::Likely,
+        }
+    }
+
+    /// How a check bears on the end of the turn whose summary lists it.
+    pub fn as_recorded(check: &Check) -> Self {
+        match (check.elsewhere, check.stale, check.follows_edits) {
+            (true, ..) => Self::Elsewhere,
+            (_, false, _) => Self::current(check),
+            (_, true, true) => Self::BeforeOtherChanges,
+            (_, true, false) => Self::BeforeEdits,
+        }
+    }
+}
+
+/// The runs that have to do with `target`, in the order of their starts, with nothing settled yet.
+pub(super) fn runs_against(target: Target<'_>, timelines: &[&Timeline]) -> Vec<Assessed> {
+    match target {
+        Target::Turn(summary) => at_turn_end(summary, timelines),
+        Target::SessionEnd(timeline) => at_session_end(timeline),
+        Target::Files(hashes) => merged(timelines.iter().map(|it| on_files(it, hashes))),
+    }
+}
+
+fn unsettled(run: Run, bearing: Bearing) -> Assessed {
+    Assessed {
+        has_changed_tests: run.check.tests_changed,
+        run,
+        bearing,
+        settlement: None,
+    }
+}
+
+/// The checks of one turn that has no summary yet.
+pub(super) fn as_listed(checks: &[Check]) -> Vec<Assessed> {
+    let listed = |(index, check): (usize, &Check)| {
+        let turn = TurnRef {
+            session_id_hash: Digest::sha256(""),
+            number: 0,
+            ended_at: 0,
+            place: 0,
+            position: 0,
+        };
+        unsettled(Run::new(check, turn, index), Bearing::as_recorded(check))
+    };
+    checks.iter().enumerate().map(listed).collect()
+}
+
+fn at_turn_end(summary: &TurnSummary, timelines: &[&Timeline]) -> Vec<Assessed> {
+    let assessed = |run: Run| {
+        let later = timelines
+            .iter()
+            .filter(|_| run.check.status == Status::Unresolved);
+        let report = later
+            .filter_map(|timeline| timeline.last_report(&run))
+            .next();
+        let run = report.cloned().unwrap_or(run);
+        let bearing = Bearing::as_recorded(&run.check);
+        unsettled(run, bearing)
+    };
+    let runs = Run::all_in(summary, TurnRef::of(summary, 0, 0), summary.tree_hash);
+    runs.map(assessed).collect()
+}
+
+fn at_session_end(timeline: &Timeline) -> Vec<Assessed> {
+    let code = &timeline.code;
+    let assessed = |run: &Run| {
+        let (check, position) = (&run.check, run.listed_in.position);
+        let root = check.root_hash();
+        let is_current = match root.and_then(|root| code.last_read.get(&root)) {
+            // No digest shows an edit outside the work trees, or in a turn that read none.
+            Some(&(read_at, last)) => {
+                ran_on(run, |hash| code.are_same(hash, last))
+                    && !(check.stale && run.has_outside_edits)
+                    && code.last_change <= read_at
+                    && code.last_outside_edit <= position
+            }
+            None => !check.stale && code.last_change <= position,
+        };
+        let follows_edits = code.last_edit <= position && (!check.stale || check.follows_edits);
+        let bearing = match () {
+            _ if check.elsewhere && !(is_current && root == code.own_root) => Bearing::Elsewhere,
+            _ if is_current => Bearing::current(check),
+            _ if follows_edits => Bearing::BeforeOtherChanges,
+            _ => Bearing::BeforeEdits,
+        };
+        unsettled(run.clone(), bearing)
+    };
+    let mut runs = Vec::from_iter(timeline.runs.iter().map(assessed));
+    if code.last_change > 0 {
+        outdate_replays(&mut runs);
+    }
+    runs
+}
+
+/// The runs of one session on a set of files, and those on the way there.
+fn on_files(timeline: &Timeline, hashes: &[Digest]) -> Vec<Assessed> {
+    let is_target = |code| (hashes.iter()).any(|hash| timeline.code.are_same(code, *hash));
+    let assessed = |run: &Run| match ran_on(run, is_target) {
+        true => unsettled(run.clone(), Bearing::current(&run.check)),
+        false => unsettled(run.clone(), Bearing::BeforeEdits),
+    };
+    let has_run = |run: &&Run| !run.check.scratch && run.check.counts_as() != Status::NotRun;
+    let mut runs = Vec::from_iter(timeline.runs.iter().filter(has_run).map(assessed));
+    let last = runs.iter().rposition(|run| run.bearing.is_current());
+    runs.truncate(last.map_or(0, |index| index + 1));
+
+    let current = runs.iter().filter(|run| run.bearing.is_current());
+    let roots = HashSet::<_>::from_iter(current.filter_map(|run| run.check().root_hash()));
+    for run in runs.iter_mut().filter(|run| run.bearing.is_stale()) {
+        let is_in_other_tree = (run.check().root_hash()).is_some_and(|root| !roots.contains(&root));
+        if run.check().elsewhere || is_in_other_tree {
+            run.bearing = Bearing::Elsewhere;
+        }
+    }
+    runs
+}
+
+/// Whether `is_target` holds for the code that a run was on, or for the code at its turn's end if
+/// only the output of checks came between.
+fn ran_on(run: &Run, is_target: impl Fn(Digest) -> bool) -> bool {
+    run.check.tree_hashes().chain(run.end_code).any(is_target)
+}
+
+/// The runs of several sessions as one list. Each session keeps its own order.
+fn merged(sessions: impl Iterator<Item = Vec<Assessed>>) -> Vec<Assessed> {
+    let with_times = |runs: Vec<Assessed>| {
+        runs.into_iter().scan(0, |latest, run| {
+            *latest = run.run.listed_in.place.max(*latest);
+            Some((*latest, run))
+        })
+    };
+    let mut runs = Vec::from_iter(sessions.flat_map(with_times));
+    runs.sort_by_key(|(time, _)| *time);
+    runs.into_iter().map(|(_, run)| run).collect()
+}
+
+/// A replay from a cache vouches for no change, so it is stale unless its runner has really run on
+/// the present code.
+fn outdate_replays(runs: &mut [Assessed]) {
+    let runner = |run: &Assessed| (run.check().category.known(), run.check().runner.clone());
+    let real = HashSet::<_>::from_iter(runs.iter().filter(|run| run.is_fresh()).map(runner));
+    for run in runs
+        .iter_mut()
+        .filter(|run| run.bearing < Bearing::Elsewhere)
+    {
+        if run.check().has_reason(Reason::Cached) && !real.contains(&runner(run)) {
+            run.bearing = Bearing::BeforeEdits;
+        }
+    }
+}
+
+/// A failure on code that was then taken back is an experiment, as when an agent breaks the code to
+/// see a test notice. That takes an earlier pass of the same check on the code that is there again.
+pub(super) fn set_experiments_aside(runs: &mut [Assessed]) {
+    let (mut passed, mut passed_on) = (HashSet::new(), HashSet::new());
+    for run in runs {
+        let Some(code) = run.check().tree_hash else {
+            continue;
+        };
+        if run.is(Status::Succeeded) && run.is_fresh() {
+            passed.extend(names_taken_in(run.check()));
+            passed_on.insert(code);
+        } else if run.stands(Status::Failed)
+            && run.bearing.is_stale()
+            && !passed_on.contains(&code)
+            && names_of(run.check()).any(|name| passed.contains(&name))
+        {
+            run.bearing = Bearing::Elsewhere;
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! Whether a requirement is met: the one rule behind `--require`, `tested` and `attest`.
+
+use serde::Serialize;
+use strum::Display;
+
+use super::{Assessed, Assessment, Bearing};
+use crate::checks::{Category, Reason, Scope, Status};
+use crate::digest::Digest;
+use crate::identifier::{Identifier, MaybeKnown};
+use crate::summary::{Flag, Stop};
+
+/// What must have passed.
+#[derive(Clone, Debug, Default)]
+pub struct Policy {
+    pub require: Vec<Category>,
+    /// A run of a part of the suite meets a requirement too.
+    pub accepts_partial: bool,
+    /// The answer is about a set of files, as that of `tested` is. So only a pass with their digest
+    /// counts, and any check that failed on them stands against them. A gate on sessions also
+    /// answers where no work tree is read, and leaves the other categories to `--fail-on`.
+    pub is_about_files: bool,
+}
+
+/// What `tested` answers, from the best to the worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Display)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum CodeStatus {
+    Passed,
+    CannotTell,
+    Untested,
+    Failed,
+}
+
+/// Why a requirement is not met.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Shortfall {
+    Failed {
+        category: MaybeKnown<Category>,
+        runner: Identifier,
+        is_on_earlier_code: bool,
+    },
+    NoResult(Category),
+    Inconclusive(Category),
+    OnlyAPart(Category),
+    Cached(Category),
+    /// A run passed, and has no digest of the files.
+    Uncertain(Category),
+    /// The session's runs were all on earlier code.
+    Outdated(Category),
+    NoneRan(Category),
+    UncheckedEdits,
+    OpenSubagents,
+    CutOff,
+    Stopped(Stop),
+    Incomplete,
+    /// The record has a word that only a later version knows.
+    UnknownWord(Identifier),
+    /// No checkpoint covers a summary that the answer rests on.
+    Unsigned,
+    /// Records of this session were lost after its last run.
+    RecordsLost(Digest),
+    /// The repository or the ledger could not be read, for this cause.
+    Unreadable(String),
+}
+
+impl Shortfall {
+    pub fn status(&self) -> CodeStatus {
+        use Shortfall::*;
+        match self {
+            Failed { .. } => CodeStatus::Failed,
+            OnlyAPart(_) | Cached(_) | Uncertain(_) | Outdated(_) | NoneRan(_) | UncheckedEdits
+            | OpenSubagents | CutOff | Stopped(_) => CodeStatus::Untested,
+            NoResult(_) | Inconclusive(_) | Incomplete | UnknownWord(_) | Unsigned
+            | RecordsLost(_) | Unreadable(_) => CodeStatus::CannotTell,
+        }
+    }
+}
+
+impl Policy {
+    /// Empty if every requirement is met.
+    pub fn shortfalls(&self, assessment: &Assessment) -> Vec<Shortfall> {
+        let runs = assessment.runs.iter();
+        let failures = runs.filter(|run| run.stands(Status::Failed) && self.minds(run));
+        let failures = failures.map(|run| Shortfall::Failed {
+            category: run.check().category.clone(),
+            runner: run.check().runner.clone(),
+            is_on_earlier_code: run.bearing.is_stale(),
+        });
+        let lacking = (self.require.iter()).filter_map(|category| self.lack(assessment, *category));
+        let mut shortfalls = Vec::new();
+        for shortfall in failures.chain(lacking) {
+            if !shortfalls.contains(&shortfall) {
+                shortfalls.push(shortfall);
+            }
+        }
+        if shortfalls.is_empty() && !self.require.is_empty() {
+            shortfalls.extend(assessment.obstacles.first().cloned());
+        }
+        shortfalls
+    }
+
+    /// Whether a run has a say in the answer.
+    pub fn minds(&self, run: &Assessed) -> bool {
+        let is_required = (self.require.iter()).any(|category| run.check().category == *category);
+        match self.is_about_files {
+            true => run.bearing.is_current() || is_required && run.stands(Status::Failed),
+            false => is_required && run.bearing != Bearing::Elsewhere,
+        }
+    }
+
+    /// Whether a run shows that the target's code has passed.
+    pub fn accepts(&self, run: &Assessed) -> bool {
+        let farthest = match self.is_about_files {
+            true => Bearing::Certain,
+            false => Bearing::Likely,
+        };
+        run.is(Status::Succeeded) && run.bearing <= farthest
+    }
+
+    /// The flags that go with the answer for a set of files.
+    pub fn flags(&self, assessment: &Assessment) -> Vec<MaybeKnown<Flag>> {
+        let is_shown = |flag: &Flag| {
+            assessment.raising(*flag).any(|run| match flag {
+                Flag::Stale => false,
+                Flag::TestsChanged => run.bearing != Bearing::Elsewhere,
+                _ => self.minds(run),
+            })
+        };
+        let flags = assessment.flags.iter().filter_map(MaybeKnown::known);
+        flags.filter(is_shown).map(Into::into).collect()
+    }
+
+    /// Why no pass of this category counts, unless a failure says so.
+    fn lack(&self, assessment: &Assessment, category: Category) -> Option<Shortfall> {
+        let own = || {
+            (assessment.runs.iter()).filter(|run| {
+                run.check().category == category && self.minds(run) && !run.is(Status::NotRun)
+            })
+        };
+        let kept = || own().filter(|run| !run.check().scratch);
+        let current = || kept().filter(|run| run.bearing.is_current());
+        // A pass that is not accepted is no reason to doubt one that is.
+        let decisive = || current().filter(|run| self.accepts(run) || !run.is(Status::Succeeded));
+        let is_enough = |run: &&Assessed| self.accepts_partial || run.check().scope == Scope::Full;
+        let last_runs = [decisive().next_back(), decisive().rfind(is_enough)];
+        let is_unclear = |run: &&Assessed| run.stands(Status::Inconclusive);
+        let is_cached = |run: &Assessed| run.check().has_reason(Reason::Cached);
+        let lack = match () {
+            _ if own().any(|run| run.stands(Status::Failed) && run.bearing.is_current()) => {
+                return None;
+            }
+            _ if own().any(|run| run.stands(Status::Unresolved)) => Shortfall::NoResult,
+            _ if last_runs.iter().flatten().any(is_unclear) => Shortfall::Inconclusive,
+            _ if current().filter(is_enough).any(|run| self.accepts(run)) => return None,
+            _ if current().any(|run| self.accepts(run)) => Shortfall::OnlyAPart,
+            _ if current().chain(kept().next_back()).any(is_cached) => Shortfall::Cached,
+            _ if current().next().is_some() => Shortfall::Uncertain,
+            _ if !self.is_about_files && kept().next().is_some() => Shortfall::Outdated,
+            _ => Shortfall::NoneRan,
+        };
+        Some(lack(category))
+    }
+}

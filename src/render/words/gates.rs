@@ -1,0 +1,76 @@
+//! Why a gate is not met or code has not passed, and what would settle that. Only a terminal shows
+//! these words, so they are in English alone.
+
+use super::flag;
+use crate::assess::Shortfall;
+use crate::query::{Finding, NotOneSession, short_hash};
+use crate::summary::{Flag, Stop};
+use crate::text::counted;
+
+pub const NOTHING_TO_JUDGE: &str = "no turn matched, so there is nothing to judge";
+
+/// The reason, as `tested --json` has it too.
+pub fn shortfall(shortfall: &Shortfall) -> String {
+    use Shortfall::*;
+    match shortfall {
+        Failed {
+            category,
+            runner,
+            is_on_earlier_code: true,
+        } => format!(
+            "{category} ({runner}) failed on the way to this code, and was not run again in full"
+        ),
+        Failed {
+            category, runner, ..
+        } => format!("the last {category} run ({runner}) failed"),
+        NoResult(category) => format!("a {category} run has no result"),
+        Inconclusive(category) => format!("the last {category} run is inconclusive"),
+        OnlyAPart(category) => format!("only a targeted {category} run passed on this code"),
+        Cached(category) => format!("the {category} run was replayed from a cache"),
+        Uncertain(category) => format!(
+            "a {category} run passed, but it is not certain that it ran on this code; run it again"
+        ),
+        Outdated(category) => format!("files changed after the last {category} run"),
+        NoneRan(category) => format!("no {category} ran on this code"),
+        UncheckedEdits => flag(&Flag::UncheckedEdits.into()).to_string(),
+        OpenSubagents => "a subagent was still at work".into(),
+        CutOff => "the last turn was cut off".into(),
+        Stopped(Stop::Error) => "the last turn ended in an error".into(),
+        Stopped(Stop::MaxTokens) => "the last turn ended at max-tokens".into(),
+        Incomplete => flag(&Flag::Incomplete.into()).to_string(),
+        UnknownWord(word) => {
+            format!("this version of dsh-receipts does not know {word}; upgrade it")
+        }
+        Unsigned => "no checkpoint covers the last summary yet".into(),
+        RecordsLost(session) => {
+            format!("records of session {} were lost since", short_hash(session))
+        }
+        Unreadable(cause) => cause.clone(),
+    }
+}
+
+pub fn finding(finding: &Finding) -> String {
+    match finding {
+        Finding::FlaggedTurns(flag, count) => format!("{} flagged {flag}", counted(*count, "turn")),
+        Finding::FlaggedSessions(flag, count) => {
+            format!("{} flagged {flag}", counted(*count, "session"))
+        }
+        Finding::Unmet(session, why) => {
+            format!("session {}: {}", short_hash(session), shortfall(why))
+        }
+        Finding::Holes(count) => format!("the record has {}", counted(*count, "hole")),
+        Finding::UnknownWord(word) => shortfall(&Shortfall::UnknownWord(word.clone())),
+    }
+}
+
+pub fn not_one_session(cause: &NotOneSession) -> String {
+    match cause {
+        NotOneSession::Unknown => {
+            "the ledger has no record of that session; give its id, or the 8 digits that `log` shows".into()
+        }
+        NotOneSession::Several(sessions) => {
+            let sessions = Vec::from_iter(sessions.iter().map(ToString::to_string));
+            format!("those digits match several sessions; name one of {}", sessions.join(", "))
+        }
+    }
+}

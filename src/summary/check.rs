@@ -1,0 +1,128 @@
+//! The stored and printed form of one check.
+
+use serde::{Deserialize, Serialize};
+
+use super::is_default;
+use crate::checks::{Basis, Category, Counts, Reason, Scope, Status};
+use crate::digest::Digest;
+use crate::identifier::{Identifier, MaybeKnown};
+
+/// One invocation of a test runner, type checker, linter, build or other check.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Check {
+    pub category: MaybeKnown<Category>,
+    pub runner: Identifier,
+    /// The digest of its directory and words, under the key of the session that ran it.
+    pub invocation_hash: Digest,
+    pub scope: MaybeKnown<Scope>,
+    pub status: MaybeKnown<Status>,
+    pub basis: Option<MaybeKnown<Basis>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reason: Option<MaybeKnown<Reason>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub counts: Option<Counts>,
+    /// The code that the check ran on, where that is certain.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tree_hash: Option<Digest>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub work_tree: Option<Box<CheckTree>>,
+    /// The check ran on other code than the session's, so it settles nothing and raises no flag.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub elsewhere: bool,
+    /// The check does not speak for the code at the turn's end.
+    pub stale: bool,
+    /// The check is stale only through changes that are no known edits.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub follows_edits: bool,
+    /// The check ran a scratch file that is gone.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub scratch: bool,
+    /// The check raised `tests-changed`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tests_changed: bool,
+    pub origin: MaybeKnown<Origin>,
+    pub call_seq: u64,
+    /// For a subagent's check: that subagent's session, in which `call_seq` counts.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub session_id_hash: Option<Digest>,
+    /// The time of the call. It orders nothing within a session, since a clock can be set back.
+    pub started_at: i64,
+    /// For a subagent's check: how many checks of the session's earlier summaries began after it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub overtaken_by: Option<usize>,
+    /// Equal for reruns, whichever agent made them. It is under the key of the summary's session.
+    pub rerun_hash: Digest,
+    /// Equal for the checks that one `full` run takes in, under the same key. `None` when the
+    /// directory is not known, and for a task with a name of its own.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub suite_hash: Option<Digest>,
+    /// The `rerun_hash` of each open result that the check takes in, where the two digests above do
+    /// not show that.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub covers: Vec<Digest>,
+}
+
+/// The work tree in which a check ran. The digests are under the ledger's key for trees, so they
+/// match across sessions.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct CheckTree {
+    pub root_hash: Digest,
+    /// The check's `tree_hash` without the files that checks created, where there are any.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub bare_tree_hash: Option<Digest>,
+    pub rerun_hash: Digest,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub suite_hash: Option<Digest>,
+}
+
+/// Who made the call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Origin {
+    #[serde(rename = "self")]
+    Own,
+    /// A Code Mode program.
+    Nested,
+    Subagent,
+}
+
+impl Check {
+    /// The words in the check that only a later version knows.
+    pub fn unknown_words(&self) -> impl Iterator<Item = &Identifier> {
+        let words = [
+            self.category.unknown(),
+            self.scope.unknown(),
+            self.status.unknown(),
+            self.basis.as_ref().and_then(MaybeKnown::unknown),
+            self.reason.as_ref().and_then(MaybeKnown::unknown),
+            self.origin.unknown(),
+        ];
+        words.into_iter().flatten()
+    }
+
+    /// The status that flags and gates go by. An unknown word may take back a success, but no failure.
+    pub fn counts_as(&self) -> Status {
+        match self.status.known() {
+            Some(status @ (Status::Failed | Status::Unresolved)) => status,
+            Some(status) if self.unknown_words().next().is_none() => status,
+            _ => Status::Inconclusive,
+        }
+    }
+
+    pub fn has_reason(&self, reason: Reason) -> bool {
+        self.reason == Some(reason.into())
+    }
+
+    /// The work tree in which the check ran.
+    pub fn root_hash(&self) -> Option<Digest> {
+        Some(self.work_tree.as_ref()?.root_hash)
+    }
+
+    /// The digests of the code that the check is certain to have run on.
+    pub fn tree_hashes(&self) -> impl Iterator<Item = Digest> + use<> {
+        let bare = self.work_tree.as_ref().and_then(|tree| tree.bare_tree_hash);
+        self.tree_hash.into_iter().chain(bare)
+    }
+}

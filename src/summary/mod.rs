@@ -1,0 +1,102 @@
+//! The stored and printed form of a turn: the `turn-summary` record. It holds digests, numbers and
+//! fixed words, and never free text. `assess/` says what it means.
+
+mod check;
+mod flag;
+mod stop;
+
+use serde::{Deserialize, Serialize};
+
+pub use check::{Check, CheckTree, Origin};
+pub use flag::Flag;
+pub use stop::Stop;
+
+use crate::digest::Digest;
+use crate::identifier::{Identifier, MaybeKnown};
+use crate::receipt_v1::{Claim, ToolCounts};
+
+/// The most checks that one summary lists. At under 1,200 bytes each they fit a ledger line.
+pub const MAX_CHECKS: usize = 10_000;
+
+/// What one turn checked and changed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TurnSummary {
+    pub session_id_hash: Digest,
+    pub turn: u64,
+    /// `None` for a turn whose end was not seen.
+    pub turn_end_seq: Option<u64>,
+    pub ended_at: i64,
+    pub outcome: Identifier,
+    /// `None` when the turn has no v1 row.
+    pub receipt_hash: Option<Digest>,
+    pub tools: ToolCounts,
+    pub edits: u64,
+    /// Changes that are no known edits: checkouts, and command lines that could not be read.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub other_changes: u64,
+    /// How many of the edits lie in none of the `work_trees`, if there are any of those.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub outside_edits: u64,
+    /// The code of the session's own work tree at the turn's end.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tree_hash: Option<Digest>,
+    /// The work trees that were read, the session's own first.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub work_trees: Vec<WorkTree>,
+    /// In the order in which the checks began.
+    pub checks: Vec<Check>,
+    /// How many checks went over [`MAX_CHECKS`]. The flags take them into account.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub omitted_checks: u64,
+    /// How many subagents were still running, or had sessions that were never seen.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub open_subagents: u64,
+    pub flags: Vec<MaybeKnown<Flag>>,
+    pub claim: Claim,
+}
+
+/// What a turn did to one git work tree. The digests are under the ledger's key for trees.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct WorkTree {
+    /// The digest of the work tree's path.
+    pub root_hash: Digest,
+    /// The code at the turn's end.
+    pub tree_hash: Digest,
+    /// The code at the turn's start, where that is known and differs.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub start_tree_hash: Option<Digest>,
+    /// How many files differ between start and end, without the output of checks and tidying up.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub changed_files: u64,
+    /// How many of the changed files are the turn's own doing.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub edited_files: u64,
+    /// A check has followed the last edit.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub checked: bool,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+impl TurnSummary {
+    pub fn has(&self, flag: Flag) -> bool {
+        self.flags.contains(&flag.into())
+    }
+
+    /// The digests of all the code that the summary names.
+    pub fn tree_hashes(&self) -> impl Iterator<Item = Digest> {
+        let of_tree = |tree: &WorkTree| [Some(tree.tree_hash), tree.start_tree_hash];
+        let of_trees = self.work_trees.iter().flat_map(of_tree).flatten();
+        of_trees.chain(self.checks.iter().flat_map(Check::tree_hashes))
+    }
+
+    /// How many files of its work trees the turn left changed.
+    pub fn changed_files(&self) -> u64 {
+        let counts = self.work_trees.iter().map(|tree| tree.changed_files);
+        counts.fold(0, u64::saturating_add)
+    }
+}
