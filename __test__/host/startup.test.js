@@ -5,18 +5,20 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { writeFiles } from '../rig/files.js'
+import { OLD_HOST } from '../rig/hosts.js'
 import { bash } from '../rig/steps.js'
 import { openLab, PASS } from './project.js'
 
 /** The plugin's own lines, without the stack trace in which DSH repeats the error. */
 const ownLines = (stderr) => stderr.split('\n').filter((line) => line.startsWith('dsh-receipts:'))
 
-for (const [where, folder] of [
+for (const [where, folder, host] of [
   ['at its default path', undefined],
   ['at a path that needs quoting', "the user's $files"],
+  ['on the npm host', undefined, OLD_HOST],
 ]) {
   test(`a damaged ledger ${where} is repaired by the command that is printed`, async (t) => {
-    const lab = await openLab(t)
+    const lab = await openLab(t, { host })
     await lab.install('headless')
     const ledger = folder ? join(lab.root, folder, 'ledger.jsonl') : lab.ledgerPath
     if (folder) lab.patch([{ id: 'dsh-receipts', config: { evidence: { outputPath: ledger } } }])

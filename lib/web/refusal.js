@@ -21,8 +21,8 @@ const WORDS = {
       '当前未在记录：dsh-receipts 的配置有误',
     ],
     advice: [
-      "Correct this key in cordis.patch.yml, in the profile's folder or in DSH's home. DSH then reloads the plugin.",
-      '请在 profile 目录或 DSH 主目录的 cordis.patch.yml 中改正这一项，DSH 随后会重新加载插件。',
+      "Correct this key in cordis.patch.yml, in the profile's folder or in DSH's home, and restart DSH.",
+      '请在 profile 目录或 DSH 主目录的 cordis.patch.yml 中改正这一项，再重启 DSH。',
     ],
   },
 }
