@@ -137,6 +137,8 @@
    */
   function line({ createElement: h, useEffect, useState }, ask) {
     const watch = watcher(ask)
+    // A command is copied without its prompt, so that it runs as pasted.
+    const prompt = h('span', { style: { userSelect: 'none' } }, '$ ')
 
     /** @type {(row: Row, language: keyof Phrase) => unknown[]} */
     const words = ({ tone, text }, language) => {
@@ -155,7 +157,7 @@
         'li',
         { key },
         ...words(row, language),
-        row.command && h('code', { style: STYLES.code }, `$ ${row.command}`),
+        row.command && h('code', { style: STYLES.code }, prompt, row.command),
         row.output && h('samp', { style: STYLES.code }, row.output),
       )
 
