@@ -91,11 +91,22 @@ export class Feeds {
     if (typeof id !== 'string') throw new TypeError('the session has no id')
     const { version, cwd, parentSession, origin, seedLength, isSeeded } = header ?? {}
     const fields = { id, version, cwd, parentSession, origin, seedLength, isSeeded }
-    const handle = this.#recorder.meet(JSON.stringify(fields))
-    this.#handles.set(id, handle)
-    if (current?.type === 'turn/start') return handle
+    /** @type {SessionEvent[] | undefined} */
+    let past
+    let directory
     try {
-      for (const event of openTurn(session, current?.seq ?? Infinity)) {
+      // The header keeps the first directory for good, and a subagent's has that of its parent.
+      directory = service(this.#ctx, 'workingDirectory')?.get(session)
+      past = current?.type === 'turn/start' ? [] : openTurn(session, current?.seq ?? Infinity)
+      if (past.some(isMove)) directory = directoryBefore(session, past[0].seq)
+    } catch {
+      past = undefined
+    }
+    const handle = this.#recorder.meet(JSON.stringify({ ...fields, directory }))
+    this.#handles.set(id, handle)
+    try {
+      if (!past) throw new TypeError('the session could not be read')
+      for (const event of past) {
         const { text, strings, wide } = isFrozen(event) ? encodeTrusted(event) : encode(event)
         this.#recorder.pastEvent(handle, text, strings, wide)
       }
@@ -142,7 +153,7 @@ export class Feeds {
  * @returns {SessionEvent[]}
  */
 function openTurn(session, seq) {
-  const history = session.events ?? session.snapshotEvents?.() ?? []
+  const history = historyOf(session)
   const start = history.findLastIndex(
     (event) => event.seq < seq && (isBoundary(event.type) || event.type === 'session/end-seed'),
   )
@@ -151,6 +162,21 @@ function openTurn(session, seq) {
     .slice(start)
     .filter((event) => event.seq < seq && !/^(assistant|request)\//.test(event.type))
 }
+
+/**
+ * @param {Session} session
+ * @param {number} seq
+ * @returns {string | undefined} where the session had moved to before that event, if anywhere
+ */
+function directoryBefore(session, seq) {
+  return historyOf(session).findLast((event) => event.seq < seq && isMove(event))?.data.cwd
+}
+
+/** @type {(session: Session) => readonly SessionEvent[]} */
+const historyOf = (session) => session.events ?? session.snapshotEvents?.() ?? []
+
+/** @type {(event: SessionEvent) => boolean} */
+const isMove = (event) => event.type === 'working-directory/change'
 
 /** @type {(event: SessionEvent) => boolean} the sign that the host has validated an event */
 const isFrozen = (event) => Object.isFrozen(event) && Object.isFrozen(event.data)

@@ -26,6 +26,7 @@ import { fileURLToPath } from 'node:url'
  * @property {() => string} dshHomePath
  * @property {{ entries(): Iterable<LoaderEntry> }} loader
  * @property {{ get(name: string, agent?: object): unknown }} tools
+ * @property {{ get(session: Session): string }} workingDirectory from DSH 0.2
  *
  * @typedef {import('../index.js').Context} Context
  *

@@ -11,6 +11,8 @@ pub struct SessionStart<'a> {
     /// The session that delegated to this one. A user's fork has none.
     pub parent: Option<Digest>,
     pub workspace: &'a str,
+    /// Where the session works, if it may have moved before it was met.
+    pub directory: Option<&'a str>,
     /// The events before this seq were copied from another session, and are ignored.
     pub first_seq: u64,
 }

@@ -119,6 +119,9 @@ impl Fold {
             session.parent = parent;
             session.workspace = Directory::default().join(start.workspace);
             session.next_seq = start.first_seq;
+            if let Some(path) = start.directory.filter(|path| *path != start.workspace) {
+                session.move_to(Directory::default().join(path));
+            }
         }
         handle
     }

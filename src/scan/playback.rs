@@ -17,6 +17,7 @@ pub struct Upcoming {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     Work,
+    TurnStart,
     /// The end that DSH gives a cut-off turn later on, dated back to the turn's last event.
     Interruption,
     /// DSH loaded the session again.
@@ -29,6 +30,8 @@ pub struct Playback<'a> {
     /// With the length of a fork's copied prefix, whichever way the format gives it.
     pub header: Header,
     pub text: SessionText,
+    /// Where the session has last moved to, also in a fork's copied prefix.
+    pub directory: Option<String>,
     next_seq: u64,
     pub upcoming: Option<Upcoming>,
     /// Events are unreadable or absent between the last upcoming event and this one.
@@ -56,6 +59,7 @@ impl<'a> Playback<'a> {
                 ..log.header.clone()
             },
             text: SessionText::new(&log.header),
+            directory: None,
             next_seq: 0,
             upcoming: None,
             has_lost: false,
@@ -93,6 +97,10 @@ impl<'a> Playback<'a> {
 
     fn take(&mut self, event: &Event<'_>) -> Option<Upcoming> {
         self.text.observe(event);
+        let observation = event.observation();
+        if let Some(Observation::Moved(path)) = &observation {
+            self.directory = Some(path.clone());
+        }
         let expected = std::mem::replace(&mut self.next_seq, event.seq + 1);
         if Some(event.seq) < self.header.seed_length {
             return None;
@@ -106,10 +114,11 @@ impl<'a> Playback<'a> {
             });
         }
         self.last_time = event.time;
-        let role = match event.observation() {
+        let role = match observation {
             Some(Observation::TurnEnded(_, outcome)) if outcome.as_str() == "interrupted" => {
                 Role::Interruption
             }
+            Some(Observation::TurnStarted(_)) => Role::TurnStart,
             Some(Observation::Resumed) => Role::Resume,
             // Such a mark holds a workflow's next subagent back until the last has ended.
             None if event.workflow_mark().is_none() => return None,

@@ -12,6 +12,7 @@ use crate::checks::DeclaredCheck;
 use crate::dsh::event::Event;
 use crate::dsh::logs::{Fault, Progress, StoredLog};
 use crate::fold::{CheckText, Ended, Fold, SessionRef};
+use crate::observation::{Arrival, Observation};
 use crate::summary::TurnSummary;
 
 /// A title often comes after the turn that it names, so this many turns wait for a later one.
@@ -139,6 +140,15 @@ impl<'a> Replay<'a> {
         match upcoming.role {
             Role::Interruption => self.members[index].interruption = Some(upcoming),
             Role::Work | Role::Resume => self.fold_event(index, &upcoming),
+            Role::TurnStart => {
+                // The fold has not seen a move in an earlier run of DSH, or in a copied prefix.
+                if let Some(path) = self.members[index].playback.directory.clone() {
+                    let handle = self.handle(index);
+                    self.fold
+                        .observe(handle, Arrival::Unlogged, Observation::Moved(path));
+                }
+                self.fold_event(index, &upcoming)
+            }
         }
     }
 

@@ -41,7 +41,10 @@ pub struct Header {
     /// The session format.
     pub version: Option<u64>,
     pub created_at: Option<i64>,
+    /// The directory in which the session, or the one that delegated to it, was created.
     pub cwd: Option<String>,
+    /// The session's working directory when the plugin met it. No stored header has it.
+    pub directory: Option<String>,
     /// The session that this one was forked from or delegated by.
     pub parent_id: Option<String>,
     pub parent_id_hash: Option<Digest>,
@@ -64,6 +67,7 @@ impl Header {
             version: header.get("version").and_then(Value::as_u64),
             created_at: header.get("createdAt").and_then(Value::as_i64),
             cwd: string(header, "cwd").map(Cow::into_owned),
+            directory: string(header, "directory").map(Cow::into_owned),
             parent_id_hash: parent_id.as_deref().map(Digest::of_session_id),
             parent_id,
             is_subagent: string(header, "origin").as_deref() == Some("subagent"),
@@ -76,6 +80,7 @@ impl Header {
         SessionStart {
             parent: self.parent_id_hash.filter(|_| self.is_subagent),
             workspace: self.cwd.as_deref().unwrap_or_default(),
+            directory: self.directory.as_deref(),
             first_seq: self.seed_length.unwrap_or(0),
         }
     }
@@ -129,9 +134,15 @@ impl<'a> Event<'a> {
         })
     }
 
-    /// In a log whose header has `isSeeded`, the events before the last such marker are the parent's.
-    pub fn ends_inherited_seed(&self) -> bool {
-        self.kind == "session/end-seed" && is_true(self.data, "inherited")
+    /// In a log whose header has `isSeeded`, the seq that this event shows to be the first of the
+    /// session's own. A fork that was made in mid-turn closes the copied turn after its marker.
+    pub fn ends_inherited_seed(&self) -> Option<u64> {
+        let reason = || string(self.data.get("reason")?, "kind");
+        match &*self.kind {
+            "session/end-seed" if is_true(self.data, "inherited") => Some(self.seq),
+            "turn/end" if reason()? == "forked" => Some(self.seq + 1),
+            _ => None,
+        }
     }
 
     pub fn is_turn_boundary(&self) -> bool {

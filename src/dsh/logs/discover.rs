@@ -35,11 +35,7 @@ impl StoredLog {
         let mut mark = 0;
         if let Ok(mut reader) = self.open(&Progress::default()) {
             while let Some(event) = reader.next_event() {
-                if let Ok(event) = event
-                    && event.ends_inherited_seed()
-                {
-                    mark = event.seq;
-                }
+                mark = (event.ok().and_then(|event| event.ends_inherited_seed())).unwrap_or(mark);
             }
         }
         mark
