@@ -44,6 +44,9 @@ pub enum Observation<'a> {
     CallEnded(CallEnd<'a>),
     /// Each report comes with its job's id.
     Jobs(Vec<(String, JobReport)>),
+    /// The background job with this id may start subagents until it ends.
+    WorkflowStarted(String),
+    WorkflowEnded(String),
     /// The session's working directory is now this one.
     Moved(String),
     /// The session was loaded again, so its jobs and its shells are gone.

@@ -65,6 +65,9 @@ impl Session {
         findings.open_subagents = turn
             .delegations
             .saturating_sub(mem::take(&mut subagents.begun));
+        // A workflow between two of its agents stands for the next one.
+        let workflows = subagents.workflows.len() as u64;
+        findings.open_subagents += workflows.saturating_sub(subagents.running);
         let mut handed_up = if turn.ancestors.is_empty() {
             Findings::default()
         } else {
@@ -74,7 +77,7 @@ impl Session {
         findings.merge(mem::take(&mut subagents.findings));
         findings.open_subagents += subagents.running;
 
-        let has_subagents_running = subagents.running > 0;
+        let has_subagents_running = subagents.running + workflows > 0;
         self.tidy();
 
         let tools = turn.calls.counts();

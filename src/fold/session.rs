@@ -63,6 +63,8 @@ pub struct Subagents {
     pub running: u64,
     /// How many turns the session's own children have begun.
     pub begun: u64,
+    /// The ids of the session's background workflows that have not ended.
+    pub workflows: Vec<String>,
 }
 
 impl Session {
@@ -168,9 +170,11 @@ impl Session {
     /// Frees whatever has nothing more to tell.
     pub fn tidy(&mut self) {
         self.activity.take_if(|activity| {
-            activity
-                .subagents
-                .take_if(|work| work.running + work.begun == 0 && work.findings.is_empty());
+            activity.subagents.take_if(|work| {
+                work.running + work.begun == 0
+                    && work.workflows.is_empty()
+                    && work.findings.is_empty()
+            });
             activity.turn.is_none()
                 && activity.jobs.is_empty()
                 && activity.shell_directory.is_none()

@@ -176,8 +176,14 @@ impl Fold {
                 let jobs = &mut session.activity.as_mut()?.jobs;
                 (reports.iter()).for_each(|(id, report)| jobs.update(id, report));
             }
+            Observation::WorkflowStarted(id) => session.subagents().workflows.push(id),
+            Observation::WorkflowEnded(id) => {
+                session.subagents().workflows.retain(|open| *open != id);
+                session.tidy();
+            }
             Observation::Moved(path) => session.move_to(Directory::default().join(&path)),
             Observation::Resumed => {
+                session.subagents().workflows.clear();
                 let activity = session.activity.as_mut()?;
                 activity.jobs.abandon();
                 activity.shell_directory = None;

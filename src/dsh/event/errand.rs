@@ -47,7 +47,7 @@ pub struct WorkflowMark {
 
 /// Presets add one tool for each provider, such as `subagent_fork` and `subagent_codex`.
 pub(super) fn is_subagent_tool(tool: &str) -> bool {
-    tool == "subagent" || tool.starts_with("subagent_")
+    matches!(tool, "subagent" | "spawn_teammate") || tool.starts_with("subagent_")
 }
 
 impl Errand {

@@ -172,6 +172,8 @@ impl<'a> Event<'a> {
     pub fn observation(&self) -> Option<Observation<'a>> {
         let data = self.data;
         let turn = || data.get("turn").and_then(Value::as_u64);
+        let job_id = || string(data, "jobId").map(Cow::into_owned);
+        let is_workflow = || string(data, "kind").as_deref() == Some("workflow");
         Some(match self.own_kind()? {
             "turn/start" => Observation::TurnStarted(turn()?),
             "turn/end" => {
@@ -180,10 +182,9 @@ impl<'a> Event<'a> {
             }
             "user/message" => Observation::Jobs(job::notices(data)),
             "agent/inbox/spliced" => Observation::Jobs(job::notices(data.get("inserted")?)),
-            "job/settled" => Observation::Jobs(vec![(
-                string(data, "jobId")?.into(),
-                job::settlement(data)?,
-            )]),
+            "job/registered" if is_workflow() => Observation::WorkflowStarted(job_id()?),
+            "job/settled" if is_workflow() => Observation::WorkflowEnded(job_id()?),
+            "job/settled" => Observation::Jobs(vec![(job_id()?, job::settlement(data)?)]),
             "working-directory/change" | "workspace-root/change" => {
                 Observation::Moved(string(data, "cwd")?.into())
             }

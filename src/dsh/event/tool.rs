@@ -18,8 +18,15 @@ use crate::shell::{Ending, Output, Shell};
 /// The tools whose arguments say all that they change.
 const READ_TOOLS: List =
     List("bash pwsh write edit str_replace_editor apply_patch job_output job_kill subagent");
-/// How the names begin of the tools that change no file.
-const HARMLESS_TOOLS: List = List("read grep glob list web_ todo job_ ask_ skill");
+/// The tools that change no code. A `*` stands for the rest of a name. The agents that some of
+/// these tools start have sessions of their own, in which their calls are seen.
+const HARMLESS_TOOLS: List = List(
+    "read* grep* glob* list* web_* todo* job_* ask_* skill* working_directory create_worktree \
+     create_goal get_goal update_goal exit_plan_mode present report structured_output schedule_* \
+     session_search session_trace session_event_* cordis_inspect_* load_workspace_dependencies \
+     send_message interrupt_agent wait_agent team_task_* spawn_teammate subagent_fork workflow ralph \
+     terminal_open terminal_read terminal_list terminal_signal terminal_close",
+);
 
 /// A call as DSH has it. The model chose its id, name and arguments.
 pub struct ToolCall<'a> {
@@ -55,9 +62,9 @@ impl<'a> ToolCall<'a> {
             };
             request = self.with_arguments(read).unwrap_or(Request::Unreadable);
         }
-        let is_harmless = HARMLESS_TOOLS
-            .entries()
-            .any(|start| tool.starts_with(start));
+        let is_harmless = HARMLESS_TOOLS.entries().any(|name| {
+            (name.strip_suffix('*')).map_or(name == tool, |start| tool.starts_with(start))
+        });
         Call {
             has_unknown_effects: !(is_known || is_harmless)
                 || matches!(request, Request::Unreadable),
