@@ -23,6 +23,7 @@ import { addonPath, currentPlatform } from './platform.js'
  *   strings?: string[], wide?: number[]) => void} event
  * @property {() => TakeDelta} deltaTaker
  * @property {(session: number, text: string, strings?: string[], wide?: number[]) => void} pastEvent
+ * @property {(session: number, text: string, strings?: string[], wide?: number[]) => void} endedJob
  * @property {(session: number | undefined, text: string, strings?: string[],
  *   wide?: number[]) => void} toolResult
  * @property {(session?: number, seq?: number) => void} reject

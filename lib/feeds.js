@@ -13,6 +13,8 @@ export class Feeds {
   #ctx
   /** @type {Map<string, number>} */
   #handles = new Map()
+  /** @type {Set<string>} the background jobs that have not ended */
+  #jobs = new Set()
 
   /**
    * @param {Recorder} recorder
@@ -39,6 +41,9 @@ export class Feeds {
       if (isTrusted && type === 'assistant/chunk' && this.#delta(handle, event)) return
       const { text, strings, wide } = isTrusted ? encodeTrusted(event) : encode(event)
       this.#recorder.event(handle, seq, isBoundary(type), text, strings, wide)
+      if (type === 'job/settled' && this.#jobs.delete(event.data.jobId)) {
+        this.#followJob(handle, session, event.data.jobId)
+      }
     } catch {
       this.#recorder.reject(handle, seq)
     }
@@ -63,8 +68,35 @@ export class Feeds {
         result,
       })
       this.#recorder.toolResult(handle, text, strings, wide)
+      const jobId = result.value?.jobId
+      if (session && handle !== undefined && typeof jobId === 'string') {
+        this.#followJob(handle, session, jobId)
+      }
     } catch {
       this.#recorder.reject(handle)
+    }
+  }
+
+  /**
+   * Hands over the output of a background job once it has ended, since its notice has none.
+   * `readAt` leaves all of it for the agent to read.
+   * @param {number} handle
+   * @param {Session} session
+   * @param {string} id
+   */
+  #followJob(handle, session, id) {
+    try {
+      const jobs = service(this.#ctx, 'jobs')
+      if (!jobs?.readAt) return
+      const job = jobs.get(id, session.id)
+      if (job.status === 'running' || job.status === 'stopping') {
+        this.#jobs.add(id)
+        return
+      }
+      const { text, strings, wide } = encode({ job, ...jobs.readAt(id, 0, session.id) })
+      this.#recorder.endedJob(handle, text, strings, wide)
+    } catch {
+      // The id was another plugin's own, or the job is gone. Its events still give its status.
     }
   }
 

@@ -20,13 +20,18 @@ import { fileURLToPath } from 'node:url'
  * @property {symbol} [parent]
  * @property {{ session?: Session }} [agent]
  *
- * @typedef {{ isError: boolean }} ToolResult
+ * @typedef {{ isError: boolean, value?: any }} ToolResult
+ *
+ * @typedef {object} Jobs
+ * @property {(id: string, sessionId: string) => { status: string }} get
+ * @property {(id: string, offset: number, sessionId: string) => object} [readAt] from DSH 0.2
  *
  * @typedef {object} Services
  * @property {() => string} dshHomePath
  * @property {{ entries(): Iterable<LoaderEntry> }} loader
  * @property {{ get(name: string, agent?: object): unknown }} tools
  * @property {{ get(session: Session): string }} workingDirectory from DSH 0.2
+ * @property {Jobs} jobs
  *
  * @typedef {import('../index.js').Context} Context
  *

@@ -25,7 +25,7 @@ pub mod disk {
 
 pub mod dsh {
     pub mod event {
-        pub use crate::dsh::event::{Event, Header, live_result};
+        pub use crate::dsh::event::{Event, Header, ended_job, live_result};
     }
 
     pub mod home {

@@ -74,7 +74,9 @@ pub struct CallKey {
 pub enum Request {
     Command(CommandRequest),
     Edit(Vec<FileEdit>),
-    /// Reads or stops the job with this id.
+    /// Opens a terminal in this directory, which may be relative.
+    OpenTerminal(String),
+    /// Reads or stops the job, or reads the terminal, with this id.
     Job(String),
     /// The arguments could not be read.
     Unreadable,
@@ -85,8 +87,20 @@ pub struct CommandRequest {
     pub shell: Shell,
     pub line: String,
     pub workdir: Option<String>,
-    /// The shell outlives the command, and keeps its directory.
-    pub is_persistent: bool,
+    pub process: Process,
+}
+
+/// The process in which a command runs.
+#[derive(Clone, PartialEq, Eq)]
+pub enum Process {
+    /// A shell that ends with the command.
+    Fresh,
+    /// The session's one shell, which keeps its directory from command to command.
+    Persistent,
+    /// The terminal with this id. It keeps its directory too, and gives no exit code.
+    Terminal(String),
+    /// No shell, but a program that may start checks itself or through nested calls.
+    Program,
 }
 
 #[derive(Clone)]
@@ -124,6 +138,8 @@ pub enum Outcome {
     Job(JobReport),
     /// A read has consumed a job's output without showing it.
     JobOutputLost,
+    /// With the terminal's id.
+    TerminalOpened(String),
     /// A subagent was started.
     Delegated,
     Nothing,
@@ -132,7 +148,7 @@ pub enum Outcome {
 pub struct CommandResult {
     pub ending: Ending,
     pub output: Output,
-    /// The background job in which the command goes on.
+    /// The background job, or the terminal, in which the command goes on.
     pub job: Option<String>,
     /// Whether a persistent shell lives on where the command left it. `None` leaves it as it was.
     pub keeps_shell: Option<bool>,
@@ -152,9 +168,12 @@ impl CommandResult {
     }
 }
 
+#[derive(Default)]
 pub struct JobReport {
     /// `None` while the job runs.
     pub ending: Option<Ending>,
     /// What the job has printed since the last report that had output.
     pub output: Option<Output>,
+    /// The output is from the job's start on instead.
+    pub is_from_start: bool,
 }

@@ -14,7 +14,7 @@ use crate::checks::{
     self, Analysis, DeclaredCheck, Directory, Invocation, Lifetime, Shown, Status, Verdict, Write,
 };
 use crate::digest::{Digest, Digester, Label};
-use crate::observation::CommandRequest;
+use crate::observation::{CommandRequest, Process};
 use crate::path_kind::{PathKind, Target};
 use crate::shell::{Ending, Output};
 
@@ -23,8 +23,8 @@ pub struct SessionContext<'a> {
     pub workspace: &'a Directory,
     /// Where relative paths and one-shot commands begin.
     pub directory: &'a Directory,
-    /// Where the persistent shell stands.
-    pub shell_directory: &'a Directory,
+    /// Where the persistent shell and each terminal stand.
+    pub shells: &'a [(Process, Directory)],
     /// Called only for a command that may hold a check.
     pub digester: &'a dyn Fn() -> Digester,
     pub keeps_text: bool,
@@ -48,11 +48,11 @@ impl SessionContext<'_> {
     }
 
     /// Where a command runs that names `workdir`.
-    pub fn directory_of(&self, is_persistent: bool, workdir: &str) -> Directory {
-        if is_persistent {
-            self.shell_directory.join(workdir)
-        } else {
-            self.directory.join(workdir)
+    pub fn directory_of(&self, process: &Process, workdir: &str) -> Directory {
+        match self.shells.iter().find(|(shell, _)| shell == process) {
+            Some((_, directory)) => directory.join(workdir),
+            None if matches!(process, Process::Terminal(_)) => Directory::Unknown,
+            None => self.directory.join(workdir),
         }
     }
 }
@@ -60,6 +60,7 @@ impl SessionContext<'_> {
 pub struct Command {
     analysis: Analysis,
     source: CallSite,
+    pub process: Process,
     pub directory: Directory,
     /// `None` for a command whose result can say nothing about a check.
     line: Option<Line>,
@@ -72,10 +73,9 @@ pub struct Command {
 
 impl Command {
     pub fn new(request: &CommandRequest, source: CallSite, setting: &SessionContext<'_>) -> Self {
-        let lifetime = if request.is_persistent {
-            Lifetime::Persistent
-        } else {
-            Lifetime::Fresh
+        let lifetime = match request.process {
+            Process::Persistent | Process::Terminal(_) => Lifetime::Persistent,
+            Process::Fresh | Process::Program => Lifetime::Fresh,
         };
         let workdir = request.workdir.as_deref().unwrap_or_default();
         let analysis =
@@ -88,7 +88,8 @@ impl Command {
         Self {
             analysis,
             source,
-            directory: setting.directory_of(request.is_persistent, workdir),
+            process: request.process.clone(),
+            directory: setting.directory_of(&request.process, workdir),
             line,
             attempts: Vec::new(),
             call: None,
@@ -102,7 +103,8 @@ impl Command {
         let writes = analysis.writes.iter();
         let mut steps =
             Vec::from_iter(writes.flat_map(|write| self.steps_of(write, write.change, setting)));
-        steps.extend(self.programs());
+        // A program would count as a writer beside each check of its own nested calls.
+        steps.extend(self.programs().filter(|_| self.process != Process::Program));
         if analysis.unanalysed.is_some() {
             steps.push(self.step_in(self.directory.clone(), Action::Runs, 0, true));
         }

@@ -1,9 +1,10 @@
-//! A session's background jobs that hold checks. They outlive the turn that started them.
+//! A session's background jobs, and commands in terminals, that hold checks. They outlive
+//! the turn that started them.
 
 use super::command::Command;
 use super::findings::Attempt;
 use crate::checks::{Basis, Status};
-use crate::observation::JobReport;
+use crate::observation::{JobReport, Process};
 use crate::shell::{Ending, Kept, Output};
 
 /// The most jobs that are followed in one session. DSH runs at most 10 at a time by default.
@@ -37,12 +38,14 @@ impl Jobs {
     }
 
     pub fn follows(&self, id: &str) -> bool {
-        self.jobs.iter().any(|job| job.id == id)
+        self.jobs.iter().any(|job| job.has_id(id))
     }
 
     pub fn start(&mut self, id: String, command: Command, output: &Output) {
-        // A restarted host counts from 1 again. The old job stays unresolved.
-        self.drop_where(|job| job.id == id);
+        // A restarted host counts from 1 again, and the old job stays unresolved. Text that is typed
+        // into a terminal and holds no command is only input to the job that runs there.
+        let is_input = !command.needs_output() && matches!(command.process, Process::Terminal(_));
+        self.drop_where(|job| job.id == id && !is_input);
         if !command.needs_output() {
             return;
         }
@@ -68,12 +71,18 @@ impl Jobs {
     }
 
     pub fn update(&mut self, id: &str, report: &JobReport) {
-        let Some(job) = self.jobs.iter_mut().find(|job| job.id == id) else {
+        let Some(job) = self.jobs.iter_mut().rfind(|job| job.has_id(id)) else {
             return;
         };
         if let Some(output) = &report.output {
+            if report.is_from_start {
+                job.output.stdout.clear();
+                job.output.stderr.clear();
+            }
             job.output.append(output, OUTPUT_BYTES);
-            job.is_drained = report.ending.is_some();
+            // A terminal can be read again, until its prompt is back.
+            let is_typed = matches!(job.command.process, Process::Terminal(_));
+            job.is_drained = report.ending.is_some() && !(is_typed && output.kept == Kept::Part);
         }
         // A job that was told to stop stays stopped, whatever code it then exits with.
         if job.ending != Some(Ending::Cancelled) {
@@ -99,7 +108,9 @@ impl Jobs {
     pub fn take_unreported(&mut self) -> Vec<Attempt> {
         let is_unclear = |attempt: &Attempt| attempt.verdict.status == Status::Inconclusive;
         self.drop_where(|job| match job.ending {
-            Some(Ending::Exited(_)) => !job.command.attempts.iter().any(is_unclear),
+            Some(Ending::Exited(_) | Ending::Unknown) => {
+                !job.command.attempts.iter().any(is_unclear)
+            }
             ending => ending.is_some(),
         });
         self.jobs.shrink_to_fit();
@@ -122,6 +133,11 @@ impl Jobs {
 }
 
 impl Job {
+    /// A command that was typed into a terminal also goes by the terminal's id.
+    fn has_id(&self, id: &str) -> bool {
+        self.id == id || matches!(&self.command.process, Process::Terminal(own) if own == id)
+    }
+
     fn judge(&mut self) {
         let Some(ending) = self.ending else {
             return;

@@ -51,7 +51,7 @@ mod tests {
                 shell: Shell::Bash,
                 line: "sed -i s/1/2/ a.py && pytest".into(),
                 workdir: None,
-                is_persistent: false,
+                process: Process::Fresh,
             }),
             has_unknown_effects: false,
             row: RowCall::new(""),

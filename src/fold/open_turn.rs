@@ -9,9 +9,11 @@ use super::findings::{CallSite, Findings};
 use super::jobs::Jobs;
 use crate::action::Action;
 use crate::attribution::{Running, Sampling, Step, Time};
-use crate::checks::Directory;
-use crate::observation::{Call, CallEnd, CommandResult, FileEdit, Outcome, Request};
-use crate::shell::{Ending, Output};
+use crate::checks::{Directory, Status};
+use crate::observation::{
+    Call, CallEnd, CommandResult, FileEdit, JobReport, Outcome, Process, Request,
+};
+use crate::shell::{Ending, Kept, Output};
 
 pub struct OpenTurn {
     /// Unknown only when the turn was joined midway, at a nested call.
@@ -45,8 +47,8 @@ pub struct Surroundings<'a> {
 
 /// What a result shows of a directory.
 pub enum Move {
-    /// The persistent shell stands here now, or is gone.
-    Shell(Option<Directory>),
+    /// The shell or terminal stands here now, or is gone.
+    Shell(Process, Option<Directory>),
     /// The session works here. Its move may have come before the plugin did.
     Session(Directory),
 }
@@ -100,7 +102,7 @@ impl OpenTurn {
         let outcome = (end.read)(&mut open.call, wants_output);
         *row = open.call.row;
         match (outcome, &open.call.request) {
-            (Outcome::Command(result), Request::Command(request)) => {
+            (Outcome::Command(mut result), Request::Command(request)) => {
                 // The source may have read the request only now.
                 let new = || Command::new(request, open.site, &around.setting);
                 let mut command = open.command.map_or_else(new, |command| *command);
@@ -109,22 +111,63 @@ impl OpenTurn {
                     && let directory = Directory::default().join(path)
                     && directory != command.directory
                 {
-                    command.directory = around.setting.directory_of(request.is_persistent, path);
+                    command.directory = around.setting.directory_of(&request.process, path);
                     moved = request
                         .workdir
                         .is_none()
                         .then_some(Move::Session(directory));
                 }
-                let shell = |lives: bool| Move::Shell(lives.then(|| command.final_directory()));
+                let process = match &request.process {
+                    Process::Terminal(_) => request.process.clone(),
+                    _ => Process::Persistent,
+                };
+                let shell =
+                    |lives: bool| Move::Shell(process, lives.then(|| command.final_directory()));
                 around.moved = moved.or(result.keeps_shell.map(shell));
+                self.share_output(&command, open.site, &mut result.output, around.jobs);
                 self.end_command(command, result, around);
             }
             (Outcome::Edited(edits), _) => {
                 (self.findings.steps).extend(steps_of(&edits, open.site, &around.setting))
             }
             (Outcome::Job(report), Request::Job(id)) => around.jobs.update(id, &report),
+            (Outcome::TerminalOpened(id), Request::OpenTerminal(path)) => {
+                let directory = around.setting.directory.join(path);
+                around.moved = Some(Move::Shell(Process::Terminal(id), Some(directory)));
+            }
             (Outcome::JobOutputLost, _) => around.jobs.lose_output(),
             (Outcome::Delegated, _) => self.delegations += 1,
+            _ => {}
+        }
+    }
+
+    /// Allows for output that another command than this one may have printed.
+    fn share_output(
+        &self,
+        command: &Command,
+        site: CallSite,
+        output: &mut Output,
+        jobs: &mut Jobs,
+    ) {
+        match &command.process {
+            // The last command in this terminal was not seen to end, so a pass may be either's.
+            Process::Terminal(id) if jobs.follows(id) => {
+                let report = JobReport {
+                    ending: Some(Ending::Unknown),
+                    output: Some(output.clone()),
+                    is_from_start: false,
+                };
+                jobs.update(id, &report);
+                output.kept = Kept::Part;
+            }
+            // A program often prints what its nested calls returned, whose failure is known already.
+            Process::Program => {
+                let mut later = (self.findings.attempts.iter().rev())
+                    .take_while(|attempt| attempt.source.began > site.began);
+                if later.any(|attempt| attempt.verdict.status == Status::Failed) {
+                    *output = Output::default();
+                }
+            }
             _ => {}
         }
     }

@@ -12,7 +12,10 @@ use super::open_turn::{Move, OpenTurn, Surroundings};
 use crate::attribution::Period;
 use crate::checks::{DeclaredCheck, Directory};
 use crate::digest::{Digest, Digester, Secret};
-use crate::observation::{Arrival, Position};
+use crate::observation::{Arrival, Position, Process};
+
+/// The most shells and terminals of one session whose directories are remembered.
+const MAX_SHELLS: usize = 32;
 
 /// How a fold was set up.
 pub struct Options {
@@ -51,8 +54,8 @@ pub struct Session {
 pub struct Activity {
     pub turn: Option<Box<OpenTurn>>,
     pub jobs: Jobs,
-    /// Where the persistent shell stands, if one runs. It does not move with the session.
-    pub shell_directory: Option<Directory>,
+    /// Where the persistent shell and each terminal stand. They do not move with the session.
+    pub shells: Vec<(Process, Directory)>,
     pub subagents: Option<Box<Subagents>>,
 }
 
@@ -125,7 +128,7 @@ impl Session {
         let Some(Activity {
             turn: Some(turn),
             jobs,
-            shell_directory,
+            shells,
             ..
         }) = self.activity.as_deref_mut()
         else {
@@ -136,7 +139,7 @@ impl Session {
             setting: SessionContext {
                 workspace: &self.workspace,
                 directory,
-                shell_directory: shell_directory.as_ref().unwrap_or(directory),
+                shells,
                 digester: &|| options.digester(&self.id_hash),
                 keeps_text: options.keeps_text,
                 declared: &options.declared,
@@ -146,7 +149,12 @@ impl Session {
         };
         act(turn, &mut around);
         match around.moved {
-            Some(Move::Shell(directory)) => *shell_directory = directory,
+            Some(Move::Shell(process, directory)) => {
+                shells.retain(|(shell, _)| *shell != process);
+                shells.drain(..shells.len().saturating_sub(MAX_SHELLS - 1));
+                shells.extend(directory.map(|directory| (process, directory)));
+                shells.shrink_to_fit();
+            }
             Some(Move::Session(directory)) => self.move_to(directory),
             None => {}
         }
@@ -177,7 +185,7 @@ impl Session {
             });
             activity.turn.is_none()
                 && activity.jobs.is_empty()
-                && activity.shell_directory.is_none()
+                && activity.shells.is_empty()
                 && activity.subagents.is_none()
         });
     }

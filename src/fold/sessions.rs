@@ -186,7 +186,7 @@ impl Fold {
                 session.subagents().workflows.clear();
                 let activity = session.activity.as_mut()?;
                 activity.jobs.abandon();
-                activity.shell_directory = None;
+                activity.shells.clear();
                 session.tidy();
             }
         }

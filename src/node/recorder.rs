@@ -122,6 +122,18 @@ impl Recorder {
     }
 
     #[napi(catch_unwind)]
+    pub fn ended_job(
+        &self,
+        session: SessionHandle,
+        text: Units,
+        strings: Option<Vec<Units>>,
+        wide: Option<Vec<u32>>,
+    ) {
+        self.0
+            .observe(Item::EndedJob { session }, &pieces(text, strings, wide));
+    }
+
+    #[napi(catch_unwind)]
     pub fn tool_result(
         &self,
         session: Option<u32>,

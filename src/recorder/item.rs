@@ -67,6 +67,8 @@ pub enum Item {
     },
     /// An event from before the session was met. It is folded, and not recorded.
     Past { session: SessionHandle },
+    /// A background job that has ended, with its output. It is folded, and not recorded.
+    EndedJob { session: SessionHandle },
     /// `{name, isKnown, callId, rootCallId, hasParent, arguments?, result}`.
     ToolResult { session: Option<SessionHandle> },
 }
@@ -76,7 +78,7 @@ pub enum Item {
 pub(super) struct Stub {
     pub session: Option<SessionHandle>,
     pub seq: Option<u64>,
-    /// How many observations the ledger will lack: none for a past event.
+    /// How many observations the ledger will lack: none for an item that is only folded.
     pub count: u64,
 }
 
@@ -86,7 +88,7 @@ impl Item {
         let (session, seq, count) = match *self {
             Self::Event { session, seq, .. } => (Some(session), Some(seq), 1),
             Self::Delta { session, delta } => (Some(session), Some(delta.seq), 1),
-            Self::Past { session } => (Some(session), None, 0),
+            Self::Past { session } | Self::EndedJob { session } => (Some(session), None, 0),
             Self::ToolResult { session } => (session, None, 1),
         };
         Stub {

@@ -16,7 +16,7 @@ use crate::attribution::Sampling;
 use crate::canonical::Value;
 use crate::checks::DeclaredCheck;
 use crate::digest::{Digest, Digester, Label, Secret};
-use crate::dsh::event::{Event, Header, live_result};
+use crate::dsh::event::{Event, Header, ended_job, live_result};
 use crate::fold::{Fold, SessionRef};
 use crate::identifier::Identifier;
 use crate::ledger::record::{GapReason, Session, SessionEvent, now_ms};
@@ -223,6 +223,13 @@ impl SessionState {
                 let mut event = Event::read(json)?;
                 event.is_past = true;
                 self.fold_event(session, &event, collected_at)
+            }
+            Item::EndedJob { session } => {
+                let session = known(&self.sessions, session)?.in_fold;
+                self.fold.set_time(collected_at);
+                self.fold
+                    .observe(session, Arrival::Unlogged, ended_job(json)?);
+                Some(())
             }
             Item::ToolResult { session } => self.tool_result(session, json, record, collected_at),
             Item::Delta { .. } => None,

@@ -2,10 +2,10 @@
 
 use super::shell::{exit, without_sandbox_notes};
 use super::text::{self, Reading, first_line, from_last_line_with, without_spill_notice};
-use super::{CallResult, output, string};
+use super::{CallResult, is_true, output, string, terminal};
 use crate::canonical::Value;
-use crate::observation::JobReport;
-use crate::shell::{Ending, Kept};
+use crate::observation::{JobReport, Observation};
+use crate::shell::{Ending, Kept, Output};
 
 const STATUS: &str = "[status: ";
 
@@ -40,6 +40,28 @@ pub(super) fn read(outcome: &CallResult<'_>) -> Option<JobReport> {
     ))
 }
 
+/// Reads what the plugin asks of the host when a job has ended: `{job, chunks, lossy}`.
+pub fn ended_job(item: Value<'_>) -> Option<Observation<'_>> {
+    let (job, mut output) = (item.get("job")?, Output::default());
+    let mut has_gap = is_true(item, "lossy");
+    for chunk in item.get("chunks")?.items() {
+        has_gap |= is_true(chunk, "gapBefore");
+        match string(chunk, "channel").as_deref() {
+            Some("log") => {}
+            Some("stderr") => output.stderr.push_str(&string(chunk, "text")?),
+            _ => output.stdout.push_str(&string(chunk, "text")?),
+        }
+    }
+    output.kept = if has_gap { Kept::End } else { Kept::All };
+    let detail = string(job, "detail").unwrap_or_default();
+    let report = JobReport {
+        ending: ending(&string(job, "status")?, &detail, false),
+        output: Some(terminal::of_job(&detail, output)),
+        is_from_start: true,
+    };
+    Some(Observation::Jobs(vec![(string(job, "id")?.into(), report)]))
+}
+
 /// The host sends no notice for a job that the agent killed, so the request is its ending.
 pub(super) fn killed(outcome: &CallResult<'_>) -> Option<JobReport> {
     let text = outcome.text(Reading::Status);
@@ -59,7 +81,7 @@ pub(super) fn settlement(data: Value<'_>) -> Option<JobReport> {
     };
     Some(JobReport {
         ending,
-        output: None,
+        ..JobReport::default()
     })
 }
 
@@ -121,7 +143,8 @@ fn with_output(status: &str, detail: &str, body: &str, kept: Kept) -> JobReport 
     let (body, is_denied) = without_sandbox_notes(body);
     JobReport {
         ending: ending(status, detail, is_denied),
-        output: Some(output::from_rendered(body, kept)),
+        output: Some(terminal::of_job(detail, output::from_rendered(body, kept))),
+        is_from_start: false,
     }
 }
 
@@ -129,7 +152,7 @@ fn without_output(line: &str) -> JobReport {
     let (status, detail) = split_status(line);
     JobReport {
         ending: ending(status, detail, false),
-        output: None,
+        ..JobReport::default()
     }
 }
 

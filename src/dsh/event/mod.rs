@@ -7,13 +7,16 @@ mod edit;
 mod errand;
 mod job;
 mod output;
+mod program;
 mod shell;
+mod terminal;
 mod text;
 mod tool;
 
 use std::borrow::Cow;
 
 pub use errand::{Delivery, Errand, Reply, WorkflowMark};
+pub use job::ended_job;
 pub use tool::{CallResult, ToolCall, live_result};
 
 use crate::canonical::Value;

@@ -4,13 +4,13 @@ use std::borrow::Cow;
 
 use super::errand::is_subagent_tool;
 use super::text::{self, Reading, first_line};
-use super::{edit, is_true, job, shell, string};
+use super::{edit, is_true, job, program, shell, string, terminal};
 use crate::action::Action;
 use crate::canonical::{Parser, Value};
 use crate::checks::List;
 use crate::observation::{
     Call, CallEnd, CallKey, CommandRequest, CommandResult, FileEdit, Link, Observation, Outcome,
-    Request,
+    Process, Request,
 };
 use crate::receipt_v1::{CallStatus, RowCall, keywords};
 use crate::shell::{Ending, Output, Shell};
@@ -52,6 +52,8 @@ impl<'a> ToolCall<'a> {
         let is_known = READ_TOOLS.has(tool);
         let mut request = Request::Other;
         if is_known
+            || tool.starts_with("terminal_")
+            || tool == "run_code"
             || is_subagent_tool(tool)
             || row.keyword.is_some()
             || keywords::is_shell_tool(tool)
@@ -106,8 +108,23 @@ fn request_of(tool: &str, arguments: Value<'_>) -> Option<Request> {
             workdir: text("workdir"),
             // The one-shot and the persistent shell share their names, and only the first requires
             // a `description`. A call without one was either refused or run by the second.
-            is_persistent: arguments.get("description").is_none(),
+            process: (arguments.get("description")).map_or(Process::Persistent, |_| Process::Fresh),
         })),
+        "terminal_open" => Some(Request::OpenTerminal(text("cwd").unwrap_or_default())),
+        "terminal_send" => Some(Request::Command(CommandRequest {
+            shell: if cfg!(windows) {
+                Shell::Pwsh
+            } else {
+                Shell::Bash
+            },
+            line: text("text")?,
+            workdir: None,
+            process: Process::Terminal(text("sessionId")?),
+        })),
+        // An offset pages back, to the output of earlier commands.
+        "terminal_read" if arguments.get("offset").and_then(Value::as_u64) > Some(0) => None,
+        "terminal_read" => text("sessionId").map(Request::Job),
+        "run_code" => program::request(arguments).map(Request::Command),
         "write" => edit("file_path", Action::Creates),
         "edit" => edit("file_path", Action::Edits),
         "str_replace_editor" => match &*text("command")? {
@@ -224,9 +241,28 @@ impl<'a> CallResult<'a> {
         let (failure, row) = (self.failure(), &mut call.row);
         row.status = failure.map_or(CallStatus::Succeeded, |_| CallStatus::Failed);
         match (&call.request, failure) {
+            (Request::Command(request), None | Some(Failure::Other))
+                if request.process == Process::Program =>
+            {
+                Outcome::Command(program::result(self))
+            }
+            (
+                Request::Command(CommandRequest {
+                    process: Process::Terminal(id),
+                    ..
+                }),
+                None,
+            ) => Outcome::Command(terminal::sent(id, self, row.in_background)),
+            (Request::OpenTerminal(_), None) => {
+                terminal::opened(self).map_or(Outcome::Nothing, Outcome::TerminalOpened)
+            }
+            (Request::Job(_), None) if call.tool == "terminal_read" => {
+                Outcome::Job(terminal::read(self))
+            }
             (Request::Command(request), Some(failure)) => Outcome::Command(CommandResult {
                 // A cancellation resets a persistent shell.
-                keeps_shell: (request.is_persistent && failure == Failure::Cancelled)
+                keeps_shell: (request.process == Process::Persistent
+                    && failure == Failure::Cancelled)
                     .then_some(false),
                 ..CommandResult::new(failure.into(), Output::default())
             }),
@@ -236,7 +272,8 @@ impl<'a> CallResult<'a> {
                 } else {
                     Reading::Status
                 };
-                let mut result = shell::read(self, row, request.is_persistent, reading);
+                let is_persistent = request.process == Process::Persistent;
+                let mut result = shell::read(self, row, is_persistent, reading);
                 let mut places = self.meta.into_iter().chain(self.value);
                 result.directory = places
                     .find_map(|place| string(place, "cwd"))
