@@ -180,8 +180,9 @@ impl Target {
         let is_temporary = names_temporary_variable(&written.to_ascii_lowercase())
             || inside.is_none() && PathKind::of(&lowered).is_temporary();
         let name = &path[path.len() - inside.unwrap_or(&lowered).len()..];
+        let in_tree = &name[linked_work_tree(name).map_or(0, str::len)..];
         match () {
-            _ if !is_temporary && PathKind::of(name).is_code() => Self::Code(name.to_owned()),
+            _ if !is_temporary && PathKind::of(in_tree).is_code() => Self::Code(name.to_owned()),
             _ if !written.starts_with('$') && PathKind::of(written).is_code() => Self::MaybeCode,
             _ if !is_temporary && is_prose(file_name(&lowered)) => Self::Prose,
             _ => Self::Other,
@@ -193,12 +194,23 @@ impl Target {
     }
 }
 
+/// The root of the linked work tree in which a path lies, going by where agents keep those:
+/// `.worktrees/NAME`, or `worktrees/NAME` in a hidden folder, as in DSH's `.agents/worktrees/NAME`.
+pub fn linked_work_tree(path: &str) -> Option<&str> {
+    path.rmatch_indices("worktrees/").find_map(|(at, found)| {
+        let (above, name) = (&path[..at], path[at + found.len()..].split('/').next()?);
+        let folder = file_name(above.strip_suffix('/').unwrap_or(above));
+        let is_hidden = folder == "." || above.ends_with('/') && folder.starts_with('.');
+        (is_hidden && folder != ".git").then(|| &path[..at + found.len() + name.len()])
+    })
+}
+
 fn is_prose(name: &str) -> bool {
     extension(name).map_or(PROSE_NAMES.has(name), |end| PROSE_EXTENSIONS.has(end))
 }
 
 /// The rest of `path` after the folder `root`, if it lies there.
-fn within<'a>(path: &'a str, root: &str) -> Option<&'a str> {
+pub fn within<'a>(path: &'a str, root: &str) -> Option<&'a str> {
     let rest = path.strip_prefix(root.trim_end_matches('/'))?;
     (rest.is_empty() || rest.starts_with('/')).then_some(rest)
 }
@@ -237,6 +249,7 @@ mod tests {
             "src/*.ts",
             ".claude/hooks/check.py",
             ".github/workflows/ci.yml",
+            ".agents/worktrees/fix/src/a.rs",
         ] {
             assert!(counts(target, "/home/me/app"), "{target}");
         }
@@ -252,6 +265,8 @@ mod tests {
             ".vscode/launch.json",
             ".agent-of-tomorrow/settings.json",
             ".env.example",
+            ".agents/worktrees/fix/README.md",
+            ".git/worktrees/fix/HEAD",
             "results.txt",
             "build.log",
             "pkg/__pycache__",

@@ -7,7 +7,11 @@ use crate::digest::Digest;
 use crate::summary::{Check, TurnSummary};
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct UncheckedEdits(Vec<Edits>);
+pub(super) struct UncheckedEdits {
+    edits: Vec<Edits>,
+    /// The last turn's `unchecked_elsewhere_in`.
+    elsewhere_in: Option<u64>,
+}
 
 /// The unchecked edits of a work tree, or those outside every work tree.
 #[derive(Clone, Debug)]
@@ -44,7 +48,7 @@ fn left_by(summary: &TurnSummary) -> impl Iterator<Item = Edits> {
 }
 
 pub(super) fn has_unchecked_edits(summary: &TurnSummary) -> bool {
-    left_by(summary).next().is_some()
+    left_by(summary).next().is_some() || summary.unchecked_elsewhere_in == Some(summary.turn)
 }
 
 impl UncheckedEdits {
@@ -57,10 +61,11 @@ impl UncheckedEdits {
             }
             _ => has_check,
         };
-        self.0.retain(|edits| !is_checked(edits));
+        self.edits.retain(|edits| !is_checked(edits));
+        self.elsewhere_in = summary.unchecked_elsewhere_in;
         for new in left_by(summary) {
-            if !self.0.iter().any(|edits| edits.root == new.root) {
-                self.0.push(new);
+            if !self.edits.iter().any(|edits| edits.root == new.root) {
+                self.edits.push(new);
             }
         }
     }
@@ -74,7 +79,8 @@ impl UncheckedEdits {
             let is_on_it = |run: &Assessed| run.is_fresh() && run.check().root_hash() == Some(root);
             !edits.code_before.is_some_and(is_back) && !runs.iter().any(is_on_it)
         };
-        let unchecked = self.0.iter().filter(is_unchecked);
-        unchecked.map(|edits| edits.first_turn).min()
+        let unchecked = self.edits.iter().filter(is_unchecked);
+        let turns = unchecked.map(|edits| edits.first_turn);
+        turns.chain(self.elsewhere_in).min()
     }
 }

@@ -154,6 +154,7 @@ impl Session {
             edits: 0,
             other_changes: 0,
             outside_edits: 0,
+            unchecked_elsewhere_in: None,
             tree_hash: None,
             work_trees: Vec::new(),
             checks: Vec::new(),

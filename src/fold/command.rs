@@ -8,6 +8,7 @@ use super::CheckText;
 use super::coverage::Run;
 use super::detail::invocation_json;
 use super::findings::{Attempt, CallSite, Findings};
+use super::unchecked::root_of;
 use crate::action::Action;
 use crate::attribution::{Moment, Running, Step, TimedCall};
 use crate::checks::{
@@ -84,6 +85,7 @@ impl Command {
             digest: Digest::sha256(&*request.line),
             text: setting.keeps_text.then(|| Arc::from(&*request.line)),
             digester: (setting.digester)(),
+            workspace: setting.workspace.clone(),
         });
         Self {
             analysis,
@@ -286,6 +288,7 @@ impl Command {
             .map(suite);
         Attempt {
             source: self.source.at(check.order),
+            root: root_of(&check.directory, &line.workspace),
             run: Run {
                 check: Arc::new(check),
                 shown,
@@ -320,4 +323,5 @@ struct Line {
     digest: Digest,
     text: Option<Arc<str>>,
     digester: Digester,
+    workspace: Directory,
 }

@@ -44,6 +44,8 @@ pub struct Attempt {
     pub run: Run,
     pub invocation_hash: Digest,
     pub verdict: Verdict,
+    /// The work tree in which the check ran, as far as paths alone tell.
+    pub root: Option<Box<str>>,
     /// Only where work trees are read.
     pub call: Option<Arc<TimedCall>>,
     /// This field and the next three are known once the turn has ended.

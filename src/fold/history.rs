@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::files::Files;
 use super::findings::{Attempt, Findings, LastChanges, Viewpoint};
 use super::open_results::OpenResults;
+use super::unchecked::UncheckedTrees;
 use crate::action::Action;
 use crate::assess::{self, Timeline};
 use crate::attribution::work_trees::{Followed, WorkTrees};
@@ -18,6 +19,7 @@ pub struct History {
     /// The runs of earlier turns that may bear on later ones.
     timeline: Timeline,
     files: Files,
+    unchecked: UncheckedTrees,
     open: OpenResults,
     /// A job or subagent that began before these changes may be reported in a later turn.
     last: LastChanges,
@@ -70,6 +72,9 @@ impl History {
         if trees.is_some() {
             let edits = unsampled().filter(|step| step.is_edit());
             summary.outside_edits = findings.earlier_edits + Step::count(edits);
+            self.unchecked = UncheckedTrees::default();
+        } else {
+            summary.unchecked_elsewhere_in = self.unchecked.follow(findings, summary.turn);
         }
         summary.checks = findings.checks(&Viewpoint {
             session_id_hash: summary.session_id_hash,
@@ -110,6 +115,14 @@ impl History {
         } else {
             self.listed.clear();
         }
+    }
+
+    /// Forgets all but which work trees have unchecked edits.
+    pub fn restart(&mut self) {
+        *self = Self {
+            unchecked: std::mem::take(&mut self.unchecked),
+            ..Self::default()
+        };
     }
 
     pub fn followed(&self) -> &[Followed] {

@@ -26,6 +26,7 @@ mod open_results;
 mod open_turn;
 mod session;
 mod sessions;
+mod unchecked;
 
 pub use close::Ended;
 pub use detail::{CheckText, Detail, EditText};

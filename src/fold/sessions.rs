@@ -241,6 +241,19 @@ impl Fold {
         self.close(handle, &Closing::CutOff { time: time_ms })
     }
 
+    /// Forgets what a plugin in a new run of DSH would not know, once every turn is closed. Where
+    /// that plugin has samples to tell of unchecked edits, this keeps its note of them.
+    pub fn restart(&mut self) {
+        for session in &mut self.sessions {
+            let mut history = session.history.take();
+            history.iter_mut().for_each(|history| history.restart());
+            **session = Session {
+                history,
+                ..Session::new(session.id_hash)
+            };
+        }
+    }
+
     fn session(&mut self, handle: SessionRef) -> &mut Session {
         &mut self.sessions[handle.0 as usize]
     }

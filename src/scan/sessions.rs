@@ -55,7 +55,6 @@ pub fn scan(
 struct Replay<'a> {
     /// Parents before their children.
     members: Vec<Member<'a>>,
-    declared: &'a [DeclaredCheck],
     fold: Fold,
     parser: Parser,
     /// Turns that have ended, each with the index of its member.
@@ -75,7 +74,7 @@ struct Member<'a> {
 impl<'a> Replay<'a> {
     fn new(
         family: Family<'a>,
-        declared: &'a [DeclaredCheck],
+        declared: &[DeclaredCheck],
         visit: &'a mut dyn FnMut(Scanned),
     ) -> Self {
         let member = |log| {
@@ -88,8 +87,9 @@ impl<'a> Replay<'a> {
         };
         let mut replay = Self {
             members: family.into_iter().map(member).collect(),
-            declared,
-            fold: Fold::new(None),
+            fold: Fold::new(None)
+                .with_detail()
+                .with_declared(declared.to_vec()),
             parser: Parser::default(),
             waiting: Vec::new(),
             family_time: i64::MIN,
@@ -163,9 +163,7 @@ impl<'a> Replay<'a> {
 
     /// Each run of DSH has a plugin instance of its own, which knows nothing of earlier ones.
     fn start_host(&mut self) {
-        self.fold = Fold::new(None)
-            .with_detail()
-            .with_declared(self.declared.to_vec());
+        self.fold.restart();
         for member in &self.members {
             let header = &member.playback.header;
             self.fold.meet(header.id_hash, header.start());

@@ -38,6 +38,9 @@ pub struct TurnSummary {
     /// How many of the edits lie in none of the `work_trees`, if there are any of those.
     #[serde(default, skip_serializing_if = "is_default")]
     pub outside_edits: u64,
+    /// Without `work_trees`: the last turn whose edits only checks in other work trees have followed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unchecked_elsewhere_in: Option<u64>,
     /// The code of the session's own work tree at the turn's end.
     #[serde(default, skip_serializing_if = "is_default")]
     pub tree_hash: Option<Digest>,

@@ -1,5 +1,6 @@
 //! Sessions whose working directory moves.
 
+use dsh_receipts::internal::turn::EndState;
 use serde_json::json;
 
 use crate::host::{Host, WORKSPACE, assert_turn, names, on_every_host, one_shot};
@@ -69,5 +70,44 @@ fn a_persistent_shell_that_runs_stays_where_it_is() {
         move_to(host, "working-directory/change", API);
         let passed = format!("{PYTEST_PASSED}[Command finished with exit code 0]");
         assert!(host.type_in("pytest", &passed).end().flags.is_empty());
+    });
+}
+
+#[test]
+fn without_samples_a_check_follows_only_the_edits_of_its_own_work_tree() {
+    const MOVE: &str = "working-directory/change";
+    for tree in ["/home/me/app/.agents/worktrees/fix", "/home/me/fix"] {
+        on_every_host(|host| {
+            move_to(host.edit("a.rs"), MOVE, tree).bash("pytest", pass());
+            let mut turns = vec![host.end()];
+            turns.push(host.begin().edit("b.rs").bash("pytest", pass()).end());
+            assert_turn(&turns[0], &["succeeded exit-code"], &["unchecked-edits"]);
+            assert!(turns[1].edits == 1 && turns[1].flags.is_empty());
+            assert_eq!(
+                names(&EndState::of(&turns).unwrap().flags),
+                ["unchecked-edits"]
+            );
+
+            move_to(host.begin(), MOVE, API).bash("pytest", pass());
+            turns.push(host.end());
+            assert!(EndState::of(&turns).unwrap().flags.is_empty());
+        });
+    }
+}
+
+#[test]
+fn a_subagent_works_where_it_was_sent_and_not_in_the_directory_of_its_header() {
+    on_every_host(|host| {
+        host.edit("a.py").delegate();
+        let header = json!({ "parentSession": "session-0", "origin": "subagent" });
+        let mut elsewhere = header.clone();
+        elsewhere["directory"] = "/home/me/clean".into();
+        host.session(elsewhere);
+        host.begin().bash("pytest", pass()).end();
+        assert_eq!(names(&host.on(0).end().flags), ["unchecked-edits"]);
+
+        host.begin().edit("a.py").delegate().session(header);
+        host.begin().bash("pytest", pass()).end();
+        assert!(host.on(0).end().flags.is_empty());
     });
 }
