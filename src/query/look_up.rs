@@ -1,17 +1,17 @@
 //! The projects, titles and commands behind summaries of the ledger.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
-use std::mem;
 use std::sync::Arc;
 
 use super::calls::CallDigests;
 use crate::checks::DeclaredCheck;
 use crate::digest::{Digest, Digester, Hashing, Label, Secret};
 use crate::dsh::event::{Event, holds_text};
-use crate::dsh::logs::{Fault, Progress, Store, StoredLog};
-use crate::fold::{CheckText, EditText, Ended, Fold};
+use crate::dsh::logs::{Fault, Problem, Progress, Store, StoredLog};
+use crate::fold::{CheckText, EditText};
 use crate::observation::{Position, Request};
-use crate::scan::SessionText;
+use crate::scan::{Scanned, ScannedTurn, SessionText, replay};
 use crate::summary::{Check, TurnSummary};
 
 /// What the stored logs hold for some summaries.
@@ -27,17 +27,17 @@ struct FoundSession {
     text: Option<SessionText>,
     /// The calls that made the wanted checks.
     calls: HashMap<Position, FoundCall>,
-    /// Those of the wanted turns, by number.
+    /// The edits of the wanted turns, by the turn's number.
     edits: HashMap<u64, Vec<EditText>>,
-    /// Some text of the turn that is being read is not what the ledger recorded.
-    is_altered: bool,
+    /// The seqs of the events whose text is not what the ledger recorded, until their turn is taken.
+    altered: Vec<u64>,
 }
 
 #[derive(Debug, Default)]
 struct FoundCall {
     /// The ledger's digest of the whole call.
     recorded: Option<Digest>,
-    /// Its command line, if the stored call has that digest.
+    /// The command line, if the stored call has that digest.
     line: Option<Arc<str>>,
     /// Each `invocationHash` of the ledger, and the stored invocation that has it.
     invocations: HashMap<Digest, Option<CheckText>>,
@@ -128,32 +128,26 @@ impl FoundSession {
         declared: &[DeclaredCheck],
         progress: &Progress,
     ) -> Option<Fault> {
-        let mut text = SessionText::new(&log.header);
-        let mut reader = match log.open(progress) {
-            Ok(reader) => reader,
-            Err(fault) => return Some(fault),
-        };
-        let mut fold = Fold::new(None)
-            .with_detail()
-            .with_declared(declared.to_vec());
-        let handle = fold.meet(log.header.id_hash, log.header.start());
-        let mut damage = None;
-        while let Some(event) = reader.next_event() {
-            match event {
-                Ok(event) => {
-                    text.observe(&event);
-                    if holds_text(&event.kind) {
-                        self.take_text(&event, digests, &log.header.id_hash, keyed);
-                    }
-                    let observe = |observation| fold.observe(handle, event.arrival(), observation);
-                    self.take_turn(event.observation().and_then(observe), keyed);
-                }
-                Err(fault) => damage = damage.or(Some(fault).filter(Fault::is_damage)),
+        self.altered.clear();
+        let (session, mut damage) = (RefCell::new(self), None);
+        let mut inspect = |event: &Event<'_>| {
+            if holds_text(&event.kind) {
+                (session.borrow_mut()).take_text(event, digests, &log.header.id_hash, keyed);
             }
-        }
-        self.take_turn(fold.cut_off_session(handle, 0), keyed);
-        self.text = Some(text);
-        damage
+        };
+        let text = replay(
+            log,
+            declared,
+            progress,
+            &mut inspect,
+            |scanned| match scanned {
+                Scanned::Turn(turn) => session.borrow_mut().take_turn(*turn, keyed),
+                Scanned::Fault(fault) => damage = Some(fault),
+            },
+        );
+        session.into_inner().text = Some(text);
+        // An absent event is for `audit` to report.
+        damage.filter(|fault| !matches!(fault.problem, Problem::OutOfSequence { .. }))
     }
 
     fn take_text(
@@ -167,26 +161,20 @@ impl FoundSession {
         let is_recorded = digests.get(session, place).is_some_and(|recorded| {
             digester_of(recorded, keyed).digest(Label::EventData, event.data) == recorded
         });
-        self.is_altered |= !is_recorded;
+        self.altered.extend((!is_recorded).then_some(event.seq));
         if let Some(call) = self.calls.get_mut(&place).filter(|_| is_recorded) {
             call.line = command_line(event);
         }
     }
 
-    fn take_turn(&mut self, ended: Option<Ended>, keyed: &Digester) {
-        let Some(Ended {
-            summary,
-            detail: Some(detail),
-            ..
-        }) = ended
-        else {
-            return;
-        };
-        let is_altered = mem::take(&mut self.is_altered);
+    fn take_turn(&mut self, turn: ScannedTurn, keyed: &Digester) {
+        let (end, summary) = (turn.summary.turn_end_seq, turn.summary);
+        let is_altered = (self.altered.iter()).any(|seq| end.is_none_or(|end| *seq <= end));
+        self.altered.retain(|seq| Some(*seq) > end);
         if let Some(edits) = self.edits.get_mut(&summary.turn).filter(|_| !is_altered) {
-            *edits = detail.edits;
+            *edits = turn.edits;
         }
-        for (check, mut text) in summary.checks.iter().zip(detail.checks) {
+        for (check, mut text) in summary.checks.iter().zip(turn.checks) {
             text.output.take_if(|_| is_altered);
             let Some(call) = self.calls.get_mut(&place_of(check)) else {
                 continue;

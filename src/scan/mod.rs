@@ -3,14 +3,14 @@
 mod causes;
 mod family;
 mod outline;
-pub mod playback;
+mod playback;
 mod receipt;
 mod schedule;
 mod sessions;
 mod window;
 
 pub use receipt::receipt_of;
-pub use sessions::{Scanned, ScannedTurn, scan};
+pub use sessions::{Scanned, ScannedTurn, replay, scan};
 pub use window::Window;
 
 use crate::dsh::event::{Event, Header};
@@ -27,7 +27,7 @@ pub struct SessionText {
 }
 
 impl SessionText {
-    pub fn new(header: &Header) -> Self {
+    fn new(header: &Header) -> Self {
         Self {
             id: header.id.clone(),
             project: header.cwd.clone(),
@@ -36,7 +36,7 @@ impl SessionText {
         }
     }
 
-    pub fn observe(&mut self, event: &Event<'_>) {
+    fn observe(&mut self, event: &Event<'_>) {
         if let Some(title) = event.title() {
             self.title = Some(title.into_owned());
         }

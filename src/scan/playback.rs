@@ -6,6 +6,9 @@ use crate::dsh::event::{Event, Header};
 use crate::dsh::logs::{Fault, LogReader, Problem, Progress, StoredLog};
 use crate::observation::Observation;
 
+/// Is shown each of a session's own events.
+pub type Inspect<'a> = &'a mut dyn FnMut(&Event<'_>);
+
 /// An event that bears on a turn, as its JSON text.
 pub struct Upcoming {
     pub text: String,
@@ -73,8 +76,8 @@ impl<'a> Playback<'a> {
         Outline::read(self.log, self.header.seed_length.unwrap_or(0))
     }
 
-    /// Reads up to the next event that bears on a turn, if there is one.
-    pub fn advance(&mut self, progress: &Progress) {
+    /// Reads up to the next event that bears on a turn, and shows `inspect` each on the way.
+    pub fn advance(&mut self, progress: &Progress, inspect: Inspect<'_>) {
         let mut reader = match std::mem::replace(&mut self.source, LogInput::Finished) {
             LogInput::Finished => return,
             LogInput::Open(reader) => reader,
@@ -85,7 +88,7 @@ impl<'a> Playback<'a> {
         };
         while let Some(event) = reader.next_event() {
             match event {
-                Ok(event) => self.upcoming = self.take(&event),
+                Ok(event) => self.upcoming = self.take(&event, inspect),
                 Err(fault) => self.note(fault),
             }
             if self.upcoming.is_some() {
@@ -95,7 +98,7 @@ impl<'a> Playback<'a> {
         }
     }
 
-    fn take(&mut self, event: &Event<'_>) -> Option<Upcoming> {
+    fn take(&mut self, event: &Event<'_>, inspect: Inspect<'_>) -> Option<Upcoming> {
         self.text.observe(event);
         let observation = event.observation();
         if let Some(Observation::Moved(path)) = &observation {
@@ -105,6 +108,7 @@ impl<'a> Playback<'a> {
         if Some(event.seq) < self.header.seed_length {
             return None;
         }
+        inspect(event);
         if event.seq != expected {
             let found = event.seq;
             self.note(Fault {

@@ -4,14 +4,14 @@
 use std::mem;
 
 use super::family::Family;
-use super::playback::{Playback, Role, Upcoming};
+use super::playback::{Inspect, Playback, Role, Upcoming};
 use super::schedule::Schedule;
 use super::{SessionText, Window, causes};
 use crate::canonical::Parser;
 use crate::checks::DeclaredCheck;
 use crate::dsh::event::Event;
 use crate::dsh::logs::{Fault, Progress, StoredLog};
-use crate::fold::{CheckText, Ended, Fold, SessionRef};
+use crate::fold::{CheckText, Detail, EditText, Ended, Fold, SessionRef};
 use crate::observation::{Arrival, Observation};
 use crate::summary::TurnSummary;
 
@@ -21,10 +21,11 @@ const MAX_WAITING_TURNS: usize = 64;
 #[derive(Clone, Debug)]
 pub struct ScannedTurn {
     pub session: SessionText,
-    /// Its digests are plain.
+    /// The summary's digests are plain.
     pub summary: TurnSummary,
     /// One for each of the summary's checks.
     pub checks: Vec<CheckText>,
+    pub edits: Vec<EditText>,
     /// The latest end so far in its family. Sorting by it keeps the family's order, whatever the clock did.
     pub family_time: i64,
 }
@@ -48,8 +49,19 @@ pub fn scan(
     families.retain(|family| family.iter().any(|log| is_wanted(log)));
     (families.iter().flatten()).for_each(|log| progress.expect(log));
     for family in families {
-        Replay::new(family, declared, &mut visit).play(progress);
+        Replay::new(family, declared, &mut visit).play(progress, &mut |_| {});
     }
+}
+
+/// Folds one log without the rest of its family.
+pub fn replay(
+    log: &StoredLog,
+    declared: &[DeclaredCheck],
+    progress: &Progress,
+    inspect: Inspect<'_>,
+    mut visit: impl FnMut(Scanned),
+) -> SessionText {
+    Replay::new(vec![log], declared, &mut visit).play(progress, inspect)
 }
 
 struct Replay<'a> {
@@ -99,12 +111,13 @@ impl<'a> Replay<'a> {
         replay
     }
 
-    fn play(mut self, progress: &Progress) {
+    /// Returns the text of the family's first session.
+    fn play(mut self, progress: &Progress, inspect: Inspect<'_>) -> SessionText {
         let mut schedule = self.schedule();
         while let Some(index) = schedule.next() {
             self.play_upcoming(index);
             let playback = &mut self.members[index].playback;
-            playback.advance(progress);
+            playback.advance(progress, inspect);
             let upcoming = playback.upcoming.as_ref().map(|it| (it.seq, it.time));
             schedule.advance(index, upcoming);
             if upcoming.is_none() {
@@ -113,6 +126,7 @@ impl<'a> Replay<'a> {
         }
         self.stop_host();
         self.hand_over();
+        self.members.swap_remove(0).playback.text
     }
 
     fn schedule(&self) -> Schedule {
@@ -164,9 +178,8 @@ impl<'a> Replay<'a> {
     /// Each run of DSH has a plugin instance of its own, which knows nothing of earlier ones.
     fn start_host(&mut self) {
         self.fold.restart();
-        for member in &self.members {
-            let header = &member.playback.header;
-            self.fold.meet(header.id_hash, header.start());
+        for index in 0..self.members.len() {
+            self.handle(index);
         }
     }
 
@@ -224,11 +237,13 @@ impl<'a> Replay<'a> {
     fn hand_over(&mut self) {
         for (index, ended) in self.waiting.drain(..) {
             self.family_time = self.family_time.max(ended.summary.ended_at);
+            let Detail { checks, edits } = ended.detail.unwrap_or_default();
             (self.visit)(Scanned::Turn(Box::new(ScannedTurn {
                 family_time: self.family_time,
                 session: self.members[index].playback.text.clone(),
                 summary: ended.summary,
-                checks: ended.detail.unwrap_or_default().checks,
+                checks,
+                edits,
             })));
         }
     }
