@@ -1,6 +1,9 @@
 //! What a file is to the checks, by its path alone. In doubt a file is code.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use crate::checks::{self, Directory, List};
 use crate::paths::{extension, file_name};
@@ -182,6 +185,7 @@ impl Target {
         let name = &path[path.len() - inside.unwrap_or(&lowered).len()..];
         let in_tree = &name[linked_work_tree(name).map_or(0, str::len)..];
         match () {
+            _ if is_own_setting(written, &lowered, root) => Self::Other,
             _ if !is_temporary && PathKind::of(in_tree).is_code() => Self::Code(name.to_owned()),
             _ if !written.starts_with('$') && PathKind::of(written).is_code() => Self::MaybeCode,
             _ if !is_temporary && is_prose(file_name(&lowered)) => Self::Prose,
@@ -202,6 +206,27 @@ pub fn linked_work_tree(path: &str) -> Option<&str> {
         let folder = file_name(above.strip_suffix('/').unwrap_or(above));
         let is_hidden = folder == "." || above.ends_with('/') && folder.starts_with('.');
         (is_hidden && folder != ".git").then(|| &path[..at + found.len() + name.len()])
+    })
+}
+
+/// Whether a path is a dotfile, or lies in a dot-folder, of a person's home outside the workspace.
+fn is_own_setting(written: &str, lowered: &str, workspace: Option<&str>) -> bool {
+    static HOME: LazyLock<Regex> = LazyLock::new(|| {
+        let homes = r"^(~|\$home|\$\{home\}|/root|/home/[^/]+|([a-z]:)?/users/[^/]+)(/|$)";
+        Regex::new(homes).expect("the pattern is valid")
+    });
+    let in_home = |path: &str| Some(path[HOME.find(path)?.end()..].to_owned());
+    let own_path = match written.starts_with('$') {
+        true => in_home(&written.to_ascii_lowercase()),
+        false => in_home(lowered),
+    };
+    let workspace = workspace.and_then(|root| in_home(&root.to_ascii_lowercase()));
+    own_path.is_some_and(|path| {
+        path.starts_with('.')
+            && !path.starts_with("..")
+            && !path.starts_with("./")
+            && linked_work_tree(&path).is_none()
+            && workspace.is_none_or(|root| !root.is_empty() && within(&path, &root).is_none())
     })
 }
 
@@ -280,6 +305,27 @@ mod tests {
         ] {
             assert!(!counts(target, "/home/me/app"), "{target}");
         }
+    }
+
+    #[test]
+    fn a_persons_own_settings_count_only_in_a_workspace_that_holds_them() {
+        for target in [
+            "~/.bashrc",
+            "$HOME/.config/app/a.py",
+            "../.npmrc",
+            "C:\\Users\\me\\.npmrc",
+        ] {
+            assert!(!counts(target, "/home/me/app"), "{target}");
+        }
+        for target in [
+            ".npmrc",
+            "~/lib/a.py",
+            "~/app/.npmrc",
+            "~/.codex/worktrees/a/b.rs",
+        ] {
+            assert!(counts(target, "/home/me/app"), "{target}");
+        }
+        assert!(counts("~/.bashrc", "/root") && counts("~/.vim/a.lua", "/Users/me/.vim"));
     }
 
     #[test]
