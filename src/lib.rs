@@ -11,6 +11,7 @@ mod audit;
 mod canonical;
 mod checks;
 mod cli;
+mod clock;
 mod digest;
 mod disk;
 mod dsh;

@@ -10,8 +10,8 @@ use super::listing::Listings;
 use super::repository::Repository;
 use super::walk::Walk;
 use super::{Error, place};
+use crate::clock::now_ms;
 use crate::disk::During;
-use crate::ledger::record::now_ms;
 use crate::tree::{Folder, Sample};
 
 /// A sample that has more than this to read first counts it all, so that a tree past the limit is

@@ -15,8 +15,8 @@ use super::reader::{Indices, Limits};
 use super::repository::Repository;
 use super::rules::Rules;
 use super::{Error, place, stamp};
+use crate::clock::now_ms;
 use crate::disk::During;
-use crate::ledger::record::now_ms;
 use crate::path_kind::PathKind;
 use crate::tree::{File, Folder, FolderState, Mode, Node, Stamp, TreePath, below};
 

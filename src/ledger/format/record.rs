@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+pub use crate::clock::now_ms;
 use crate::digest::{Digest, Hashing};
 use crate::disk::{self, During};
 use crate::identifier::{Identifier, MaybeKnown};
@@ -51,10 +52,6 @@ impl Entry {
 /// The `eventType` in the text of a record, found without parsing it.
 pub fn event_type_in(line: &str) -> Option<&str> {
     Some(line.split_once(r#""eventType":""#)?.1.split_once('"')?.0)
-}
-
-pub fn now_ms() -> i64 {
-    jiff::Timestamp::now().as_millisecond()
 }
 
 pub(crate) fn random<const N: usize>() -> [u8; N] {
