@@ -382,3 +382,36 @@ fn two_steps_back_that_look_like_one_do_not_outweigh_a_cause() {
         "parent 1: succeeded failed [failed]"
     );
 }
+
+#[test]
+fn a_fork_in_mid_turn_has_only_its_own_turns_and_a_move_outlasts_a_fork_or_a_resume() {
+    let mut parent = Session::new("parent");
+    parent.header["version"] = 4.into();
+    (parent.begin()).push("working-directory/change", json!({ "cwd": "/tmp/copy" }));
+    let mut fork = parent.call_bash("pytest").fork("fork");
+    fork.header.as_object_mut().unwrap().remove("seedLength");
+    fork.header["isSeeded"] = true.into();
+    fork.events[parent.events.len()]["data"]["inherited"] = true.into();
+    let forked = json!({ "turn": 1, "reason": { "kind": "forked" } });
+    fork.answer("Error: forked").push("turn/end", forked);
+    fork.begin().edit("/tmp/copy/a.py").end();
+    parent.answer("oops\n[exit code: 1]").end();
+    parent.resume().begin().edit("/tmp/copy/a.py").end();
+    let expected = [
+        "parent 1: failed [failed]",
+        "parent 2:  [unchecked-edits]",
+        "fork 2:  [unchecked-edits]",
+    ];
+    assert_eq!(turns(&stored(&[&parent, &fork]), &[], 0), expected);
+}
+
+#[test]
+fn a_pass_in_another_work_tree_covers_no_edit_from_before_a_resume() {
+    let mut session = Session::new("s");
+    session.begin().edit("a.py").end().resume().begin();
+    let moved = json!({ "cwd": "/work/shop/.agents/worktrees/fix" });
+    session.push("working-directory/change", moved);
+    let home = stored(&[session.bash("pytest", 0).end()]);
+    let state = home.json(&["scan", "--final", "--require", "test"], 1);
+    assert_eq!(state[0]["flags"], json!(["unchecked-edits"]));
+}

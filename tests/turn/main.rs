@@ -9,6 +9,7 @@ mod end_state;
 mod host;
 mod interruptions;
 mod jobs;
+mod new_tools;
 mod notes;
 mod receipt;
 mod reply;

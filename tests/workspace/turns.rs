@@ -290,3 +290,20 @@ fn a_turn_that_only_reads_takes_two_samples() {
     agent.bash("git log | head; grep -r one src").finish();
     assert_eq!(format!("{:?}", agent.recorder.samples().samples), "2");
 }
+
+#[test]
+fn a_persons_change_is_an_edit_only_beside_a_tool_that_may_write() {
+    let project = Project::new();
+    let mut agent = Agent::new(&project);
+    for tool in [
+        "working_directory",
+        "update_goal",
+        "send_message",
+        "reporter",
+    ] {
+        agent.call(tool, json!({})).person("echo more >> src/a.py");
+        agent.result("done").end().begin();
+    }
+    let turns = Vec::from_iter(agent.close()[..4].iter().map(flags));
+    assert_eq!(turns, ["", "", "", "unchecked-edits"]);
+}
