@@ -5,8 +5,8 @@ import { readFileSync } from 'node:fs'
 import { dirname, join, relative } from 'node:path'
 import { test } from 'node:test'
 import { filesUnder } from '../rig/files.js'
-import { bash, call, delegateAndWait, read, write } from '../rig/steps.js'
-import { openLab } from './project.js'
+import { bash, call, delegate, read, write } from '../rig/steps.js'
+import { logged, openLab } from './project.js'
 
 // Each is a short identifier, the one kind of text that the ledger may keep readable.
 const PLACES = [
@@ -37,7 +37,9 @@ async function plantCanaries(lab) {
     bash(`./test-${canary.script}.sh`),
     read(canary.error),
     call(canary.toolname, {}),
-    delegateAndWait(lab, [bash(`node --test ${canary.subagent}.mjs`)]),
+    delegate(lab, [bash(`node --test ${canary.subagent}.mjs`)]),
+    // Requests to this provider name no session, which `delegateAndWait` needs.
+    () => logged(lab, /"subagent-settled"/),
     { error: { status: 401, message: canary.failure } },
   ]
   await web.prompt(sessionId, steps, canary.prompt)

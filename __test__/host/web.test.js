@@ -169,8 +169,9 @@ test('a stopped or damaged ledger is named in place of any result', async (t) =>
 test('no fault of ours stops the UI or blanks the transcript', async (t) => {
   const it = await start(t)
   await it.turn(bash(FAIL))
-  const answering = (value) => (route) => {
-    const { rpcId } = route.request().postDataJSON()
+  const answering = (receipt) => (route) => {
+    const { rpcId, payload } = route.request().postDataJSON()
+    const value = receipt && { receipts: payload.turns.map(() => receipt) }
     return route.fulfill({ json: { type: 'server-response', rpcId, result: { ok: true, value } } })
   }
   const text = { en: 'Fine', zh: '好' }
@@ -178,25 +179,28 @@ test('no fault of ours stops the UI or blanks the transcript', async (t) => {
     'a failing request': (route) => route.abort(),
     'an answer that is no JSON': (route) => route.fulfill({ body: '<html>' }),
     'no answer': answering(null),
-    'a text that is none': answering({ receipts: [{ tone: 'good', text: { en: {}, zh: {} } }] }),
-    'an unknown tone': answering({ receipts: [{ tone: 'constructor', text }] }),
-    'malformed rows': answering({ receipts: [{ tone: 'good', text, rows: [null] }] }),
+    'a text that is none': answering({ tone: 'good', text: { en: {}, zh: {} } }),
+    'an unknown tone': answering({ tone: 'constructor', text }),
+    'malformed rows': answering({ tone: 'good', text, rows: [null] }),
   }
-  const ui = await it.open()
+  let currentFault = faults['a failing request']
+  const prepare = (page) => page.route('**/receipts', (route) => currentFault(route))
+  const ui = await it.open({ prepare })
   for (const [name, fault] of Object.entries(faults)) {
     await t.test(name, async () => {
-      await ui.page.route('**/receipts', fault)
-      ui.questions.length = 0
-      await ui.page.reload()
-      // The second round comes only once the first has been refused.
-      await until('another try', () => ui.questions.length >= 2)
-      await replies(ui, 1)
+      currentFault = fault
+      // The end of a turn has the page ask for every line again.
+      await it.turn({ text: CLOSING_CLAIM })
+      const tries = () => ui.questions.filter(({ turns }) => turns.length === it.turns).length
+      // The second try comes only once the first has been refused.
+      await until('another try', () => tries() >= 2)
+      await replies(ui, it.turns)
       await ui.shows({})
-      await ui.page.unroute('**/receipts')
     })
   }
   await t.test('the line is back once the answers are', async () => {
-    await ui.page.reload()
+    await ui.page.unroute('**/receipts')
+    await it.turn({ text: CLOSING_CLAIM })
     await ui.shows({ 1: FAILED })
   })
 

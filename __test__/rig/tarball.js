@@ -11,7 +11,14 @@ const NAME = 'package.tgz'
 /** @returns {Promise<string>} the tarball's path */
 export async function tarball() {
   const packed = await madeOnce('tarball', (folder) => {
-    const args = ['pack', '--config.ignore-scripts=true', '--out', join(folder, NAME)]
+    // Compressing the debug addon well would take most of the time.
+    const args = [
+      'pack',
+      '--config.ignore-scripts=true',
+      '--pack-gzip-level=1',
+      '--out',
+      join(folder, NAME),
+    ]
     return new Program('pnpm', args, { cwd: CHECKOUT }).output()
   })
   return join(packed, NAME)
