@@ -228,6 +228,25 @@ for (const [how, history] of [
   })
 }
 
+test('met in mid-turn, it reads the calls before a move in the directory of their time', async (t) => {
+  const home = Home.create(t)
+  const session = new Session()
+  session.events = session.log
+  session.append('working-directory/change', { cwd: '/project/api' })
+  session.startTurn()
+  session.bash('pytest', 1, '')
+  session.append('working-directory/change', { cwd: '/project/web' })
+  session.ctx = await Context.mount(home, {}, { workingDirectory: { get: () => '/project/web' } })
+  session.bash('pytest')
+  session.bash('cd ../api && pytest')
+  session.endTurn()
+  await session.ctx.dispose()
+
+  const [before, after, again] = home.records('turn-summary')[0].checks
+  assert.notEqual(after.invocationHash, before.invocationHash)
+  assert.equal(again.invocationHash, before.invocationHash)
+})
+
 test("a pass in a session's history is older than its subagent's edit that was heard first", async (t) => {
   const home = Home.create(t)
   const parent = new Session(undefined, 'parent')

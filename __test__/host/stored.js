@@ -143,7 +143,8 @@ function byTurn(summaries) {
     flags: summary.flags,
     checks: summary.checks.map(
       ({ invocationHash, rerunHash, suiteHash, covers, command, treeHash, workTree, ...rest }) =>
-        rest,
+        // A stored log has a job's output, and so its counts, only if the agent read it.
+        rest.basis === 'job' ? { ...rest, counts: undefined } : rest,
     ),
   })
   return new Map(summaries.map((one) => [`${one.sessionIdHash} ${one.turn}`, comparable(one)]))
