@@ -193,6 +193,10 @@ impl OpenTurn {
     ) {
         let happened = command.judge(result.ending, &result.output);
         command.record_steps(&happened, &around.setting, &mut self.findings);
+        // The end of a command in a terminal may never be seen, so it must not count as running.
+        command
+            .running
+            .take_if(|_| result.ending != Ending::Running);
         match result.job {
             Some(id) => around.jobs.start(id, command, &result.output),
             None => self.findings.attempts.append(&mut command.attempts),

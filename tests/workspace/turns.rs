@@ -307,3 +307,13 @@ fn a_persons_change_is_an_edit_only_beside_a_tool_that_may_write() {
     let turns = Vec::from_iter(agent.close()[..4].iter().map(flags));
     assert_eq!(turns, ["", "", "", "unchecked-edits"]);
 }
+
+#[test]
+fn a_command_in_a_terminal_that_was_not_seen_to_end_casts_no_doubt_on_later_checks() {
+    let project = Project::new();
+    let mut agent = Agent::new(&project);
+    let typed = json!({ "sessionId": "pty-1", "text": "npm run dev" });
+    (agent.call("terminal_send", typed)).result("ready\n[wait: inferred_idle]");
+    let summary = agent.bash("DURING='echo x > report.json' pytest").finish();
+    assert_eq!([hashes(&summary), flags(&summary)], ["=", ""]);
+}
