@@ -14,7 +14,8 @@ pub(super) struct Schedule {
 }
 
 struct Member {
-    /// Those of its next event. The seq is 0 before its log is opened, and the greatest after it.
+    /// The seq and time of the member's next event. The seq is 0 before its log is opened, and the
+    /// greatest after the log's end.
     seq: u64,
     time: i64,
     /// The links that lead into its log, the next one last.

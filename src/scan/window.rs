@@ -6,7 +6,7 @@ use super::family::{Family, families};
 use crate::dsh::logs::{Store, StoredLog, Unopened, may_hold_since, written_at};
 
 pub struct Window {
-    /// It has the headers of all logs in the window, and of some before it.
+    /// The headers of all logs in the window, and of some before it.
     pub store: Store,
     unopened: Unopened,
     /// When each file was last written, the latest first.
@@ -15,7 +15,7 @@ pub struct Window {
 }
 
 impl Window {
-    /// It is empty until it is widened.
+    /// The window is empty until it is widened.
     pub fn at(path: &Path) -> Self {
         let (unopened, store) = Unopened::at(path);
         Self {

@@ -9,11 +9,11 @@ use crate::digest::Digest;
 /// A call that sets another session to work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Errand {
-    /// It starts one subagent, with this prompt.
+    /// The call starts one subagent, with this prompt.
     Subagent(Option<Digest>),
-    /// It starts any number of them.
+    /// The call starts any number of subagents.
     Workflow,
-    /// One of those, where the workflow logs it. This is no call, but stands for one.
+    /// One subagent of a workflow, where the workflow logs it. This is no call, but stands for one.
     Member(Digest),
     Message(Digest),
 }
@@ -30,11 +30,11 @@ pub enum Reply {
 /// A message that was put into a session's inbox.
 #[derive(Debug)]
 pub struct Delivery {
-    /// A subagent's prompt names none.
+    /// A subagent's prompt names no sender.
     pub sender: Option<Digest>,
-    /// It says that the sender has ended its last turn.
+    /// The message says that the sender has ended its last turn.
     pub is_settlement: bool,
-    /// One for each block. The host puts its own words into blocks of their own.
+    /// A digest for each block. The host puts its own words into blocks of their own.
     pub texts: Vec<Digest>,
 }
 
@@ -102,7 +102,7 @@ impl Event<'_> {
         })
     }
 
-    /// Whether it says that this subagent may outlive the call that started it.
+    /// Whether the event says that this subagent may outlive the call that started it.
     pub fn declares_continuable(&self) -> bool {
         self.kind == "subagent/descriptor"
             && string(self.data, "mode").as_deref() == Some("continuable")

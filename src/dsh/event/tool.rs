@@ -178,16 +178,16 @@ pub struct CallResult<'a> {
 /// Why a tool gave an error in place of a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Failure {
-    /// It never began: the tool is unknown, the arguments are bad or approval was not given.
+    /// The call never began: its tool is unknown, its arguments are bad or approval was not given.
     Refused,
-    /// The turn was cancelled before it began.
+    /// The turn was cancelled before the call began.
     Skipped,
-    /// The turn was cancelled while it ran.
+    /// The turn was cancelled while the call ran.
     Cancelled,
     TimedOut,
     /// The host died during the call, and wrote this result when the session was resumed.
     Lost,
-    /// It ran, and a hook then put its own feedback in place of the result.
+    /// The call ran, and a hook then put its own feedback in place of the result.
     Withheld,
     /// The tool's own error, or a hook's denial before it ran.
     Other,
