@@ -8,6 +8,7 @@ import { cpus } from 'node:os'
 import { parseArgs } from 'node:util'
 import { growth } from './growth.js'
 import { starting, verifying } from './history.js'
+import { host } from './host.js'
 import { peers } from './peers.js'
 import { mix, paced, sizes } from './recording.js'
 import { trees } from './trees.js'
@@ -21,6 +22,7 @@ import { year } from './year.js'
 
 /** @type {Record<string, (scale: Scale) => Promise<void>>} */
 const SECTIONS = {
+  host,
   streaming: (scale) => mix(scale, true),
   unstreamed: (scale) => mix(scale, false),
   paced,
@@ -50,6 +52,8 @@ const scale = values.smoke
 
 console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0]?.model}`)
 if (values.smoke) console.log('A smoke run: it shows that the benchmark works, and no more.')
-for (const name of positionals.length > 0 ? positionals : Object.keys(SECTIONS)) {
+// Each figure of `host` takes a start of the real DSH, which is too slow for a smoke run.
+const usual = Object.keys(SECTIONS).filter((name) => !values.smoke || name !== 'host')
+for (const name of positionals.length > 0 ? positionals : usual) {
   await SECTIONS[name](scale)
 }

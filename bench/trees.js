@@ -24,7 +24,7 @@ const git = (root, ...args) =>
  * @param {string} root
  * @param {number} count
  */
-async function makeRepository(root, count) {
+export async function makeRepository(root, count) {
   for (let file = 0; file < count; file++) {
     const folder = Math.floor(file / FILES_PER_FOLDER)
     const path = join(root, `package-${Math.floor(folder / FOLDERS_PER_PACKAGE)}`, `src-${folder}`)
@@ -109,7 +109,7 @@ export async function trees(scale) {
       await makeRepository(root, count)
       const { ms, gitMs, firstMs, samples } = await sampling(scale.rounds, root)
       const [files, status] = [`${figure(count)} files`, `${figure(gitMs)} ms, git status`]
-      row(`First sample, ${files}`, `${figure(firstMs)} ms`, status, figure(firstMs / gitMs))
+      row(`First sample, ${files}`, `${figure(firstMs)} ms`, status, atMost(firstMs / gitMs, 2))
       row(`Repeated sample, ${files}`, `${figure(ms)} ms`, status, atMost(ms / gitMs, 1.5))
       row('Samples in a turn that only reads', '', '', atMost(samples, 2))
       if (withHost) await hostThread(scale, root)

@@ -139,6 +139,31 @@ impl<'de> Deserialize<'de> for Digest {
     }
 }
 
+/// The first 8 bytes of a digest, written as 16 hex digits. It serves where a record lists many.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct ShortDigest([u8; 8]);
+
+impl From<Digest> for ShortDigest {
+    fn from(digest: Digest) -> Self {
+        Self(std::array::from_fn(|index| digest.bytes[index]))
+    }
+}
+
+impl From<ShortDigest> for String {
+    fn from(digest: ShortDigest) -> Self {
+        const_hex::encode(digest.0)
+    }
+}
+
+impl TryFrom<String> for ShortDigest {
+    type Error = const_hex::FromHexError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        const_hex::decode_to_array(text).map(Self)
+    }
+}
+
 /// The kind of value under a keyed digest, so that equal values of different kinds look unrelated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Label {
@@ -151,6 +176,9 @@ pub enum Label {
     Invocation,
     Tree,
     Files,
+    /// One file of a tree: its mode, id and path.
+    File,
+    Path,
     WorkTree,
 }
 
@@ -165,6 +193,8 @@ impl Label {
             Self::Invocation => "dsh-receipts/v1/invocation\n",
             Self::Tree => "dsh-receipts/v1/tree\n",
             Self::Files => "dsh-receipts/v1/files\n",
+            Self::File => "dsh-receipts/v1/file\n",
+            Self::Path => "dsh-receipts/v1/path\n",
             Self::WorkTree => "dsh-receipts/v1/work-tree\n",
         }
     }

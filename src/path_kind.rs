@@ -9,17 +9,36 @@ use crate::checks::{self, Directory, List};
 use crate::paths::{extension, file_name};
 
 const PROSE_EXTENSIONS: List = List("md mdx example markdown rst adoc txt");
-const LOG_EXTENSIONS: List = List("log out");
 const PROSE_NAMES: List = List("readme license changelog notice authors copying");
+/// With those, the names of prose that is about a project, wherever it lies.
+const PROJECT_NOTES: List = List("contributing agents claude notes todo");
+/// What running programs, editors and the system leave behind.
+const LITTER_NAMES: List = List(".ds_store thumbs.db desktop.ini nohup.out .eslintcache dump.rdb");
+const LITTER_EXTENSIONS: List = List(
+    "pid swp swo db-wal db-shm db-journal sqlite-wal sqlite-shm sqlite-journal sqlite3-wal \
+     sqlite3-shm sqlite3-journal",
+);
+/// Litter too, unless it lies among the inputs of tests.
+const LOGS_AND_DATABASES: List = List("log out db sqlite sqlite3");
+const SOURCE_FOLDERS: List = List("src lib app pkg internal cmd sources templates prompts");
+const DOC_FOLDERS: List = List("doc docs documentation book website");
+const SOURCE_EXTENSIONS: List = List(
+    "c h cc cpp cxx hpp rs go java kt kts scala groovy cs fs vb swift m mm zig hs ml ex erl clj \
+     vue svelte astro css scss sql proto sol pyi pyx",
+);
 /// Text files that builds and tests read, by the start of their name or of a folder's.
 const TEXT_INPUTS: List =
     List("requirements constraints cmakelists conanfile testdata fixture golden snapshot");
-const CACHES: List = List(".git __pycache__ .pytest_cache .mypy_cache .ruff_cache");
+/// Folders in which tools keep their own state.
+const CACHES: List = List(
+    ".git __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .nyc_output .parcel-cache \
+     .ipynb_checkpoints .beads",
+);
 /// Files and folders with the settings of agents, editors and git. Scripts in them are code.
 const SETTINGS: List = List(
     ".claude .codex .cursor .cursorrules .cursorignore .dsh .agents .gemini .windsurf \
      .windsurfrules .clinerules .continue .kiro .roo .opencode opencode.json .aider.conf.yml \
-     .mcp.json .vscode .idea .zed .vs .editorconfig .gitignore",
+     .mcp.json .vscode .idea .zed .vs .editorconfig .gitignore .taskmaster .serena",
 );
 /// What builds and tests leave behind.
 const PRODUCTS: List = List(
@@ -43,6 +62,25 @@ const TEST_CONFIGS: List = List(
      karma.conf. .mocharc .rspec phpunit.xml nextest.toml",
 );
 
+/// How much a file of a work tree counts. Whatever its kind, a tracked file counts for gates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileKind {
+    Code,
+    /// What a build or an install makes. It is code for flags. Untracked, a commit may have it or not.
+    Product,
+    /// Prose or a setting. Untracked, a commit may have it as a check saw it, or not at all.
+    Note,
+    /// A log, a cache or a running program's file. Untracked, its content does not matter either.
+    Litter,
+}
+
+impl FileKind {
+    /// Whether a change to such a file can make a check stale.
+    pub fn is_code(self) -> bool {
+        matches!(self, Self::Code | Self::Product)
+    }
+}
+
 /// What a file of the code is to the tests.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -62,6 +100,7 @@ pub enum Target {
     Code(String),
     /// Named like code, in a temporary folder or among settings. A work tree there makes it code.
     MaybeCode,
+    /// Prose of the workspace, which makes no check stale and yet may be read by one.
     Prose,
     /// A log, a cache, a setting or a temporary file, or only the directory in which a step runs.
     Other,
@@ -75,23 +114,56 @@ impl<'a> PathKind<'a> {
         Self(String::from_utf8_lossy(path.as_ref()))
     }
 
-    /// Whether a change to the file can make a check stale. Prose, logs, caches and settings cannot.
-    pub fn is_code(&self) -> bool {
+    /// The path is one within a project.
+    pub fn kind(&self) -> FileKind {
         let path = self.0.to_ascii_lowercase();
-        let name = file_name(&path);
-        let is_input = |part: &str| TEXT_INPUTS.entries().any(|word| part.starts_with(word));
-        let is_text = match name.rsplit_once('.') {
-            Some((stem, "txt" | "out")) => {
-                !(stem.ends_with("requirements") || path.split('/').any(is_input))
-            }
-            Some((_, extension)) if LOG_EXTENSIONS.has(extension) => true,
-            _ => is_prose(name),
-        };
+        let (folder, name) = path.rsplit_once('/').unwrap_or(("", &path));
+        let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
         let lies_in = |names: List| path.split('/').any(|part| names.has(part));
-        let folder = path.rsplit('/').nth(1).unwrap_or_default();
-        let is_setting =
-            lies_in(SETTINGS) || folder.starts_with('.') && name.starts_with("settings.");
-        !(is_text || lies_in(CACHES) || is_setting && !checks::is_script_file(name))
+        let is_below = |names: List| folder.split('/').any(|part| names.has(part));
+        let is_input = |part: &str| TEXT_INPUTS.entries().any(|word| part.starts_with(word));
+        let is_litter = match extension {
+            "out" => !(path.split('/').any(is_input) || is_below(TEST_FOLDERS)),
+            _ if LOGS_AND_DATABASES.has(extension) => !folder.split('/').any(is_input),
+            _ => LITTER_EXTENSIONS.has(extension) || name.ends_with('~') || name.starts_with(".#"),
+        };
+        let title = name.split('.').next().unwrap_or(name);
+        let is_read_by_code = || {
+            extension == "txt" && (stem.ends_with("requirements") || path.split('/').any(is_input))
+                || (is_below(SOURCE_FOLDERS)
+                    || is_below(TEST_FOLDERS)
+                    || folder.split('/').any(is_input))
+                    && !is_below(DOC_FOLDERS)
+                    && !(PROSE_NAMES.has(title) || PROJECT_NOTES.has(title))
+        };
+        let is_setting = lies_in(SETTINGS)
+            || file_name(folder).starts_with('.') && name.starts_with("settings.");
+        match () {
+            _ if is_litter || LITTER_NAMES.has(name) || lies_in(CACHES) => FileKind::Litter,
+            _ if is_prose(name) && !is_read_by_code() => FileKind::Note,
+            _ if is_setting && !checks::is_script_file(name) => FileKind::Note,
+            // These two are also names that people give to packages of their own.
+            _ if !self.lies_in_product()
+                || is_below(List("target coverage")) && self.is_source() =>
+            {
+                FileKind::Code
+            }
+            _ => FileKind::Product,
+        }
+    }
+
+    pub fn is_code(&self) -> bool {
+        self.kind().is_code()
+    }
+
+    /// Whether the file is written in a programming language.
+    pub fn is_source(&self) -> bool {
+        checks::is_script_file(&self.0)
+            || extension(file_name(&self.0)).is_some_and(|end| SOURCE_EXTENSIONS.has(end))
+    }
+
+    pub fn lies_in_cache(&self) -> bool {
+        self.0.split('/').any(|name| PathKind::of(name).is_cache())
     }
 
     /// Whether a folder of this name holds no code, whatever is in it.
@@ -108,8 +180,8 @@ impl<'a> PathKind<'a> {
     /// Whether a build or a test left this file or folder behind, so that deleting it only tidies up.
     pub fn is_product(&self) -> bool {
         let name = file_name(&self.0).to_ascii_lowercase();
-        let is_in_source = self.0.split('/').any(|part| matches!(part, "src" | "lib"));
-        PRODUCTS.has(&name) && !is_in_source
+        let is_in_source = || self.0.split('/').any(|part| matches!(part, "src" | "lib"));
+        PRODUCTS.has(&name) && !is_in_source()
             || extension(&name).is_some_and(|extension| PRODUCT_EXTENSIONS.has(extension))
     }
 
@@ -184,8 +256,11 @@ impl Target {
             || inside.is_none() && PathKind::of(&lowered).is_temporary();
         let name = &path[path.len() - inside.unwrap_or(&lowered).len()..];
         let in_tree = &name[linked_work_tree(name).map_or(0, str::len)..];
+        // Outside the workspace, a folder such as `~/src` says nothing of the prose below it.
+        let is_far_prose = inside.is_none() && root.is_some() && is_prose(file_name(&lowered));
         match () {
             _ if is_own_setting(written, &lowered, root) => Self::Other,
+            _ if is_far_prose && !PathKind::of(file_name(name)).is_code() => Self::Other,
             _ if !is_temporary && PathKind::of(in_tree).is_code() => Self::Code(name.to_owned()),
             _ if !written.starts_with('$') && PathKind::of(written).is_code() => Self::MaybeCode,
             _ if !is_temporary && is_prose(file_name(&lowered)) => Self::Prose,
@@ -231,7 +306,7 @@ fn is_own_setting(written: &str, lowered: &str, workspace: Option<&str>) -> bool
 }
 
 fn is_prose(name: &str) -> bool {
-    extension(name).map_or(PROSE_NAMES.has(name), |end| PROSE_EXTENSIONS.has(end))
+    extension(name).map_or_else(|| PROSE_NAMES.has(name), |end| PROSE_EXTENSIONS.has(end))
 }
 
 /// The rest of `path` after the folder `root`, if it lies there.
@@ -266,7 +341,13 @@ mod tests {
             "dev-requirements.txt",
             "requirements/base.txt",
             "tests/fixtures/input.txt",
+            "testdata/page.md",
+            "testdata/seed.db",
+            "tests/cases/expected.out",
+            "src/prompts/system.md",
+            "pkg/banner.txt",
             "src/logs/index.ts",
+            "src/agents",
             "tmp/a.py",
             "../sibling/a.py",
             "/tmpfiles/a.py",
@@ -294,6 +375,16 @@ mod tests {
             ".git/worktrees/fix/HEAD",
             "results.txt",
             "build.log",
+            "src/README.md",
+            "tests/CHANGELOG.md",
+            "docs/src/intro.md",
+            "/home/me/src/other/plan.md",
+            "src/.DS_Store",
+            "prisma/dev.db",
+            "dev.db-wal",
+            "server.pid",
+            "src/.a.py.swp",
+            ".beads/issues.jsonl",
             "pkg/__pycache__",
             "/tmp/repro.py",
             "../../../tmp/repro.py",

@@ -142,7 +142,17 @@ function byTurn(summaries) {
     openSubagents: summary.openSubagents,
     flags: summary.flags,
     checks: summary.checks.map(
-      ({ invocationHash, rerunHash, suiteHash, covers, command, treeHash, workTree, ...rest }) =>
+      ({
+        invocationHash,
+        rerunHash,
+        suiteHash,
+        covers,
+        command,
+        treeHash,
+        filesHash,
+        workTree,
+        ...rest
+      }) =>
         // A stored log has a job's output, and so its counts, only if the agent read it.
         rest.basis === 'job' ? { ...rest, counts: undefined } : rest,
     ),

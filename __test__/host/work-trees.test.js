@@ -20,12 +20,35 @@ const FILES = {
 }
 const FIXED = 'sed -i s/41/42/ answer.mjs && git commit -qam Fix'
 
-/** `tested` maps the arguments of that command to its exit status and a part of its output. */
+/** `tested` maps the arguments of that command to its exit status and a part of its output.
+ * `shown` is a part of the output of `show`. */
 const ROWS = {
   'a script rewrites a source file after the tests passed': {
     steps: [FIX, TEST, bash('python3 gen.py')],
     flags: ['stale', 'unchecked-edits'],
     tested: { '': [1, 'no test ran on this code'] },
+    shown: 'changed since the last check: answer.mjs\n',
+  },
+  'a script deletes a file': {
+    steps: [bash(`python3 -c 'import os; os.remove("gen.py")'`)],
+    flags: ['unchecked-edits'],
+    shown: 'changed: gen.py\n',
+  },
+  'an example in the README is broken after its doctest passed': {
+    setup: String.raw`printf '>>> 1 + 1\n2\n' > README.md; git add -A; git commit -qm Readme`,
+    steps: [
+      bash('pytest -q --doctest-glob=README.md'),
+      bash('sed -i s/2/3/ README.md && git commit -qam Example'),
+    ],
+    flags: [],
+    tested: { 'HEAD~': [0, '2 passed'], HEAD: [1, 'changed since: README.md'] },
+    shown: 'only prose or settings changed since',
+  },
+  'one line formats, tests and commits': {
+    setup: "echo 'x=1' >> test_pass.py",
+    steps: [bash('ruff format . && pytest -q && git add -A && git commit -qm Format')],
+    flags: [],
+    tested: { HEAD: [0, 'pytest, full'] },
   },
   'a heredoc does': {
     steps: [FIX, TEST, bash(`python3 - <<'EOF'\n${FILES['gen.py']}EOF`)],
@@ -115,12 +138,16 @@ describe('in one DSH', () => {
   })
   after(() => lab.close())
 
-  for (const [name, { flags, tested = {} }] of Object.entries(ROWS)) {
+  for (const [name, { flags, tested = {}, shown }] of Object.entries(ROWS)) {
     it(name, async () => {
       const { cwd, session, summary } = played.get(name)
       assert.deepEqual(summary.flags, flags, JSON.stringify(summary))
       const final = await lab.cli('log', '--final', '--json', '--session', session).output()
       assert.deepEqual(parseLines(final)[0].flags, flags)
+      if (shown) {
+        const text = await lab.cli('show', session).output()
+        assert.ok(text.includes(shown), text)
+      }
       for (const [revision, [exit, words]] of Object.entries(tested)) {
         const answer = await lab.cli('tested', '--project', cwd, ...(revision ? [revision] : []))
           .ended

@@ -10,6 +10,7 @@ import { CHECKOUT } from '../rig/tarball.js'
 import { Context, Home, Session } from '../support/context.js'
 import { sessionIdHash } from '../support/reference.js'
 import { ask, FIXTURES, shell, withoutNewFields } from './ask.js'
+import { expected } from './breaks.js'
 import { QUESTIONS } from './questions.js'
 
 for (const release of readdirSync(FIXTURES)) {
@@ -19,7 +20,8 @@ for (const release of readdirSync(FIXTURES)) {
     for (const { exit, json, ...question } of readLines(join(FIXTURES, release, 'answers.jsonl'))) {
       it(question.line.replace(/\s+/g, ' '), async () => {
         const answer = await ask(CHECKOUT, stored, question)
-        assert.deepEqual(withoutNewFields(answer, { exit, json }), { exit, json })
+        const promised = expected(release, question.line, { exit, json })
+        assert.deepEqual(withoutNewFields(answer, promised), promised)
       })
     }
     it('its ledger and its receipts go on growing', (t) => assertGrows(t, stored))

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::settlement::{names_of, names_taken_in};
 use super::timeline::TurnRef;
-use super::{Assessed, Run, Target, Timeline};
+use super::{Assessed, FileMatch, FileSet, Run, Target, Timeline};
 use crate::checks::{Reason, Status};
 use crate::digest::Digest;
 use crate::summary::{Check, TurnSummary};
@@ -59,13 +59,14 @@ pub(super) fn runs_against(target: Target<'_>, timelines: &[&Timeline]) -> Vec<A
     match target {
         Target::Turn(summary) => at_turn_end(summary, timelines),
         Target::SessionEnd(timeline) => at_session_end(timeline),
-        Target::Files(hashes) => merged(timelines.iter().map(|it| on_files(it, hashes))),
+        Target::Files(set) => merged(timelines.iter().map(|it| on_files(it, set))),
     }
 }
 
 fn unsettled(run: Run, bearing: Bearing) -> Assessed {
     Assessed {
         has_changed_tests: run.check.tests_changed,
+        files: FileMatch::as_recorded(&run.check),
         run,
         bearing,
         settlement: None,
@@ -110,10 +111,10 @@ fn at_session_end(timeline: &Timeline) -> Vec<Assessed> {
         let root = check.root_hash();
         let is_current = match root.and_then(|root| code.last_read.get(&root)) {
             // No digest shows an edit outside the work trees, or in a turn that read none.
-            Some(&(read_at, last)) => {
-                ran_on(run, |hash| code.are_same(hash, last))
+            Some(last) => {
+                ran_on(run, |hash| code.are_same(hash, last.code))
                     && !(check.stale && run.has_outside_edits)
-                    && code.last_change <= read_at
+                    && code.last_change <= last.position
                     && code.last_outside_edit <= position
             }
             None => !check.stale && code.last_change <= position,
@@ -125,7 +126,14 @@ fn at_session_end(timeline: &Timeline) -> Vec<Assessed> {
             _ if follows_edits => Bearing::BeforeOtherChanges,
             _ => Bearing::BeforeEdits,
         };
-        unsettled(run.clone(), bearing)
+        let files = match is_current {
+            true => FileMatch::at_session_end(run, code),
+            false => FileMatch::OtherCode,
+        };
+        Assessed {
+            files,
+            ..unsettled(run.clone(), bearing)
+        }
     };
     let mut runs = Vec::from_iter(timeline.runs.iter().map(assessed));
     if code.last_change > 0 {
@@ -134,17 +142,34 @@ fn at_session_end(timeline: &Timeline) -> Vec<Assessed> {
     runs
 }
 
-/// The runs of one session on a set of files, and those on the way there.
-fn on_files(timeline: &Timeline, hashes: &[Digest]) -> Vec<Assessed> {
-    let is_target = |code| (hashes.iter()).any(|hash| timeline.code.are_same(code, *hash));
-    let assessed = |run: &Run| match ran_on(run, is_target) {
-        true => unsettled(run.clone(), Bearing::current(&run.check)),
-        false => unsettled(run.clone(), Bearing::BeforeEdits),
+/// The runs of one session on a set of files, and those on the way there. A later run that came close
+/// to those files is set aside, and serves only to say why they have not passed.
+fn on_files(timeline: &Timeline, set: FileSet<'_>) -> Vec<Assessed> {
+    let is_target = |code| (set.code.iter()).any(|hash| timeline.code.are_same(code, *hash));
+    let assessed = |run: &Run| {
+        let has_same_code = ran_on(run, is_target);
+        let files = FileMatch::with_set(run, set, timeline, has_same_code);
+        let bearing = match files {
+            FileMatch::Same | FileMatch::WithIgnoredSources => Bearing::Certain,
+            FileMatch::Unknown if has_same_code => Bearing::current(&run.check),
+            _ => Bearing::BeforeEdits,
+        };
+        Assessed {
+            files,
+            ..unsettled(run.clone(), bearing)
+        }
     };
     let has_run = |run: &&Run| !run.check.scratch && run.check.counts_as() != Status::NotRun;
     let mut runs = Vec::from_iter(timeline.runs.iter().filter(has_run).map(assessed));
     let last = runs.iter().rposition(|run| run.bearing.is_current());
-    runs.truncate(last.map_or(0, |index| index + 1));
+    let later = runs.split_off(last.map_or(0, |index| index + 1));
+    let close = later
+        .into_iter()
+        .filter(|run| run.files != FileMatch::OtherCode);
+    runs.extend(close.map(|run| Assessed {
+        bearing: Bearing::Elsewhere,
+        ..run
+    }));
 
     let current = runs.iter().filter(|run| run.bearing.is_current());
     let roots = HashSet::<_>::from_iter(current.filter_map(|run| run.check().root_hash()));

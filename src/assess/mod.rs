@@ -17,6 +17,7 @@
 
 mod bearing;
 mod end_state;
+mod files;
 mod flags;
 mod hindsight;
 mod latest;
@@ -33,6 +34,7 @@ use std::collections::HashSet;
 
 pub use bearing::Bearing;
 pub use end_state::EndState;
+pub use files::{FileMatch, FileSet};
 pub use hindsight::Hindsight;
 pub use latest::standing;
 pub use policy::{CodeStatus, Policy, Shortfall};
@@ -43,7 +45,6 @@ pub use timeline::{Run, Timeline};
 pub use unchecked::follows_edits;
 
 use crate::checks::{Reason, Status};
-use crate::digest::Digest;
 use crate::identifier::MaybeKnown;
 use crate::summary::{Check, Flag, TurnSummary};
 use flags::Cause;
@@ -56,8 +57,8 @@ pub enum Target<'a> {
     Turn(&'a TurnSummary),
     /// The end of the last turn of a session.
     SessionEnd(&'a Timeline),
-    /// A set of files, named by its digest under each hashing, with the runs of all the timelines.
-    Files(&'a [Digest]),
+    /// A set of files, with the runs of all the timelines.
+    Files(FileSet<'a>),
 }
 
 /// What the runs say about a target.
@@ -77,6 +78,7 @@ pub struct Assessment {
 pub struct Assessed {
     pub run: Run,
     pub bearing: Bearing,
+    pub files: FileMatch,
     /// `None` unless a later run has taken this one's place.
     pub settlement: Option<Settlement>,
     /// The run is a pass that owes to a change of the tests.
@@ -138,6 +140,7 @@ impl Assessed {
         Check {
             stale,
             follows_edits,
+            prose_changed: !stale && self.files == FileMatch::OtherProse,
             elsewhere: self.bearing == Bearing::Elsewhere,
             tests_changed: self.has_changed_tests,
             ..recorded.clone()

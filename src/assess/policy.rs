@@ -3,7 +3,7 @@
 use serde::Serialize;
 use strum::Display;
 
-use super::{Assessed, Assessment, Bearing};
+use super::{Assessed, Assessment, Bearing, FileMatch};
 use crate::checks::{Category, Reason, Scope, Status};
 use crate::digest::Digest;
 use crate::identifier::{Identifier, MaybeKnown};
@@ -15,9 +15,8 @@ pub struct Policy {
     pub require: Vec<Category>,
     /// A run of a part of the suite meets a requirement too.
     pub accepts_partial: bool,
-    /// The answer is about a set of files, as that of `tested` is. So only a pass with their digest
-    /// counts, and any check that failed on them stands against them. A gate on sessions also
-    /// answers where no work tree is read, and leaves the other categories to `--fail-on`.
+    /// The answer is about a set of files, as that of `tested` is. So any check that failed on them
+    /// stands against them. A gate on sessions leaves the other categories to `--fail-on`.
     pub is_about_files: bool,
 }
 
@@ -44,8 +43,12 @@ pub enum Shortfall {
     Inconclusive(Category),
     OnlyAPart(Category),
     Cached(Category),
-    /// A run passed, and has no digest of the files.
+    /// A check ran, and has no digest of the files.
     Uncertain(Category),
+    /// A check ran on the same code, with other prose or settings.
+    OtherProse(Category),
+    /// A check passed with source files that git ignores.
+    IgnoredSources(Category),
     /// The session's runs were all on earlier code.
     Outdated(Category),
     NoneRan(Category),
@@ -70,7 +73,9 @@ impl Shortfall {
         match self {
             Failed { .. } => CodeStatus::Failed,
             OnlyAPart(_) | Cached(_) | Uncertain(_) | Outdated(_) | NoneRan(_) | UncheckedEdits
-            | OpenSubagents | CutOff | Stopped(_) => CodeStatus::Untested,
+            | OtherProse(_) | IgnoredSources(_) | OpenSubagents | CutOff | Stopped(_) => {
+                CodeStatus::Untested
+            }
             NoResult(_) | Inconclusive(_) | Incomplete | UnknownWord(_) | Unsigned
             | RecordsLost(_) | Unreadable(_) => CodeStatus::CannotTell,
         }
@@ -109,13 +114,9 @@ impl Policy {
         }
     }
 
-    /// Whether a run shows that the target's code has passed.
+    /// Whether a run shows that the target's very files have passed.
     pub fn accepts(&self, run: &Assessed) -> bool {
-        let farthest = match self.is_about_files {
-            true => Bearing::Certain,
-            false => Bearing::Likely,
-        };
-        run.is(Status::Succeeded) && run.bearing <= farthest
+        run.is(Status::Succeeded) && run.bearing.is_current() && run.files == FileMatch::Same
     }
 
     /// The flags that go with the answer for a set of files.
@@ -146,6 +147,10 @@ impl Policy {
         let last_runs = [decisive().next_back(), decisive().rfind(is_enough)];
         let is_unclear = |run: &&Assessed| run.stands(Status::Inconclusive);
         let is_cached = |run: &Assessed| run.check().has_reason(Reason::Cached);
+        let has_run_with = |files| {
+            let mut runs = assessment.runs.iter().filter(|run| run.files == files);
+            runs.any(|run| run.check().category == category && !run.is(Status::NotRun))
+        };
         let lack = match () {
             _ if own().any(|run| run.stands(Status::Failed) && run.bearing.is_current()) => {
                 return None;
@@ -155,7 +160,11 @@ impl Policy {
             _ if current().filter(is_enough).any(|run| self.accepts(run)) => return None,
             _ if current().any(|run| self.accepts(run)) => Shortfall::OnlyAPart,
             _ if current().chain(kept().next_back()).any(is_cached) => Shortfall::Cached,
-            _ if current().next().is_some() => Shortfall::Uncertain,
+            _ if has_run_with(FileMatch::WithIgnoredSources) => Shortfall::IgnoredSources,
+            _ if has_run_with(FileMatch::OtherProse) => Shortfall::OtherProse,
+            _ if has_run_with(FileMatch::Unknown) || current().next().is_some() => {
+                Shortfall::Uncertain
+            }
             _ if !self.is_about_files && kept().next().is_some() => Shortfall::Outdated,
             _ => Shortfall::NoneRan,
         };

@@ -2,6 +2,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::checks::Category;
+use crate::digest::Digest;
 
 fn digest(name: &str) -> Digest {
     Digest::sha256(name)
@@ -13,6 +14,7 @@ fn pytest(status: &str, code: &str) -> Value {
         "category": "test", "runner": "pytest", "scope": "full", "status": status, "basis": null,
         "invocationHash": digest("pytest"), "rerunHash": digest("pytest"), "stale": false,
         "origin": "self", "callSeq": 0, "startedAt": 0, "treeHash": digest(code),
+        "filesHash": digest(code),
         "workTree": { "rootHash": digest("root"), "rerunHash": digest("shared") },
     })
 }
@@ -26,6 +28,7 @@ fn turn(number: u64, start: &str, end: &str, check: Option<Value>) -> TurnSummar
         "tools": { "calls": 0, "succeeded": 0, "failed": 0, "unresolved": 0, "topLevel": 0, "nested": 0 },
         "workTrees": [{
             "rootHash": digest("root"), "treeHash": digest(end), "startTreeHash": digest(start),
+            "filesHash": digest(end),
             "changedFiles": edits, "editedFiles": edits, "checked": check.is_some(),
         }],
         "checks": Vec::from_iter(check), "claim": "execution-trace-only",
@@ -57,7 +60,15 @@ fn told(assessment: &Assessment) -> String {
 fn the_example_holds_for_every_target() {
     let mut turns = failure_and_fix();
     let fixed = timeline(&turns);
-    let on = |code| told(&assess(Target::Files(&[digest(code)]), &[&fixed]));
+    let on = |code| {
+        let hashes = &[digest(code)];
+        let set = FileSet {
+            code: hashes,
+            files: hashes,
+            is_commit: true,
+        };
+        told(&assess(Target::Files(set), &[&fixed]))
+    };
     assert_eq!(
         told(&Assessment::of_turn(&turns[0])),
         "Certain None, failed"
@@ -73,9 +84,12 @@ fn the_example_holds_for_every_target() {
 
 #[test]
 fn a_gate_and_tested_differ_only_by_their_parameter() {
-    let mut unsure = pytest("succeeded", "A");
-    unsure["treeHash"] = Value::Null;
-    let timeline = timeline(&[turn(1, "A", "A", Some(unsure))]);
+    let mut lint = pytest("failed", "A");
+    lint["category"] = "lint".into();
+    let timeline = timeline(&[
+        turn(1, "A", "A", Some(pytest("succeeded", "A"))),
+        turn(2, "A", "A", Some(lint)),
+    ]);
     let end = assess(Target::SessionEnd(&timeline), &[]);
     let shortfalls = |is_about_files| {
         let require = vec![Category::Test];
@@ -87,7 +101,7 @@ fn a_gate_and_tested_differ_only_by_their_parameter() {
         .shortfalls(&end)
     };
     assert_eq!(shortfalls(false), []);
-    assert_eq!(shortfalls(true), [Shortfall::Uncertain(Category::Test)]);
+    assert!(matches!(shortfalls(true)[..], [Shortfall::Failed { .. }]));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 //! Only this file knows that a turn may have several summaries, that a job is reported again when it
 //! ends, that a subagent's checks are heard of late, and which fields an older release lacks.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::standing;
@@ -29,6 +29,8 @@ pub struct Run {
     pub(super) first_position: u64,
     /// The code at that turn's end, unless the check was stale by then.
     pub(super) end_code: Option<Digest>,
+    /// The same, stale or not.
+    pub(super) turn_code: Option<Digest>,
     /// That turn also edited files outside every work tree.
     pub(super) has_outside_edits: bool,
 }
@@ -82,14 +84,26 @@ pub(super) struct CodeHistory {
     /// The position of the last edit, checkout or change by someone else.
     pub last_change: u64,
     pub last_outside_edit: u64,
+    pub last_prose_edit: u64,
     /// The root of the session's own work tree.
     pub own_root: Option<Digest>,
     /// The code of the session's own work tree, unless a turn has changed that tree without reading it.
     own_code: Option<Digest>,
-    /// By a work tree's root: the position of the last turn that read the tree, and its code then.
-    pub last_read: HashMap<Digest, (u64, Digest)>,
+    /// By a work tree's root.
+    pub last_read: HashMap<Digest, TreeReading>,
+    /// By the files of a check, the `filesHash` of each turn's end that its writer found to be the same.
+    pub same_files: HashMap<Digest, HashSet<Digest>>,
     /// Each code that only the output of checks, or tidying up, sets apart from an earlier code.
     aliases: HashMap<Digest, Digest>,
+}
+
+/// A work tree at the end of the last turn that read it.
+#[derive(Clone, Debug)]
+pub(super) struct TreeReading {
+    pub position: u64,
+    pub code: Digest,
+    /// Its `filesHash` and `sameFiles`.
+    pub files: Vec<Digest>,
 }
 
 impl Run {
@@ -114,6 +128,7 @@ impl Run {
             index,
             first_position: listed_in.position,
             end_code: None,
+            turn_code: None,
             has_outside_edits: false,
         }
     }
@@ -127,8 +142,10 @@ impl Run {
         (summary.checks.iter().enumerate()).map(move |(index, check)| {
             let mut trees = summary.work_trees.iter();
             let tree = trees.find(|tree| Some(tree.root_hash) == check.root_hash());
+            let turn_code = tree.map(|tree| tree.tree_hash).or(own_code);
             Self {
-                end_code: (tree.map(|tree| tree.tree_hash).or(own_code)).filter(|_| !check.stale),
+                end_code: turn_code.filter(|_| !check.stale),
+                turn_code,
                 has_outside_edits: summary.outside_edits > 0,
                 ..Self::new(check, listed_in, index)
             }
@@ -258,6 +275,7 @@ impl Timeline {
         self.runs.retain(|_| is_kept.next() == Some(true));
         self.runs.shrink_to_fit();
         self.first_concurrent = self.runs.len();
+        self.code.same_files = HashMap::new();
         if self.code.aliases.len() > MAX_KEPT_ALIASES {
             self.code.aliases.clear();
         }
@@ -275,6 +293,9 @@ impl CodeHistory {
         if summary.outside_edits > 0 {
             self.last_outside_edit = position;
         }
+        if summary.prose_edits > 0 {
+            self.last_prose_edit = position;
+        }
         if summary.tree_hash.is_some() {
             self.own_root = trees.first().map(|tree| tree.root_hash);
         }
@@ -285,7 +306,18 @@ impl CodeHistory {
                 let first = self.first_form(start);
                 self.aliases.entry(tree.tree_hash).or_insert(first);
             }
-            (self.last_read).insert(tree.root_hash, (position, tree.tree_hash));
+            for same in &tree.same_files {
+                self.same_files
+                    .entry(*same)
+                    .or_default()
+                    .extend(tree.files_hash);
+            }
+            let reading = TreeReading {
+                position,
+                code: tree.tree_hash,
+                files: (tree.files_hash.iter().chain(&tree.same_files).copied()).collect(),
+            };
+            self.last_read.insert(tree.root_hash, reading);
         }
     }
 

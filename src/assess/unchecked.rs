@@ -75,7 +75,7 @@ impl UncheckedEdits {
     pub fn first_turn(&self, code: &CodeHistory, runs: &[Assessed]) -> Option<u64> {
         let is_unchecked = |edits: &&Edits| {
             let Some(root) = edits.root else { return true };
-            let is_back = |before| code.are_same(before, code.last_read[&root].1);
+            let is_back = |before| code.are_same(before, code.last_read[&root].code);
             let is_on_it = |run: &Assessed| run.is_fresh() && run.check().root_hash() == Some(root);
             !edits.code_before.is_some_and(is_back) && !runs.iter().any(is_on_it)
         };

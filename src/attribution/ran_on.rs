@@ -6,16 +6,15 @@ use super::outputs::Outputs;
 use super::reach::{Calls, Reach, SampledTree, Targets};
 use super::{Step, Time, TimedCall};
 use crate::action::Action;
-use crate::path_kind::PathKind;
-use crate::tree::{self, Change, File, Folder, Span, TreePath, Window};
-
-/// Changes of one file that are this close are one write, which a sample caught halfway.
-const ONE_WRITE_MS: i64 = 20;
+use crate::path_kind::{FileKind, PathKind};
+use crate::tree::{self, Change, File, Folder, Span, TreePath, View, Window};
 
 pub struct RanOn {
     pub code: Arc<Folder>,
     /// Otherwise `code` is only the likeliest, which is enough for flags and not for a `treeHash`.
     pub is_certain: bool,
+    /// The tracked files that are no code are certain too, as a `filesHash` needs.
+    pub is_prose_certain: bool,
     /// The code changed while the check ran, so the check speaks for no code at all.
     pub is_mixed: bool,
 }
@@ -29,6 +28,10 @@ pub struct TimedCheck<'a> {
     pub ended: Time,
     /// The check said that it rewrote files, or it is a build.
     pub may_write: bool,
+    /// The same holds for an earlier check of the line.
+    pub follows_writing_check: bool,
+    /// How long the check's tool says that it ran.
+    pub duration_ms: Option<u64>,
     pub is_scratch: &'a dyn Fn(&[u8]) -> bool,
 }
 
@@ -43,6 +46,14 @@ enum Cause {
     /// A step after the check, or a later call.
     Later,
     Unknown,
+}
+
+/// Which version of one file a check saw.
+struct Seen {
+    /// That version, or `Some(None)` for no file, unless it is the one that the last sample has.
+    instead: Option<Option<File>>,
+    is_certain: bool,
+    is_mixed: bool,
 }
 
 /// Everything that may have written while a check ran.
@@ -61,67 +72,108 @@ impl TimedCheck<'_> {
     /// for the check to have seen it.
     pub fn ran_on(&self, window: &Window<'_>, outputs: &mut Outputs) -> RanOn {
         let writers = self.writers(window);
-        let mut is_certain = self.knows_every_name(window, &writers);
-        let (mut is_mixed, mut taken_back) =
-            (self.had_a_temporary_file(window, &writers), Vec::new());
-        for (path, mut changes) in window.changes() {
-            let start = changes
-                .iter()
-                .position(|it| !self.is_before(&path, it, &writers));
+        let mut ran_on = RanOn {
+            code: Arc::clone(window.after()),
+            is_certain: self.knows_every_name(window, &writers),
+            is_prose_certain: true,
+            is_mixed: self.had_a_temporary_file(window, &writers),
+        };
+        let mut taken_back = Vec::new();
+        for (path, changes) in window.changes(View::All) {
+            let file = (changes.iter().rev()).find_map(|change| change.new.or(change.old));
+            let Some(file) = file.filter(|it| it.is_tracked || it.kind != FileKind::Litter) else {
+                continue;
+            };
+            let start = (changes.iter()).position(|it| !self.is_before(&path, it, &writers));
             let Some(start) = start.filter(|_| !(self.is_scratch)(&path)) else {
                 continue;
             };
-            changes.drain(..start);
-            // A file's ctime is the time of its last change, which hides any before it.
-            let end = changes
-                .iter()
-                .position(|it| self.is_after(&path, it, &writers));
-            if let Some(end) = end {
-                is_certain = false;
-                taken_back.push((path.clone(), changes[end].old));
-                changes.truncate(end);
-            }
-            let Some(first) = changes.first() else {
+            let seen = self.version_seen(&path, &changes[start..], &writers, outputs);
+            if file.kind.is_code() {
+                ran_on.is_certain &= seen.is_certain;
+                ran_on.is_mixed |= seen.is_mixed;
+            } else if !file.is_tracked {
+                // A commit may have such a file only as the check saw it.
+                taken_back.extend((!seen.is_certain).then_some((path, None)));
                 continue;
-            };
-            match self.cause(&path, &changes, &writers, outputs) {
-                Cause::Earlier => is_certain &= self.is_within_call(&changes),
-                Cause::Output if self.is_within_call(&changes) => {
-                    outputs.add(self.tree.root, path, &changes)
-                }
-                Cause::Output | Cause::Likely => is_certain = false,
-                cause @ (Cause::Later | Cause::Unknown) => {
-                    let is_touched = changes.iter().all(|it| File::same(it.old, it.new));
-                    is_certain = false;
-                    is_mixed |= writers.before.reach(&path) >= Reach::Folder
-                        || matches!(cause, Cause::Unknown) && !is_touched;
-                    taken_back.push((path, first.old));
-                }
+            } else if PathKind::of(&path).lies_in_cache() {
+                continue;
+            } else {
+                ran_on.is_prose_certain &= seen.is_certain;
+            }
+            taken_back.extend(seen.instead.map(|old| (path, old)));
+        }
+        ran_on.code = window.after().with(&taken_back);
+        ran_on
+    }
+
+    /// `changes` are those of one file from the call's start on.
+    fn version_seen(
+        &self,
+        path: &[u8],
+        changes: &[Change],
+        writers: &Writers<'_>,
+        outputs: &mut Outputs,
+    ) -> Seen {
+        let end = (changes.iter()).position(|it| self.is_after(path, it, writers));
+        let (during, after) = changes.split_at(end.unwrap_or(changes.len()));
+        let mut seen = Seen {
+            instead: after.first().map(|change| change.old),
+            // A file's ctime is the time of its last change, which hides any before it.
+            is_certain: after.is_empty() && self.is_within_call(during),
+            is_mixed: false,
+        };
+        let Some(first) = during.first() else {
+            return seen;
+        };
+        match self.cause(path, during, writers, outputs) {
+            Cause::Earlier => {}
+            Cause::Output if self.is_within_call(during) => {
+                outputs.add(self.tree.root, path.to_vec(), during)
+            }
+            Cause::Output | Cause::Likely => seen.is_certain = false,
+            cause @ (Cause::Later | Cause::Unknown) => {
+                let is_touched = during.iter().all(|it| File::same(it.old, it.new));
+                seen = Seen {
+                    instead: Some(first.old),
+                    is_certain: false,
+                    is_mixed: writers.before.reach(path) >= Reach::Folder
+                        || matches!(cause, Cause::Unknown) && !is_touched,
+                };
             }
         }
-        RanOn {
-            code: window.after().with(&taken_back),
-            is_certain,
-            is_mixed,
-        }
+        seen
+    }
+
+    fn precedes(&self, step: &Step) -> bool {
+        step.began.order <= self.order
+    }
+
+    fn may_follow(&self, step: &Step) -> bool {
+        step.began.order > self.order || step.is_unordered
     }
 
     fn steps_before(&self) -> impl Iterator<Item = &Step> + Clone {
-        self.call
-            .steps()
-            .filter(|step| step.began.order <= self.order)
+        self.call.steps().filter(|step| self.precedes(step))
     }
 
     fn steps_after(&self) -> impl Iterator<Item = &Step> {
-        (self.call.steps()).filter(|step| step.began.order > self.order || step.is_unordered)
+        self.call.steps().filter(|step| self.may_follow(step))
+    }
+
+    /// The latest time at which the check's tool can have started. A duration that is longer than
+    /// the whole call was replayed from a cache, and shows nothing.
+    fn latest_start(&self) -> i64 {
+        let start = (self.duration_ms).map(|ms| self.ended.ms.saturating_sub_unsigned(ms));
+        (start.filter(|start| *start >= self.call.began.ms)).unwrap_or(self.ended.ms)
     }
 
     fn writers(&self, window: &Window<'_>) -> Writers<'_> {
         let began = self.call.began.tick;
         let mut others = self.tree.calls_in(window.span());
         Writers {
-            before: self.tree.targets(self.steps_before()),
-            after: self.tree.targets(self.steps_after()),
+            before: (self.tree).targets(self.call.all_steps().filter(|it| self.precedes(it))),
+            after: (self.tree).targets(self.call.all_steps().filter(|it| self.may_follow(it))),
             earlier: others.split_off(|call| call.ended.get().is_some_and(|end| end.tick < began)),
             later: others.split_off(|call| call.began.tick > self.ended.tick),
             beside: others.split_off(|call| !std::ptr::eq(call, self.call)),
@@ -220,11 +272,9 @@ impl TimedCheck<'_> {
         let (before, after) = (writers.before.reach(path), writers.after.reach(path));
         let beside = writers.beside.reach(path, |_| true);
         let earlier = writers.earlier.reach(path, |_| true);
-        let is_one_write = changes.len() <= writers.before.times_named(path)
-            || last.at.from - first.at.from < ONE_WRITE_MS;
+        let kind = PathKind::of(path);
         let is_output = |old: File| {
-            outputs.has(self.tree.root, path, old)
-                || !old.is_tracked && PathKind::of(path).is_output()
+            outputs.has(self.tree.root, path, old) || !old.is_tracked && kind.is_output()
         };
         // A file that no sample had may have been made before the call, and only changed in it.
         let began = self.call.began.ms;
@@ -233,32 +283,35 @@ impl TimedCheck<'_> {
         let may_be_older = first.at.from <= began
             || first.old.is_none() && !is_new
             || last.new.is_none() && earlier > Reach::None;
+        // The writer may be the tool that starts the runner, as when `uv run` updates its lock file.
+        let has_writer = before > Reach::None
+            || self.follows_writing_check
+            || kind.is_lock_file() && first.old.is_some();
+        // A deletion has only the time of its folder's last change, which may be a later one.
+        let is_early =
+            last.at.from <= self.latest_start() || last.new.is_none() && before == Reach::File;
+        let is_created = first.old.is_none() && last.new.is_none_or(|new| !new.is_tracked);
         match () {
             // Another call wrote here at the same time, and either may have come first.
             _ if beside >= Reach::Folder => Cause::Unknown,
             // `pytest && sed -i … a.py`: the line itself says that the write followed the check.
             _ if after >= Reach::Folder => Cause::Later,
-            // The file changed more often than the line writes it, so someone else wrote it too.
-            _ if before == Reach::File && !is_one_write => Cause::Unknown,
-            // `sed -i … a.py && pytest`: one step names the file, and nothing else can have written.
-            _ if before == Reach::File && after == Reach::None => Cause::Earlier,
-            // `sed -i … a.py && pytest && ./gen`: the last program may have written it again.
-            _ if before == Reach::File => Cause::Likely,
             // Checks rewrite their reports and build products on every run.
-            _ if first.old.is_some_and(is_output) => Cause::Output,
+            _ if before < Reach::File && first.old.is_some_and(is_output) => Cause::Output,
+            // `ruff format . && pytest`: nothing else may have written, and the runner had not started.
+            _ if has_writer && is_early && after.max(beside) == Reach::None => Cause::Earlier,
             // `pytest && ./gen`: a program is more likely to write than a check is.
-            _ if after == Reach::Anything => Cause::Later,
-            // `./gen && pytest`, or a change too close to the call's start for the clock to tell.
-            _ if before > Reach::None || may_be_older => Cause::Likely,
+            _ if after == Reach::Anything && before < Reach::File => Cause::Later,
+            // `./gen && pytest` beside a program, or a change too close to the call's start to tell.
+            _ if has_writer && (is_early || last.new.is_none()) || may_be_older => Cause::Likely,
             // A program that ran beside the check may have written at any time.
             _ if beside == Reach::Anything => Cause::Unknown,
-            // Nothing else ran, so a new untracked file is the check's own.
-            _ if first.old.is_none() && last.new.is_none_or(|new| !new.is_tracked) => Cause::Output,
+            // A new untracked file is the check's own. A source file may as well be a person's.
+            _ if is_created && (!kind.is_source() || kind.lies_in_product()) => Cause::Output,
             // Builds and snapshot updates write tracked files, and package managers their lock file.
-            _ if self.may_write || PathKind::of(path).is_lock_file() => Cause::Likely,
+            _ if is_created || self.may_write || kind.is_lock_file() => Cause::Likely,
             // No sample has the old content, so nothing shows that the check saw another.
             _ if first.old.is_some_and(|old| old.is_unknown()) => Cause::Likely,
-            // What is left is a person or a process outside the session, or a check that edits code.
             _ => Cause::Unknown,
         }
     }

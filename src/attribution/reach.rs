@@ -1,6 +1,6 @@
 //! Which calls and steps may have changed a file of a work tree.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{HashSet, VecDeque};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use gix::glob::wildmatch;
 use super::{Step, Time, TimedCall};
 use crate::action::Action;
 use crate::path_kind::PathKind;
-use crate::tree::{self, Change, Difference, Folder, Span, TreePath, Trees, Window};
+use crate::tree::{self, Change, Difference, Folder, Span, TreePath, Trees, View, Window};
 
 /// How closely a step names a file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,8 +26,7 @@ pub enum Reach {
 /// What some steps name.
 #[derive(Default)]
 pub struct Targets {
-    /// How often each path is named.
-    named: HashMap<TreePath, usize>,
+    named: HashSet<TreePath>,
     deleted: HashSet<TreePath>,
     patterns: Vec<TreePath>,
     /// The reach of the steps to a file that none of them names.
@@ -40,20 +39,19 @@ impl Targets {
         let mut folders = ends.map(|end| &path[..end]);
         if self.named.is_empty() {
             self.least
-        } else if self.times_named(path) > 0 || folders.clone().any(|it| self.deleted.contains(it))
-        {
+        } else if self.names(path) || folders.clone().any(|it| self.deleted.contains(it)) {
             Reach::File
-        } else if folders.any(|folder| self.named.contains_key(folder)) {
+        } else if folders.any(|folder| self.named.contains(folder)) {
             Reach::Folder
         } else {
             self.least
         }
     }
 
-    pub fn times_named(&self, path: &[u8]) -> usize {
+    fn names(&self, path: &[u8]) -> bool {
         let mode = wildmatch::Mode::NO_MATCH_SLASH_LITERAL;
-        let matches = |pattern: &&TreePath| wildmatch(pattern[..].into(), path.into(), mode);
-        self.named.get(path).unwrap_or(&0) + self.patterns.iter().filter(matches).count()
+        let matches = |pattern: &TreePath| wildmatch(pattern[..].into(), path.into(), mode);
+        self.named.contains(path) || self.patterns.iter().any(matches)
     }
 }
 
@@ -112,11 +110,13 @@ impl<'a> SampledTree<'a> {
                     } else {
                         Reach::None
                     };
-                    *targets.named.entry(path).or_default() += 1;
+                    targets.named.insert(path);
                     least
                 }
             };
-            targets.least = targets.least.max(least);
+            if step.bears_on_code() {
+                targets.least = targets.least.max(least);
+            }
         }
         targets
     }
@@ -131,7 +131,7 @@ impl<'a> SampledTree<'a> {
         let calls = calls.filter(|call| call.ran_in(span) && call.paths().any(is_here));
         Calls(
             calls
-                .map(|call| (call, self.targets(call.steps())))
+                .map(|call| (call, self.targets(call.all_steps())))
                 .collect(),
         )
     }
@@ -144,14 +144,17 @@ impl<'a> SampledTree<'a> {
             ..window.span()
         };
         let later = (self.calls_in(span)).split_off(|call| call.began.tick > time.tick);
-        let taken_back = window.changes().into_iter().filter_map(|(path, changes)| {
-            let is_later = |change: &&Change| {
-                change.at.from > time.ms
-                    || later.reach(&path, |call| call.began.ms <= change.at.to) >= Reach::Folder
-            };
-            let old = changes.iter().find(is_later)?.old;
-            Some((path, old))
-        });
+        let taken_back = window
+            .changes(View::All)
+            .into_iter()
+            .filter_map(|(path, changes)| {
+                let is_later = |change: &&Change| {
+                    change.at.from > time.ms
+                        || later.reach(&path, |call| call.began.ms <= change.at.to) >= Reach::Folder
+                };
+                let old = changes.iter().find(is_later)?.old;
+                Some((path, old))
+            });
         window.after().with(&Vec::from_iter(taken_back))
     }
 }
@@ -201,7 +204,7 @@ mod tests {
     fn a_step_reaches_what_it_names_matches_or_deletes_most_closely() {
         let paths = |paths: &[&str]| Vec::from_iter(paths.iter().map(|it| it.as_bytes().to_vec()));
         let targets = Targets {
-            named: Iterator::zip(paths(&["a.py", "src", "old"]).into_iter(), [1; 3]).collect(),
+            named: paths(&["a.py", "src", "old"]).into_iter().collect(),
             deleted: paths(&["old"]).into_iter().collect(),
             patterns: paths(&["*.rs"]),
             least: Reach::None,

@@ -8,13 +8,16 @@ use super::{Step, Time, TimedCall};
 use crate::action::Action;
 use crate::checks::Directory;
 use crate::digest::Digest;
-use crate::path_kind::Target;
+use crate::path_kind::{FileKind, PathKind};
+use crate::paths::{extension, file_name};
 
 /// The most calls that are remembered, of all sessions together.
 const MAX_CALLS: usize = 4096;
-/// A line that writes and then checks is sampled again this long after its start. That tells its
-/// own write from a later one to the same file.
-const SAMPLE_AFTER_MS: [i64; 4] = [100, 400, 1600, 6400];
+/// The sample after a call that only writes the files it names waits this long, so that quick
+/// calls share one.
+const PUT_OFF_MS: i64 = 250;
+/// A sample that is no older than this also serves as the one at a check's start.
+const RECENT_MS: i64 = 1000;
 
 #[derive(Default)]
 pub struct Sampling {
@@ -24,6 +27,10 @@ pub struct Sampling {
     open: Vec<OpenCall>,
     /// The paths whose work trees are to be sampled now.
     wanted: Vec<String>,
+    /// The calls that have ended since samples were last asked for, and whose own sample is put off.
+    unsampled: Vec<Arc<TimedCall>>,
+    /// When samples were last asked for, and for which paths.
+    last_asked: (i64, Vec<String>),
 }
 
 /// A call has ended once this is dropped.
@@ -32,12 +39,10 @@ pub struct Running(#[expect(dead_code, reason = "only its life matters")] Arc<()
 struct OpenCall {
     call: Arc<TimedCall>,
     running: Weak<()>,
-    /// What is left of [`SAMPLE_AFTER_MS`].
-    delays: &'static [i64],
 }
 
 impl Sampling {
-    /// Logs a call, unless none of its steps can check or change code.
+    /// Logs a call, unless none of its steps can check or change a file that counts.
     pub fn begin(
         &mut self,
         session_id_hash: Digest,
@@ -45,9 +50,12 @@ impl Sampling {
         directory: &Directory,
         mut steps: Vec<Step>,
     ) -> Option<(Arc<TimedCall>, Running)> {
-        steps.retain(|step| {
-            !step.action.names_files() || !matches!(step.target, Target::Prose | Target::Other)
-        });
+        let is_note = |path: &str| {
+            [path, file_name(path)]
+                .iter()
+                .any(|it| PathKind::of(it).kind() == FileKind::Note)
+        };
+        steps.retain(|step| step.bears_on_code() || step.path.known().is_some_and(is_note));
         steps.first()?;
         let call = Arc::new(TimedCall {
             session_id_hash,
@@ -57,16 +65,13 @@ impl Sampling {
             steps,
             skipped: OnceLock::new(),
         });
-        let is_check = call.has(Action::Checks);
-        if is_check {
+        if call.has(Action::Checks) && !self.knows_state_before(&call) {
             self.want(call.paths());
         }
-        let writes_too = is_check && call.steps().any(|step| step.action.names_files());
         let running = Arc::new(());
         self.open.push(OpenCall {
             call: Arc::clone(&call),
             running: Arc::downgrade(&running),
-            delays: if writes_too { &SAMPLE_AFTER_MS } else { &[] },
         });
         if self.calls.len() == MAX_CALLS {
             self.calls.pop_front();
@@ -75,12 +80,27 @@ impl Sampling {
         Some((call, Running(running)))
     }
 
+    /// Whether a recent sample, and the names of the files that were written since, say all that a
+    /// sample at the start of this check would.
+    fn knows_state_before(&self, check: &TimedCall) -> bool {
+        let (asked_at, asked) = &self.last_asked;
+        (0..RECENT_MS).contains(&(check.began.ms - asked_at))
+            && check.paths().all(|path| asked.iter().any(|it| it == path))
+    }
+
     /// Gives the calls that have just ended their time.
     pub fn note_ends(&mut self, now: Time) {
         let is_over = |open: &mut OpenCall| open.running.strong_count() == 0;
         for OpenCall { call, .. } in self.open.extract_if(.., is_over) {
             call.ended.get_or_init(|| now);
-            self.wanted.extend(call.paths().map(str::to_owned));
+            let has_extension = |path: &str| extension(file_name(path)).is_some();
+            let writes_one_file =
+                |step: &Step| step.action.writes() && step.path.known().is_some_and(has_extension);
+            let can_wait = call.steps().all(writes_one_file);
+            match can_wait {
+                true => self.unsampled.push(call),
+                false => self.wanted.extend(call.paths().map(str::to_owned)),
+            }
         }
     }
 
@@ -90,13 +110,15 @@ impl Sampling {
 
     /// The paths whose work trees have become due for a sample since this was last asked.
     pub fn take_wanted(&mut self, now_ms: i64) -> Vec<String> {
-        for OpenCall { call, delays, .. } in &mut self.open {
-            let due = delays.partition_point(|delay| call.began.ms + delay <= now_ms);
-            if due > 0 {
-                *delays = &delays[due..];
-                self.wanted.extend(call.paths().map(str::to_owned));
-            }
+        let first_end = self.unsampled.first().and_then(|call| call.ended.get());
+        let is_due = first_end.is_some_and(|end| !(0..PUT_OFF_MS).contains(&(now_ms - end.ms)));
+        if self.wanted.is_empty() && (!is_due || self.has_running_check()) {
+            return Vec::new();
         }
+        for call in std::mem::take(&mut self.unsampled) {
+            self.want(call.paths());
+        }
+        self.last_asked = (now_ms, self.wanted.clone());
         std::mem::take(&mut self.wanted)
     }
 
@@ -107,6 +129,6 @@ impl Sampling {
 
     /// Whether more samples will be wanted even if no observation comes.
     pub fn has_samples_to_come(&self) -> bool {
-        self.open.iter().any(|open| !open.delays.is_empty())
+        !(self.unsampled.is_empty() || self.has_running_check())
     }
 }

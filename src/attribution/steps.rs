@@ -73,6 +73,11 @@ impl Step {
         self.action.is_edit() && self.target.is_code()
     }
 
+    /// False for a step that changes only prose, a setting, a log or a temporary file.
+    pub(super) fn bears_on_code(&self) -> bool {
+        !(self.action.names_files() && matches!(self.target, Target::Prose | Target::Other))
+    }
+
     /// How many edits or other changes these steps make. Steps that share a moment make one.
     pub fn count<'a>(steps: impl Iterator<Item = &'a Self>) -> u64 {
         BTreeSet::from_iter(steps.map(|step| step.began)).len() as u64
@@ -93,8 +98,13 @@ pub struct TimedCall {
 }
 
 impl TimedCall {
-    /// The steps that may have happened.
+    /// The steps that may have happened, and that may check or change code.
     pub(super) fn steps(&self) -> impl Iterator<Item = &Step> + Clone {
+        self.all_steps().filter(|step| step.bears_on_code())
+    }
+
+    /// The same, with those that change prose or settings.
+    pub(super) fn all_steps(&self) -> impl Iterator<Item = &Step> + Clone {
         let skipped = self.skipped.get().map_or(&[][..], Vec::as_slice);
         (self.steps.iter())
             .filter(|step| !(step.action.names_files() && skipped.contains(&step.began.order)))

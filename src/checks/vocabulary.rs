@@ -96,6 +96,8 @@ pub struct Shown {
     pub counts: Option<Counts>,
     /// The line that gives its result.
     pub line: Option<String>,
+    /// How long the tool says that it ran.
+    pub duration_ms: Option<u64>,
     pub rewrote_snapshots: bool,
     /// The names of the formats in which it reported a pass, and a failure.
     pub passed: Vec<&'static str>,

@@ -8,10 +8,10 @@ use super::{Exit, Failure, Outcome, log, values};
 use crate::assess::{CodeStatus, Policy};
 use crate::checks::Category;
 use crate::digest::{Digester, Hashing};
-use crate::query::{Recorded, Tested, Wanted};
+use crate::query::{Candidate, Recorded, Tested, Wanted};
 use crate::render::tested::Answer;
 use crate::render::text::terminal;
-use crate::tree::{Folder, differences};
+use crate::tree::Folder;
 use crate::workspace::{self, Commit, Commits, Limits, Reader};
 
 #[derive(clap::Args)]
@@ -49,7 +49,7 @@ pub struct Judge<'a> {
     pub recorded: Recorded<'a>,
     root: &'a Path,
     dsh_home: &'a Path,
-    commits: Commits<'a>,
+    pub(super) commits: Commits<'a>,
     /// One ledger may have records of both hashings.
     digesters: [Digester; 2],
     /// This one has only plain ones.
@@ -100,8 +100,11 @@ impl Judge<'_> {
         work(&mut judge, named)
     }
 
-    pub fn of_work_tree(&self) -> Result<Answer, Failure> {
-        Ok(self.answer(None, &*self.work_tree()?))
+    pub fn of_work_tree(&mut self) -> Result<Answer, Failure> {
+        let files = self.work_tree()?;
+        let mut answer = self.answer(None, &files);
+        self.name_differences(&mut answer, None, &files);
+        Ok(answer)
     }
 
     pub fn of_commits(&mut self, commits: Vec<Commit>) -> Vec<Answer> {
@@ -113,13 +116,10 @@ impl Judge<'_> {
                     return Answer::new(Some(commit), None, tested);
                 }
             };
+            let id = commit.id;
             let mut answer = self.answer(Some(commit), &code);
-            if place == 0
-                && answer.tested.status == CodeStatus::Untested
-                && let Ok(tree) = self.work_tree()
-                && self.tested(&tree).status == CodeStatus::Passed
-            {
-                answer.set_differences(&differences(&code, &tree));
+            if place == 0 {
+                self.name_differences(&mut answer, Some(id), &code);
             }
             answer
         };
@@ -140,19 +140,25 @@ impl Judge<'_> {
         }
     }
 
-    fn work_tree(&self) -> Result<Arc<Folder>, Failure> {
+    pub(super) fn work_tree(&self) -> Result<Arc<Folder>, Failure> {
         let sample = Reader::new(self.root, self.dsh_home, Limits::default()).sample();
         (sample.map(|it| it.code)).map_err(|it| unreadable("the code", self.root, it))
     }
 
-    fn answer(&self, commit: Option<Commit>, code: &Folder) -> Answer {
-        let shown = code.hash(&self.digesters[usize::from(self.is_plain)]);
-        Answer::new(commit, Some(shown), self.tested(code))
+    fn answer(&self, commit: Option<Commit>, files: &Arc<Folder>) -> Answer {
+        let digester = &self.digesters[usize::from(self.is_plain)];
+        let hashes = (files.hash(digester), files.files_hash(digester));
+        let tested = self.tested(files, commit.is_some());
+        Answer::new(commit, Some(hashes), tested)
     }
 
-    fn tested(&self, code: &Folder) -> Tested {
-        let hashes = self.digesters.each_ref().map(|it| code.hash(it));
-        let tested = self.recorded.tested(&hashes, &self.policy);
+    pub(super) fn tested(&self, files: &Arc<Folder>, is_commit: bool) -> Tested {
+        let candidate = Candidate {
+            files,
+            is_commit,
+            digesters: &self.digesters,
+        };
+        let tested = self.recorded.tested(&candidate, &self.policy);
         tested.unwrap_or_else(Tested::unreadable)
     }
 }

@@ -3,6 +3,7 @@
 mod attest;
 mod audit;
 mod checkpoint;
+mod differing;
 mod explain;
 mod judge;
 mod key;

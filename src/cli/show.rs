@@ -27,7 +27,7 @@ pub fn run(mut args: Args, context: &mut Context) -> Outcome {
     let comparison = Comparison::start(&context.places);
     let source = context.places.source(mem::take(&mut args.pins))?;
     let (home, declared) = (context.places.home.clone(), context.places.declared().0);
-    let mut recorded = Recorded::new(&source, &home, declared, Wanted::Text);
+    let mut recorded = Recorded::new(&source, &home, declared, Wanted::TextAndPaths);
     let outcome = show(&args, &mut recorded, context);
     let asked_about = Filter {
         session: args.session,

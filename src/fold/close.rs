@@ -127,7 +127,7 @@ impl Session {
         let followed = self.history.iter().flat_map(|history| history.followed());
         let own = [&turn.extent.workspace, &turn.extent.directory];
         let paths: BTreeSet<&str> = (calls.flat_map(|call| call.paths()))
-            .chain(followed.filter_map(|it| it.root.to_str()))
+            .chain(followed.flat_map(|it| it.paths()))
             .chain(own.into_iter().filter_map(Directory::known))
             .collect();
         paths.into_iter().map(str::to_owned).collect()
@@ -153,6 +153,7 @@ impl Session {
             tools: turn.tools,
             edits: 0,
             other_changes: 0,
+            prose_edits: 0,
             outside_edits: 0,
             unchecked_elsewhere_in: None,
             tree_hash: None,

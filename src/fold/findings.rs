@@ -63,6 +63,7 @@ pub struct Viewpoint {
     pub last: LastChanges,
     /// Of the changes that no sample shows.
     pub last_unsampled: LastChanges,
+    pub last_prose_edit: Option<Moment>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -90,7 +91,7 @@ impl Attempt {
         Some(CheckInCall {
             call: self.call.as_deref()?,
             invocation: &self.run.check,
-            rewrote_snapshots: self.run.shown.rewrote_snapshots,
+            shown: &self.run.shown,
             may_vouch: !self.is_scratch
                 && !matches!(self.verdict.status, Status::NotRun | Status::Unresolved)
                 && self.verdict.reason != Some(Reason::Cached),
@@ -124,10 +125,12 @@ impl Attempt {
             reason: self.verdict.reason.map(Into::into),
             counts: self.run.counts(),
             tree_hash: located.and_then(|it| it.tree_hash),
+            files_hash: located.and_then(|it| it.files_hash),
             work_tree: located.and_then(|it| it.tree.clone()).map(Box::new),
             elsewhere: self.is_elsewhere(),
             stale,
             follows_edits: stale && follows_edits,
+            prose_changed: !stale && view.last_prose_edit > Some(source.began),
             scratch: self.is_scratch,
             tests_changed: self.tests_changed,
             origin: match subagent {
@@ -210,6 +213,7 @@ impl Findings {
                 digester: Digester::Plain,
                 last: LastChanges::default(),
                 last_unsampled: LastChanges::default(),
+                last_prose_edit: None,
             });
             self.cap(&mut checks);
         }

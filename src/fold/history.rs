@@ -12,6 +12,7 @@ use crate::attribution::work_trees::{Followed, WorkTrees};
 use crate::attribution::{Moment, Step};
 use crate::checks::{Category, Reason, Status};
 use crate::digest::Digester;
+use crate::path_kind::Target;
 use crate::summary::TurnSummary;
 
 #[derive(Clone, Default)]
@@ -29,6 +30,7 @@ pub struct History {
     listed: BTreeSet<Moment>,
     /// When the last linter began that passed.
     last_lint: Option<Moment>,
+    last_prose_edit: Option<Moment>,
 }
 
 #[derive(Clone, Default)]
@@ -50,6 +52,11 @@ impl History {
         has_subagents_running: bool,
     ) {
         findings.sort();
+        let is_prose_edit = |step: &&Step| step.target == Target::Prose && step.action.is_edit();
+        let prose_edits = || findings.steps.iter().filter(is_prose_edit);
+        summary.prose_edits = Step::count(prose_edits());
+        self.last_prose_edit =
+            (prose_edits().map(|step| step.began).max()).max(self.last_prose_edit);
         let scratch = (self.files).sift(&mut findings.steps, &mut findings.attempts);
         if let Some(trees) = &mut trees {
             let sampled = self.sampled.get_or_insert_with(|| {
@@ -59,7 +66,7 @@ impl History {
                 })
             });
             findings.locate(trees, scratch, &mut sampled.followed);
-            (summary.tree_hash, summary.work_trees) = trees.records();
+            (summary.tree_hash, summary.work_trees) = trees.records(&mut sampled.followed);
         }
         self.follow(findings, trees.as_ref());
         let mut unused = Sampled::default();
@@ -81,6 +88,7 @@ impl History {
             digester,
             last: self.last,
             last_unsampled: sampled.last_unsampled,
+            last_prose_edit: self.last_prose_edit,
         });
         // A subagent's checks are heard of when its turn ends, which may be after later ones were listed.
         for (check, attempt) in summary.checks.iter_mut().zip(&findings.attempts) {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::iter;
 
 use crate::assess::Assessed;
-use crate::digest::Digest;
+use crate::digest::{Digest, ShortDigest};
 use crate::dsh::event::Header;
 use crate::fold::{CheckText, EditText, MAX_ANCESTORS};
 use crate::summary::{Check, TurnSummary};
@@ -38,6 +38,7 @@ pub struct Labels {
     checks: HashMap<CheckKey, CheckText>,
     /// By session and turn.
     edits: HashMap<(Digest, u64), Vec<EditText>>,
+    paths: HashMap<ShortDigest, String>,
 }
 
 impl Labels {
@@ -91,6 +92,21 @@ impl Labels {
     pub fn set_edits(&mut self, summary: &TurnSummary, edits: Vec<EditText>) {
         self.edits
             .insert((summary.session_id_hash, summary.turn), edits);
+    }
+
+    /// The names of a turn's `changedPaths`, as far as they were found.
+    pub fn changed_paths(&self, summary: &TurnSummary) -> Vec<&str> {
+        let hashes = summary
+            .work_trees
+            .iter()
+            .flat_map(|tree| &tree.changed_paths);
+        hashes
+            .filter_map(|hash| Some(self.paths.get(hash)?.as_str()))
+            .collect()
+    }
+
+    pub fn add_paths(&mut self, paths: HashMap<ShortDigest, String>) {
+        self.paths.extend(paths);
     }
 
     /// The sessions that delegated to this one, nearest first.

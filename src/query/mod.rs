@@ -1,6 +1,7 @@
 //! The one way to select turns and end states from a ledger or a scan, and the gates on them.
 
 mod calls;
+mod candidate;
 mod gate;
 mod hole;
 mod labels;
@@ -17,6 +18,7 @@ mod unrecorded;
 pub mod verification;
 
 pub use calls::CallDigests;
+pub use candidate::Candidate;
 pub use gate::{Finding, Gate, Ruling};
 pub use hole::{Hole, HoleCause};
 pub use labels::{Labels, SessionLabel, short_hash};

@@ -88,6 +88,7 @@ impl Recorded<'_> {
     /// With the commands and output behind the checks of these summaries.
     pub fn labels_for(&mut self, summaries: &[&TurnSummary]) -> Result<&Labels, Error> {
         self.find_text(summaries, None, &Progress::default())?;
+        self.find_paths(summaries);
         Ok(&self.labels)
     }
 

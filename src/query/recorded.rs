@@ -1,21 +1,23 @@
 //! A verified ledger's turns and holes, and their text in DSH's own logs.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::mem;
+use std::path::Path;
 
 use super::list::List;
 use super::outline::Outline;
 use super::unrecorded::Comparison;
-use super::{CallDigests, Filter, Found, HoleCause, Labels, Selection, Tested, look_up};
+use super::{CallDigests, Candidate, Filter, Found, HoleCause, Labels, Selection, Tested, look_up};
 use crate::assess::Policy;
 use crate::checks::DeclaredCheck;
-use crate::digest::Digest;
+use crate::digest::{Digest, Digester};
 use crate::dsh::home::Home;
 use crate::dsh::logs::{self, Progress, Store};
 use crate::ledger::record::LogId;
 use crate::ledger::{Cause, Error, Indexed, Layout, Report, Source};
 use crate::summary::TurnSummary;
 use crate::tlog::{SignedCheckpoint, Signer};
+use crate::workspace;
 
 /// How many items are held at a time where they can be shown in parts.
 const PART_ITEMS: usize = 512;
@@ -28,6 +30,8 @@ pub enum Wanted {
     Records,
     /// Projects, titles and commands.
     Text,
+    /// Those, and the names of changed files, for which work trees are read.
+    TextAndPaths,
 }
 
 pub struct Recorded<'a> {
@@ -134,13 +138,13 @@ impl<'a> Recorded<'a> {
         Some((ledger.checkpoint(), ledger.signer()?))
     }
 
-    /// `hashes` are the code's, under each hashing.
-    pub fn tested(&self, hashes: &[Digest], policy: &Policy) -> Result<Tested, Error> {
+    pub fn tested(&self, candidate: &Candidate<'_>, policy: &Policy) -> Result<Tested, Error> {
+        let hashes = [candidate.tree_hashes(), candidate.files_hashes()].concat();
         let naming = self.codes().filter(|(code, _)| hashes.contains(code));
         let sessions: HashSet<_> = naming.map(|(_, session)| session).collect();
         let read = |list: List<'_>| list.items(&list.current(|it| sessions.contains(it))?);
         let items = self.with_list_for(Wanted::Records, read)?;
-        Ok(Tested::of(&items, &self.labels, hashes, policy))
+        Ok(Tested::of(&items, &self.labels, candidate, policy))
     }
 
     /// Selects among the items that are new since the last selection.
@@ -150,9 +154,12 @@ impl<'a> Recorded<'a> {
         let start = self.take_news();
         let mut selection = self.with_list(|list| filter.select_from(start, list, &self.labels))?;
         let mut faults = Vec::new();
-        if self.wanted == Wanted::Text {
+        if matches!(self.wanted, Wanted::Text | Wanted::TextAndPaths) {
             faults =
                 self.find_text(&selection.shown_summaries(), whole_store.as_ref(), progress)?;
+        }
+        if self.wanted == Wanted::TextAndPaths {
+            self.find_paths(&selection.shown_summaries());
         }
         if let (true, Some(began_at), Some(store)) =
             (self.is_gated, self.outline.began_at, whole_store)
@@ -276,6 +283,31 @@ impl<'a> Recorded<'a> {
         );
         label(summaries, &found, &mut self.labels);
         Ok(found.faults)
+    }
+
+    /// Names the `changedPaths` of each session's own work tree, among the files that it has now.
+    pub(super) fn find_paths(&mut self, summaries: &[&TurnSummary]) {
+        let mut wanted = HashMap::<_, HashSet<_>>::new();
+        for summary in summaries {
+            let project = self
+                .labels
+                .session(&summary.session_id_hash)
+                .project
+                .clone();
+            if let Some((project, tree)) = project.zip(summary.work_trees.first()) {
+                wanted
+                    .entry(project)
+                    .or_default()
+                    .extend(&tree.changed_paths);
+            }
+        }
+        let secret = self.source.trust.secret.as_ref().map(|(secret, _)| secret);
+        for (project, wanted) in wanted.into_iter().filter(|(_, paths)| !paths.is_empty()) {
+            let digesters = vec![Digester::for_trees(secret), Digester::Plain];
+            let names =
+                workspace::names_of(Path::new(&project), self.home.path(), digesters, wanted);
+            self.labels.add_paths(names);
+        }
     }
 }
 

@@ -4,8 +4,10 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{HoleCause, Item, Labels, list};
-use crate::assess::{Assessed, Assessment, CodeStatus, Policy, Shortfall, Target, assess};
+use super::{Candidate, HoleCause, Item, Labels, list};
+use crate::assess::{
+    Assessed, Assessment, Bearing, CodeStatus, FileSet, Policy, Shortfall, Target, assess,
+};
 use crate::checks::{Category, Scope, Status};
 use crate::digest::Digest;
 use crate::identifier::MaybeKnown;
@@ -62,10 +64,21 @@ impl Tested {
     }
 
     /// `items` are a ledger's holes, and with their lines all the turns that count of each session
-    /// that names the files. `hashes` are the digests of the files, under each hashing.
-    pub(super) fn of(items: &[Item], labels: &Labels, hashes: &[Digest], policy: &Policy) -> Self {
+    /// that names the files.
+    pub(super) fn of(
+        items: &[Item],
+        labels: &Labels,
+        candidate: &Candidate<'_>,
+        policy: &Policy,
+    ) -> Self {
         let timelines = list::timelines(items, labels);
-        let assessment = assess(Target::Files(hashes), &Vec::from_iter(&timelines));
+        let checks = (items.iter().filter_map(Item::summary)).flat_map(|summary| &summary.checks);
+        let set = FileSet {
+            code: &candidate.tree_hashes(),
+            files: &[candidate.files_hashes(), candidate.with_optional(checks)].concat(),
+            is_commit: candidate.is_commit,
+        };
+        let assessment = assess(Target::Files(set), &Vec::from_iter(&timelines));
         let runs = Vec::from_iter(assessment.runs.iter().filter(|run| policy.minds(run)));
         let mut shortfalls = policy.shortfalls(&assessment);
         if shortfalls.is_empty() {
@@ -74,9 +87,9 @@ impl Tested {
         let worst = shortfalls.iter().map(Shortfall::status).max();
         Self {
             status: worst.unwrap_or(CodeStatus::Passed),
-            shortfalls,
             flags: policy.flags(&assessment),
-            checks: last_results(items, &runs, policy),
+            checks: last_results(items, &runs, policy, worst.is_none()),
+            shortfalls,
             passed: passed_categories(&assessment, &runs, policy),
         }
     }
@@ -123,7 +136,13 @@ fn doubt_of_record(items: &[Item], runs: &[&Assessed]) -> Option<Shortfall> {
         .then_some(Shortfall::RecordsLost(session))
 }
 
-fn last_results(items: &[Item], runs: &[&Assessed], policy: &Policy) -> Vec<TestedCheck> {
+/// A pass that does not count is shown too, but not among the results that an attestation would list.
+fn last_results(
+    items: &[Item],
+    runs: &[&Assessed],
+    policy: &Policy,
+    has_passed: bool,
+) -> Vec<TestedCheck> {
     let mut seen = HashSet::new();
     let is_shown = |run: &&&Assessed| {
         let (check, is_open) = (
@@ -131,7 +150,10 @@ fn last_results(items: &[Item], runs: &[&Assessed], policy: &Policy) -> Vec<Test
             !run.is(Status::Succeeded) && run.settlement.is_none(),
         );
         let command = (check.work_tree.as_ref()).map_or(check.rerun_hash, |tree| tree.rerun_hash);
-        (policy.accepts(run) || is_open) && seen.insert((command, run.is(Status::Failed)))
+        let is_near_pass =
+            !has_passed && run.is(Status::Succeeded) && run.bearing == Bearing::Certain;
+        (policy.accepts(run) || is_open || is_near_pass)
+            && seen.insert((command, run.is(Status::Failed)))
     };
     let result = |run: &&Assessed| {
         let turn = run.run.listed_in;

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::phrase::Phrase;
 use super::words::{self, Remark};
-use crate::assess::{Assessed, Assessment, Bearing, EndState, Hindsight};
+use crate::assess::{Assessed, Assessment, Bearing, EndState, FileMatch, Hindsight};
 use crate::checks::Status;
 use crate::identifier::{Identifier, MaybeKnown};
 use crate::summary::{Flag, Stop, TurnSummary};
@@ -54,7 +54,9 @@ impl Headline {
         turn: &Assessment,
         hindsight: &Hindsight<'_>,
     ) -> Option<Self> {
-        let is_changed = summary.changed_files() > 0;
+        // In a turn that made no edit, another session or a person has changed the files.
+        let has_edited = summary.work_trees.iter().any(|tree| tree.edited_files > 0);
+        let is_changed = summary.changed_files() > 0 && (has_edited || summary.other_changes > 0);
         let has_finding = turn.flags.iter().any(|flag| *flag != Flag::CutOff);
         let results = turn.results(|run| hindsight.settlement(run).is_some());
         (is_changed || has_finding || !turn.runs.is_empty()).then(|| {
@@ -106,6 +108,8 @@ impl Headline {
         let failures = listed.iter().filter(|run| run.is(Status::Failed));
         let settled = (failures.filter_map(|run| run.settlement).min())
             .filter(|_| !work.has(Flag::Failed) && !work.has(Flag::TestsChanged));
+        let has_other_prose = (results.iter())
+            .any(|run| run.is(Status::Succeeded) && run.files == FileMatch::OtherProse);
         let stop = Stop::of(outcome);
         let remarks = [
             (!has_result && is_unchecked).then_some(Remark::ChangedAndUnchecked),
@@ -114,6 +118,7 @@ impl Headline {
                 .then_some(Remark::NothingChecked),
             work.has(Flag::TestsChanged).then_some(Remark::TestsChanged),
             (has_result && is_changed_since).then_some(Remark::ChangedSince),
+            (has_other_prose && !is_changed_since).then_some(Remark::ProseChangedSince),
             settled.map(|_| Remark::EarlierFailure),
             (work.has(Flag::Unresolved) && !has_open_check).then_some(Remark::StillWorking),
             work.has(Flag::CutOff).then_some(Remark::CutOff),

@@ -116,7 +116,14 @@ impl Receipt {
             let stop = Stop::of(&summary.outcome)
                 .map(|it| Row::new(Tone::Doubtful, words::stop(it).capitalized()));
             let activity = Row::new(Tone::Plain, words::activity(summary));
-            checks.chain(flags).chain(stop).chain([activity]).collect()
+            let changed = words::changed_paths(summary, &labels.changed_paths(summary))
+                .map(|text| Row::new(Tone::Plain, text.capitalized()));
+            checks
+                .chain(flags)
+                .chain(changed)
+                .chain(stop)
+                .chain([activity])
+                .collect()
         });
         Some(Self { headline, rows })
     }

@@ -1,5 +1,6 @@
 //! What `tested` prints: lines for a terminal, a Markdown table, or JSON.
 
+use gix::ObjectId;
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
@@ -28,6 +29,7 @@ pub struct Answer {
     commit: Option<String>,
     subject: Option<String>,
     tree_hash: Option<Digest>,
+    files_hash: Option<Digest>,
     #[serde(flatten)]
     pub tested: Tested,
     /// Why the code has not passed.
@@ -36,19 +38,28 @@ pub struct Answer {
     /// else differs.
     missing_files: Vec<String>,
     differing_files: Vec<String>,
+    /// Otherwise, the nearest commit on the way here that has passed.
+    passed_ancestor: Option<String>,
+    /// The files that differ from that commit, or from the files of a pass that were not committed.
+    changed_files: Vec<String>,
 }
 
 impl Answer {
-    pub fn new(commit: Option<Commit>, tree_hash: Option<Digest>, tested: Tested) -> Self {
+    /// `hashes` are the `treeHash` and the `filesHash`.
+    pub fn new(commit: Option<Commit>, hashes: Option<(Digest, Digest)>, tested: Tested) -> Self {
+        let (tree_hash, files_hash) = hashes.unzip();
         let (commit, subject) = commit.map(|it| (it.id.to_string(), it.subject)).unzip();
         Self {
             commit,
             subject,
             tree_hash,
+            files_hash,
             reasons: tested.shortfalls.iter().map(words::shortfall).collect(),
             tested,
             missing_files: Vec::new(),
             differing_files: Vec::new(),
+            passed_ancestor: None,
+            changed_files: Vec::new(),
         }
     }
 
@@ -59,20 +70,36 @@ impl Answer {
                 None => &mut self.missing_files,
                 Some(_) => &mut self.differing_files,
             };
-            files.push(String::from_utf8_lossy(&difference.path).into_owned());
+            files.push(path_of(difference));
         }
         let lists = [
             ("lacks", &self.missing_files),
             ("differs in", &self.differing_files),
         ];
         for (verb, files) in lists.into_iter().filter(|(_, files)| !files.is_empty()) {
-            let mut names = files[..files.len().min(MAX_NAMED)].join(", ");
-            if let more @ 1.. = files.len().saturating_sub(MAX_NAMED) {
-                names += &format!(" and {}", counted(more as u64, "other file"));
-            }
+            let names = some_of(files);
             let reason = format!("the work tree has passed, but the commit {verb} {names}");
             self.reasons.push(reason);
         }
+    }
+
+    pub fn set_passed_ancestor(&mut self, id: ObjectId, differences: &[Difference]) {
+        self.changed_files = differences.iter().map(path_of).collect();
+        let (short, names) = (
+            id.to_hex_with_len(SHORT_ID_DIGITS),
+            some_of(&self.changed_files),
+        );
+        self.reasons
+            .push(format!("{short} has passed; changed since: {names}"));
+        self.passed_ancestor = Some(id.to_string());
+    }
+
+    pub fn set_changed_since_pass(&mut self, differences: &[Difference]) {
+        self.changed_files = differences.iter().map(path_of).collect();
+        (self.reasons).push(format!(
+            "changed since the pass: {}",
+            some_of(&self.changed_files)
+        ));
     }
 
     pub fn short_id(&self) -> &str {
@@ -95,6 +122,18 @@ impl Answer {
         let flags = flags.map(|flag| format!("{flag}: {}", words::flag(flag)));
         self.reasons.iter().cloned().chain(flags)
     }
+}
+
+fn path_of(difference: &Difference) -> String {
+    String::from_utf8_lossy(&difference.path).into_owned()
+}
+
+fn some_of(files: &[String]) -> String {
+    let mut names = files[..files.len().min(MAX_NAMED)].join(", ");
+    if let more @ 1.. = files.len().saturating_sub(MAX_NAMED) {
+        names += &format!(" and {}", counted(more as u64, "other file"));
+    }
+    names
 }
 
 fn check(TestedCheck { check, .. }: &TestedCheck) -> String {

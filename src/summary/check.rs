@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::is_default;
 use crate::checks::{Basis, Category, Counts, Reason, Scope, Status};
-use crate::digest::Digest;
+use crate::digest::{Digest, ShortDigest};
 use crate::identifier::{Identifier, MaybeKnown};
 
 /// One invocation of a test runner, type checker, linter, build or other check.
@@ -25,6 +25,9 @@ pub struct Check {
     /// The code that the check ran on, where that is certain.
     #[serde(default, skip_serializing_if = "is_default")]
     pub tree_hash: Option<Digest>,
+    /// The files that the check ran on, prose included, where that is certain.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub files_hash: Option<Digest>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub work_tree: Option<Box<CheckTree>>,
     /// The check ran on other code than the session's, so it settles nothing and raises no flag.
@@ -35,6 +38,9 @@ pub struct Check {
     /// The check is stale only through changes that are no known edits.
     #[serde(default, skip_serializing_if = "is_default")]
     pub follows_edits: bool,
+    /// The check is not stale, but prose or other files that are no code have changed since.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub prose_changed: bool,
     /// The check ran a scratch file that is gone.
     #[serde(default, skip_serializing_if = "is_default")]
     pub scratch: bool,
@@ -75,6 +81,26 @@ pub struct CheckTree {
     pub rerun_hash: Digest,
     #[serde(default, skip_serializing_if = "is_default")]
     pub suite_hash: Option<Digest>,
+    #[serde(flatten)]
+    pub files: CheckFiles,
+    /// How many source files the session had written that git ignores. No commit has them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ignored_sources: u64,
+}
+
+/// The untracked files around a check that a commit may have or not: notes, litter and outputs.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct CheckFiles {
+    /// The check's `files_hash` without the output of checks, where there is any.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub bare_files_hash: Option<Digest>,
+    /// The check's `files_hash` with all untracked files, where there are more.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub all_files_hash: Option<Digest>,
+    /// The first few of those files, litter aside, for a commit that has only some.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub optional_files: Vec<ShortDigest>,
 }
 
 /// Who made the call.
@@ -118,6 +144,14 @@ impl Check {
     /// The work tree in which the check ran.
     pub fn root_hash(&self) -> Option<Digest> {
         Some(self.work_tree.as_ref()?.root_hash)
+    }
+
+    /// The digests of the files that the check is certain to have run on. The last takes in all
+    /// optional files, and so is shared only by checks that had the same ones.
+    pub fn files_hashes(&self) -> impl Iterator<Item = Digest> + use<> {
+        let files = self.work_tree.as_ref().map(|tree| &tree.files);
+        let (bare, all) = files.map_or((None, None), |it| (it.bare_files_hash, it.all_files_hash));
+        [bare, self.files_hash, all].into_iter().flatten()
     }
 
     /// The digests of the code that the check is certain to have run on.

@@ -7,15 +7,15 @@ mod stop;
 
 use serde::{Deserialize, Serialize};
 
-pub use check::{Check, CheckTree, Origin};
+pub use check::{Check, CheckFiles, CheckTree, Origin};
 pub use flag::Flag;
 pub use stop::Stop;
 
-use crate::digest::Digest;
+use crate::digest::{Digest, ShortDigest};
 use crate::identifier::{Identifier, MaybeKnown};
 use crate::receipt_v1::{Claim, ToolCounts};
 
-/// The most checks that one summary lists. At under 1,200 bytes each they fit a ledger line.
+/// The most checks that one summary lists. At under 2,200 bytes each they fit a ledger line.
 pub const MAX_CHECKS: usize = 10_000;
 
 /// What one turn checked and changed.
@@ -35,7 +35,11 @@ pub struct TurnSummary {
     /// Changes that are no known edits: checkouts, and command lines that could not be read.
     #[serde(default, skip_serializing_if = "is_default")]
     pub other_changes: u64,
-    /// How many of the edits lie in none of the `work_trees`, if there are any of those.
+    /// How many calls or commands changed prose. Those are no `edits`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub prose_edits: u64,
+    /// How many of the edits no sample of the `work_trees` shows, if there are any of those: edits
+    /// outside them, and of files that git ignores.
     #[serde(default, skip_serializing_if = "is_default")]
     pub outside_edits: u64,
     /// Without `work_trees`: the last turn whose edits only checks in other work trees have followed.
@@ -67,6 +71,16 @@ pub struct WorkTree {
     pub root_hash: Digest,
     /// The code at the turn's end.
     pub tree_hash: Digest,
+    /// The files at the turn's end, prose included. The first releases did not record them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub files_hash: Option<Digest>,
+    /// The files of the session's checks that only optional files, or tidying up, set apart from
+    /// those. Each is the last of a check's [`Check::files_hashes`].
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub same_files: Vec<Digest>,
+    /// The first few paths that changed after the turn's last check, or in a turn that had none.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub changed_paths: Vec<ShortDigest>,
     /// The code at the turn's start, where that is known and differs.
     #[serde(default, skip_serializing_if = "is_default")]
     pub start_tree_hash: Option<Digest>,
@@ -90,11 +104,13 @@ impl TurnSummary {
         self.flags.contains(&flag.into())
     }
 
-    /// The digests of all the code that the summary names.
+    /// The digests of all the code and files that the summary names.
     pub fn tree_hashes(&self) -> impl Iterator<Item = Digest> {
-        let of_tree = |tree: &WorkTree| [Some(tree.tree_hash), tree.start_tree_hash];
+        let of_tree =
+            |tree: &WorkTree| [Some(tree.tree_hash), tree.start_tree_hash, tree.files_hash];
+        let of_check = |check: &Check| check.tree_hashes().chain(check.files_hashes());
         let of_trees = self.work_trees.iter().flat_map(of_tree).flatten();
-        of_trees.chain(self.checks.iter().flat_map(Check::tree_hashes))
+        of_trees.chain(self.checks.iter().flat_map(of_check))
     }
 
     /// How many files of its work trees the turn left changed.

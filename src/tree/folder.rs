@@ -1,11 +1,12 @@
-//! A folder of a tree, and its two digests. `docs/formats.md` defines them.
+//! A folder of a tree, and its digests. `docs/formats.md` defines them.
 
 use std::sync::Arc;
 
 use sha2::{Digest as _, Sha256};
 
-use super::{File, Mode, Stamp, TreePath, View, parent};
+use super::{File, Stamp, TreePath, View, below};
 use crate::digest::{Digest, Digester, Label};
+use crate::path_kind::FileKind;
 
 /// The most entries in one chunk. A change to one file of a large folder copies only its chunk.
 const CHUNK: usize = 128;
@@ -46,8 +47,9 @@ pub struct Folder {
     pub state: FolderState,
     code: Sum,
     files: Sum,
-    /// The entries of all views, at any depth.
-    held: usize,
+    all: Sum,
+    /// Each kind of file that lies in it at any depth, and whether that file is tracked.
+    kinds: Box<[(FileKind, bool)]>,
     /// The entries that it does not share with the folder from which it was made.
     copied: usize,
 }
@@ -94,18 +96,32 @@ impl Folder {
             state,
             ..Self::default()
         };
-        let held = |(_, node): &(Name, Node)| match node {
-            Node::File(_) => 1,
-            Node::Folder(folder) => 1 + folder.held,
-        };
-        folder.held = folder.entries().map(held).sum();
-        folder.files = folder.sum_up(View::Files);
-        let is_plain_code = |(_, node): &(Name, Node)| matches!(node, Node::File(it) if it.is_code);
-        let has_only_code = folder.entries().all(is_plain_code);
-        folder.code = match has_only_code {
-            true => folder.files,
-            false => folder.sum_up(View::Code),
-        };
+        let mut kinds = Vec::new();
+        for (_, node) in folder.entries() {
+            let own = match node {
+                Node::File(file) => &[(file.kind, file.is_tracked)][..],
+                Node::Folder(folder) => &folder.kinds,
+            };
+            for kind in own {
+                if !kinds.contains(kind) {
+                    kinds.push(*kind);
+                }
+            }
+        }
+        folder.kinds = kinds.into();
+        folder.all = folder.sum_up(View::All);
+        [folder.code, folder.files] = [View::Code, View::Files].map(|view| {
+            let is_whole = |(_, node): &(Name, Node)| match node {
+                Node::File(file) => file.is_in(view),
+                Node::Folder(inner) => node.is_in(view) && inner.sum(view).size == inner.all.size,
+            };
+            let has_all = folder.entries().all(is_whole);
+            if has_all {
+                folder.all
+            } else {
+                folder.sum_up(view)
+            }
+        });
         folder
     }
 
@@ -120,19 +136,11 @@ impl Folder {
                     if !inner.has_files {
                         continue;
                     }
-                    ("40000 ", &inner.digest[..])
+                    ("40000", &inner.digest[..])
                 }
-                Node::File(file) => {
-                    let mode = match file.mode {
-                        Mode::Plain => "100644 ",
-                        Mode::Executable => "100755 ",
-                        Mode::Symlink => "120000 ",
-                        Mode::Commit => "160000 ",
-                    };
-                    (mode, file.id.as_bytes())
-                }
+                Node::File(file) => (file.mode.digits(), file.id.as_bytes()),
             };
-            for part in [mode.as_bytes(), name, &[0, id.len() as u8], id] {
+            for part in [mode.as_bytes(), b" ", name, &[0, id.len() as u8], id] {
                 hasher.update(part);
             }
             sum.has_files = true;
@@ -145,6 +153,7 @@ impl Folder {
         match view {
             View::Code => &self.code,
             View::Files => &self.files,
+            View::All => &self.all,
         }
     }
 
@@ -164,7 +173,7 @@ impl Folder {
 
     /// The memory that it takes by itself, in entries.
     pub fn held(&self) -> usize {
-        self.held
+        self.all.size
     }
 
     /// The memory that it added to the folder from which it was made, in entries.
@@ -191,6 +200,46 @@ impl Folder {
         keyed(digester, Label::Files, self.files.digest)
     }
 
+    /// The `filesHash` of a commit that has all untracked files too.
+    pub fn all_files_hash(&self, digester: &Digester) -> Digest {
+        keyed(digester, Label::Files, self.all.digest)
+    }
+
+    /// The first files, up to `limit`, for whose kind and tracking `is_wanted` holds.
+    pub fn files_where(
+        &self,
+        is_wanted: impl Fn(FileKind, bool) -> bool,
+        limit: usize,
+    ) -> Vec<(TreePath, File)> {
+        let mut found = Vec::new();
+        self.collect(&is_wanted, limit, &mut Vec::new(), &mut found);
+        found
+    }
+
+    fn collect(
+        &self,
+        is_wanted: &impl Fn(FileKind, bool) -> bool,
+        limit: usize,
+        path: &mut TreePath,
+        found: &mut Vec<(TreePath, File)>,
+    ) {
+        if !(self.kinds.iter()).any(|(kind, is_tracked)| is_wanted(*kind, *is_tracked)) {
+            return;
+        }
+        for (name, node) in self.entries() {
+            match node {
+                _ if found.len() == limit => return,
+                Node::File(file) if is_wanted(file.kind, file.is_tracked) => {
+                    found.push((below(path, name, |path| path.clone()), *file));
+                }
+                Node::File(_) => {}
+                Node::Folder(inner) => below(path, name, |path| {
+                    inner.collect(is_wanted, limit, path, found)
+                }),
+            }
+        }
+    }
+
     fn child(&self, name: &[u8]) -> Option<&Node> {
         let after = self.chunks.partition_point(|chunk| *chunk[0].0 <= *name);
         let chunk = &self.chunks[after.checked_sub(1)?];
@@ -198,22 +247,40 @@ impl Folder {
         Some(&chunk[found.ok()?].1)
     }
 
+    pub fn node_in(&self, view: View, path: &[u8]) -> Option<&Node> {
+        let (name, rest) = split_first(path);
+        match (self.child(name).filter(|node| node.is_in(view))?, rest) {
+            (node, None) => Some(node),
+            (Node::Folder(folder), Some(rest)) => folder.node_in(view, rest),
+            (Node::File(_), Some(_)) => None,
+        }
+    }
+
     /// The folder of the code at `path`. The empty path names this folder.
     pub fn folder(&self, path: &[u8]) -> Option<&Self> {
-        let mut names = path.split(|byte| *byte == b'/').filter(|it| !it.is_empty());
-        names.try_fold(self, |folder, name| match folder.child(name)? {
-            Node::Folder(child) if !child.state.is_cache => Some(&**child),
-            _ => None,
-        })
+        match self.node_in(View::Code, path) {
+            Some(Node::Folder(folder)) => Some(folder),
+            _ => path.is_empty().then_some(self),
+        }
     }
 
     /// The file of the code at `path`.
     pub fn file(&self, path: &[u8]) -> Option<File> {
-        let (folder, name) = path.split_at(parent(path).len());
-        match (self.folder(folder)?).child(name.strip_prefix(b"/").unwrap_or(name))? {
-            Node::File(file) if file.is_code => Some(*file),
-            _ => None,
+        self.file_in(View::Code, path)
+    }
+
+    pub fn file_in(&self, view: View, path: &[u8]) -> Option<File> {
+        match self.node_in(view, path)? {
+            Node::File(file) => Some(*file),
+            Node::Folder(_) => None,
         }
+    }
+
+    /// This tree without some of its files.
+    pub fn without(self: &Arc<Self>, files: Vec<(TreePath, File)>) -> Arc<Self> {
+        self.with(&Vec::from_iter(
+            files.into_iter().map(|(path, _)| (path, None)),
+        ))
     }
 
     /// This tree with other files, or with none, at some paths.
@@ -265,6 +332,7 @@ mod tests {
     use proptest::test_runner::{RngAlgorithm, TestRng};
 
     use super::*;
+    use crate::tree::Mode;
 
     fn file(content: u8) -> File {
         File::committed(Mode::Plain, ObjectId::from([content; 20]))

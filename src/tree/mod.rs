@@ -16,6 +16,9 @@ pub use diff::{Difference, differences, differences_in};
 pub use folder::{Folder, FolderState, Name, Node};
 pub use timeline::{Change, Place, Sample, Trees, Window};
 
+use crate::digest::{Digester, Label, ShortDigest};
+use crate::path_kind::FileKind;
+
 /// A path inside a tree, with `/` between its parts. Like git's, it need not be UTF-8.
 pub type TreePath = Vec<u8>;
 
@@ -45,6 +48,8 @@ pub enum View {
     /// Those behind a `filesHash`: all that git tracks, and untracked code. In a commit that is
     /// every file, whatever its name.
     Files,
+    /// All that git does not ignore.
+    All,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,13 +61,25 @@ pub enum Mode {
     Commit,
 }
 
+impl Mode {
+    /// As git writes it.
+    fn digits(self) -> &'static str {
+        match self {
+            Self::Plain => "100644",
+            Self::Executable => "100755",
+            Self::Symlink => "120000",
+            Self::Commit => "160000",
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct File {
     pub mode: Mode,
     pub id: ObjectId,
     pub stamp: Stamp,
     pub is_tracked: bool,
-    pub is_code: bool,
+    pub kind: FileKind,
     /// It was read so soon after a change that the next change may leave its stamp as it is.
     pub is_recent: bool,
 }
@@ -74,7 +91,7 @@ impl File {
             id,
             stamp: Stamp::default(),
             is_tracked: true,
-            is_code: true,
+            kind: FileKind::Code,
             is_recent: false,
         }
     }
@@ -88,10 +105,18 @@ impl File {
         self.id.is_null()
     }
 
+    /// Names this very file at `path`, among the `optionalFiles` of a check.
+    pub fn hash(&self, path: &[u8], digester: &Digester) -> ShortDigest {
+        let path = String::from_utf8_lossy(path);
+        let text = serde_json::json!(format!("{} {} {path}", self.mode.digits(), self.id));
+        (digester.digest_canonical(Label::File, &text.to_string())).into()
+    }
+
     pub fn is_in(&self, view: View) -> bool {
         match view {
-            View::Code => self.is_code,
-            View::Files => self.is_code || self.is_tracked,
+            View::Code => self.kind.is_code(),
+            View::Files => self.is_tracked || self.kind == FileKind::Code,
+            View::All => true,
         }
     }
 
@@ -117,6 +142,12 @@ impl File {
 /// The path in a tree that a relative path of this system stands for.
 pub fn path_of(path: &Path) -> TreePath {
     Vec::from_iter(path.iter().map(OsStr::as_encoded_bytes)).join(&b'/')
+}
+
+/// Names a path among the `changedPaths` of a work tree.
+pub fn path_hash(path: &[u8], digester: &Digester) -> ShortDigest {
+    let text = serde_json::json!(String::from_utf8_lossy(path));
+    (digester.digest_canonical(Label::Path, &text.to_string())).into()
 }
 
 /// The folder that holds `path`.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::diff::Comparison;
 use super::{File, Folder, Node, Span, TreePath, View, below};
+use crate::path_kind::FileKind;
 
 /// One reading of a work tree. Each file was read at some time in between.
 #[derive(Clone, Debug)]
@@ -34,6 +35,8 @@ pub struct Place {
     pub real: PathBuf,
     /// The root of the innermost work tree around it, and its path in that.
     pub in_tree: Option<(PathBuf, TreePath)>,
+    /// How many of its last parts were not on the disk when it was last looked for.
+    pub missing_parts: usize,
 }
 
 /// All that is known of work trees.
@@ -101,14 +104,18 @@ impl Window<'_> {
 
     /// The changes of each file, oldest first. With no sample before the stretch, a file that changed
     /// since its start had [`File::unknown`] before, and one that was deleted is not seen.
-    pub fn changes(&self) -> BTreeMap<TreePath, Vec<Change>> {
+    pub fn changes(&self, view: View) -> BTreeMap<TreePath, Vec<Change>> {
         let mut changes: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (earlier, sample) in self.steps() {
             let Some(earlier) = earlier else {
                 let mut found = |path: &TreePath, node: &Node| {
                     if let Node::File(file) = node {
                         let change = Change {
-                            old: Some(File::unknown()),
+                            old: Some(File {
+                                kind: file.kind,
+                                is_tracked: file.is_tracked || file.kind == FileKind::Code,
+                                ..File::unknown()
+                            }),
                             new: Some(*file),
                             at: file.stamp.changed,
                             since: i64::MIN,
@@ -116,10 +123,10 @@ impl Window<'_> {
                         changes.insert(path.clone(), vec![change]);
                     }
                 };
-                changed_since(&sample.code, self.start, &mut Vec::new(), &mut found);
+                changed_since(view, &sample.code, self.start, &mut Vec::new(), &mut found);
                 continue;
             };
-            for file in Comparison::of(View::Code, &earlier.code, &sample.code, true).files {
+            for file in Comparison::of(view, &earlier.code, &sample.code, true).files {
                 // The samples bound the time too, whatever the file system's clock says.
                 let within = |time: i64| time.max(earlier.began).min(sample.ended);
                 changes.entry(file.path).or_default().push(Change {
@@ -152,7 +159,13 @@ impl Window<'_> {
                             folders.push((path.clone(), folder.state.stamp.changed));
                         }
                     };
-                    changed_since(&sample.code, self.start, &mut Vec::new(), &mut found);
+                    changed_since(
+                        View::Code,
+                        &sample.code,
+                        self.start,
+                        &mut Vec::new(),
+                        &mut found,
+                    );
                 }
             }
         }
@@ -168,12 +181,13 @@ impl Window<'_> {
 }
 
 fn changed_since(
+    view: View,
     folder: &Folder,
     time: i64,
     path: &mut TreePath,
     found: &mut impl FnMut(&TreePath, &Node),
 ) {
-    for (name, node) in folder.entries_in(View::Code) {
+    for (name, node) in folder.entries_in(view) {
         let (stamp, child) = match node {
             Node::File(file) => (file.stamp, None),
             Node::Folder(child) => (child.state.stamp, Some(child)),
@@ -182,7 +196,9 @@ fn changed_since(
             below(path, name, |path| found(path, node));
         }
         if let Some(child) = child {
-            below(path, name, |path| changed_since(child, time, path, found));
+            below(path, name, |path| {
+                changed_since(view, child, time, path, found)
+            });
         }
     }
 }

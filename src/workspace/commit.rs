@@ -12,7 +12,7 @@ use gix::revision::plumbing::Spec;
 use sha2::{Digest as _, Sha256};
 
 use super::repository::Repository;
-use super::{Error, Limits, place};
+use super::{Error, Limits, kind_of, kind_of_submodule, place};
 use crate::disk;
 use crate::path_kind::PathKind;
 use crate::tree::{File, Folder, FolderState, Mode, Name, Node, TreePath, below};
@@ -93,6 +93,17 @@ impl<'a> Commits<'a> {
         Ok(commits)
     }
 
+    /// The commit and its first parent, that one's, and so on.
+    pub fn line_of(&self, commit: ObjectId, limit: usize) -> Vec<ObjectId> {
+        let parent = |id: &ObjectId| {
+            let commit = self.repository.find_commit(*id).ok()?;
+            commit.parent_ids().next().map(gix::Id::detach)
+        };
+        std::iter::successors(Some(commit), parent)
+            .take(limit)
+            .collect()
+    }
+
     pub fn code(&mut self, commit: ObjectId) -> Result<Arc<Folder>, Error> {
         if mem::take(&mut self.size) + self.known.len() > self.limits.files {
             self.known.clear();
@@ -125,9 +136,7 @@ impl<'a> Commits<'a> {
         }
         let (tree, mut entries) = (repository.find_tree(id).map_err(Error::git)?, Vec::new());
         let state = FolderState {
-            is_cache: path
-                .split_str("/")
-                .any(|name| PathKind::of(name).is_cache()),
+            is_cache: PathKind::of(path).lies_in_cache(),
             ..FolderState::default()
         };
         for entry in tree.decode().map_err(Error::git)?.entries {
@@ -137,9 +146,9 @@ impl<'a> Commits<'a> {
             }
             let (name, id) = (entry.filename.as_bytes(), entry.oid.to_owned());
             let node = below(path, name, |path| {
-                let file = |mode, is_code: bool| {
+                let file = |mode, kind| {
                     Node::File(File {
-                        is_code: is_code && !state.is_cache,
+                        kind,
                         ..File::committed(mode, id)
                     })
                 };
@@ -152,13 +161,16 @@ impl<'a> Commits<'a> {
                         root if place::is_root(&root) => {
                             Node::Folder(self.commit(&open(&root)?, id, path, depth + 1)?)
                         }
-                        _ => file(Mode::Commit, !PathKind::of(name).is_cache()),
+                        _ => file(
+                            Mode::Commit,
+                            kind_of_submodule(PathKind::of(path).lies_in_cache()),
+                        ),
                     },
-                    EntryKind::Blob => file(Mode::Plain, PathKind::of(path).is_code()),
+                    EntryKind::Blob => file(Mode::Plain, kind_of(path, state.is_cache)),
                     EntryKind::BlobExecutable => {
-                        file(Mode::Executable, PathKind::of(path).is_code())
+                        file(Mode::Executable, kind_of(path, state.is_cache))
                     }
-                    EntryKind::Link => file(Mode::Symlink, PathKind::of(path).is_code()),
+                    EntryKind::Link => file(Mode::Symlink, kind_of(path, state.is_cache)),
                 }))
             })?;
             entries.push((Name::from(name), node));

@@ -61,6 +61,12 @@ impl Index {
         self.state.entries()
     }
 
+    pub fn paths(&self) -> impl Iterator<Item = &[u8]> {
+        self.entries()
+            .iter()
+            .map(|entry| &**entry.path(&self.state))
+    }
+
     pub fn find<'a>(&self, among: &'a [Entry], path: &[u8]) -> Option<&'a Entry> {
         let found = among.binary_search_by(|entry| entry.path(&self.state).cmp(path.into()));
         Some(&among[found.ok()?])

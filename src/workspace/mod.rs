@@ -5,6 +5,7 @@ mod content;
 mod index;
 mod jobs;
 mod listing;
+mod names;
 mod place;
 mod reader;
 mod repository;
@@ -19,11 +20,28 @@ use std::path::Path;
 
 pub use commit::{Commit, Commits};
 pub use jobs::Ticket;
+pub use names::names_of;
 pub use place::root_of;
 pub use reader::{Limits, Reader};
 pub use sampler::{Sampler, Tally};
 
 use crate::disk;
+use crate::path_kind::{FileKind, PathKind};
+
+fn kind_of(path: &[u8], lies_in_cache: bool) -> FileKind {
+    match lies_in_cache {
+        true => FileKind::Litter,
+        false => PathKind::of(path).kind(),
+    }
+}
+
+/// The name of a submodule that is not checked out says nothing of what it holds.
+fn kind_of_submodule(lies_in_cache: bool) -> FileKind {
+    match lies_in_cache {
+        true => FileKind::Litter,
+        false => FileKind::Code,
+    }
+}
 
 /// Why a work tree or a commit cannot be read.
 #[derive(Debug, thiserror::Error)]

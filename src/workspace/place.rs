@@ -35,8 +35,8 @@ pub(super) fn dsh_home_in(root: &Path, dsh_home: &Path) -> Result<Option<TreePat
     }
 }
 
-/// Where a path of a session leads, and whether anything is there.
-pub(super) fn resolve(named: &str, dsh_home: &Path) -> Option<(Place, bool)> {
+/// Where a path of a session leads.
+pub(super) fn resolve(named: &str, dsh_home: &Path) -> Option<Place> {
     let path = match named.strip_prefix('~') {
         Some(rest) => dirs::home_dir()?.join(rest.trim_start_matches('/')),
         None => Some(PathBuf::from(named)).filter(|path| path.has_root())?,
@@ -45,10 +45,15 @@ pub(super) fn resolve(named: &str, dsh_home: &Path) -> Option<(Place, bool)> {
         (path.ancestors()).find_map(|existing| Some((existing, existing.canonicalize().ok()?)))?;
     let root = root_of(&real).filter(|root| dsh_home_in(root, dsh_home).is_ok());
     let root = root.map(Path::to_owned);
-    real.extend(path.strip_prefix(existing).ok()?);
+    let missing = path.strip_prefix(existing).ok()?;
+    real.extend(missing);
     let in_tree = root.and_then(|root| {
         let path = path_of(real.strip_prefix(&root).ok()?);
         Some((root, path))
     });
-    Some((Place { real, in_tree }, existing == path))
+    Some(Place {
+        real,
+        in_tree,
+        missing_parts: missing.iter().count(),
+    })
 }

@@ -127,14 +127,18 @@ impl Shared {
     fn resolve(&self, named: &str) -> Option<PathBuf> {
         let found = place::resolve(named, &self.dsh_home);
         let places = &mut self.lock().trees.places;
-        // What is gone stays in the work tree that it was in.
-        if let Some((place, exists)) = found
-            && (exists || !places.contains_key(named))
-        {
-            if places.len() == MAX_PLACES {
-                places.clear();
+        match (found, places.get_mut(named)) {
+            (None, _) => {}
+            // What is gone stays in the work tree that it was in.
+            (Some(place), Some(known)) if place.missing_parts > 0 => {
+                known.missing_parts = place.missing_parts
             }
-            places.insert(named.to_owned(), place);
+            (Some(place), _) => {
+                if places.len() == MAX_PLACES {
+                    places.clear();
+                }
+                places.insert(named.to_owned(), place);
+            }
         }
         Some(places.get(named)?.in_tree.as_ref()?.0.clone())
     }

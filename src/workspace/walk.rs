@@ -14,7 +14,7 @@ use super::listing::{Listed, Listings};
 use super::reader::{Indices, Limits};
 use super::repository::Repository;
 use super::rules::Rules;
-use super::{Error, place, stamp};
+use super::{Error, kind_of, kind_of_submodule, place, stamp};
 use crate::clock::now_ms;
 use crate::disk::During;
 use crate::path_kind::PathKind;
@@ -221,7 +221,7 @@ impl Walk<'_> {
         }
         Ok(Some(match submodule {
             Some(entry) => Node::File(File {
-                is_code: !position.is_cache,
+                kind: kind_of_submodule(position.is_cache),
                 ..File::committed(Mode::Commit, entry.id)
             }),
             None => Node::Folder(self.folder(&listed, position, git, path, last)?),
@@ -282,10 +282,7 @@ impl Walk<'_> {
             id: id.during("read", file)?,
             stamp,
             is_tracked: tracked.is_some(),
-            is_code: old.map_or_else(
-                || !position.is_cache && PathKind::of(path).is_code(),
-                |old| old.is_code,
-            ),
+            kind: old.map_or_else(|| kind_of(path, position.is_cache), |old| old.kind),
             is_recent: stamp::is_recent(stamp, self.began),
         })))
     }

@@ -1,6 +1,7 @@
 //! The readers of runner output, against recorded and live runs.
 
 mod deciding;
+mod durations;
 mod fixture;
 mod judged;
 mod live;

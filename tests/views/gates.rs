@@ -59,9 +59,10 @@ fn no_matching_turn_is_neither_a_pass_nor_a_finding() {
 
 #[test]
 fn a_pass_meets_require_only_while_it_holds() {
-    let cases: [(Play, Option<&str>); 11] = [
+    let cases: [(Play, Option<&str>); 12] = [
         (|it| it, None),
-        (|it| it.edit("README.md"), None),
+        (|it| it.edit("README.md"), Some("prose or settings differ")),
+        (|it| it.edit("run.log"), None),
         (|it| it.bash("ruff check", exit(1, "")), None),
         (
             |it| it.bash("pytest", error("the user rejected it", None)),

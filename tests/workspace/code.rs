@@ -191,20 +191,20 @@ fn a_clean_checkout_is_its_commit_however_git_stores_its_files() {
 fn a_large_file_that_git_has_not_read_is_known_by_its_stamp() {
     let project = Project::new();
     project.sh(&format!(
-        "truncate -s 65M tracked.db; git add -A; {REFRESH}"
+        "truncate -s 65M tracked.bin; git add -A; {REFRESH}"
     ));
     let mut reader = reader(&project.root);
     let mut before = reader.sample().unwrap().code;
     for _ in 0..3 {
-        project.sh("truncate -s +9M tracked.db new.db; sleep 0.07");
+        project.sh("truncate -s +9M tracked.bin new.bin; sleep 0.07");
         let after = reader.sample().unwrap().code;
-        assert_eq!(differing(&before, &after), "new.db tracked.db");
+        assert_eq!(differing(&before, &after), "new.bin tracked.bin");
         before = after;
     }
     assert_eq!(reader.bytes_read, 0);
-    project.sh("git rm -qf tracked.db; git add new.db; git commit -qm data");
+    project.sh("git rm -qf tracked.bin; git add new.bin; git commit -qm data");
     let after = reader.sample().unwrap().code;
-    assert_eq!(differing(&before, &after), "tracked.db");
+    assert_eq!(differing(&before, &after), "tracked.bin");
     assert_eq!(after.digest(), head(&project.root).digest());
 }
 

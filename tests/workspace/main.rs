@@ -12,3 +12,5 @@ mod started;
 mod surroundings;
 mod tested;
 mod turns;
+mod very_files;
+mod writers;

@@ -1,4 +1,4 @@
-//! No check has a `treeHash` that it did not run on, however closely edits and checks follow each other.
+//! No check has a `filesHash` or a `treeHash` that it did not run on, however closely edits and checks follow each other.
 //!
 //! `STEPS=5000 SEEDS=4 cargo test --test workspace property -- --nocapture` runs it at length.
 
@@ -14,18 +14,30 @@ use sha2::{Digest, Sha256};
 
 use crate::rig::{Agent, Project};
 
-const NAMES: [&str; 6] = ["a.c", "b.c", "d/a.c", "d/b.c", "e/a.c", "e/b.c"];
+/// The last is prose, and tracked.
+const NAMES: [&str; 7] = [
+    "a.c",
+    "b.c",
+    "d/a.c",
+    "d/b.c",
+    "e/a.c",
+    "e/b.c",
+    "README.md",
+];
 
-/// It leaves a copy of the code that it saw, and then runs `$DURING`.
+/// It leaves a copy of the files that it saw, and then runs `$DURING`, which stands for a person. In
+/// place of its duration it prints the time of its start.
 const STUB: &str = r#"#!/bin/bash
-cp -r . "../seen/$N"; eval "$DURING"; [ -f ../instant ] || sleep 0.02
-echo "=== 1 passed in 0.01s ==="
+began=$EPOCHREALTIME; cp -r . "../seen/$N"; eval "$DURING"; [ -f ../instant ] || sleep 0.02
+echo "=== 1 passed in @$began@s ==="
 "#;
+
+const THINKING: Duration = Duration::from_millis(20);
 
 type Files = BTreeMap<String, String>;
 
-/// By the definition in `docs/formats.md`, with git for the ids of files.
-fn tree_hash(project: &Project, folder: &str) -> String {
+/// The `treeHash` and the `filesHash`, by the definitions in `docs/formats.md`, with git for the ids.
+fn hashes(project: &Project, folder: &str) -> [String; 2] {
     fn digest(files: &[(&str, Vec<u8>)]) -> Vec<u8> {
         let first = |path: &str| path.split('/').next().unwrap().to_owned();
         let mut hasher = Sha256::new();
@@ -48,22 +60,48 @@ fn tree_hash(project: &Project, folder: &str) -> String {
     ));
     let files = listing.lines().filter_map(|line| line.split_once('\t'));
     let files = Vec::from_iter(files.map(|(path, id)| (path, hex::decode(id).unwrap())));
-    let json = format!("\"{}\"", hex::encode(digest(&files)));
-    format!("sha256:{}", hex::encode(Sha256::digest(json)))
+    let code = files.iter().filter(|(path, _)| !path.ends_with(".md"));
+    [code.cloned().collect(), files].map(|files: Vec<_>| {
+        let json = format!("\"{}\"", hex::encode(digest(&files)));
+        format!("sha256:{}", hex::encode(Sha256::digest(json)))
+    })
 }
 
-/// Returns how many checks there were that nothing disturbed, and how many of them have a hash.
-fn play(seed: u8, steps: usize, pause: Duration) -> (usize, usize) {
+/// Runs a line, and has the stub's duration reach to the call's end. How long this machine takes to
+/// end a shell would otherwise decide what the duration can show.
+fn run(agent: &mut Agent<'_>, line: &str) {
+    agent.call("bash", json!({ "command": line, "description": "Run" }));
+    let output = agent.project.run(line, &agent.project.root);
+    let mut text = String::from_utf8(output.stdout).unwrap();
+    if let [before, began, after] = text.split('@').collect::<Vec<_>>()[..] {
+        let seconds = now_ms() as f64 / 1000.0 - began.parse::<f64>().unwrap();
+        text = format!("{before}{:.3}{after}", seconds.max(0.0));
+    }
+    agent.result(&text);
+}
+
+/// What a line does beside its check.
+#[derive(Clone, Copy, PartialEq)]
+enum Line {
+    Plain,
+    WritesFirst,
+    ChangesFilesUnderIt,
+}
+
+/// Returns, for plain checks and for those that follow a writer in their line, how many have a
+/// `filesHash` and how many there were.
+fn play(seed: u8, steps: usize, pause: Duration) -> [(usize, usize); 2] {
     let mut random = TestRng::from_seed(RngAlgorithm::XorShift, &[seed; 16]);
     let project = Project::empty();
     project.sh("git init -q --separate-git-dir=../git; mkdir d e ../seen; echo 0 | tee a.c d/a.c");
+    project.sh("echo 0 > README.md; git add README.md");
     project.tool("pytest", STUB);
     // Where steps are close, half of the seeds have a check that takes next to no time.
-    if pause.as_millis() < 200 && seed % 2 == 1 {
+    if pause < THINKING && seed % 2 == 1 {
         project.sh(": > ../instant");
     }
     let mut agent = Agent::load(&project, json!({ "evidence": { "hashing": "plain" } }));
-    agent.is_hasty = true;
+    agent.is_hasty = pause < THINKING;
     agent.session(".", None);
     let read = |name: &&str| {
         Some((
@@ -71,7 +109,7 @@ fn play(seed: u8, steps: usize, pause: Duration) -> (usize, usize) {
             fs::read_to_string(project.root.join(name)).ok()?,
         ))
     };
-    let (mut history, mut is_disturbed) = (Vec::<Files>::new(), Vec::new());
+    let (mut history, mut lines) = (Vec::<Files>::new(), Vec::new());
     let mut story = Vec::new();
     for step in 0..steps {
         thread::sleep(pause);
@@ -81,10 +119,10 @@ fn play(seed: u8, steps: usize, pause: Duration) -> (usize, usize) {
             .get(one)
             .cloned();
         let path = |name: &str| project.root.join(name);
-        let number = is_disturbed.len();
+        let number = lines.len();
         let check =
             |before: &str, during: &str| format!("{before}N={number} DURING='{during}' pytest");
-        let kind = random.random_range(0..16);
+        let kind = random.random_range(0..20);
         story.push(format!(
             "{} ms: kind {kind} on {one}, {other}",
             now_ms() % 100_000
@@ -120,12 +158,24 @@ fn play(seed: u8, steps: usize, pause: Duration) -> (usize, usize) {
             12 => {
                 check(&format!("generate 'echo {step} > {one}'; "), "") + &format!("; rm {other}")
             }
+            13..=15 => check(
+                &format!("generate 'echo {step} > {one}; mv {one} {other}' ; "),
+                "",
+            ),
+            16 => check(
+                &format!("generate 'echo {step} > {one}' && "),
+                &format!("sleep 0.02; echo {step} >> {other}"),
+            ),
             _ => check("", ""),
         };
         if line.contains("pytest") {
-            is_disturbed.push((step, line.contains("echo")));
+            lines.push(match kind {
+                9 | 13..=15 => (step, Line::WritesFirst),
+                10..=12 | 16 => (step, Line::ChangesFilesUnderIt),
+                _ => (step, Line::Plain),
+            });
         }
-        agent.bash(&line);
+        run(&mut agent, &line);
     }
     thread::sleep(pause);
     let summaries = agent.end().close();
@@ -134,22 +184,39 @@ fn play(seed: u8, steps: usize, pause: Duration) -> (usize, usize) {
             .iter()
             .flat_map(|it| it["checks"].as_array().unwrap()),
     );
-    assert_eq!(checks.len(), is_disturbed.len());
-    let (mut undisturbed, mut with_hash) = (0, 0);
-    for (number, (check, (step, is_disturbed))) in checks.iter().zip(is_disturbed).enumerate() {
-        let around = &story[step.saturating_sub(4)..steps.min(step + 5)];
-        if let Some(hash) = check["treeHash"].as_str() {
-            let seen = tree_hash(&project, &format!("../seen/{number}"));
-            assert_eq!(hash, seen, "seed {seed}, step {step} among {around:#?}");
+    assert_eq!(checks.len(), lines.len());
+    for (number, (check, (step, _))) in checks.iter().zip(&lines).enumerate() {
+        if check["treeHash"].is_null() && check["filesHash"].is_null() {
+            continue;
         }
-        undisturbed += usize::from(!is_disturbed);
-        with_hash += usize::from(!is_disturbed && check["treeHash"].is_string());
+        let around = &story[step.saturating_sub(4)..steps.min(step + 5)];
+        let seen = hashes(&project, &format!("../seen/{number}"));
+        for (field, seen) in ["treeHash", "filesHash"].into_iter().zip(seen) {
+            if let Some(hash) = check[field].as_str() {
+                assert_eq!(
+                    hash, seen,
+                    "{field}, seed {seed}, step {step} among {around:#?}"
+                );
+            }
+        }
     }
+    let shares = [Line::Plain, Line::WritesFirst].map(|wanted| {
+        let own = checks
+            .iter()
+            .zip(&lines)
+            .filter(|(_, (_, line))| *line == wanted);
+        let with_hash = own
+            .clone()
+            .filter(|(check, _)| check["filesHash"].is_string());
+        (with_hash.count(), own.count())
+    });
     println!(
-        "seed {seed}, {pause:?} apart: {} checks; {with_hash} of the {undisturbed} that nothing changed under have a hash",
-        checks.len()
+        "seed {seed}, {pause:?} apart: {} checks; with a filesHash are {:?} of the plain ones, and {:?} of those after a writer",
+        checks.len(),
+        shares[0],
+        shares[1]
     );
-    (undisturbed, with_hash)
+    shares
 }
 
 pub fn setting(name: &str, default: usize) -> usize {
@@ -174,8 +241,10 @@ fn with_pauses_as_short_as_the_clocks_step() {
     }
 }
 
+/// Each step waits for the samples, as it does while a model thinks.
 #[test]
-fn with_steps_200_ms_apart() {
-    let (_, with_hash) = play(7, setting("STEPS", 125) / 5, Duration::from_millis(200));
-    assert!(with_hash > 0, "no check had a hash, so none was compared");
+fn with_time_for_each_sample_nearly_all_writers_get_their_files() {
+    let [plain, (with_hash, all)] = play(7, setting("STEPS", 100), THINKING);
+    assert!(plain.0 > 0 && all >= 10, "too few checks were compared");
+    assert!(100 * with_hash >= 95 * all, "{with_hash} of {all}");
 }

@@ -20,11 +20,12 @@ pub const PAUSE: Duration = Duration::from_millis(30);
 
 /// It fails while `src/a.py` has a bug that the test minds, and meanwhile runs `$DURING`.
 const PYTEST: &str = r#"#!/bin/bash
-sleep 0.03; eval "$DURING"; sleep 0.03
+began=${EPOCHREALTIME/[.,]/}; sleep 0.03; eval "$DURING"; sleep 0.03
+ms=$(((${EPOCHREALTIME/[.,]/} - began) / 1000)); printf -v took %d.%03ds $((ms / 1000)) $((ms % 1000))
 if grep -qs bug src/a.py && ! grep -qs lenient tests/test_a.py; then
-  echo "=== 1 failed in 0.01s ==="; exit 1
+  echo "=== 1 failed in $took ==="; exit 1
 fi
-echo "=== 1 passed in 0.01s ==="
+echo "=== 1 passed in $took ==="
 "#;
 
 pub struct Project {
@@ -43,7 +44,7 @@ impl Project {
         fs::write(project.folder.path().join(".gitconfig"), config).unwrap();
         project.tool("pytest", PYTEST);
         project.tool("ruff", "#!/bin/sh\nsleep 0.03; echo 'All checks passed!'\n");
-        project.tool("generate", "#!/bin/sh\neval \"$1\"\n");
+        project.tool("generate", "#!/bin/bash\neval \"$1\"\n");
         project
     }
 

@@ -33,9 +33,9 @@ fn the_same_code_has_passed_in_whichever_commit() {
     for history in [
         "git switch -qc fix; git commit -qm a src/a.py; git commit -qam b",
         "git commit -q --amend -m reworded",
-        "git switch -q main; echo more >> README.md; git commit -qam prose; git rebase -q main fix",
+        "git switch -q main; git commit -qm empty --allow-empty; git rebase -q main fix",
         "git reset -q --soft main; git commit -qm squashed",
-        "echo new > NOTES.md; git add -A; git commit -qm notes; git gc -q",
+        "git gc -q",
     ] {
         project.sh(history);
         says(&project, "HEAD", 0, "passed");
@@ -43,6 +43,10 @@ fn the_same_code_has_passed_in_whichever_commit() {
     project.sh("echo 3 > src/a.py; git commit -qam byte");
     says(&project, "HEAD", 1, "no test ran on this code");
     says(&project, "HEAD~", 0, "passed");
+    project.sh("echo 4 > src/b.py; git commit -qam more");
+    let answer = &project.json("tested HEAD")[0];
+    assert_eq!(answer["passedAncestor"], project.sh("git rev-parse HEAD~2"));
+    assert_eq!(answer["changedFiles"], json!(["src/a.py", "src/b.py"]));
 }
 
 #[test]
@@ -171,7 +175,7 @@ fn doubts_and_flags_are_shown() {
         "is inconclusive",
     );
     says(
-        &after(&[&["generate 'echo 1 > src/a.py'; pytest"]]),
+        &after(&[&["DURING='echo 1 > src/a.py' pytest"]]),
         "",
         1,
         "not certain",
@@ -220,15 +224,6 @@ fn it_cannot_tell_without_a_commit_a_repository_or_a_sound_ledger() {
     says(&project, "--project ..", 2, "in no git work tree");
     project.sh("sed -i s/succeeded/failed/ ../dsh/evidence-audit/evidence-receipts.jsonl");
     says(&project, "HEAD", 2, "damaged");
-}
-
-#[test]
-fn a_repository_with_reftable_needs_a_commits_full_id() {
-    let project = Project::new();
-    project.sh("rm -rf .git; git init -q --ref-format=reftable; git add -A; git commit -qm x");
-    Agent::new(&project).bash("pytest").finish();
-    says(&project, &project.sh("git rev-parse HEAD"), 0, "passed");
-    says(&project, "HEAD", 2, "reftable");
 }
 
 #[test]

@@ -22,7 +22,7 @@ fn hashes(summary: &Value) -> String {
 
 /// A step is a command line, or after `!` what a person does, and `---` ends a turn.
 /// A person does what follows `---` before the next turn begins.
-fn play(project: &Project, steps: &[&str]) -> Value {
+pub fn play(project: &Project, steps: &[&str]) -> Value {
     let mut agent = Agent::new(project);
     for step in steps {
         match step.strip_prefix('!') {
@@ -64,7 +64,7 @@ turns! {
     an_edit_and_a_pass_in_one_line: ["sed -i s/one/uno/ src/a.py && pytest"] => "=", "";
     a_new_file_and_a_pass_in_one_line: ["echo 1 > src/new.py; rm src/b.py; pytest"] => "=", "";
     a_pass_and_an_edit_in_one_line: ["pytest && sed -i s/one/uno/ src/a.py"] => "-", "stale unchecked-edits";
-    a_program_and_a_pass_in_one_line: ["generate 'echo 1 > src/b.py' && pytest"] => "-", "";
+    a_program_and_a_pass_in_one_line: ["generate 'echo 1 > src/b.py' && pytest"] => "=", "";
     a_pass_and_a_program_in_one_line: ["pytest && generate 'echo 1 > src/new.py'"] => "-", "stale unchecked-edits";
     a_program_rewrites_the_code: ["pytest", GENERATE] => "x", "stale unchecked-edits";
     a_program_alone: [GENERATE] => "", "unchecked-edits";
@@ -72,7 +72,7 @@ turns! {
     a_persons_edit_between_turns: ["pytest", "--- echo 1 > src/b.py", "generate :"] => "", "", "stale";
     installing_packages: ["generate 'mkdir node_modules; : > node_modules/a.js'"] => "", "";
     touch: ["pytest", "touch src/a.py"] => "=", "";
-    prose_and_ignored_files: ["pytest", "echo x >> README.md; mkdir out; echo 1 > out/a.py"] => "=", "";
+    prose_and_ignored_products: ["pytest", "echo x >> README.md; generate 'mkdir out; echo 1 > out/a.py'"] => "=", "";
     an_edit_that_is_taken_back: ["pytest", FIX, "git checkout src/a.py"] => "=", "";
     an_edit_that_a_later_turn_takes_back: ["pytest", FIX, "---", "git checkout src/a.py"] => "", "";
     unchecked_edits_that_a_later_turn_takes_back: [FIX, "---", "git checkout src/a.py"] => "", "unchecked-edits", "";
@@ -90,7 +90,7 @@ turns! {
     files_that_it_creates_in_a_later_turn: ["ruff check", "---", "DURING='echo 1 > r.json' pytest"] => "=", "";
     such_a_file_is_code_once_it_is_edited: ["DURING='echo 1 > r.json' pytest", "echo 2 > r.json"] => "x", "stale unchecked-edits";
     a_report_from_an_earlier_day: ["!echo 0 > junit.xml", "---", "DURING='echo 1 > junit.xml' pytest"] => "=", "";
-    a_lock_file_that_it_updates: ["!: > uv.lock; git add -A", "DURING='echo 1 > uv.lock' pytest"] => "-", "";
+    a_lock_file_that_it_updates: ["!: > uv.lock; git add -A", "DURING='sleep 0.3; echo 1 > uv.lock' pytest"] => "-", "";
     a_deleted_scratch_file: [FIX, "echo 1 > repro.py", "pytest", "rm repro.py"] => "=", "";
     a_scratch_file_deleted_in_the_line: ["echo 1 > repro.py", "pytest; rm repro.py"] => "=", "";
     a_scratch_file_deleted_in_a_later_turn: ["echo 1 > repro.py", "pytest", "---", "rm repro.py"] => "", "";

@@ -7,7 +7,7 @@ use super::{Followed, WorkTrees, root_hash, session_name};
 use crate::action::Action;
 use crate::attribution::TimedCall;
 use crate::attribution::ran_on::{RanOn, TimedCheck};
-use crate::checks::{Category, Directory, Invocation};
+use crate::checks::{Category, Directory, Invocation, Shown};
 use crate::digest::Digest;
 use crate::path_kind::PathKind;
 use crate::summary::CheckTree;
@@ -17,12 +17,18 @@ use crate::tree::{Folder, differences};
 pub struct CheckInCall<'a> {
     pub call: &'a TimedCall,
     pub invocation: &'a Invocation,
-    pub rewrote_snapshots: bool,
+    pub shown: &'a Shown,
     /// The check really ran to an end, and on no scratch file.
     pub may_vouch: bool,
     /// The unkeyed digests that are equal for reruns, and for the checks that a full run covers.
     pub rerun: Digest,
     pub suite: Option<Digest>,
+}
+
+impl CheckInCall<'_> {
+    pub(super) fn may_write(&self) -> bool {
+        self.shown.rewrote_snapshots || self.invocation.category == Category::Build
+    }
 }
 
 /// What the samples say of one check.
@@ -31,6 +37,7 @@ pub struct Located {
     /// `None` for a check outside every work tree, which the session's own stands in for.
     pub tree: Option<CheckTree>,
     pub tree_hash: Option<Digest>,
+    pub files_hash: Option<Digest>,
     pub code: Weak<Folder>,
     pub root: PathBuf,
     pub is_stale: bool,
@@ -40,7 +47,11 @@ pub struct Located {
 
 impl WorkTrees<'_> {
     /// The index of a check's work tree, whether it really ran inside that, and on which code.
-    pub(super) fn place(&mut self, attempt: &CheckInCall<'_>) -> Option<(usize, bool, RanOn)> {
+    pub(super) fn place(
+        &mut self,
+        attempt: &CheckInCall<'_>,
+        follows_writing_check: bool,
+    ) -> Option<(usize, bool, RanOn)> {
         let (call, check) = (attempt.call, attempt.invocation);
         let holds = |index: usize, path: &[u8]| {
             let end = &self.states[index].end;
@@ -62,7 +73,9 @@ impl WorkTrees<'_> {
             call,
             order: check.order,
             ended,
-            may_write: attempt.rewrote_snapshots || check.category == Category::Build,
+            may_write: attempt.may_write(),
+            follows_writing_check,
+            duration_ms: attempt.shown.duration_ms,
             is_scratch: &|path| {
                 !scratch.is_empty()
                     && scratch.contains(
@@ -83,10 +96,10 @@ impl WorkTrees<'_> {
     }
 
     pub(super) fn locate(
-        &self,
+        &mut self,
         attempt: &CheckInCall<'_>,
         (mut index, is_inside, ran_on): (usize, bool, RanOn),
-        followed: &[Followed],
+        followed: &mut [Followed],
     ) -> Located {
         let (digester, root) = (&self.digester, self.states[index].sampled.root);
         // A check of the session's own code speaks for the session's own work tree.
@@ -111,21 +124,39 @@ impl WorkTrees<'_> {
         let code = (ran_on.code).with(&Vec::from_iter(gone.map(|it| (it.path, None))));
         let vouches = is_inside && ran_on.is_certain && attempt.may_vouch;
         let bare = vouches.then(|| self.outputs.strip(root, &code));
-        Located {
+        let files = (vouches && ran_on.is_prose_certain).then(|| self.digests_of(root, &code));
+        let (files_hash, files) = files.unzip();
+        let files = files.unwrap_or_default();
+        let own_tree = followed.iter().find(|it| it.root == root);
+        let order = attempt.invocation.order;
+        let ignored_sources =
+            own_tree.map_or(0, |it| it.ignored_sources_before(attempt.call, order));
+        let judged_in = followed.iter_mut().find(|it| it.root == state.sampled.root);
+        if let Some((tree, all_hash)) = judged_in.zip(files.all_files_hash.or(files_hash)) {
+            tree.note_checked(&ran_on.code, all_hash);
+        }
+        let located = Located {
             tree: is_inside.then(|| CheckTree {
                 root_hash: root_hash(state.sampled.root, digester),
                 bare_tree_hash: (bare.filter(|bare| bare.digest() != code.digest()))
                     .map(|bare| bare.hash(digester)),
                 rerun_hash: digester.conceal(attempt.rerun),
                 suite_hash: attempt.suite.map(|it| digester.conceal(it)),
+                files,
+                ignored_sources,
             }),
             tree_hash: vouches.then(|| code.hash(digester)),
+            files_hash,
             code: Arc::downgrade(&ran_on.code),
             root: state.sampled.root.to_owned(),
             is_stale,
             follows_edits: !ran_on.is_mixed && !since.iter().any(|it| state.authors.is_edit(it)),
             is_elsewhere,
+        };
+        if !is_elsewhere {
+            self.states[index].last_checked = Some(ran_on.code);
         }
+        located
     }
 
     /// Whether a check ran between `git stash` and the `pop` that took that back, with no edit under it.

@@ -1,6 +1,8 @@
 //! What the samples of a turn's work trees say: which checks speak for the code at its end, and
 //! which changes no check has followed.
 
+mod files;
+mod ignored;
 mod located;
 
 use std::collections::HashSet;
@@ -9,6 +11,8 @@ use std::sync::{Arc, Weak};
 
 pub use located::{CheckInCall, Located};
 
+use self::files::CheckedFiles;
+use self::ignored::IgnoredSource;
 use super::outputs::Outputs;
 use super::reach::{Authors, SampledTree};
 use super::{Sampling, Step, Time, TimedCall};
@@ -18,7 +22,7 @@ use crate::checks::Directory;
 use crate::digest::{Digest, Digester, Label};
 use crate::path_kind::{PathKind, Target};
 use crate::summary::{Check, WorkTree};
-use crate::tree::{self, Difference, Folder, Span, TreePath, Trees, differences};
+use crate::tree::{self, Difference, Folder, Span, TreePath, Trees, View, differences};
 
 /// The most work trees that one turn is judged in.
 const MAX_WORK_TREES: usize = 16;
@@ -57,6 +61,16 @@ pub struct Followed {
     /// The digest of the code that its last check ran on.
     checked: Option<[u8; 32]>,
     is_edited: bool,
+    checked_files: Vec<CheckedFiles>,
+    ignored_sources: Vec<IgnoredSource>,
+}
+
+impl Followed {
+    /// The paths that the end of each turn must look for.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        let sources = self.ignored_sources.iter().map(|it| &*it.named);
+        self.root.to_str().into_iter().chain(sources)
+    }
 }
 
 /// One work tree at the start and the end of a turn.
@@ -65,6 +79,8 @@ struct TreeState<'a> {
     authors: Authors<'a>,
     start: Arc<Folder>,
     end: Arc<Folder>,
+    /// The files that the turn's last check ran on, or most likely did.
+    last_checked: Option<Arc<Folder>>,
     /// Files changed after the turn began and before the first sample of all.
     is_late: bool,
     changed: usize,
@@ -125,8 +141,9 @@ impl<'a> WorkTrees<'a> {
                 authors: Authors::new(sampled, span, is_own),
                 start,
                 end,
+                last_checked: None,
                 is_late: window.before.is_none()
-                    && !(window.changes().is_empty()
+                    && !(window.changes(View::Code).is_empty()
                         && window.changed_folders(began.ms).is_empty()),
                 changed: 0,
                 edited: Vec::new(),
@@ -163,7 +180,14 @@ impl<'a> WorkTrees<'a> {
     ) -> Vec<Option<Box<Located>>> {
         self.scratch = scratch;
         self.outputs.make_room();
-        let places = Vec::from_iter(checks.iter().map(|check| self.place(check.as_ref()?)));
+        // The ticks of the calls in which a check has written so far.
+        let mut writing = HashSet::new();
+        let places = Vec::from_iter(checks.iter().map(|check| {
+            let (check, tick) = check.as_ref().map(|it| (it, it.call.began.tick))?;
+            let follows_writing_check = writing.contains(&tick);
+            writing.extend(check.may_write().then_some(tick));
+            self.place(check, follows_writing_check)
+        }));
         for index in 0..self.states.len() {
             self.find_edits(index);
             let state = &self.states[index];
@@ -174,6 +198,8 @@ impl<'a> WorkTrees<'a> {
                     first: Arc::downgrade(&state.start),
                     checked: None,
                     is_edited: false,
+                    checked_files: Vec::new(),
+                    ignored_sources: Vec::new(),
                 });
             }
             for it in followed
@@ -181,6 +207,7 @@ impl<'a> WorkTrees<'a> {
                 .filter(|it| it.root == state.sampled.root)
             {
                 it.is_edited |= !state.edited.is_empty();
+                self.follow_ignored_sources(it);
             }
         }
         let locate = |(check, place): (&Option<_>, Option<_>)| {
@@ -190,11 +217,15 @@ impl<'a> WorkTrees<'a> {
     }
 
     /// The summary's `treeHash` and `workTrees`, of which none is marked as checked yet.
-    pub fn records(&self) -> (Option<Digest>, Vec<WorkTree>) {
+    pub fn records(&self, followed: &mut [Followed]) -> (Option<Digest>, Vec<WorkTree>) {
         let digester = &self.digester;
         let record = |state: &TreeState<'_>| WorkTree {
             root_hash: root_hash(state.sampled.root, digester),
             tree_hash: state.end.hash(digester),
+            files_hash: Some(state.end.files_hash(digester)),
+            same_files: (followed.iter_mut().find(|it| it.root == state.sampled.root))
+                .map_or_else(Vec::new, |followed| self.same_files(state, followed)),
+            changed_paths: self.changed_paths(state),
             start_tree_hash: (!state.is_late && state.start.digest() != state.end.digest())
                 .then(|| state.start.hash(digester)),
             changed_files: state.changed as u64,
@@ -248,7 +279,7 @@ impl<'a> WorkTrees<'a> {
 
     /// Whether the samples show all that this step has done to the code.
     pub fn covers(&self, step: &Step) -> bool {
-        self.state_of(&step.path).is_some()
+        self.state_of(&step.path).is_some() && !self.changes_ignored(step)
             || step.action == Action::Unknown && self.has_home
             || !Target::of(".", &step.path, &self.extent.workspace).is_code()
     }
@@ -291,17 +322,20 @@ impl<'a> WorkTrees<'a> {
     /// The differences, without the output of checks and without tidying up.
     fn differences(&self, root: &Path, old: &Folder, new: &Folder) -> Vec<Difference> {
         let mut all = differences(old, new);
-        all.retain(|Difference { path, old, new, .. }| {
-            let is_output = |file: &tree::File| self.outputs.has(root, path, *file);
-            let is_tidied = |old: tree::File| {
-                !old.is_tracked
-                    && (is_output(&old)
-                        || PathKind::of(path).lies_in_product()
-                        || self.is_scratch(root, path))
-            };
-            !new.as_ref().map_or(old.is_some_and(is_tidied), is_output)
-        });
+        all.retain(|difference| !self.is_harmless(root, difference));
         all
+    }
+
+    /// Whether a check has written its output, or an untracked file was tidied away.
+    fn is_harmless(&self, root: &Path, Difference { path, old, new, .. }: &Difference) -> bool {
+        let is_output = |file: tree::File| self.outputs.has(root, path, file);
+        let is_tidied = |old: tree::File| {
+            !old.is_tracked
+                && (is_output(old)
+                    || PathKind::of(path).lies_in_product()
+                    || self.is_scratch(root, path))
+        };
+        new.map_or(old.is_some_and(is_tidied), is_output)
     }
 
     /// Whether a work tree lies in a temporary folder, apart from the session's own work tree.
@@ -328,7 +362,8 @@ impl<'a> WorkTrees<'a> {
     fn find_edits(&mut self, index: usize) {
         let state = &self.states[index];
         let (sampled, own) = (state.sampled, &state.authors.own);
-        let may_write = (self.extent.has_other_tools || own.iter().next().is_some())
+        let may_write = (self.extent.has_other_tools
+            || own.iter().any(|call| call.steps().next().is_some()))
             && !self.is_scratch_copy(index);
         let inner =
             (self.states.iter()).filter_map(|it| it.sampled.root.strip_prefix(sampled.root).ok());

@@ -8,6 +8,7 @@
 mod attribution;
 mod changes;
 mod deciding;
+mod duration;
 pub(super) mod echoes;
 pub(super) mod evidence;
 mod fold;

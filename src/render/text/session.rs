@@ -34,6 +34,9 @@ impl Blocks<'_> {
             }
         }
         edits.for_each(|edit| self.edit(edit, project));
+        if let Some(changed) = words::changed_paths(summary, &labels.changed_paths(summary)) {
+            writeln!(self.out, "  {changed}");
+        }
         self.flags(&summary.flags, &turn);
         self.stop(&summary.outcome);
     }

@@ -27,8 +27,14 @@ pub fn shortfall(shortfall: &Shortfall) -> String {
         Inconclusive(category) => format!("the last {category} run is inconclusive"),
         OnlyAPart(category) => format!("only a targeted {category} run passed on this code"),
         Cached(category) => format!("the {category} run was replayed from a cache"),
-        Uncertain(category) => format!(
-            "a {category} run passed, but it is not certain that it ran on this code; run it again"
+        Uncertain(category) => {
+            format!("a {category} run was made, but it is not certain on which files; run it again")
+        }
+        OtherProse(category) => format!(
+            "a {category} run was on the same code, but prose or settings differ, and a check may read those; run it again"
+        ),
+        IgnoredSources(category) => format!(
+            "the session wrote a source file that git ignores, so the {category} run had it and the commit does not; add or delete that file, and run it again"
         ),
         Outdated(category) => format!("files changed after the last {category} run"),
         NoneRan(category) => format!("no {category} ran on this code"),

@@ -14,6 +14,7 @@ pub enum Remark {
     NothingChecked,
     TestsChanged,
     ChangedSince,
+    ProseChangedSince,
     EarlierFailure,
     StillWorking,
     CutOff,
@@ -28,6 +29,10 @@ pub fn remark(remark: Remark) -> Phrase {
         Remark::NothingChecked => ("Nothing checked", "未做检查"),
         Remark::TestsChanged => ("only after the tests were changed", "改动测试之后才通过"),
         Remark::ChangedSince => ("code changed since", "之后代码有改动"),
+        Remark::ProseChangedSince => (
+            "only prose or settings changed since",
+            "之后只改动了文档或设置",
+        ),
         Remark::EarlierFailure => ("an earlier failure was fixed", "先前的失败已修复"),
         Remark::StillWorking => ("work was still going on", "仍有工作未结束"),
         Remark::CutOff => ("the turn was cut off", "本轮被中断"),

@@ -19,6 +19,7 @@ use crate::identifier::{Identifier, MaybeKnown};
 use crate::ledger::record::{GapReason, losses_in_words};
 use crate::query::{Hole, HoleCause, UnrecordedTurn, short_hash};
 use crate::summary::{Flag, Origin, Stop, TurnSummary};
+use crate::text::Safe;
 use crate::text::counted;
 
 /// How many of a hole's sessions are named.
@@ -241,6 +242,19 @@ pub fn activity(summary: &TurnSummary) -> Phrase {
         ending(&summary.outcome),
     ];
     Phrase::list(parts.into_iter().flatten())
+}
+
+/// Names some of the files that changed after a turn's last check, or in a turn that had none.
+pub fn changed_paths(summary: &TurnSummary, paths: &[&str]) -> Option<Phrase> {
+    let (en, zh) = match summary.checks.is_empty() {
+        true => ("changed", "有改动的文件"),
+        false => (
+            "changed since the last check",
+            "最后一次检查之后有改动的文件",
+        ),
+    };
+    let names = Safe(paths.join(", ")).to_string();
+    (!paths.is_empty()).then(|| phrase(format!("{en}: {names}"), format!("{zh}：{names}")))
 }
 
 /// Nothing for the usual outcome, and for those that a flag or a [`Stop`] tells of.

@@ -321,6 +321,7 @@ impl Case<'_> {
             line: deciding::line(self.section, &self.attributed.own, kind),
             counts: counts
                 .filter(|_| is_all && kind == Kind::Test && !self.output.printer.timing.repeats),
+            duration_ms: super::duration::reported(self.section, &self.attributed.own),
             rewrote_snapshots: kind == Kind::Test && self.section.reading.rewrote_snapshots,
             passed: formats(Outcome::Passed).into_iter().collect(),
             failed: formats(Outcome::Failed).into_iter().collect(),
