@@ -1,6 +1,9 @@
 // The server's side of the line in the web UI, on hosts that cannot be run here.
 
 import assert from 'node:assert/strict'
+import { execFileSync } from 'node:child_process'
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { test } from 'node:test'
 import { apply } from '../index.js'
 import { until } from './rig/wait.js'
@@ -60,4 +63,24 @@ test('a host that offers no channel, or refuses it, is still recorded', async (t
     await ctx.dispose()
     assert.equal(ctx.home.records('turn-summary').length, 1)
   }
+})
+
+test("a turn that only talks has no line for another session's edit", async (t) => {
+  const { ctx, ask } = await withRoute(t)
+  const cwd = join(ctx.home.path, 'app')
+  execFileSync('git', ['init', '--quiet', cwd])
+  const [talker, editor] = [new Session(ctx), new Session(ctx, 'editor')]
+  for (const session of [talker, editor]) session.header.cwd = cwd
+  talker.startTurn()
+  editor.startTurn()
+  editor.endTurn()
+  await until('a sample', () => ctx.home.records('turn-summary').length > 0)
+  editor.startTurn()
+  writeFileSync(join(cwd, 'a.py'), '1\n')
+  editor.bash('echo 1 > a.py')
+  editor.endTurn()
+  const { time: endedAt } = talker.endTurn()
+  await ctx.dispose()
+  assert.equal(ctx.home.records('turn-summary').at(-1).workTrees[0].changedFiles, 1)
+  assert.deepEqual((await ask([{ turn: 1, endedAt }])).receipts, [null])
 })

@@ -1,10 +1,10 @@
 // What reading a work tree costs, beside `git status` on the same files.
 
 import { execFileSync } from 'node:child_process'
-import { mkdirSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { addon, inFolder, mount, play, race, requireWhole } from './measure.js'
+import { addon, inFolder, ledgerIn, mount, play, race, requireWhole } from './measure.js'
 import { atMost, figure, heading, row } from './table.js'
 import { Workload } from './workload.js'
 
@@ -100,9 +100,47 @@ async function hostThread({ rounds, part }, root) {
   compare('Its processor time alone', 'busyMs')
 }
 
+/**
+ * Each turn adds a file to one large folder and runs a test, with 100 ms for each call and reply.
+ * @param {Scale} scale
+ * @param {string} home
+ */
+async function largeFolder({ part }, home) {
+  const [files, turns, root] = [part(30_000), part(100), join(home, 'app')]
+  mkdirSync(join(root, 'many'), { recursive: true })
+  for (let file = 0; file < files; file++) writeFileSync(join(root, 'many', `${file}.json`), '1')
+  await makeRepository(root, 0)
+  const [subject, workload] = [await mount(home), new Workload()]
+  workload.beginSession('adder', root)
+  const megabytes = []
+  for (let turn = 0; turn < turns; turn++) {
+    const path = `many/new-${turn}.json`
+    workload.turn(() => {
+      workload.bash(`echo 1 > ${path}`, '')
+      workload.bash('pytest', '=== 1 passed in 0.01s ===')
+    })
+    for (const observation of workload.observations.splice(0)) {
+      play(subject, [observation])
+      const { data } = observation[2]
+      if (data?.arguments?.includes(path)) writeFileSync(join(root, path), '1')
+      if (observation[0] === 'session/event') await sleep(100)
+    }
+    megabytes.push(process.memoryUsage.rss() / 1e6)
+  }
+  await subject.dispose()
+  await requireWhole(home)
+  const records = readFileSync(ledgerIn(home), 'utf8').trimEnd().split('\n')
+  const hashed = records.filter((line) => JSON.parse(line).checks?.[0].filesHash).length
+  const [first, last] = [megabytes[0], megabytes[turns - 1]]
+  const measure = `Memory after ${turns} turns in one folder of ${figure(files)} files`
+  row(measure, `${figure(last)} MB`, `${figure(first)} MB, after one`, figure(last / first))
+  row('Their checks with a filesHash', `${hashed}`, `${turns}`, figure(hashed / turns))
+}
+
 /** @param {Scale} scale */
 export async function trees(scale) {
   heading('Work trees', ['Measure', 'Addon', 'Baseline', 'Ratio'])
+  await inFolder((home) => largeFolder(scale, home))
   /** @type {(count: number, withHost: boolean) => Promise<number>} */
   const measure = (count, withHost) =>
     inFolder(async (root) => {

@@ -142,6 +142,7 @@ impl<'a> PathKind<'a> {
             _ if is_litter || LITTER_NAMES.has(name) || lies_in(CACHES) => FileKind::Litter,
             _ if is_prose(name) && !is_read_by_code() => FileKind::Note,
             _ if is_setting && !checks::is_script_file(name) => FileKind::Note,
+            _ if folder.split('/').any(is_input) => FileKind::Code,
             // These two are also names that people give to packages of their own.
             _ if !self.lies_in_product()
                 || is_below(List("target coverage")) && self.is_source() =>

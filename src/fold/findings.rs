@@ -92,6 +92,7 @@ impl Attempt {
             call: self.call.as_deref()?,
             invocation: &self.run.check,
             shown: &self.run.shown,
+            is_evident: self.run.is_evident,
             may_vouch: !self.is_scratch
                 && !matches!(self.verdict.status, Status::NotRun | Status::Unresolved)
                 && self.verdict.reason != Some(Reason::Cached),

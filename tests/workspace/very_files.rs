@@ -61,6 +61,7 @@ answers! {
     caches_that_are_committed: ["!mkdir __pycache__; : > __pycache__/a.pyc; git add -A", "DURING='echo 1 | tee __pycache__/{a,b}.pyc' pytest"] => "", true;
         COMMIT_ALL => 0, "passed";
     products_that_git_does_not_ignore: ["!mkdir node_modules; : > node_modules/a.js; : > .coverage", "pytest"] => "", true; ":" => 0, "passed";
+    a_fixture_that_is_named_like_a_product: ["mkdir -p fixtures/dist; echo 1 > fixtures/dist/a.js", "pytest"] => "", true; ":" => 1, "lacks fixtures/dist/a.js";
     a_report_of_an_earlier_day: ["!echo 0 > junit.xml", "---", "DURING='echo 1 > junit.xml' pytest"] => "", true; ":" => 0, "passed";
     the_output_of_a_later_check: ["pytest", "---", "DURING='echo 1 > r.json' pytest -k a"] => "", true; ":" => 0, "passed";
     a_scratch_file_that_a_later_turn_deletes: [FIX, "echo 1 > repro.py", "pytest", "---", "rm repro.py", "---"] => "", true; COMMIT_ALL => 0, "passed";

@@ -18,6 +18,8 @@ pub struct CheckInCall<'a> {
     pub call: &'a TimedCall,
     pub invocation: &'a Invocation,
     pub shown: &'a Shown,
+    /// False for a program that might have been a check, and printed no sign of being one.
+    pub is_evident: bool,
     /// The check really ran to an end, and on no scratch file.
     pub may_vouch: bool,
     /// The unkeyed digests that are equal for reruns, and for the checks that a full run covers.
@@ -131,7 +133,9 @@ impl WorkTrees<'_> {
         let order = attempt.invocation.order;
         let ignored_sources =
             own_tree.map_or(0, |it| it.ignored_sources_before(attempt.call, order));
-        let judged_in = followed.iter_mut().find(|it| it.root == state.sampled.root);
+        let judged_in = followed
+            .iter_mut()
+            .find(|it| attempt.is_evident && it.root == state.sampled.root);
         if let Some((tree, all_hash)) = judged_in.zip(files.all_files_hash.or(files_hash)) {
             tree.note_checked(&ran_on.code, all_hash);
         }
@@ -153,7 +157,7 @@ impl WorkTrees<'_> {
             follows_edits: !ran_on.is_mixed && !since.iter().any(|it| state.authors.is_edit(it)),
             is_elsewhere,
         };
-        if !is_elsewhere {
+        if attempt.is_evident && !is_elsewhere {
             self.states[index].last_checked = Some(ran_on.code);
         }
         located
