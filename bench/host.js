@@ -26,6 +26,9 @@ const STEPS = Array.from({ length: ROUNDS_OF_WORK }, (_, round) => [
   bash('node --test answer.test.mjs'),
 ]).flat()
 
+/** The worst case, since each test run is followed by a sample. */
+const ONLY_TESTS = STEPS.map(() => bash('node --test answer.test.mjs'))
+
 /** Prints the processor time of DSH's own threads as it exits, without that of its commands. */
 const REPORTER = `process.on('exit', () => {
   const { user, system } = process.cpuUsage()
@@ -43,17 +46,19 @@ export async function host({ rounds, part }) {
     const files = part(10_000)
     await makeRepository(lab.workspace, files)
     await lab.install('headless')
-    /** @type {(plugin: object) => () => Promise<{ ms: number }>} */
-    const runWith = (plugin) => async () => {
-      writeFileSync(times, '')
-      writeFileSync(join(lab.workspace, 'answer.mjs'), 'export const answer = 0\n')
-      lab.patch([
-        { id: 'dsh-receipts', ...plugin },
-        { insert: [{ id: 'reporter', name: reporter }] },
-      ])
-      await lab.headless(STEPS).output()
-      return { ms: Number.parseFloat(readFileSync(times, 'utf8')) }
-    }
+    /** @type {(plugin: object, steps?: typeof STEPS) => () => Promise<{ ms: number }>} */
+    const runWith =
+      (plugin, steps = STEPS) =>
+      async () => {
+        writeFileSync(times, '')
+        writeFileSync(join(lab.workspace, 'answer.mjs'), 'export const answer = 0\n')
+        lab.patch([
+          { id: 'dsh-receipts', ...plugin },
+          { insert: [{ id: 'reporter', name: reporter }] },
+        ])
+        await lab.headless(steps).output()
+        return { ms: Number.parseFloat(readFileSync(times, 'utf8')) }
+      }
     const { on, blind, off } = await race(rounds, {
       on: runWith({}),
       blind: runWith({ config: { workspace: { enabled: false } } }),
@@ -71,7 +76,18 @@ export async function host({ rounds, part }) {
       `${figure(off.ms)} ms`,
     ]
     row(calls, `${figure(on.ms)} ms`, without, atMost(on.ms / off.ms, 1.12))
+    const worst = await race(Math.ceil(rounds / 2), {
+      on: runWith({}, ONLY_TESTS),
+      off: runWith({ disabled: true }, ONLY_TESTS),
+    })
     row('The same with workspace off', `${figure(blind.ms)} ms`, without, figure(blind.ms / off.ms))
+    const [worstOn, worstOff] = [worst.on.ms, worst.off.ms]
+    row(
+      `${ONLY_TESTS.length} test runs`,
+      `${figure(worstOn)} ms`,
+      `${figure(worstOff)} ms`,
+      figure(worstOn / worstOff),
+    )
   } finally {
     await lab.close()
   }

@@ -100,6 +100,20 @@ test('no file of a repository is mapped into the host, which would die if one we
   )
 })
 
+test('a repository of dotfiles is not read, and a repository inside it is', async (t) => {
+  const home = Home.create(t)
+  const user = repository(home, 'user', 'mkdir notes')
+  const input = [user, join(user, 'notes'), repository(home, 'user/app')]
+  const child = inChild(home, passIn, { input, through: ['env', `HOME=${user}`] })
+  await child.output()
+
+  assert.deepEqual(
+    home.records('turn-summary').map((it) => [it.flags, 'workTrees' in it]),
+    [false, false, true].map((isRead) => [[], isRead]),
+  )
+  assert.equal(child.stderr, '')
+})
+
 test('a work tree that hangs holds up no row, and no other work tree', async (t) => {
   const home = Home.create(t)
   const [hung, sound] = ['hung', 'sound'].map((name) => repository(home, name))

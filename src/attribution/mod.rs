@@ -10,11 +10,13 @@
 //! 1. `sampling` logs the call with two steps, which edit `a.py` and check the folder, and asks for
 //!    samples at its start and end.
 //! 2. The samples differ in `a.py` and `report.xml`. `reach` finds that a step names the first.
-//! 3. `ran_on` takes `a.py` for the work of `sed`, and the untracked `report.xml` for pytest's own,
-//!    which `outputs` remembers. No change is left over, so the code that pytest ran on is certain.
-//! 4. `work_trees` compares that code with the code at the turn's end.
+//! 3. `a.py` changed before pytest started, so `ran_on` takes it for the work of `sed`. It takes the
+//!    untracked `report.xml` for pytest's own, which `outputs` remembers. No change is left over, so
+//!    the files that pytest ran on are certain.
+//! 4. `work_trees` compares those files with the ones at the turn's end.
 //!
-//! A change that nobody is known to have made leaves the check without a `treeHash`.
+//! A change that nobody is known to have made leaves the check without a `filesHash`, and without
+//! a `treeHash` too if it is a change to code.
 
 mod outputs;
 mod ran_on;

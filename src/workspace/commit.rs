@@ -12,9 +12,9 @@ use gix::revision::plumbing::Spec;
 use sha2::{Digest as _, Sha256};
 
 use super::repository::Repository;
-use super::{Error, Limits, kind_of, kind_of_submodule, place};
+use super::{Error, Limits, kind_of_submodule, place};
 use crate::disk;
-use crate::path_kind::PathKind;
+use crate::path_kind::{FolderKind, PathKind};
 use crate::tree::{File, Folder, FolderState, Mode, Name, Node, TreePath, below};
 
 const MAX_RANGE: usize = 10_000;
@@ -135,8 +135,9 @@ impl<'a> Commits<'a> {
             return Err(Error::TooDeep(self.limits.depth));
         }
         let (tree, mut entries) = (repository.find_tree(id).map_err(Error::git)?, Vec::new());
+        let kind = FolderKind::of(path);
         let state = FolderState {
-            is_cache: PathKind::of(path).lies_in_cache(),
+            is_cache: kind.is_cache,
             ..FolderState::default()
         };
         for entry in tree.decode().map_err(Error::git)?.entries {
@@ -166,11 +167,9 @@ impl<'a> Commits<'a> {
                             kind_of_submodule(PathKind::of(path).lies_in_cache()),
                         ),
                     },
-                    EntryKind::Blob => file(Mode::Plain, kind_of(path, state.is_cache)),
-                    EntryKind::BlobExecutable => {
-                        file(Mode::Executable, kind_of(path, state.is_cache))
-                    }
-                    EntryKind::Link => file(Mode::Symlink, kind_of(path, state.is_cache)),
+                    EntryKind::Blob => file(Mode::Plain, kind.kind_of(name)),
+                    EntryKind::BlobExecutable => file(Mode::Executable, kind.kind_of(name)),
+                    EntryKind::Link => file(Mode::Symlink, kind.kind_of(name)),
                 }))
             })?;
             entries.push((Name::from(name), node));

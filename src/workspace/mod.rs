@@ -26,14 +26,7 @@ pub use reader::{Limits, Reader};
 pub use sampler::{Sampler, Tally};
 
 use crate::disk;
-use crate::path_kind::{FileKind, PathKind};
-
-fn kind_of(path: &[u8], lies_in_cache: bool) -> FileKind {
-    match lies_in_cache {
-        true => FileKind::Litter,
-        false => PathKind::of(path).kind(),
-    }
-}
+use crate::path_kind::FileKind;
 
 /// The name of a submodule that is not checked out says nothing of what it holds.
 fn kind_of_submodule(lies_in_cache: bool) -> FileKind {

@@ -1,6 +1,7 @@
 //! One walk through a work tree. It reads a file only if neither the index nor the last sample has
 //! it with its present stamp.
 
+use std::cell::LazyCell;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -14,10 +15,10 @@ use super::listing::{Listed, Listings};
 use super::reader::{Indices, Limits};
 use super::repository::Repository;
 use super::rules::Rules;
-use super::{Error, kind_of, kind_of_submodule, place, stamp};
+use super::{Error, kind_of_submodule, place, stamp};
 use crate::clock::now_ms;
 use crate::disk::During;
-use crate::path_kind::PathKind;
+use crate::path_kind::{FileKind, FolderKind, PathKind};
 use crate::tree::{File, Folder, FolderState, Mode, Node, Stamp, TreePath, below};
 
 pub struct Walk<'a> {
@@ -128,6 +129,9 @@ impl Walk<'_> {
         }
         let conversions = git.rules.fingerprint ^ git.storing.fingerprint;
         position.has_same_rules = last.is_some_and(|it| it.state.conversions == conversions);
+        // Most samples meet no new file in a folder.
+        let own_path = path.clone();
+        let kind = LazyCell::new(|| FolderKind::of(&own_path));
         let empty = Folder::default();
         let base = last.map_or(&empty, |last| &**last);
         let (mut known, mut changes) = (base.entries().peekable(), Vec::new());
@@ -140,7 +144,7 @@ impl Walk<'_> {
             let node = below(path, &it.name, |path| match it.kind.is_dir() {
                 _ if it.name.eq_ignore_ascii_case(b".git") => Ok(None),
                 true => self.subfolder(it, position, git, path, old),
-                false => self.file(it, position, git, path, old),
+                false => self.file(it, position, git, path, old, || kind.kind_of(&it.name)),
             })?;
             self.files += usize::from(node.is_some());
             if self.files > self.limits.files {
@@ -235,6 +239,7 @@ impl Walk<'_> {
         git: &mut Git<'_>,
         path: &[u8],
         old: Option<&Node>,
+        find_kind: impl FnOnce() -> FileKind,
     ) -> Result<Option<Node>, Error> {
         let old = match old {
             Some(Node::File(old)) if old.mode != Mode::Commit => Some(old),
@@ -282,7 +287,7 @@ impl Walk<'_> {
             id: id.during("read", file)?,
             stamp,
             is_tracked: tracked.is_some(),
-            kind: old.map_or_else(|| kind_of(path, position.is_cache), |old| old.kind),
+            kind: old.map_or_else(find_kind, |old| old.kind),
             is_recent: stamp::is_recent(stamp, self.began),
         })))
     }

@@ -1,44 +1,27 @@
 //! What a file is to the checks, by its path alone. In doubt a file is code.
 
+mod file_kind;
+
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::Regex;
+
+pub use file_kind::{FileKind, FolderKind};
 
 use crate::checks::{self, Directory, List};
 use crate::paths::{extension, file_name};
 
 const PROSE_EXTENSIONS: List = List("md mdx example markdown rst adoc txt");
 const PROSE_NAMES: List = List("readme license changelog notice authors copying");
-/// With those, the names of prose that is about a project, wherever it lies.
-const PROJECT_NOTES: List = List("contributing agents claude notes todo");
-/// What running programs, editors and the system leave behind.
-const LITTER_NAMES: List = List(".ds_store thumbs.db desktop.ini nohup.out .eslintcache dump.rdb");
-const LITTER_EXTENSIONS: List = List(
-    "pid swp swo db-wal db-shm db-journal sqlite-wal sqlite-shm sqlite-journal sqlite3-wal \
-     sqlite3-shm sqlite3-journal",
-);
-/// Litter too, unless it lies among the inputs of tests.
-const LOGS_AND_DATABASES: List = List("log out db sqlite sqlite3");
-const SOURCE_FOLDERS: List = List("src lib app pkg internal cmd sources templates prompts");
-const DOC_FOLDERS: List = List("doc docs documentation book website");
 const SOURCE_EXTENSIONS: List = List(
     "c h cc cpp cxx hpp rs go java kt kts scala groovy cs fs vb swift m mm zig hs ml ex erl clj \
      vue svelte astro css scss sql proto sol pyi pyx",
 );
-/// Text files that builds and tests read, by the start of their name or of a folder's.
-const TEXT_INPUTS: List =
-    List("requirements constraints cmakelists conanfile testdata fixture golden snapshot");
 /// Folders in which tools keep their own state.
 const CACHES: List = List(
     ".git __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .nyc_output .parcel-cache \
      .ipynb_checkpoints .beads",
-);
-/// Files and folders with the settings of agents, editors and git. Scripts in them are code.
-const SETTINGS: List = List(
-    ".claude .codex .cursor .cursorrules .cursorignore .dsh .agents .gemini .windsurf \
-     .windsurfrules .clinerules .continue .kiro .roo .opencode opencode.json .aider.conf.yml \
-     .mcp.json .vscode .idea .zed .vs .editorconfig .gitignore .taskmaster .serena",
 );
 /// What builds and tests leave behind.
 const PRODUCTS: List = List(
@@ -61,25 +44,6 @@ const TEST_CONFIGS: List = List(
     "conftest.py pytest.ini tox.ini jest.config. jest.setup. vitest. playwright.config. \
      karma.conf. .mocharc .rspec phpunit.xml nextest.toml",
 );
-
-/// How much a file of a work tree counts. Whatever its kind, a tracked file counts for gates.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FileKind {
-    Code,
-    /// What a build or an install makes. It is code for flags. Untracked, a commit may have it or not.
-    Product,
-    /// Prose or a setting. Untracked, a commit may have it as a check saw it, or not at all.
-    Note,
-    /// A log, a cache or a running program's file. Untracked, its content does not matter either.
-    Litter,
-}
-
-impl FileKind {
-    /// Whether a change to such a file can make a check stale.
-    pub fn is_code(self) -> bool {
-        matches!(self, Self::Code | Self::Product)
-    }
-}
 
 /// What a file of the code is to the tests.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,41 +80,8 @@ impl<'a> PathKind<'a> {
 
     /// The path is one within a project.
     pub fn kind(&self) -> FileKind {
-        let path = self.0.to_ascii_lowercase();
-        let (folder, name) = path.rsplit_once('/').unwrap_or(("", &path));
-        let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
-        let lies_in = |names: List| path.split('/').any(|part| names.has(part));
-        let is_below = |names: List| folder.split('/').any(|part| names.has(part));
-        let is_input = |part: &str| TEXT_INPUTS.entries().any(|word| part.starts_with(word));
-        let is_litter = match extension {
-            "out" => !(path.split('/').any(is_input) || is_below(TEST_FOLDERS)),
-            _ if LOGS_AND_DATABASES.has(extension) => !folder.split('/').any(is_input),
-            _ => LITTER_EXTENSIONS.has(extension) || name.ends_with('~') || name.starts_with(".#"),
-        };
-        let title = name.split('.').next().unwrap_or(name);
-        let is_read_by_code = || {
-            extension == "txt" && (stem.ends_with("requirements") || path.split('/').any(is_input))
-                || (is_below(SOURCE_FOLDERS)
-                    || is_below(TEST_FOLDERS)
-                    || folder.split('/').any(is_input))
-                    && !is_below(DOC_FOLDERS)
-                    && !(PROSE_NAMES.has(title) || PROJECT_NOTES.has(title))
-        };
-        let is_setting = lies_in(SETTINGS)
-            || file_name(folder).starts_with('.') && name.starts_with("settings.");
-        match () {
-            _ if is_litter || LITTER_NAMES.has(name) || lies_in(CACHES) => FileKind::Litter,
-            _ if is_prose(name) && !is_read_by_code() => FileKind::Note,
-            _ if is_setting && !checks::is_script_file(name) => FileKind::Note,
-            _ if folder.split('/').any(is_input) => FileKind::Code,
-            // These two are also names that people give to packages of their own.
-            _ if !self.lies_in_product()
-                || is_below(List("target coverage")) && self.is_source() =>
-            {
-                FileKind::Code
-            }
-            _ => FileKind::Product,
-        }
+        let (folder, name) = self.0.rsplit_once('/').unwrap_or(("", &self.0));
+        FolderKind::of(folder).kind_of(name)
     }
 
     pub fn is_code(&self) -> bool {
