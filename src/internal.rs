@@ -90,6 +90,10 @@ pub mod tlog {
     };
 }
 
+pub mod web {
+    pub use crate::web::Origin;
+}
+
 pub mod workspace {
     pub use crate::tree::{Folder, View, differences, differences_in};
     pub use crate::workspace::{Commits, Limits, Reader, Sampler};

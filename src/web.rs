@@ -74,11 +74,12 @@ pub struct Question {
 
 impl Origin {
     /// `None` if the line or the ledger is switched off.
-    pub fn of(setup: &Setup, home: &Home) -> Option<Self> {
+    pub fn of(setup: &Setup) -> Option<Self> {
         let config = &setup.config;
         let evidence = config.evidence.as_ref().filter(|_| config.shows_in_web)?;
         Some(Self {
-            home: (home.clone()).with_files(evidence.ledger.clone(), evidence.secret.clone()),
+            home: (config.home.clone())
+                .with_files(evidence.ledger.clone(), evidence.secret.clone()),
             declared: config.checks.clone(),
             started_at: now_ms(),
             hint: RepairHint::new(setup, evidence),

@@ -34,6 +34,7 @@ const LISTINGS = [
   '--session plain --final --require test,lint',
   '--session absent --require test',
   '--session keyed --final --require test --full',
+  '--session keyed --require test --partial',
 ]
 
 const EVERY_CONFIG_KEY = `{
@@ -59,13 +60,14 @@ export const QUESTIONS = [
   'dsh-receipts show --json keyed --turn 1',
 
   `${COMMIT} dsh-receipts tested --json --project app ${PINS}`,
+  `${COMMIT} dsh-receipts tested --json --project app --partial`,
   [`${COMMIT} dsh-receipts tested --json --project app --require test,lint --full HEAD`, 'commit'],
   `${COMMIT} dsh-receipts tested --markdown --project app HEAD > table.md`,
   [`${COMMIT} dsh-receipts attest --json --project app --full ${PINS} HEAD`, 'payload', 'sig'],
-  `${COMMIT} dsh-receipts attest --json --project app --require test,lint`,
+  `${COMMIT} dsh-receipts attest --json --project app --require test,lint --partial`,
   `${COMMIT} dsh-receipts attest --markdown --project app > comment.md`,
   `${VERIFY_ATTESTATION} --commit $(cat kept/commit) --require test --full --fail-on any`,
-  `${VERIFY_ATTESTATION} --commit ${'0'.repeat(40)}`,
+  `${VERIFY_ATTESTATION} --commit ${'0'.repeat(40)} --partial`,
 
   `dsh-receipts report --json --out report.html ${PINS}`,
   'dsh-receipts report --json --out report.html --reveal --session keyed --project shop --since 2026-01-01',

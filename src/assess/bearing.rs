@@ -1,11 +1,11 @@
 //! How each run bears on a target: whether it ran on the target's code. Staleness is decided here.
 
 use std::collections::HashSet;
+use std::iter;
 
-use super::settlement::{names_of, names_taken_in};
 use super::timeline::TurnRef;
 use super::{Assessed, FileMatch, FileSet, Run, Target, Timeline};
-use crate::checks::{Reason, Status};
+use crate::checks::{Category, Reason, Status};
 use crate::digest::Digest;
 use crate::summary::{Check, TurnSummary};
 
@@ -58,7 +58,16 @@ impl Bearing {
 pub(super) fn runs_against(target: Target<'_>, timelines: &[&Timeline]) -> Vec<Assessed> {
     match target {
         Target::Turn(summary) => at_turn_end(summary, timelines),
-        Target::SessionEnd(timeline) => at_session_end(timeline),
+        Target::SessionEnd(timeline) => {
+            let (code, files) = (timeline.last_codes(), timeline.last_files());
+            let set = FileSet {
+                code: &code,
+                files: &files,
+                is_commit: false,
+            };
+            let others = timelines.iter().map(|other| on_files(other, set));
+            merged(iter::once(at_session_end(timeline)).chain(others))
+        }
         Target::Files(set) => merged(timelines.iter().map(|it| on_files(it, set))),
     }
 }
@@ -67,6 +76,7 @@ fn unsettled(run: Run, bearing: Bearing) -> Assessed {
     Assessed {
         has_changed_tests: run.check.tests_changed,
         files: FileMatch::as_recorded(&run.check),
+        is_flaky: run.check.flaky,
         run,
         bearing,
         settlement: None,
@@ -108,26 +118,32 @@ fn at_session_end(timeline: &Timeline) -> Vec<Assessed> {
     let code = &timeline.code;
     let assessed = |run: &Run| {
         let (check, position) = (&run.check, run.listed_in.position);
-        let root = check.root_hash();
-        let is_current = match root.and_then(|root| code.last_read.get(&root)) {
-            // No digest shows an edit outside the work trees, or in a turn that read none.
-            Some(last) => {
-                ran_on(run, |hash| code.are_same(hash, last.code))
+        // No digest shows an edit outside the work trees, or in a turn that read none.
+        let is_on_last_code = |root: Option<Digest>| {
+            let last = code.last_read.get(&root?)?;
+            Some(
+                run.codes().any(|hash| code.are_same(hash, last.code))
                     && !(check.stale && run.has_outside_edits)
                     && code.last_change <= last.position
-                    && code.last_outside_edit <= position
-            }
-            None => !check.stale && code.last_change <= position,
+                    && code.last_outside_edit <= position,
+            )
         };
+        // A run in a linked work tree speaks for the session's own once that has the same code.
+        let is_on_own_code =
+            check.work_tree.is_some() && is_on_last_code(code.own_root) == Some(true);
+        let is_current = is_on_own_code
+            || is_on_last_code(check.root_hash())
+                .unwrap_or(!check.stale && code.last_change <= position);
         let follows_edits = code.last_edit <= position && (!check.stale || check.follows_edits);
         let bearing = match () {
-            _ if check.elsewhere && !(is_current && root == code.own_root) => Bearing::Elsewhere,
+            _ if check.elsewhere && !is_on_own_code => Bearing::Elsewhere,
             _ if is_current => Bearing::current(check),
             _ if follows_edits => Bearing::BeforeOtherChanges,
             _ => Bearing::BeforeEdits,
         };
         let files = match is_current {
-            true => FileMatch::at_session_end(run, code),
+            true if is_on_own_code => FileMatch::at_session_end(run, code.own_root, code),
+            true => FileMatch::at_session_end(run, check.root_hash(), code),
             false => FileMatch::OtherCode,
         };
         Assessed {
@@ -147,7 +163,7 @@ fn at_session_end(timeline: &Timeline) -> Vec<Assessed> {
 fn on_files(timeline: &Timeline, set: FileSet<'_>) -> Vec<Assessed> {
     let is_target = |code| (set.code.iter()).any(|hash| timeline.code.are_same(code, *hash));
     let assessed = |run: &Run| {
-        let has_same_code = ran_on(run, is_target);
+        let has_same_code = run.codes().any(is_target);
         let files = FileMatch::with_set(run, set, timeline, has_same_code);
         let bearing = match files {
             FileMatch::Same | FileMatch::WithIgnoredSources => Bearing::Certain,
@@ -161,7 +177,13 @@ fn on_files(timeline: &Timeline, set: FileSet<'_>) -> Vec<Assessed> {
     };
     let has_run = |run: &&Run| !run.check.scratch && run.check.counts_as() != Status::NotRun;
     let mut runs = Vec::from_iter(timeline.runs.iter().filter(has_run).map(assessed));
-    let last = runs.iter().rposition(|run| run.bearing.is_current());
+    // What came after the session was last at these files says nothing about them.
+    let ends = (timeline.code.last_ended_on.iter()).filter(|(code, _)| is_target(**code));
+    let last_end = ends.map(|(_, end)| *end).max();
+    let last = runs.iter().rposition(|run| {
+        run.bearing.is_current()
+            || last_end.is_some_and(|(position, _)| run.run.first_position <= position)
+    });
     let later = runs.split_off(last.map_or(0, |index| index + 1));
     let close = later
         .into_iter()
@@ -172,7 +194,8 @@ fn on_files(timeline: &Timeline, set: FileSet<'_>) -> Vec<Assessed> {
     }));
 
     let current = runs.iter().filter(|run| run.bearing.is_current());
-    let roots = HashSet::<_>::from_iter(current.filter_map(|run| run.check().root_hash()));
+    let roots = current.filter_map(|run| run.check().root_hash());
+    let roots = HashSet::<_>::from_iter(roots.chain(last_end.map(|(_, root)| root)));
     for run in runs.iter_mut().filter(|run| run.bearing.is_stale()) {
         let is_in_other_tree = (run.check().root_hash()).is_some_and(|root| !roots.contains(&root));
         if run.check().elsewhere || is_in_other_tree {
@@ -182,23 +205,53 @@ fn on_files(timeline: &Timeline, set: FileSet<'_>) -> Vec<Assessed> {
     runs
 }
 
-/// Whether `is_target` holds for the code that a run was on, or for the code at its turn's end if
-/// only the output of checks came between.
-fn ran_on(run: &Run, is_target: impl Fn(Digest) -> bool) -> bool {
-    run.check.tree_hashes().chain(run.end_code).any(is_target)
-}
-
-/// The runs of several sessions as one list. Each session keeps its own order.
+/// The runs of several sessions as one list, by the times of their starts. Each session keeps its own
+/// order, and a subagent's run that an ancestor lists too is there once.
 fn merged(sessions: impl Iterator<Item = Vec<Assessed>>) -> Vec<Assessed> {
+    let mut sessions = Vec::from_iter(sessions.filter(|runs| !runs.is_empty()));
+    if sessions.len() < 2 {
+        return sessions.pop().unwrap_or_default();
+    }
+    let is_handed_up = |run: &Assessed| run.check().session_id_hash.is_some();
+    let handed_up = sessions.iter().flatten().filter(|run| is_handed_up(run));
+    let handed_up = HashSet::<_>::from_iter(handed_up.map(|run| run.run.id()));
     let with_times = |runs: Vec<Assessed>| {
-        runs.into_iter().scan(0, |latest, run| {
-            *latest = run.run.listed_in.place.max(*latest);
+        runs.into_iter().scan(i64::MIN, |latest, run| {
+            *latest = run.check().started_at.max(*latest);
             Some((*latest, run))
         })
     };
-    let mut runs = Vec::from_iter(sessions.flat_map(with_times));
+    let mut runs = Vec::from_iter(sessions.into_iter().flat_map(with_times));
+    runs.retain(|(_, run)| is_handed_up(run) || !handed_up.contains(&run.run.id()));
     runs.sort_by_key(|(time, _)| *time);
     runs.into_iter().map(|(_, run)| run).collect()
+}
+
+/// The categories in which a check failed after their last pass on a set of files, in the same work
+/// tree and on files that are not known. It may have been those very files.
+pub(super) fn failed_on_unknown_files(runs: &[Assessed], timelines: &[&Timeline]) -> Vec<Category> {
+    let has_failed_since = |pass: &Run| {
+        timelines.iter().any(|timeline| {
+            let own_index = timeline.runs.iter().position(|run| run.id() == pass.id());
+            timeline.runs.iter().enumerate().any(|(index, run)| {
+                run.check.category == pass.check.category
+                    && (pass.check.root_hash())
+                        .is_some_and(|root| run.unknown_files_in.contains(&root))
+                    && own_index.map_or(run.ended_by() > pass.check.started_at, |own| index > own)
+            })
+        })
+    };
+    let mut seen = HashSet::new();
+    let passes = runs
+        .iter()
+        .rev()
+        .filter(|run| run.is_real_pass() && run.bearing == Bearing::Certain);
+    // A later pass of a part does not answer for a failure after the last pass of the whole.
+    let last_passes =
+        passes.filter(|run| seen.insert((run.check().category.known(), run.check().scope.known())));
+    (last_passes.filter(|pass| has_failed_since(&pass.run)))
+        .filter_map(|pass| pass.check().category.known())
+        .collect()
 }
 
 /// A replay from a cache vouches for no change, so it is stale unless its runner has really run on
@@ -212,27 +265,6 @@ fn outdate_replays(runs: &mut [Assessed]) {
     {
         if run.check().has_reason(Reason::Cached) && !real.contains(&runner(run)) {
             run.bearing = Bearing::BeforeEdits;
-        }
-    }
-}
-
-/// A failure on code that was then taken back is an experiment, as when an agent breaks the code to
-/// see a test notice. That takes an earlier pass of the same check on the code that is there again.
-pub(super) fn set_experiments_aside(runs: &mut [Assessed]) {
-    let (mut passed, mut passed_on) = (HashSet::new(), HashSet::new());
-    for run in runs {
-        let Some(code) = run.check().tree_hash else {
-            continue;
-        };
-        if run.is(Status::Succeeded) && run.is_fresh() {
-            passed.extend(names_taken_in(run.check()));
-            passed_on.insert(code);
-        } else if run.stands(Status::Failed)
-            && run.bearing.is_stale()
-            && !passed_on.contains(&code)
-            && names_of(run.check()).any(|name| passed.contains(&name))
-        {
-            run.bearing = Bearing::Elsewhere;
         }
     }
 }

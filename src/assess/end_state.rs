@@ -46,19 +46,19 @@ fn last_results<S: Serializer>(assessment: &Assessment, serializer: S) -> Result
 impl EndState {
     /// From the summaries of one session, in the order in which they were written.
     pub fn of<'a>(summaries: impl IntoIterator<Item = &'a TurnSummary>) -> Option<Self> {
-        Self::of_timeline(&Timeline::of(summaries.into_iter().enumerate()))
+        Self::of_timeline(&Timeline::of(summaries.into_iter().enumerate()), &[])
     }
 
-    /// `None` for a timeline with no turn.
-    pub fn of_timeline(timeline: &Timeline) -> Option<Self> {
+    /// `None` for a timeline with no turn. `others` are sessions that may have run on its last files.
+    pub fn of_timeline(timeline: &Timeline, others: &[&Timeline]) -> Option<Self> {
         let last = timeline.last_turn.as_ref()?;
-        let assessment = assess(Target::SessionEnd(timeline), &[]);
+        let assessment = assess(Target::SessionEnd(timeline), others);
         Some(Self {
             session_id_hash: last.name.session_id_hash,
             last_turn: last.name.number,
             ended_at: last.name.ended_at,
             outcome: last.outcome.clone(),
-            edits: timeline.edits,
+            edits: timeline.writes.edits,
             edited_files: timeline.edited_files,
             open_subagents: last.open_subagents,
             flags: assessment.flags.clone(),

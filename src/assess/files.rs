@@ -40,11 +40,11 @@ impl FileMatch {
         }
     }
 
-    /// For a run on the code that its session ends with.
-    pub(super) fn at_session_end(run: &Run, code: &CodeHistory) -> Self {
+    /// For a run on the code that its session leaves in the work tree of `root`.
+    pub(super) fn at_session_end(run: &Run, root: Option<Digest>, code: &CodeHistory) -> Self {
         let check = &run.check;
         let is_edited_after = |position| code.last_prose_edit > position;
-        let Some(reading) = check.root_hash().and_then(|root| code.last_read.get(&root)) else {
+        let Some(reading) = root.and_then(|root| code.last_read.get(&root)) else {
             return match check.prose_changed || is_edited_after(run.listed_in.position) {
                 true => Self::OtherProse,
                 false => Self::Same,

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::unchecked::has_unchecked_edits;
+use super::unchecked;
 use super::{Assessed, Assessment, Bearing, Shortfall, Target};
 use crate::checks::{self, Category, Scope, Status};
 use crate::identifier::MaybeKnown;
@@ -26,7 +26,10 @@ pub(super) fn raise(runs: Vec<Assessed>, target: Target<'_>) -> Assessment {
     match target {
         Target::Turn(summary) => {
             let if_so = |is_raised: bool| is_raised.then_some(summary.turn);
-            of_turn(Flag::UncheckedEdits, if_so(has_unchecked_edits(summary)));
+            of_turn(
+                Flag::UncheckedEdits,
+                if_so(unchecked::has_unchecked_edits(summary)),
+            );
             of_turn(Flag::Unresolved, if_so(summary.open_subagents > 0));
             // The recorded flags stay, but for those that a job's later result may have changed.
             flags.clone_from(&summary.flags);
@@ -52,6 +55,11 @@ pub(super) fn raise(runs: Vec<Assessed>, target: Target<'_>) -> Assessment {
             }
             let is_incomplete = flags.contains(&Flag::Incomplete.into());
             obstacles.extend(is_incomplete.then_some(Shortfall::Incomplete));
+            obstacles.extend(
+                timeline
+                    .has_unread_writes
+                    .then_some(Shortfall::UnreadWorkTree),
+            );
         }
         Target::Files(_) => {}
     }
@@ -63,6 +71,7 @@ pub(super) fn raise(runs: Vec<Assessed>, target: Target<'_>) -> Assessment {
         flags,
         causes,
         obstacles,
+        ..Assessment::default()
     }
 }
 
@@ -87,6 +96,7 @@ fn raised_by_runs(runs: &[Assessed]) -> Vec<(Flag, usize)> {
             ),
             (Flag::Unresolved, run.is_open(Status::Unresolved)),
             (Flag::TestsChanged, run.has_changed_tests),
+            (Flag::Flaky, run.is_flaky),
         ];
         raised.extend(
             rules
@@ -172,7 +182,17 @@ impl Assessment {
             own.filter(speaks).max_by_key(weight)
         };
         let categories = BTreeSet::from_iter(self.runs.iter().map(|run| &run.check().category));
-        let result = |category| (BY_WEIGHT.iter()).find_map(|status| last_with(category, *status));
+        let result = |category: &MaybeKnown<Category>| {
+            // A job that was settled before it reported is all that its turn may have to tell.
+            let late = || {
+                self.runs
+                    .iter()
+                    .rfind(|run| run.check().settled && run.check().category == *category)
+            };
+            (BY_WEIGHT.iter())
+                .find_map(|status| last_with(category, *status))
+                .or_else(late)
+        };
         let mut results = Vec::from_iter(categories.into_iter().filter_map(result));
         results.sort_by_key(|run| {
             // Tests that never ran matter more than whatever else passed.

@@ -42,6 +42,8 @@ fn choose(earlier: &TurnSummary, later: &TurnSummary) -> Keep {
     };
     let end = |summary: &TurnSummary| (summary.turn_end_seq, summary.ended_at);
     match (earlier.turn_end_seq, later.turn_end_seq) {
+        // The turn's own writer would have replaced it, so it is all that is left of a killed turn.
+        (None, _) if earlier.is_running() => Keep::Both,
         (None, _) => Keep::Later,
         // The host uses a turn's number again if it died before it had stored that turn.
         (Some(_), Some(_)) if end(earlier) != end(later) => Keep::Both,

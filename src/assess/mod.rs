@@ -16,6 +16,7 @@
 //! | The session's end, once turn 3 has gone back to A | `Certain`, open | `BeforeEdits` | `failed`, `stale` |
 
 mod bearing;
+mod between;
 mod end_state;
 mod files;
 mod flags;
@@ -42,9 +43,9 @@ pub use recording::{add_flags, mark_incomplete, most_needed};
 pub use sessions::timelines;
 pub use settlement::Settlement;
 pub use timeline::{Run, Timeline};
-pub use unchecked::follows_edits;
+pub use unchecked::{can_follow, follows_edits};
 
-use crate::checks::{Reason, Status};
+use crate::checks::{Category, Reason, Status};
 use crate::identifier::MaybeKnown;
 use crate::summary::{Check, Flag, TurnSummary};
 use flags::Cause;
@@ -55,7 +56,8 @@ pub enum Target<'a> {
     /// The end of a turn, with the checks that its summary lists. A job that was still running has
     /// the result that one of the timelines reports.
     Turn(&'a TurnSummary),
-    /// The end of the last turn of a session.
+    /// The end of the last turn of a session. The timelines are those of other sessions, whose runs
+    /// on its last files count as they do for [`Self::Files`].
     SessionEnd(&'a Timeline),
     /// A set of files, with the runs of all the timelines.
     Files(FileSet<'a>),
@@ -71,6 +73,10 @@ pub struct Assessment {
     causes: Vec<(Flag, Cause)>,
     /// What keeps every requirement from being met, whichever runs have passed.
     obstacles: Vec<Shortfall>,
+    /// At a session's end: the failures of other sessions that stand against its last files.
+    others_failures: Vec<Assessed>,
+    /// The categories in which a check has failed on unknown files since their last pass.
+    failed_on_unknown_files: Vec<Category>,
 }
 
 /// A run, as it stands to a target.
@@ -83,15 +89,37 @@ pub struct Assessed {
     pub settlement: Option<Settlement>,
     /// The run is a pass that owes to a change of the tests.
     pub has_changed_tests: bool,
+    /// The run is the failure or the pass of a [`Settlement::Flaky`].
+    pub is_flaky: bool,
 }
 
 pub fn assess(target: Target<'_>, timelines: &[&Timeline]) -> Assessment {
     let mut runs = bearing::runs_against(target, timelines);
     settlement::settle(&mut runs);
-    if !matches!(target, Target::Turn(_)) {
-        bearing::set_experiments_aside(&mut runs);
+    let (mut others_failures, mut failed_on_unknown_files) = (Vec::new(), Vec::new());
+    match target {
+        Target::Turn(_) => {
+            for run in runs.iter_mut().filter(|run| run.check().settled) {
+                run.settlement.get_or_insert(Settlement::Passed);
+            }
+        }
+        Target::SessionEnd(own) => {
+            settlement::set_experiments_aside(&mut runs);
+            let is_others =
+                |run: &mut Assessed| Some(run.run.listed_in.session_id_hash) != own.session();
+            let others = runs.extract_if(.., is_others);
+            others_failures.extend(others.filter(|run| run.stands(Status::Failed)));
+        }
+        Target::Files(_) => {
+            settlement::set_experiments_aside(&mut runs);
+            failed_on_unknown_files = bearing::failed_on_unknown_files(&runs, timelines);
+        }
     }
-    flags::raise(runs, target)
+    Assessment {
+        others_failures,
+        failed_on_unknown_files,
+        ..flags::raise(runs, target)
+    }
 }
 
 impl Assessment {
@@ -104,9 +132,10 @@ impl Assessment {
         self.flags.contains(&flag.into())
     }
 
-    /// The last result of each command, its last failure if that stands, and each pass with a flag.
+    /// The last result of each command, its last failure if that stands, and each run with a flag of its own.
     pub fn last_results(&self) -> Vec<&Assessed> {
         let (mut tried, mut ran, mut failed) = (HashSet::new(), HashSet::new(), HashSet::new());
+        let mut flaky = HashSet::new();
         let is_kept = |run: &&Assessed| {
             let command = (run.check().rerun_hash, run.bearing == Bearing::Elsewhere);
             let is_last = tried.insert(command);
@@ -114,7 +143,8 @@ impl Assessment {
             let is_last_run = !run.is(Status::NotRun) && ran.insert(command);
             let is_open_failure = run.is(Status::Failed) && run.settlement.is_none();
             let is_last_failure = is_open_failure && failed.insert(command);
-            is_last || is_last_run || is_last_failure || run.has_changed_tests
+            let is_last_flaky = run.is_flaky && flaky.insert((command, run.is(Status::Failed)));
+            is_last || is_last_run || is_last_failure || is_last_flaky || run.has_changed_tests
         };
         let mut results = Vec::from_iter(self.runs.iter().rev().filter(is_kept));
         results.reverse();
@@ -143,6 +173,7 @@ impl Assessed {
             prose_changed: !stale && self.files == FileMatch::OtherProse,
             elsewhere: self.bearing == Bearing::Elsewhere,
             tests_changed: self.has_changed_tests,
+            flaky: self.is_flaky,
             ..recorded.clone()
         }
     }

@@ -52,6 +52,10 @@ pub enum Shortfall {
     /// The session's runs were all on earlier code.
     Outdated(Category),
     NoneRan(Category),
+    /// After the last pass a check failed in the same work tree, and its files are not known.
+    FailedOnUnknownFiles(Category),
+    /// A turn may have written in a work tree that no turn has read since.
+    UnreadWorkTree,
     UncheckedEdits,
     OpenSubagents,
     CutOff,
@@ -76,8 +80,15 @@ impl Shortfall {
             | OtherProse(_) | IgnoredSources(_) | OpenSubagents | CutOff | Stopped(_) => {
                 CodeStatus::Untested
             }
-            NoResult(_) | Inconclusive(_) | Incomplete | UnknownWord(_) | Unsigned
-            | RecordsLost(_) | Unreadable(_) => CodeStatus::CannotTell,
+            NoResult(_)
+            | FailedOnUnknownFiles(_)
+            | UnreadWorkTree
+            | Inconclusive(_)
+            | Incomplete
+            | UnknownWord(_)
+            | Unsigned
+            | RecordsLost(_)
+            | Unreadable(_) => CodeStatus::CannotTell,
         }
     }
 }
@@ -85,8 +96,13 @@ impl Shortfall {
 impl Policy {
     /// Empty if every requirement is met.
     pub fn shortfalls(&self, assessment: &Assessment) -> Vec<Shortfall> {
-        let runs = assessment.runs.iter();
-        let failures = runs.filter(|run| run.stands(Status::Failed) && self.minds(run));
+        let is_in_doubt = |run: &Assessed| {
+            let mut categories = assessment.failed_on_unknown_files.iter();
+            !run.run.unknown_files_in.is_empty() && categories.any(|it| run.check().category == *it)
+        };
+        let runs = assessment.runs.iter().chain(&assessment.others_failures);
+        let failures =
+            runs.filter(|run| run.stands(Status::Failed) && self.minds(run) && !is_in_doubt(run));
         let failures = failures.map(|run| Shortfall::Failed {
             category: run.check().category.clone(),
             runner: run.check().runner.clone(),
@@ -121,10 +137,18 @@ impl Policy {
 
     /// The flags that go with the answer for a set of files.
     pub fn flags(&self, assessment: &Assessment) -> Vec<MaybeKnown<Flag>> {
+        let is_before_tests = |build: &Assessed| {
+            let mut later = assessment
+                .runs
+                .iter()
+                .skip_while(|run| run.run.id() != build.run.id());
+            later.any(|run| run.check().category == Category::Test && self.accepts(run))
+        };
         let is_shown = |flag: &Flag| {
             assessment.raising(*flag).any(|run| match flag {
-                Flag::Stale => false,
-                Flag::TestsChanged => run.bearing != Bearing::Elsewhere,
+                // Tests that ran after a build went stale may have used what that build left.
+                Flag::Stale => run.check().category == Category::Build && is_before_tests(run),
+                Flag::TestsChanged | Flag::Flaky => run.bearing != Bearing::Elsewhere,
                 _ => self.minds(run),
             })
         };
@@ -157,6 +181,9 @@ impl Policy {
             }
             _ if own().any(|run| run.stands(Status::Unresolved)) => Shortfall::NoResult,
             _ if last_runs.iter().flatten().any(is_unclear) => Shortfall::Inconclusive,
+            _ if assessment.failed_on_unknown_files.contains(&category) => {
+                Shortfall::FailedOnUnknownFiles
+            }
             _ if current().filter(is_enough).any(|run| self.accepts(run)) => return None,
             _ if current().any(|run| self.accepts(run)) => Shortfall::OnlyAPart,
             _ if current().chain(kept().next_back()).any(is_cached) => Shortfall::Cached,

@@ -18,12 +18,19 @@ impl Timeline {
         }
         let mut timeline = self.clone();
         let position = timeline.push(summary, 0);
-        for run in assess(Target::SessionEnd(&timeline), &[]).runs {
-            if run.run.listed_in.position == position {
-                let bearing = run.bearing.max(Bearing::as_recorded(run.check()));
-                let index = run.run.index;
-                summary.checks[index] = Assessed { bearing, ..run }.printed();
-            }
+        let mut runs = assess(Target::SessionEnd(&timeline), &[]).runs;
+        runs.retain(|run| run.run.listed_in.position == position);
+        for run in &mut runs {
+            run.bearing = run.bearing.max(Bearing::as_recorded(run.check()));
+            summary.checks[run.run.index] = run.printed();
+        }
+        // What the session has settled and the turn alone has not, an earlier summary's run has.
+        let in_turn = Assessment::of_turn(summary).runs;
+        for run in runs
+            .iter()
+            .filter(|run| run.settlement.is_some() && !run.is(Status::Succeeded))
+        {
+            summary.checks[run.run.index].settled = in_turn[run.run.index].settlement.is_none();
         }
     }
 

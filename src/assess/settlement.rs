@@ -1,19 +1,27 @@
 //! Which later run settles an earlier one, and what that says about the earlier one.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
 
+use super::between::{self, Between};
 use super::{Assessed, Bearing};
 use crate::checks::{self, Category, Counts, Reason, Scope, Status};
 use crate::digest::Digest;
 use crate::identifier::Identifier;
 use crate::summary::Check;
 
+/// A summary may wait this long for its sample or the ledger's lock, while later ones are written.
+const WRITE_DELAY_MS: i64 = 10_000;
+
 /// What took a run's place. For a failure, the worst news comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Settlement {
     /// The failed tests passed once the tests had been changed.
     TestsChanged,
+    /// The failed command passed when it was run again, and only checks and reads came between.
+    Flaky,
+    /// The failed check passed with no change to the files: after an install, say, or under another
+    /// interpreter.
+    Passed,
     /// The failed check passed once files had changed.
     Fixed,
     /// The run was no failure, and a later run gave a result in its place.
@@ -21,19 +29,23 @@ pub enum Settlement {
 }
 
 /// The digests by which a later run can take this check in: those of its command and of its suite.
-pub(super) fn names_of(check: &Check) -> impl Iterator<Item = Digest> + use<> {
+fn names_of(check: &Check) -> impl Iterator<Item = Digest> + use<> {
     commands_of(check).chain(suites_of(check))
 }
 
 /// The [names](names_of) of the checks that this one takes in: its reruns, the checks of its suite if
 /// it ran all of that, and those that the fold found to be a part of its selection.
-pub(super) fn names_taken_in(check: &Check) -> impl Iterator<Item = Digest> {
+fn names_taken_in(check: &Check) -> impl Iterator<Item = Digest> {
     let suites = suites_of(check).filter(|_| check.scope == Scope::Full);
     (commands_of(check).chain(suites)).chain(check.covers.iter().copied())
 }
 
-/// Under the session's key, and under the key that all sessions share.
 fn commands_of(check: &Check) -> impl Iterator<Item = Digest> + use<> {
+    reruns_of(check).chain(check.command_hash)
+}
+
+/// Under the session's key, and under the key that all sessions share.
+fn reruns_of(check: &Check) -> impl Iterator<Item = Digest> + use<> {
     let shared = check.work_tree.as_ref().map(|tree| tree.rerun_hash);
     shared.into_iter().chain([check.rerun_hash])
 }
@@ -43,40 +55,132 @@ fn suites_of(check: &Check) -> impl Iterator<Item = Digest> + use<> {
     shared.into_iter().chain(check.suite_hash)
 }
 
+/// A variable may turn a test on, so a run without it does not take in a run with it.
+fn has_variables_of(later: &Check, earlier: &Check) -> bool {
+    (earlier.variable_hashes.iter()).all(|variable| later.variable_hashes.contains(variable))
+}
+
 /// Gives each run its settlement, by the first later run that settles it.
 pub(super) fn settle(runs: &mut [Assessed]) {
+    let builds = between::builds_before(runs);
     let mut later = LaterRuns::default();
     for index in (0..runs.len()).rev() {
         let run = &runs[index];
         if run.bearing == Bearing::Elsewhere {
             continue;
         }
-        let is_doubt = run.check().status == Status::Inconclusive;
-        let settlement = match later.first_pass_for(run, runs) {
-            Some(pass) if run.is(Status::Failed) => {
-                let check = Arc::clone(&run.run.check);
-                Some(settle_failure(&check, &mut runs[pass]))
-            }
-            Some(_) => Some(Settlement::Superseded),
-            None => (is_doubt && later.answers(run.check())).then_some(Settlement::Superseded),
+        let first_pass = |name| {
+            later.passes.get(&name)?.iter().rev().find_map(|&pass| {
+                let between = between::of(run, &runs[pass], builds[pass] > builds[index + 1]);
+                Some((pass, settlement_by(&runs[pass], run, between)?))
+            })
         };
-        runs[index].settlement = settlement;
+        if let Some((pass, settlement)) = names_of(run.check()).filter_map(first_pass).min() {
+            runs[index].settlement = Some(settlement);
+            runs[pass].has_changed_tests |= settlement == Settlement::TestsChanged;
+            for flaky in [index, pass] {
+                runs[flaky].is_flaky |= settlement == Settlement::Flaky;
+            }
+        } else if run.check().status == Status::Inconclusive && later.answers(run.check()) {
+            runs[index].settlement = Some(Settlement::Superseded);
+        }
         later.add(index, &runs[index]);
     }
-    settle_by_other_sessions(runs);
+    mark_fewer_tests(runs, &builds);
 }
 
-/// A run on other code is also settled by another session's pass that came before it.
-fn settle_by_other_sessions(runs: &mut [Assessed]) {
-    let mut passed = HashMap::new();
-    for run in runs {
-        let session = run.run.listed_in.session_id_hash;
+/// What a later pass makes of a run that it takes in. `None` if the run stands all the same.
+fn settlement_by(pass: &Assessed, run: &Assessed, between: Between) -> Option<Settlement> {
+    if !speaks_for(pass, run) {
+        return None;
+    } else if !run.is(Status::Failed) {
+        return Some(Settlement::Superseded);
+    }
+    let (failure, pass) = (run.check(), pass.check());
+    let is_rerun = reruns_of(failure).any(|rerun| reruns_of(pass).any(|other| other == rerun));
+    let is_same_command =
+        failure.command_hash.is_some() && failure.command_hash == pass.command_hash;
+    let does_less = (failure.counts.zip(pass.counts)).is_some_and(|(was, is)| does_less(was, is));
+    let is_weakened = failure.category == Category::Test && (does_less || pass.tests_changed);
+    Some(match between {
+        _ if !has_variables_of(pass, failure) => return None,
+        // Nothing was fixed, so a wider run can have passed only by leaving the failing test out.
+        Between::ChecksAndReads if !is_rerun && !is_same_command => return None,
+        _ if is_weakened => Settlement::TestsChanged,
+        Between::ChecksAndReads if is_rerun => Settlement::Flaky,
+        Between::ChecksAndReads | Between::OtherWrites => Settlement::Passed,
+        Between::ChangedFiles => Settlement::Fixed,
+    })
+}
+
+/// Whether a later pass has anything to say about the code of an earlier run.
+fn speaks_for(pass: &Assessed, run: &Assessed) -> bool {
+    let (theirs, own) = (pass.run.listed_in, run.run.listed_in);
+    if theirs.session_id_hash == own.session_id_hash {
+        // When the code of a failure is back, a pass on other code in between says nothing about it.
+        let are_in_trees = pass.check().work_tree.is_some() && run.check().work_tree.is_some();
+        return !(are_in_trees && run.bearing.is_current() && pass.bearing.is_stale());
+    }
+    // Only the clock orders two sessions. Where their runs on the same files overlap, or the ledger
+    // shows that the clock was set back, the earlier run stands.
+    let is_clock_set_back =
+        theirs.place < own.place && theirs.ended_at > own.ended_at.saturating_add(WRITE_DELAY_MS);
+    let is_after = pass.check().started_at >= run.run.ended_by() && !is_clock_set_back;
+    pass.bearing == Bearing::Certain && (is_after || run.bearing.is_stale())
+}
+
+/// A run that stops at its first failure has not met all its skips, so more skips count only where no
+/// more tests ran.
+fn does_less(before: Counts, after: Counts) -> bool {
+    let ran = |counts: Counts| counts.passed.saturating_add(counts.failed);
+    ran(after) < ran(before) || (ran(after) == ran(before) && after.skipped > before.skipped)
+}
+
+/// Marks each whole run that passes fewer tests than its session's last whole run of that suite, as
+/// after an `it.only`. A checkout may bring in another number of tests.
+fn mark_fewer_tests(runs: &mut [Assessed], builds: &[usize]) {
+    let mut last_whole = HashMap::new();
+    for index in 0..runs.len() {
+        let (run, check) = (&runs[index], runs[index].check());
+        let is_whole = check.scope == Scope::Full && run.bearing != Bearing::Elsewhere;
+        let Some(counts) = check.counts.filter(|_| is_whole && !check.scratch) else {
+            continue;
+        };
+        let suite = check.suite_hash.unwrap_or(check.rerun_hash);
+        let key = (
+            run.run.listed_in.session_id_hash,
+            suite,
+            check.variable_hashes.clone(),
+        );
+        if let Some((last, passed)) = last_whole.insert(key, (index, counts.passed)) {
+            let between = between::of(&runs[last], run, builds[index] > builds[last + 1]);
+            let has_fewer = run.is(Status::Succeeded)
+                && counts.passed < passed
+                && between != Between::ChecksAndReads
+                && between::has_no_checkout(&runs[last], run);
+            runs[index].has_changed_tests |= has_fewer;
+        }
+    }
+}
+
+/// A failure on code that was then taken back is an experiment, as when an agent breaks the code to
+/// see a test notice. That takes an earlier pass of the same check on the code that is there again.
+pub(super) fn set_experiments_aside(runs: &mut [Assessed]) {
+    let mut passes: HashMap<Digest, Vec<usize>> = HashMap::new();
+    for index in 0..runs.len() {
+        let (run, check) = (&runs[index], runs[index].check());
         if run.is_real_pass() && run.bearing == Bearing::Certain {
-            passed.extend(names_taken_in(run.check()).map(|name| (name, session)));
-        } else if run.bearing.is_stale()
-            && names_of(run.check()).any(|name| passed.get(&name).is_some_and(|by| *by != session))
+            names_taken_in(check).for_each(|name| passes.entry(name).or_default().push(index));
+        } else if run.stands(Status::Failed) && run.bearing.is_stale() && check.tree_hash.is_some()
         {
-            run.settlement.get_or_insert(Settlement::Superseded);
+            let mut earlier = names_of(check)
+                .filter_map(|name| passes.get(&name))
+                .flatten();
+            let has_passed =
+                |pass: &Check| pass.tree_hash != check.tree_hash && has_variables_of(pass, check);
+            if earlier.any(|pass| has_passed(runs[*pass].check())) {
+                runs[index].bearing = Bearing::Elsewhere;
+            }
         }
     }
 }
@@ -115,15 +219,6 @@ impl LaterRuns {
         }
     }
 
-    /// The index of the first pass that settles `run`.
-    fn first_pass_for(&self, run: &Assessed, runs: &[Assessed]) -> Option<usize> {
-        let first = |name| {
-            let mut passes = self.passes.get(&name)?.iter().rev().copied();
-            passes.find(|&pass| can_settle(&runs[pass], run))
-        };
-        names_of(run.check()).filter_map(first).min()
-    }
-
     /// Whether an inconclusive check no longer matters: a failure took it in, a retry followed a run
     /// that matched no test, or a later pass had to compile the same code.
     fn answers(&self, doubt: &Check) -> bool {
@@ -137,32 +232,4 @@ impl LaterRuns {
             || doubt.has_reason(Reason::NoTests) && self.results.iter().any(is_retry)
             || self.passing_runners.iter().any(|by| compiles(by).is_some())
     }
-}
-
-/// Whether a later pass that takes `run` in also settles it.
-fn can_settle(pass: &Assessed, run: &Assessed) -> bool {
-    if pass.run.listed_in.session_id_hash != run.run.listed_in.session_id_hash {
-        return pass.bearing == Bearing::Certain;
-    }
-    // When the code of a failure is back, a pass on other code in between says nothing about it.
-    let is_in_tree = |run: &Assessed| run.check().work_tree.is_some();
-    !(run.bearing.is_current() && is_in_tree(run) && pass.bearing.is_stale() && is_in_tree(pass))
-}
-
-fn settle_failure(failure: &Check, pass: &mut Assessed) -> Settlement {
-    let is_test = failure.category == Category::Test;
-    let counts = failure.counts.zip(pass.check().counts);
-    let does_less = is_test && counts.is_some_and(|(before, after)| does_less(before, after));
-    pass.has_changed_tests |= does_less;
-    match does_less || is_test && pass.check().tests_changed {
-        true => Settlement::TestsChanged,
-        false => Settlement::Fixed,
-    }
-}
-
-/// A run that stops at its first failure has not met all its skips, so more skips count only where no
-/// more tests ran.
-fn does_less(before: Counts, after: Counts) -> bool {
-    let ran = |counts: Counts| counts.passed.saturating_add(counts.failed);
-    ran(after) < ran(before) || (ran(after) == ran(before) && after.skipped > before.skipped)
 }

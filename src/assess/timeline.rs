@@ -11,7 +11,7 @@ use super::unchecked::UncheckedEdits;
 use crate::checks::Status;
 use crate::digest::Digest;
 use crate::identifier::{Identifier, MaybeKnown};
-use crate::summary::{Check, Flag, TurnSummary};
+use crate::summary::{Check, Flag, TurnSummary, Writes};
 
 /// A timeline that drops runs keeps this many aliases of code at most.
 const MAX_KEPT_ALIASES: usize = 256;
@@ -33,6 +33,10 @@ pub struct Run {
     pub(super) turn_code: Option<Digest>,
     /// That turn also edited files outside every work tree.
     pub(super) has_outside_edits: bool,
+    /// How many steps that may write the session had taken before the run, where that is known.
+    pub(super) writes_before: Option<Writes>,
+    /// For a failure on unknown files: the roots of the work trees that those may be of.
+    pub(super) unknown_files_in: Vec<Digest>,
 }
 
 /// Names a summary.
@@ -63,7 +67,9 @@ pub struct Timeline {
     pub(super) unchecked: UncheckedEdits,
     /// The flags of earlier turns that nothing clears.
     pub(super) lasting_flags: Vec<MaybeKnown<Flag>>,
-    pub(super) edits: u64,
+    pub(super) writes: Writes,
+    /// A turn may have written in a work tree that could not be read, and no turn has read it since.
+    pub(super) has_unread_writes: bool,
     pub(super) edited_files: u64,
 }
 
@@ -88,11 +94,13 @@ pub(super) struct CodeHistory {
     /// The root of the session's own work tree.
     pub own_root: Option<Digest>,
     /// The code of the session's own work tree, unless a turn has changed that tree without reading it.
-    own_code: Option<Digest>,
+    pub own_code: Option<Digest>,
     /// By a work tree's root.
     pub last_read: HashMap<Digest, TreeReading>,
     /// By the files of a check, the `filesHash` of each turn's end that its writer found to be the same.
     pub same_files: HashMap<Digest, HashSet<Digest>>,
+    /// By each code on which a turn ended: the position of the last such turn, and the work tree.
+    pub last_ended_on: HashMap<Digest, (u64, Digest)>,
     /// Each code that only the output of checks, or tidying up, sets apart from an earlier code.
     aliases: HashMap<Digest, Digest>,
 }
@@ -120,6 +128,17 @@ impl Run {
         )
     }
 
+    /// The digests of the code that the run was on, and of the code at its turn's end if only the
+    /// output of checks came between.
+    pub(super) fn codes(&self) -> impl Iterator<Item = Digest> {
+        self.check.tree_hashes().chain(self.end_code)
+    }
+
+    /// The time by which the run had ended. Earlier releases noted only the end of its turn.
+    pub(super) fn ended_by(&self) -> i64 {
+        self.check.finished_at.unwrap_or(self.listed_in.ended_at)
+    }
+
     /// A run of which nothing is known but its report.
     pub(super) fn new(check: &Check, listed_in: TurnRef, index: usize) -> Self {
         Self {
@@ -130,6 +149,8 @@ impl Run {
             end_code: None,
             turn_code: None,
             has_outside_edits: false,
+            writes_before: check.writes_before,
+            unknown_files_in: Vec::new(),
         }
     }
 
@@ -147,6 +168,7 @@ impl Run {
                 end_code: turn_code.filter(|_| !check.stale),
                 turn_code,
                 has_outside_edits: summary.outside_edits > 0,
+                unknown_files_in: summary.roots_of_unknown_files(check),
                 ..Self::new(check, listed_in, index)
             }
         })
@@ -185,6 +207,24 @@ impl Timeline {
         Some(self.last_turn.as_ref()?.name.session_id_hash)
     }
 
+    /// The code of each work tree of the session, as its last turn there left it.
+    pub fn last_codes(&self) -> Vec<Digest> {
+        self.code
+            .last_read
+            .values()
+            .map(|reading| reading.code)
+            .collect()
+    }
+
+    /// The digests of all the files of those work trees.
+    pub(super) fn last_files(&self) -> Vec<Digest> {
+        let readings = self.code.last_read.values();
+        readings
+            .flat_map(|reading| &reading.files)
+            .copied()
+            .collect()
+    }
+
     /// Records that the ledger has a hole where a turn of the session may be.
     pub fn add_hole(&mut self) {
         self.lasting_flags.push(Flag::Incomplete.into());
@@ -200,11 +240,18 @@ impl Timeline {
         let position = self.last_turn.as_ref().map_or(0, |last| last.name.position) + 1;
         let name = TurnRef::of(summary, place, position);
         self.code.push(summary, position);
-        let runs = Vec::from_iter(Run::all_in(summary, name, self.code.own_code));
-        self.unchecked.push(summary, &runs);
+        let runs = Run::all_in(summary, name, self.code.own_code).map(|run| Run {
+            writes_before: run.writes_before.map(|in_turn| self.writes.plus(in_turn)),
+            ..run
+        });
+        let runs = Vec::from_iter(runs);
+        let last_call_seq = self.last_call_seq;
+        (self.unchecked).push(summary, |check| !may_be_known(check, last_call_seq));
         self.place(runs, summary);
 
-        self.edits = self.edits.saturating_add(summary.edits);
+        self.writes = self.writes.plus(summary.writes());
+        self.has_unread_writes = !summary.unread_work_trees.is_empty()
+            && (self.has_unread_writes || summary.writes() != Writes::default());
         let edited_files = summary.work_trees.iter().map(|tree| tree.edited_files);
         self.edited_files = edited_files.fold(self.edited_files, u64::saturating_add);
         let is_incomplete = summary.has(Flag::Incomplete) || summary.omitted_checks > 0;
@@ -237,15 +284,16 @@ impl Timeline {
         for run in runs {
             let check = Arc::clone(&run.check);
             let is_own = check.session_id_hash.is_none();
-            let may_be_known = !is_own || Some(check.call_seq) <= last_call_seq;
             // One command line may hold the same invocation twice, so each report is replaced once.
             let is_earlier_report = |earlier: &&mut Run| {
                 earlier.listed_in.position < run.listed_in.position && earlier.id() == run.id()
             };
-            if may_be_known && let Some(earlier) = self.runs.iter_mut().find(is_earlier_report) {
-                let first_position = earlier.first_position;
+            if may_be_known(&check, last_call_seq)
+                && let Some(earlier) = self.runs.iter_mut().find(is_earlier_report)
+            {
                 *earlier = Run {
-                    first_position,
+                    first_position: earlier.first_position,
+                    writes_before: earlier.writes_before,
                     ..run
                 };
                 continue;
@@ -276,10 +324,16 @@ impl Timeline {
         self.runs.shrink_to_fit();
         self.first_concurrent = self.runs.len();
         self.code.same_files = HashMap::new();
+        self.code.last_ended_on = HashMap::new();
         if self.code.aliases.len() > MAX_KEPT_ALIASES {
             self.code.aliases.clear();
         }
     }
+}
+
+/// Whether a check may have begun before the turn that lists it: a subagent's, or a job's.
+fn may_be_known(check: &Check, last_call_seq: Option<u64>) -> bool {
+    check.session_id_hash.is_some() || Some(check.call_seq) <= last_call_seq
 }
 
 impl CodeHistory {
@@ -318,6 +372,7 @@ impl CodeHistory {
                 files: (tree.files_hash.iter().chain(&tree.same_files).copied()).collect(),
             };
             self.last_read.insert(tree.root_hash, reading);
+            (self.last_ended_on).insert(tree.tree_hash, (position, tree.root_hash));
         }
     }
 

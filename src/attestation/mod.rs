@@ -32,7 +32,7 @@ pub enum Refusal {
     Failed,
     #[error("it does not say that {0} passed; --require names what must have")]
     NotPassed(Category),
-    #[error("only a targeted {0} run passed")]
+    #[error("only a targeted {0} run passed; --partial accepts that")]
     Targeted(Category),
     #[error("it has the flag {0}")]
     Flagged(Flag),

@@ -65,7 +65,7 @@ pub enum TestResult {
 #[derive(Serialize, Deserialize)]
 pub struct Attested {
     pub claim: Claim,
-    /// What `tested --require` accepts, and whether it does with `--full` too.
+    /// What `tested --require` accepts, and whether it does without `--partial` too.
     pub passed: BTreeMap<MaybeKnown<Category>, MaybeKnown<Scope>>,
     pub flags: Vec<MaybeKnown<Flag>>,
     /// The ledger's, as a signed note.

@@ -14,7 +14,7 @@ const MAX_OUTPUTS: usize = 100_000;
 const MAX_VERSIONS: usize = 8;
 
 /// By the root of each work tree and then by path, the ids that checks have left there.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Outputs(HashMap<PathBuf, BTreeMap<TreePath, Vec<ObjectId>>>);
 
 impl Outputs {

@@ -42,6 +42,15 @@ struct OpenCall {
 }
 
 impl Sampling {
+    /// A copy of the calls and outputs, in which a turn that has not ended can be summed up.
+    pub fn copy(&self) -> Self {
+        Self {
+            calls: self.calls.clone(),
+            outputs: self.outputs.clone(),
+            ..Self::default()
+        }
+    }
+
     /// Logs a call, unless none of its steps can check or change a file that counts.
     pub fn begin(
         &mut self,

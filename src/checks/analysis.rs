@@ -28,6 +28,10 @@ pub struct Invocation {
     pub directory: Directory,
     /// Its words without pipes, redirections and verbosity flags, so that reruns match.
     pub words: Vec<String>,
+    /// The words after the program's name, in the same form.
+    pub arguments: Vec<String>,
+    /// The assignments that the line makes for it and that may select tests, sorted.
+    pub variables: Vec<String>,
     /// Its place among the line's checks and writes.
     pub order: usize,
 }

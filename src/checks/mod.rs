@@ -5,6 +5,7 @@ mod catalog;
 mod declared;
 mod directory;
 mod flow;
+mod language;
 mod limits;
 pub mod output;
 mod plan;
@@ -17,9 +18,11 @@ pub use analysis::{
     Analysis, Invocation, Judgement, Program, Script, Unanalysed, Unnamed, Write, analyze,
     analyze_with, explain,
 };
+pub use catalog::variables::shapes_output;
 pub use catalog::{DECLARED, args::List, includes, names::is_script_file};
 pub use declared::DeclaredCheck;
 pub use directory::Directory;
+pub use language::Language;
 pub use plan::Lifetime;
 pub use selection::Selection;
 pub use vocabulary::{Basis, Category, Counts, Reason, Scope, Shown, Status, Verdict};

@@ -36,6 +36,7 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
                 let (status, reasons) = (answer.tested.status, answer.reasons.join("; "));
                 let id = answer.short_id();
                 terminal::warn(format!("{id} is not attested ({status}): {reasons}"));
+                answer.next_step.iter().for_each(terminal::warn);
                 return Ok(judge.exit(status));
             }
             let (checkpoint, signer) = judge.recorded.signer().ok_or_else(|| {

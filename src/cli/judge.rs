@@ -2,17 +2,23 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::thread;
+use std::time::Duration;
 
 use super::places::{Pins, Places, full_path};
 use super::{Exit, Failure, Outcome, log, values};
 use crate::assess::{CodeStatus, Policy};
 use crate::checks::Category;
 use crate::digest::{Digester, Hashing};
+use crate::ledger::record::now_ms;
 use crate::query::{Candidate, Recorded, Tested, Wanted};
 use crate::render::tested::Answer;
 use crate::render::text::terminal;
 use crate::tree::Folder;
 use crate::workspace::{self, Commit, Commits, Limits, Reader};
+
+/// The plugin records a check within this time of its end.
+const RECORDING_MS: u64 = 500;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -30,7 +36,10 @@ pub struct DemandArgs {
     /// What must have passed: test, typecheck, lint, build, check
     #[arg(long, value_name = "CATEGORY", default_value = "test", value_delimiter = ',', value_parser = values::one_of::<Category>)]
     require: Vec<Category>,
-    /// Accept only a run of the whole suite
+    /// Accept a run of a part of the suite
+    #[arg(long)]
+    partial: bool,
+    /// Accept only a run of the whole suite, also after --partial. This is the default
     #[arg(long)]
     full: bool,
 }
@@ -39,7 +48,7 @@ impl From<DemandArgs> for Policy {
     fn from(args: DemandArgs) -> Self {
         Self {
             require: args.require,
-            accepts_partial: !args.full,
+            accepts_partial: args.partial && !args.full,
             is_about_files: true,
         }
     }
@@ -79,7 +88,16 @@ impl Judge<'_> {
         let source = places.source(options.pins)?;
         let mut recorded = Recorded::new(&source, &places.home, Vec::new(), Wanted::Nothing);
         // A finding here would read as code that failed.
-        log::read(&mut recorded).map_err(|failure| Failure::cannot_tell(failure.message))?;
+        let read = |recorded: &mut Recorded<'_>| {
+            log::read(recorded).map_err(|failure| Failure::cannot_tell(failure.message))
+        };
+        read(&mut recorded)?;
+        // A hook may run just after a check has ended, whose record is then still on its way.
+        let age = (recorded.last_record_beside_open_turn()).map(|time| now_ms().abs_diff(time));
+        if let Some(wait) = age.and_then(|age| RECORDING_MS.checked_sub(age)) {
+            thread::sleep(Duration::from_millis(wait));
+            read(&mut recorded)?;
+        }
         let secret = source.trust.secret.as_ref().map(|(secret, _)| secret);
         let has_keyed = (recorded.codes()).any(|(it, _)| it.hashing() == Hashing::Keyed);
         if secret.is_none() && has_keyed {
@@ -129,7 +147,9 @@ impl Judge<'_> {
     /// It says on stderr why nothing may be known of code that is untested.
     pub fn exit(&self, status: CodeStatus) -> Exit {
         if status == CodeStatus::Untested && self.recorded.has_running_turn() {
-            terminal::warn("a turn is still running, and its checks count once it has ended");
+            terminal::warn(
+                "a turn is still running, and a check counts once its call has ended; test in one call, and push in the next",
+            );
         } else if status == CodeStatus::Untested && self.recorded.codes().next().is_none() {
             terminal::warn("no turn in the ledger has read a work tree");
         }

@@ -50,14 +50,17 @@ pub struct Options {
     #[arg(long = "final")]
     is_final: bool,
     /// Exit 1 on any of these: failed, inconclusive, unresolved, stale, unchecked-edits,
-    /// tests-changed, cut-off, incomplete, or any
+    /// tests-changed, flaky, cut-off, incomplete, or any
     #[arg(long, value_name = "FLAGS", value_delimiter = ',', value_parser = values::flags)]
     fail_on: Vec<&'static [Flag]>,
-    /// Exit 1 unless each session ends on a success of each of these that still holds: test,
+    /// Exit 1 unless each session ends on a pass of the whole suite of each of these that still holds: test,
     /// typecheck, lint, build, check
     #[arg(long, value_name = "CATEGORY", value_delimiter = ',', value_parser = values::one_of::<Category>)]
     require: Vec<Category>,
-    /// Let --require accept only a run of the whole suite
+    /// Let --require accept a run of a part of the suite
+    #[arg(long, requires = "require")]
+    partial: bool,
+    /// Accept only a run of the whole suite, also after --partial. This is the default
     #[arg(long, requires = "require")]
     full: bool,
 }
@@ -111,6 +114,7 @@ impl Options {
             only_flagged: self.flagged,
             limit: self.limit,
             is_final: self.is_final,
+            is_gated: self.gate().is_set(),
             ..self.scope.filter()
         }
     }
@@ -126,7 +130,7 @@ impl Options {
             fail_on: self.fail_on.concat(),
             policy: Policy {
                 require: self.require.clone(),
-                accepts_partial: !self.full,
+                accepts_partial: self.partial && !self.full,
                 is_about_files: false,
             },
         }
@@ -154,6 +158,10 @@ impl Options {
                 return Err(Failure::cannot_tell(format!(
                     "nothing was found, but {why}"
                 )));
+            }
+            Ruling::Unread(findings) => {
+                findings.iter().map(words::finding).for_each(terminal::warn);
+                return Ok(Exit::CannotTell);
             }
             Ruling::Found(findings) => {
                 findings.iter().map(words::finding).for_each(terminal::warn);
@@ -194,6 +202,7 @@ pub fn show(selection: &Selection, labels: &Labels, context: &mut Context) -> us
         for item in selection.shown_items() {
             match (&item.subject, &item.record) {
                 (Subject::Hole(hole), _) => warn_of_hole(hole),
+                (Subject::Turn(summary), _) if summary.is_running() => {}
                 (Subject::Turn(_), Some(record)) => out.json_text(record),
                 (Subject::Turn(summary), None) => out.json(summary),
             }

@@ -55,9 +55,7 @@ fn list(
 ) -> Outcome {
     read(recorded)?;
     filter.check_session(recorded.sessions())?;
-    if options.gate().is_set() {
-        recorded.compare_with_stored_turns();
-    } else if context.json && !filter.is_final {
+    if context.json && !filter.is_final && !filter.is_gated {
         return show_news(recorded, filter, context).map(|()| Exit::Clean);
     }
     let (selection, labels) = reading::select(recorded, filter).map_err(refusal)?;

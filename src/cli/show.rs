@@ -67,6 +67,7 @@ fn show(args: &Args, recorded: &mut Recorded<'_>, context: &mut Context) -> Outc
     let out = &mut context.out;
     if context.json {
         let summaries = items.iter().filter_map(|item| item.summary());
+        let summaries = summaries.filter(|summary| !summary.is_running());
         summaries.for_each(|summary| out.json(&with_text(summary, labels)));
         selection
             .end_states

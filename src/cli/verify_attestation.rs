@@ -89,7 +89,7 @@ fn show(Accepted { attested, runs, .. }: &Accepted, policy: &Policy, out: &mut T
         writeln!(
             out,
             "  {DOUBTFUL}!{DOUBTFUL:#} {flag}: {}",
-            words::flag(flag)
+            tested::flag_of_code(flag)
         );
     }
 }

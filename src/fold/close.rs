@@ -14,7 +14,7 @@ use crate::attribution::work_trees::{Extent, Samples, WorkTrees};
 use crate::checks::Directory;
 use crate::identifier::Identifier;
 use crate::receipt_v1::{Claim, Receipt, ToolCounts, TurnEnd};
-use crate::summary::{Flag, TurnSummary};
+use crate::summary::{Flag, RUNNING, TurnSummary};
 
 /// What a turn leaves behind.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,16 +40,17 @@ pub struct Closed {
 }
 
 /// A turn that has its receipt, and no summary yet.
+#[derive(Clone)]
 pub struct ClosedTurn {
     pub receipt: Option<Receipt>,
     pub findings: Findings,
     pub extent: Extent,
-    number: u64,
-    turn_end_seq: Option<u64>,
-    ended_at: i64,
-    outcome: Identifier,
-    tools: ToolCounts,
-    has_subagents_running: bool,
+    pub number: u64,
+    pub turn_end_seq: Option<u64>,
+    pub ended_at: i64,
+    pub outcome: Identifier,
+    pub tools: ToolCounts,
+    pub has_subagents_running: bool,
 }
 
 impl Session {
@@ -91,18 +92,7 @@ impl Session {
             }
             _ => None,
         };
-        let extent = Extent {
-            session_id_hash: self.id_hash,
-            calls: mem::take(&mut findings.calls),
-            has_other_tools: (findings.steps.iter())
-                .any(|step| step.action == Action::Unknown && !step.target.is_code()),
-            began: turn.began,
-            ended: now,
-            workspace: self.workspace.clone(),
-            first_directory: turn.first_directory,
-            directory: self.directory().clone(),
-            paths: Vec::new(),
-        };
+        let extent = self.extent_of(&turn, &mut findings, now);
         Some(Closed {
             turn: number.map(|number| ClosedTurn {
                 receipt,
@@ -120,14 +110,32 @@ impl Session {
         })
     }
 
+    /// Where and when a turn has run up to `now`. It takes the calls out of `findings`.
+    pub fn extent_of(&self, turn: &OpenTurn, findings: &mut Findings, now: Time) -> Extent {
+        Extent {
+            session_id_hash: self.id_hash,
+            calls: mem::take(&mut findings.calls),
+            has_other_tools: (findings.steps.iter())
+                .any(|step| step.action == Action::Unknown && !step.target.is_code()),
+            began: turn.began,
+            ended: now,
+            workspace: self.workspace.clone(),
+            first_directory: turn.first_directory.clone(),
+            directory: self.directory().clone(),
+            paths: Vec::new(),
+        }
+    }
+
     /// The paths whose work trees bear on a turn.
     pub fn paths_of(&self, turn: &ClosedTurn) -> Vec<String> {
         let jobs = turn.findings.attempts.iter().flat_map(|it| &it.call);
         let calls = turn.extent.calls.iter().chain(jobs);
         let followed = self.history.iter().flat_map(|history| history.followed());
+        let unread = self.history.iter().flat_map(|history| &history.unread);
         let own = [&turn.extent.workspace, &turn.extent.directory];
         let paths: BTreeSet<&str> = (calls.flat_map(|call| call.paths()))
             .chain(followed.flat_map(|it| it.paths()))
+            .chain(unread.map(String::as_str))
             .chain(own.into_iter().filter_map(Directory::known))
             .collect();
         paths.into_iter().map(str::to_owned).collect()
@@ -140,9 +148,14 @@ impl Session {
         options: &Options,
     ) -> Ended {
         let mut findings = turn.findings;
+        let unread = samples
+            .iter()
+            .flat_map(|samples| samples.unread(&turn.extent));
+        let (unread_paths, unread_roots): (Vec<_>, Vec<_>) = unread.unzip();
         let trees = samples.and_then(|samples| WorkTrees::new(samples, &turn.extent));
         // `interrupted` is what the host writes for a cut-off turn when the session is resumed.
-        let is_cut_off = turn.turn_end_seq.is_none() || turn.outcome.as_str() == "interrupted";
+        let is_cut_off = turn.turn_end_seq.is_none() && turn.outcome.as_str() != RUNNING
+            || turn.outcome.as_str() == "interrupted";
         let mut summary = TurnSummary {
             session_id_hash: self.id_hash,
             turn: turn.number,
@@ -154,10 +167,13 @@ impl Session {
             edits: 0,
             other_changes: 0,
             prose_edits: 0,
+            other_writes: 0,
             outside_edits: 0,
             unchecked_elsewhere_in: None,
             tree_hash: None,
             work_trees: Vec::new(),
+            unread_work_trees: unread_roots.concat(),
+            unchecked_edits: None,
             checks: Vec::new(),
             omitted_checks: 0,
             open_subagents: findings.open_subagents,
@@ -171,11 +187,11 @@ impl Session {
             true => self.history.get_or_insert_default(),
             false => self.history.as_deref_mut().unwrap_or(&mut unkept),
         };
-        let digester = options.digester(&self.id_hash);
+        history.unread = unread_paths;
         history.complete(
             &mut summary,
             &mut findings,
-            digester,
+            options,
             trees,
             turn.has_subagents_running,
         );

@@ -8,7 +8,7 @@ use super::CheckText;
 use super::coverage::Run;
 use super::detail::invocation_json;
 use super::findings::{Attempt, CallSite, Findings};
-use super::unchecked::root_of;
+use super::unchecked_trees::root_of;
 use crate::action::Action;
 use crate::attribution::{Moment, Running, Step, TimedCall};
 use crate::checks::{
@@ -166,6 +166,11 @@ impl Command {
         self.line.is_some()
     }
 
+    /// Whether the name or the output of some part of the line shows it to be a check.
+    pub fn has_evident_check(&self) -> bool {
+        self.attempts.iter().any(|attempt| attempt.run.is_evident)
+    }
+
     pub fn final_directory(&self) -> Directory {
         self.resolve(&self.analysis.final_directory)
     }
@@ -272,7 +277,16 @@ impl Command {
         let directory = check.directory.known().map(str::to_owned);
         let invocation = invocation_json(directory.as_deref(), &words);
         let mut rerun = match directory {
-            Some(_) => Digest::sha256(&invocation),
+            Some(_) => {
+                // Variables that only shape the output make no other run, and those that the line exports do.
+                let exported = check
+                    .variables
+                    .iter()
+                    .filter(|variable| !words.contains(variable));
+                let kept = words.iter().filter(|word| !checks::shapes_output(word));
+                let words = Vec::from_iter(exported.chain(kept).cloned());
+                Digest::sha256(invocation_json(directory.as_deref(), &words))
+            }
             // Two unknown directories are the same only at the same place in the same line.
             None => Digest::sha256(json!([line.digest, check.order]).to_string()),
         };
@@ -286,6 +300,11 @@ impl Command {
             .as_ref()
             .filter(|_| !check.stands_alone)
             .map(suite);
+        let (arguments, picked) = (std::mem::take(&mut check.arguments), &check.selection);
+        let command = directory.as_ref().map(|path| {
+            let part = (&picked.suite, &picked.widened, &picked.narrowed);
+            Digest::sha256(json!([path, check.category, picked.tool, arguments, part]).to_string())
+        });
         Attempt {
             source: self.source.at(check.order),
             root: root_of(&check.directory, &line.workspace),
@@ -294,6 +313,7 @@ impl Command {
                 shown,
                 rerun,
                 suite,
+                command,
                 is_named,
                 is_evident: true,
             },

@@ -5,7 +5,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::checks::output::Extent;
-use crate::checks::{self, Category, Counts, Directory, Invocation, Scope, Selection, Shown};
+use crate::checks::{
+    self, Category, Counts, Directory, Invocation, Language, Scope, Selection, Shown,
+};
 use crate::digest::Digest;
 
 /// Folders whose scripts speak for the whole project.
@@ -20,6 +22,8 @@ pub struct Run {
     /// Unkeyed, so that they match across sessions. They leave the fold only under a key.
     pub rerun: Digest,
     pub suite: Option<Digest>,
+    /// Equal for the same command under any interpreter and with any variables.
+    pub command: Option<Digest>,
     /// Its name says that it is a check.
     pub is_named: bool,
     /// Its name or its output says so.
@@ -37,6 +41,12 @@ impl Run {
             || (self.check.scope == Scope::Full
                 && self.suite.is_some()
                 && self.suite == earlier.suite)
+    }
+
+    /// The one language that the run checks, if its runner is known and checks no other.
+    pub fn language(&self) -> Option<Language> {
+        let script = self.shown.script.as_deref();
+        Language::of_runner(script.unwrap_or(&self.check).runner)
     }
 
     /// The runner itself, if the command names it or its task runner printed it.

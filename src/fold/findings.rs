@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde_json::json;
+
 use super::coverage::Run;
 use super::{CheckText, Detail, EditText};
 use crate::action::Action;
@@ -13,6 +15,9 @@ use crate::digest::{Digest, Digester};
 use crate::identifier::Identifier;
 use crate::path_kind::Target;
 use crate::summary::{Check, MAX_CHECKS, Origin};
+
+/// The most variables of one check that a summary tells apart.
+const MAX_VARIABLES: usize = 4;
 
 /// The call that made a check or an edit.
 #[derive(Clone, Copy, Debug)]
@@ -60,6 +65,8 @@ pub struct Attempt {
 pub struct Viewpoint {
     pub session_id_hash: Digest,
     pub digester: Digester,
+    /// Under the key that all sessions share.
+    pub shared_digester: Digester,
     pub last: LastChanges,
     /// Of the changes that no sample shows.
     pub last_unsampled: LastChanges,
@@ -87,7 +94,7 @@ impl Attempt {
         self.located.as_ref().is_some_and(|it| it.is_elsewhere)
     }
 
-    fn in_call(&self) -> Option<CheckInCall<'_>> {
+    pub fn in_call(&self) -> Option<CheckInCall<'_>> {
         Some(CheckInCall {
             call: self.call.as_deref()?,
             invocation: &self.run.check,
@@ -99,6 +106,19 @@ impl Attempt {
             rerun: self.run.rerun,
             suite: self.run.suite,
         })
+    }
+
+    /// One digest for each variable, or past [`MAX_VARIABLES`] one for all. Each is of the directory
+    /// too, so that a plain digest does not give a short value away.
+    fn variable_hashes(&self, digester: &Digester) -> Vec<Digest> {
+        let (directory, variables) = (self.run.check.directory.known(), &self.run.check.variables);
+        let size = if variables.len() > MAX_VARIABLES {
+            variables.len()
+        } else {
+            1
+        };
+        let digest = |some| digester.conceal(Digest::sha256(json!([directory, some]).to_string()));
+        variables.chunks(size).map(digest).collect()
     }
 
     fn to_check(&self, view: &Viewpoint) -> Check {
@@ -119,6 +139,7 @@ impl Attempt {
         Check {
             category: self.run.check.category.into(),
             runner: Identifier::new(self.run.check.runner),
+            language: self.run.language().map(Into::into),
             invocation_hash: self.invocation_hash,
             scope: self.run.check.scope.into(),
             status: self.verdict.status.into(),
@@ -134,6 +155,9 @@ impl Attempt {
             prose_changed: !stale && view.last_prose_edit > Some(source.began),
             scratch: self.is_scratch,
             tests_changed: self.tests_changed,
+            flaky: false,
+            settled: false,
+            writes_before: None,
             origin: match subagent {
                 Some(_) => Origin::Subagent,
                 None if source.is_nested => Origin::Nested,
@@ -143,9 +167,18 @@ impl Attempt {
             call_seq: source.seq,
             session_id_hash: subagent,
             started_at: source.time,
+            finished_at: self
+                .call
+                .as_ref()
+                .and_then(|call| Some(call.ended.get()?.ms)),
             overtaken_by: None,
             rerun_hash: keyed(self.run.rerun),
             suite_hash: self.run.suite.map(keyed),
+            command_hash: self
+                .run
+                .command
+                .map(|command| view.shared_digester.conceal(command)),
+            variable_hashes: self.variable_hashes(&view.shared_digester),
             covers: self.covers.iter().copied().map(keyed).collect(),
         }
     }
@@ -212,6 +245,7 @@ impl Findings {
             let mut checks = self.checks(&Viewpoint {
                 session_id_hash,
                 digester: Digester::Plain,
+                shared_digester: Digester::Plain,
                 last: LastChanges::default(),
                 last_unsampled: LastChanges::default(),
                 last_prose_edit: None,

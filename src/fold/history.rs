@@ -5,20 +5,24 @@ use std::collections::BTreeSet;
 use super::files::Files;
 use super::findings::{Attempt, Findings, LastChanges, Viewpoint};
 use super::open_results::OpenResults;
-use super::unchecked::UncheckedTrees;
+use super::session::Options;
+use super::unchecked_edits::{RunScripts, unchecked_edits};
+use super::unchecked_trees::UncheckedTrees;
 use crate::action::Action;
 use crate::assess::{self, Timeline};
-use crate::attribution::work_trees::{Followed, WorkTrees};
+use crate::attribution::work_trees::{Followed, TurnCheck, WorkTrees};
 use crate::attribution::{Moment, Step};
 use crate::checks::{Category, Reason, Status};
 use crate::digest::Digester;
 use crate::path_kind::Target;
-use crate::summary::TurnSummary;
+use crate::summary::{TurnSummary, Writes};
 
 #[derive(Clone, Default)]
 pub struct History {
     /// The runs of earlier turns that may bear on later ones.
-    timeline: Timeline,
+    pub timeline: Timeline,
+    /// The paths whose work trees the last turn could not read. The next turn tries again.
+    pub unread: Vec<String>,
     files: Files,
     unchecked: UncheckedTrees,
     open: OpenResults,
@@ -47,7 +51,7 @@ impl History {
         &mut self,
         summary: &mut TurnSummary,
         findings: &mut Findings,
-        digester: Digester,
+        options: &Options,
         mut trees: Option<WorkTrees<'_>>,
         has_subagents_running: bool,
     ) {
@@ -57,6 +61,8 @@ impl History {
         summary.prose_edits = Step::count(prose_edits());
         self.last_prose_edit =
             (prose_edits().map(|step| step.began).max()).max(self.last_prose_edit);
+        let scripts = RunScripts::of(&findings.steps);
+        let mut other_writes = other_writes(findings);
         let scratch = (self.files).sift(&mut findings.steps, &mut findings.attempts);
         if let Some(trees) = &mut trees {
             let sampled = self.sampled.get_or_insert_with(|| {
@@ -69,13 +75,29 @@ impl History {
             (summary.tree_hash, summary.work_trees) = trees.records(&mut sampled.followed);
         }
         self.follow(findings, trees.as_ref());
+        // A program that turned out to be a check is no step between two checks.
+        let unnamed = findings
+            .attempts
+            .iter()
+            .filter(|attempt| !attempt.run.is_named);
+        let mut checks = BTreeSet::from_iter(unnamed.map(|attempt| attempt.source.began));
+        other_writes.retain(|began| !checks.remove(began));
+        let moments = |is_edit: bool| {
+            let steps = findings
+                .steps
+                .iter()
+                .filter(|step| step.is_edit() == is_edit);
+            Vec::from_iter(BTreeSet::from_iter(steps.map(|step| step.began)))
+        };
+        let (edits, other_changes) = (moments(true), moments(false));
         let mut unused = Sampled::default();
         let sampled = self.sampled.as_deref_mut().unwrap_or(&mut unused);
         let is_unsampled = |step: &&Step| !trees.as_ref().is_some_and(|trees| trees.covers(step));
         let unsampled = || findings.steps.iter().filter(is_unsampled);
         unsampled().for_each(|step| sampled.last_unsampled.note(step));
         summary.edits = findings.edits();
-        summary.other_changes = Step::count(findings.steps.iter().filter(|step| !step.is_edit()));
+        summary.other_changes = other_changes.len() as u64;
+        summary.other_writes = other_writes.len() as u64;
         if trees.is_some() {
             let edits = unsampled().filter(|step| step.is_edit());
             summary.outside_edits = findings.earlier_edits + Step::count(edits);
@@ -85,7 +107,8 @@ impl History {
         }
         summary.checks = findings.checks(&Viewpoint {
             session_id_hash: summary.session_id_hash,
-            digester,
+            digester: options.digester(&summary.session_id_hash),
+            shared_digester: Digester::for_trees(options.secret.as_ref()),
             last: self.last,
             last_unsampled: sampled.last_unsampled,
             last_prose_edit: self.last_prose_edit,
@@ -98,18 +121,46 @@ impl History {
                 .range(began..)
                 .filter(|listed| **listed != began);
             check.overtaken_by = check.session_id_hash.map(|_| later.count());
+            // The steps of a subagent that works on are not known yet, nor their order with a late one's.
+            let is_known = summary.open_subagents == 0
+                && self.listed.is_empty()
+                && findings.earlier_edits == 0
+                && !findings.is_incomplete;
+            check.writes_before = is_known.then(|| Writes {
+                edits: edits.partition_point(|edit| *edit < began) as u64,
+                other_changes: other_changes.partition_point(|change| *change < began) as u64,
+                other_writes: other_writes.partition_point(|write| *write <= began) as u64,
+            });
         }
 
         self.timeline.relate(summary);
-        if let Some(trees) = trees {
-            let checks = (findings.attempts.iter().zip(&summary.checks))
-                .filter_map(|(attempt, check)| Some((attempt.located.as_deref()?, check)));
-            trees.mark_checked(
+        let checks =
+            findings
+                .attempts
+                .iter()
+                .zip(&summary.checks)
+                .filter_map(|(attempt, check)| {
+                    let (in_call, located) = (attempt.in_call()?, attempt.located.as_deref());
+                    Some(TurnCheck {
+                        in_call,
+                        located,
+                        check,
+                    })
+                });
+        let unchecked_files = trees.as_ref().map(|trees| {
+            trees.follow_edits(
                 &Vec::from_iter(checks),
                 &mut summary.work_trees,
                 &mut sampled.followed,
-            );
-        }
+            )
+        });
+        let has_edits =
+            summary.edits > 0 || summary.work_trees.iter().any(|tree| tree.edited_files > 0);
+        summary.unchecked_edits = has_edits.then(|| {
+            let edits = unsampled().filter(|step| step.is_edit());
+            let checks = (&findings.attempts[..], &summary.checks[..]);
+            unchecked_edits(unchecked_files.unwrap_or_default(), edits, checks, &scripts)
+        });
         assess::add_flags(summary);
         findings.cap(&mut summary.checks);
         summary.omitted_checks = findings.omitted;
@@ -177,4 +228,15 @@ impl History {
             trees?.between(failure, pass.located.as_deref()?, followed)
         })
     }
+}
+
+/// The moment of each step that may have written and is no change of the code. A program has the
+/// moment of the check that follows it in its line. Logs and temporary files bear on no check.
+fn other_writes(findings: &Findings) -> Vec<Moment> {
+    let may_write = |step: &&Step| match step.action {
+        Action::Runs | Action::Unknown => !step.target.is_code(),
+        _ => matches!(step.target, Target::Prose | Target::MaybeCode),
+    };
+    let steps = findings.steps.iter().filter(may_write);
+    steps.map(|step| step.began).collect()
 }

@@ -30,6 +30,8 @@ pub struct Jobs {
     jobs: Vec<Job>,
     /// The new verdicts of jobs that are no longer followed.
     unreported: Vec<Attempt>,
+    /// A job's check has got a result that no record has yet.
+    pub has_new_result: bool,
 }
 
 impl Jobs {
@@ -88,7 +90,7 @@ impl Jobs {
         if job.ending != Some(Ending::Cancelled) {
             job.ending = report.ending.or(job.ending);
         }
-        job.judge();
+        self.has_new_result |= job.judge();
         self.drop_where(|job| job.is_drained);
     }
 
@@ -119,7 +121,14 @@ impl Jobs {
                 self.unreported.extend_from_slice(&job.command.attempts);
             }
         }
+        self.has_new_result = false;
         std::mem::take(&mut self.unreported)
+    }
+
+    /// The verdicts that no summary has had yet.
+    pub fn unreported(&self) -> impl Iterator<Item = &Attempt> {
+        let jobs = self.jobs.iter().filter(|job| job.is_unreported);
+        (self.unreported.iter()).chain(jobs.flat_map(|job| &job.command.attempts))
     }
 
     fn drop_where(&mut self, is_done: impl Fn(&Job) -> bool) {
@@ -138,9 +147,10 @@ impl Job {
         self.id == id || matches!(&self.command.process, Process::Terminal(own) if own == id)
     }
 
-    fn judge(&mut self) {
+    /// Says whether that changed the verdict on a check.
+    fn judge(&mut self) -> bool {
         let Some(ending) = self.ending else {
-            return;
+            return false;
         };
         self.command.running = None;
         let verdicts =
@@ -157,6 +167,8 @@ impl Job {
                 attempt.verdict.basis = Some(Basis::Job);
             }
         }
-        self.is_unreported |= verdicts(&self.command) != before;
+        let has_changed = verdicts(&self.command) != before;
+        self.is_unreported |= has_changed;
+        has_changed && self.command.has_evident_check()
     }
 }

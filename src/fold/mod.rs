@@ -24,9 +24,11 @@ mod history;
 mod jobs;
 mod open_results;
 mod open_turn;
+mod progress;
 mod session;
 mod sessions;
-mod unchecked;
+mod unchecked_edits;
+mod unchecked_trees;
 
 pub use close::Ended;
 pub use detail::{CheckText, Detail, EditText};

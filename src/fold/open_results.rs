@@ -32,7 +32,7 @@ struct OpenResult {
     changed_since: ChangedSince,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 struct ChangedSince {
     /// Tests that were there before the session touched them, or their config.
     tests: bool,
@@ -73,9 +73,14 @@ impl OpenResults {
         let has_result = matches!(status, Status::Succeeded | Status::Failed);
         let is_real_pass =
             status == Status::Succeeded && attempt.verdict.reason != Some(Reason::Cached);
+        let has_variables_of = |open: &OpenResult| {
+            (open.run.check.variables.iter())
+                .all(|variable| attempt.run.check.variables.contains(variable))
+        };
         let is_taken_in = |open: &mut OpenResult| {
             (is_real_pass || !open.has_failed && has_result)
                 && open.began < began
+                && has_variables_of(open)
                 && (attempt.run.repeats(&open.run) || covers(&attempt.run, &open.run))
         };
         let mut taken_in = Vec::from_iter(self.0.extract_if(.., is_taken_in));
@@ -94,6 +99,14 @@ impl OpenResults {
                 && open.run.check.category == Category::Test
                 && (changed.snapshots || changed.tests && !changed.anything_else);
         }
+        let has_taken_in = !taken_in.is_empty();
+        // A failure that only a wider run followed, with no change, may take a later pass to settle it.
+        let may_stand = |open: &OpenResult| {
+            open.has_failed
+                && open.changed_since == ChangedSince::default()
+                && open.run.command != attempt.run.command
+        };
+        self.0.splice(..0, taken_in.into_iter().filter(may_stand));
         if !matches!(status, Status::Succeeded | Status::NotRun) {
             let located = attempt.located.as_ref().filter(|it| it.tree.is_some());
             self.add(OpenResult {
@@ -104,7 +117,7 @@ impl OpenResults {
                 changed_since: ChangedSince::default(),
             });
         }
-        !taken_in.is_empty()
+        has_taken_in
     }
 
     pub fn shrink_to_fit(&mut self) {

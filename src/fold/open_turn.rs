@@ -27,6 +27,8 @@ pub struct OpenTurn {
     pub began: Time,
     /// The session's directory when the turn began.
     pub first_directory: Directory,
+    /// A check has got a result that no record has yet.
+    pub has_new_result: bool,
 }
 
 /// A call that has no result yet.
@@ -199,7 +201,10 @@ impl OpenTurn {
             .take_if(|_| result.ending != Ending::Running);
         match result.job {
             Some(id) => around.jobs.start(id, command, &result.output),
-            None => self.findings.attempts.append(&mut command.attempts),
+            None => {
+                self.has_new_result |= command.has_evident_check();
+                self.findings.attempts.append(&mut command.attempts);
+            }
         }
     }
 }

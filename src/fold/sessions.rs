@@ -9,13 +9,14 @@ use super::close::{ClosedTurn, Closing};
 use super::findings::{CallSite, Findings};
 use super::open_turn::OpenTurn;
 use super::session::{Options, Session};
+use crate::assess::Timeline;
 use crate::attribution::work_trees::Samples;
 use crate::attribution::{Moment, Sampling, Time};
 use crate::checks::{DeclaredCheck, Directory};
 use crate::digest::{Digest, Digester, Secret};
 use crate::observation::{Arrival, Call, Observation, Position, SessionStart};
 use crate::receipt_v1::{Receipt, TurnEnd};
-use crate::summary::TurnSummary;
+use crate::summary::{RUNNING, TurnSummary};
 use crate::tree::Trees;
 
 /// How far up a subagent's work is counted. DSH allows three levels by default.
@@ -24,6 +25,13 @@ pub const MAX_ANCESTORS: usize = 32;
 /// A session of one [`Fold`]. It means nothing to another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SessionRef(u32);
+
+pub struct WaitingTurn<'a> {
+    pub ended_at: i64,
+    pub receipt: Option<&'a Receipt>,
+    /// It is the copy of a turn that has not ended.
+    pub is_running: bool,
+}
 
 pub struct Fold {
     options: Options,
@@ -34,8 +42,10 @@ pub struct Fold {
     now: Time,
     /// Only where work trees are read.
     sampling: Option<Sampling>,
-    /// The turns that have ended and wait for their last sample, oldest first.
+    /// The turns that have ended, and the copies of open turns, that wait for a sample. Oldest first.
     waiting: VecDeque<(SessionRef, ClosedTurn)>,
+    /// The sessions in whose open turn a check has ended since the last copy of that turn was taken.
+    progressed: Vec<SessionRef>,
 }
 
 impl Fold {
@@ -52,6 +62,7 @@ impl Fold {
             now: Time::default(),
             sampling: None,
             waiting: VecDeque::new(),
+            progressed: Vec::new(),
         }
     }
 
@@ -86,10 +97,43 @@ impl Fold {
         (self.sampling.as_mut()).map_or_else(Vec::new, |sampling| sampling.take_wanted(now_ms))
     }
 
-    /// The time at which each waiting turn ended, and its v1 row, from the `first` turn on.
-    pub fn waiting_turns(&self, first: usize) -> impl Iterator<Item = (i64, Option<&Receipt>)> {
-        (self.waiting.iter().skip(first))
-            .map(|(_, turn)| (turn.extent.ended.ms, turn.receipt.as_ref()))
+    /// The turns that wait for a sample, from the `first` on.
+    pub fn waiting_turns(&self, first: usize) -> impl Iterator<Item = WaitingTurn<'_>> {
+        self.waiting
+            .iter()
+            .skip(first)
+            .map(|(_, turn)| WaitingTurn {
+                ended_at: turn.extent.ended.ms,
+                receipt: turn.receipt.as_ref(),
+                is_running: turn.outcome.as_str() == RUNNING,
+            })
+    }
+
+    /// Sums up each open turn in which a check has ended. Where work trees are read, such a summary
+    /// waits for a sample like any other, and a session has one of them waiting at a time.
+    pub fn take_progress(&mut self) -> Vec<TurnSummary> {
+        let is_free =
+            |handle: &mut SessionRef| !self.waiting.iter().any(|(waiting, _)| waiting == handle);
+        let mut summaries = Vec::new();
+        for handle in Vec::from_iter(self.progressed.extract_if(.., is_free)) {
+            let session = &mut self.sessions[handle.0 as usize];
+            let Some(turn) = session.turn_so_far(self.now) else {
+                continue;
+            };
+            match self.sampling {
+                None => summaries.push(session.sum_up_so_far(turn, None, &self.options)),
+                Some(_) => self.wait(handle, turn),
+            }
+        }
+        summaries
+    }
+
+    /// Lets the next summary of a session be judged after these earlier turns.
+    pub fn recall(&mut self, handle: SessionRef, earlier: Timeline) {
+        let history = self.session(handle).history.get_or_insert_default();
+        if history.timeline.session().is_none() {
+            history.timeline = earlier;
+        }
     }
 
     /// Says when the host told of what comes next, by the clock that samples use.
@@ -97,16 +141,33 @@ impl Fold {
         self.now.ms = now_ms;
     }
 
-    /// Sums up the turn that has waited longest.
-    pub fn conclude(&mut self, trees: &Trees) -> Option<TurnSummary> {
+    /// Sums up the turn that has waited longest. With `goes_on_waiting`, a turn that has not ended
+    /// keeps its place, and is summed up again by the next call.
+    pub fn conclude(&mut self, trees: &Trees, goes_on_waiting: bool) -> Option<TurnSummary> {
         let (handle, turn) = self.waiting.pop_front()?;
+        let (session, sampling) = (
+            &mut self.sessions[handle.0 as usize],
+            self.sampling.as_mut()?,
+        );
+        let digester = Digester::for_trees(self.options.secret.as_ref());
+        if turn.outcome.as_str() != RUNNING {
+            let samples = Samples {
+                trees,
+                sampling,
+                digester,
+            };
+            return Some(session.sum_up(turn, Some(samples), &self.options).summary);
+        }
+        if goes_on_waiting {
+            self.waiting.push_front((handle, turn.clone()));
+        }
+        let sampling = &mut sampling.copy();
         let samples = Samples {
             trees,
-            sampling: self.sampling.as_mut()?,
-            digester: Digester::for_trees(self.options.secret.as_ref()),
+            sampling,
+            digester,
         };
-        let session = &mut self.sessions[handle.0 as usize];
-        Some(session.sum_up(turn, Some(samples), &self.options).summary)
+        Some(session.sum_up_so_far(turn, Some(samples), &self.options))
     }
 
     /// The handle of a session. Only the first start of a session is read.
@@ -137,6 +198,9 @@ impl Fold {
         let is_turn_start = matches!(observation, Observation::TurnStarted(_));
         let position = self.session(handle).admit(arrival, is_turn_start)?;
         let ended = self.take(handle, position, observation);
+        if self.session(handle).take_new_result() && !self.progressed.contains(&handle) {
+            self.progressed.push(handle);
+        }
         if let Some(sampling) = &mut self.sampling {
             sampling.note_ends(self.now);
         }
@@ -335,6 +399,7 @@ impl Fold {
             ancestors,
             began: self.now,
             first_directory: session.directory().clone(),
+            has_new_result: false,
         };
         (session.activity.get_or_insert_default().turn).insert(Box::new(turn))
     }
@@ -364,13 +429,21 @@ impl Fold {
             subagents.findings.limit(id_hash);
             ancestor.tidy();
         }
-        let (session, mut turn) = (&mut self.sessions[handle.0 as usize], closed.turn?);
-        let Some(sampling) = &mut self.sampling else {
-            return Some(session.sum_up(turn, None, &self.options));
-        };
-        turn.extent.paths = session.paths_of(&turn);
-        sampling.want(&turn.extent.paths);
-        self.waiting.push_back((handle, turn));
+        self.progressed.retain(|progressed| *progressed != handle);
+        let turn = closed.turn?;
+        if self.sampling.is_none() {
+            return Some(self.sessions[handle.0 as usize].sum_up(turn, None, &self.options));
+        }
+        self.wait(handle, turn);
         None
+    }
+
+    /// Lets a turn wait for a sample of its work trees.
+    fn wait(&mut self, handle: SessionRef, mut turn: ClosedTurn) {
+        turn.extent.paths = self.session(handle).paths_of(&turn);
+        if let Some(sampling) = &mut self.sampling {
+            sampling.want(&turn.extent.paths);
+        }
+        self.waiting.push_back((handle, turn));
     }
 }

@@ -61,7 +61,7 @@ impl Recorder {
             cli: host.cli.into_iter().map(Into::into).collect(),
             cli_variable: host.cli_variable,
         };
-        let origin = Origin::of(&setup, &home);
+        let origin = Origin::of(&setup);
         let recorder = recorder::Recorder::start(setup, warn);
         Ok(Self(Rc::new(recorder.map_err(js_error)?), origin))
     }

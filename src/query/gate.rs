@@ -24,6 +24,8 @@ pub enum Ruling {
     NothingToJudge,
     /// Nothing was found, and no checkpoint covers the last summary.
     Unsigned,
+    /// All that was found is that these sessions may have written where no sample shows it.
+    Unread(Vec<Finding>),
     /// The selection's `unrecorded` turns could change the answer.
     LedgerIsBehind,
 }
@@ -65,8 +67,12 @@ impl Gate {
                     .map(Finding::UnknownWord),
             )
             .collect();
-        if !findings.is_empty() {
+        let is_unread =
+            |finding: &Finding| matches!(finding, Finding::Unmet(_, Shortfall::UnreadWorkTree));
+        if !findings.iter().all(is_unread) {
             Ruling::Found(findings)
+        } else if !findings.is_empty() {
+            Ruling::Unread(findings)
         } else if !(turns.is_empty() && faults.is_empty()) {
             Ruling::LedgerIsBehind
         } else if selection.items.iter().any(|item| item.is_unsigned) {

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Hole, Labels};
+use super::{Hole, HoleCause, Labels};
 use crate::assess::{self, Timeline};
 use crate::digest::Digest;
 use crate::ledger::Error;
@@ -12,6 +12,8 @@ use crate::summary::{Flag, TurnSummary};
 #[derive(Clone, Debug)]
 pub struct Item {
     pub subject: Subject,
+    /// The item's place in the whole list.
+    pub place: usize,
     /// It is a summary from a ledger, and no checkpoint covers it.
     pub is_unsigned: bool,
     /// The ledger's own line, where that is wanted.
@@ -38,6 +40,8 @@ pub(super) struct TurnHead {
     pub turn: u64,
     pub ended_at: i64,
     pub is_flagged: bool,
+    /// The turn has not ended, or was killed. It is listed beside its hole, and counts as no turn.
+    pub is_running: bool,
 }
 
 /// An item is named by its place among the heads.
@@ -45,12 +49,15 @@ pub(super) struct TurnHead {
 pub(super) struct List<'a> {
     pub heads: &'a [Head],
     pub item: &'a dyn Fn(usize) -> Result<Item, Error>,
+    /// The sessions whose records name one of these digests of code.
+    pub naming: &'a dyn Fn(&[Digest]) -> HashSet<Digest>,
 }
 
 impl From<Subject> for Item {
     fn from(subject: Subject) -> Self {
         Self {
             subject,
+            place: 0,
             is_unsigned: false,
             record: None,
             settled: Vec::new(),
@@ -80,6 +87,7 @@ impl Item {
                 turn: summary.turn,
                 ended_at: summary.ended_at,
                 is_flagged: !summary.flags.is_empty(),
+                is_running: summary.is_running(),
             }),
             Subject::Hole(hole) => Head::Hole(hole.clone().into()),
         }
@@ -92,6 +100,18 @@ impl Head {
             Self::Turn(turn) => Some(turn),
             Self::Hole(_) => None,
         }
+    }
+
+    /// Whether it stands for a turn that has begun and has no summary.
+    pub fn is_unfinished(&self) -> bool {
+        match self {
+            Self::Turn(turn) => turn.is_running,
+            Self::Hole(hole) => hole.cause == HoleCause::UnfinishedTurn,
+        }
+    }
+
+    pub fn ended_turn(&self) -> Option<&TurnHead> {
+        self.turn().filter(|turn| !turn.is_running)
     }
 
     pub fn hole(&self) -> Option<&Hole> {
@@ -140,14 +160,21 @@ impl List<'_> {
     }
 
     pub fn items(&self, places: &[usize]) -> Result<Vec<Item>, Error> {
-        places.iter().map(|&place| (self.item)(place)).collect()
+        let item = |&place: &usize| {
+            Ok(Item {
+                place,
+                ..(self.item)(place)?
+            })
+        };
+        places.iter().map(item).collect()
     }
 }
 
 /// The timelines of the sessions among `items`, in the order in which the sessions last worked.
 pub(super) fn timelines(items: &[Item], labels: &Labels) -> Vec<Timeline> {
-    let summaries =
-        (items.iter().enumerate()).filter_map(|(place, item)| Some((place, item.summary()?)));
+    let summaries = items
+        .iter()
+        .filter_map(|item| Some((item.place, item.summary()?)));
     let mut timelines = assess::timelines(summaries, |session| labels.ancestors(session).collect());
     let with_holes: HashSet<Digest> = (items.iter().filter_map(Item::hole))
         .flat_map(|hole| &hole.sessions)

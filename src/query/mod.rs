@@ -2,6 +2,7 @@
 
 mod calls;
 mod candidate;
+mod end_states;
 mod gate;
 mod hole;
 mod labels;

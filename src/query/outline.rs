@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::list::{Head, TurnHead};
-use super::{Hole, HoleCause, Item, Labels, Subject};
+use super::{Hole, Item, Labels, Subject};
 use crate::digest::Digest;
 use crate::ledger::{Error, Extent, Indexed, MarkKind, Record};
 
@@ -36,6 +36,8 @@ impl Outline {
         });
         let mut entries = Vec::new();
         let mut starts = OpenTurns::default();
+        // By writer, session and turn: the last progress that no summary has replaced.
+        let mut progress = HashMap::new();
         for (file, index) in ledger.indexes().iter().enumerate() {
             for session in index.sessions.iter().filter(|it| it.parent.is_some()) {
                 labels.session_mut(session.id_hash).parent = session.parent;
@@ -79,13 +81,35 @@ impl Outline {
                     } => {
                         let (writer, session) = name(writer, session);
                         starts.end((writer, session), end_seq);
+                        progress.remove(&(writer, session, turn));
                         let head = Head::Turn(TurnHead {
                             session,
                             turn,
                             ended_at,
                             is_flagged,
+                            is_running: false,
                         });
                         entries.push((head, origin(Some((file, extent, is_signed)))));
+                    }
+                    MarkKind::Progress {
+                        writer,
+                        session,
+                        turn,
+                        at,
+                        is_flagged,
+                        is_signed,
+                        extent,
+                    } => {
+                        let (writer, session) = name(writer, session);
+                        let head = TurnHead {
+                            session,
+                            turn,
+                            ended_at: at,
+                            is_flagged,
+                            is_running: true,
+                        };
+                        let entry = (Head::Turn(head), origin(Some((file, extent, is_signed))));
+                        progress.insert((writer, session, turn), entry);
                     }
                     MarkKind::Note(_) => {
                         let gap = gaps.remove(&sequence);
@@ -105,6 +129,7 @@ impl Outline {
                 },
             ));
         }
+        entries.extend(progress.into_values());
         entries.sort_by_key(|(_, origin)| origin.sequence);
         let (heads, origins) = entries.into_iter().unzip();
         Ok(Self {
@@ -146,10 +171,7 @@ impl Outline {
     }
 
     pub fn drop_unfinished_turns(&mut self) {
-        let is_kept = |head: &Head| {
-            head.hole()
-                .is_none_or(|it| it.cause != HoleCause::UnfinishedTurn)
-        };
+        let is_kept = |head: &Head| !head.is_unfinished();
         let mut heads = self.heads.iter();
         self.origins.retain(|_| heads.next().is_some_and(is_kept));
         self.heads.retain(is_kept);

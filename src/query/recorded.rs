@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 use std::mem;
 use std::path::Path;
 
-use super::list::List;
+use super::list::{Head, List, TurnHead};
 use super::outline::Outline;
 use super::unrecorded::Comparison;
-use super::{CallDigests, Candidate, Filter, Found, HoleCause, Labels, Selection, Tested, look_up};
+use super::{CallDigests, Candidate, Filter, Found, Labels, Selection, Tested, look_up};
 use crate::assess::Policy;
 use crate::checks::DeclaredCheck;
 use crate::digest::{Digest, Digester};
@@ -15,7 +15,7 @@ use crate::dsh::home::Home;
 use crate::dsh::logs::{self, Progress, Store};
 use crate::ledger::record::LogId;
 use crate::ledger::{Cause, Error, Indexed, Layout, Report, Source};
-use crate::summary::TurnSummary;
+use crate::summary::{Check, TurnSummary};
 use crate::tlog::{SignedCheckpoint, Signer};
 use crate::workspace;
 
@@ -39,7 +39,7 @@ pub struct Recorded<'a> {
     pub(super) home: &'a Home,
     declared: Vec<DeclaredCheck>,
     wanted: Wanted,
-    is_gated: bool,
+    last_collected_at: Option<i64>,
     /// Only from a reading that found no fault.
     ledger: Option<Indexed<'a>>,
     log_id: Option<LogId>,
@@ -68,18 +68,13 @@ impl<'a> Recorded<'a> {
             home,
             declared,
             wanted,
-            is_gated: false,
+            last_collected_at: None,
             ledger: None,
             log_id: None,
             outline: Outline::default(),
             covered: 0,
             labels: Labels::default(),
         }
-    }
-
-    /// Has each selection say which of DSH's stored turns the ledger lacks.
-    pub fn compare_with_stored_turns(&mut self) {
-        self.is_gated = true;
     }
 
     /// Verifies the ledger as it is now, and takes it in. After a fault nothing is taken in.
@@ -93,7 +88,7 @@ impl<'a> Recorded<'a> {
                 return Report::of_error(cause.in_file(self.source.layout.active()));
             }
         };
-        self.ledger = Some(ledger);
+        (self.ledger, self.last_collected_at) = (Some(ledger), report.last_collected_at);
         if mem::replace(&mut self.log_id, report.log_id.clone()) != report.log_id {
             self.covered = 0;
         }
@@ -126,10 +121,20 @@ impl<'a> Recorded<'a> {
             .flat_map(|session| session.codes.iter().map(|code| (code, &session.id_hash)))
     }
 
+    fn sessions_naming(&self, hashes: &[Digest]) -> HashSet<Digest> {
+        let naming = self.codes().filter(|(code, _)| hashes.contains(code));
+        naming.map(|(_, session)| *session).collect()
+    }
+
     /// The last turn has begun and has no summary yet.
     pub fn has_running_turn(&self) -> bool {
-        let last = self.outline.heads.last().and_then(|head| head.hole());
-        last.is_some_and(|hole| hole.cause == HoleCause::UnfinishedTurn)
+        self.outline.heads.last().is_some_and(Head::is_unfinished)
+    }
+
+    /// The time of the ledger's last record, if some turn has begun and has no summary.
+    pub fn last_record_beside_open_turn(&self) -> Option<i64> {
+        let is_open = self.outline.heads.iter().rev().any(Head::is_unfinished);
+        self.last_collected_at.filter(|_| is_open)
     }
 
     /// The latest checkpoint and the key that signed it, if its secret is at hand.
@@ -140,16 +145,45 @@ impl<'a> Recorded<'a> {
 
     pub fn tested(&self, candidate: &Candidate<'_>, policy: &Policy) -> Result<Tested, Error> {
         let hashes = [candidate.tree_hashes(), candidate.files_hashes()].concat();
-        let naming = self.codes().filter(|(code, _)| hashes.contains(code));
-        let sessions: HashSet<_> = naming.map(|(_, session)| session).collect();
-        let read = |list: List<'_>| list.items(&list.current(|it| sessions.contains(it))?);
-        let items = self.with_list_for(Wanted::Records, read)?;
-        Ok(Tested::of(&items, &self.labels, candidate, policy))
+        self.with_list_for(Wanted::Records, |list| {
+            let naming = self.sessions_naming(&hashes);
+            let mut places = list.current(|session| naming.contains(session))?;
+            let tested = Tested::of(&list.items(&places)?, &self.labels, candidate, policy);
+            // A later turn of any other session may have failed in the same work tree, on unknown files.
+            let checks = || tested.checks.iter().map(|tested| &tested.check);
+            let since = checks()
+                .map(|check| check.started_at)
+                .min()
+                .unwrap_or(i64::MAX);
+            let failing =
+                self.sessions_naming(&Vec::from_iter(checks().filter_map(Check::root_hash)));
+            let is_later = |turn: &TurnHead| {
+                turn.ended_at >= since
+                    && failing.contains(&turn.session)
+                    && !naming.contains(&turn.session)
+            };
+            let count = places.len();
+            places.extend(
+                (0..list.heads.len())
+                    .filter(|&place| list.heads[place].turn().is_some_and(is_later)),
+            );
+            if places.len() == count {
+                return Ok(tested);
+            }
+            places.sort_unstable();
+            Ok(Tested::of(
+                &list.items(&places)?,
+                &self.labels,
+                candidate,
+                policy,
+            ))
+        })
     }
 
-    /// Selects among the items that are new since the last selection.
+    /// Selects among the items that are new since the last selection. For a gate, the selection also
+    /// says which of DSH's stored turns the ledger lacks.
     pub fn select(&mut self, filter: &Filter, progress: &Progress) -> Result<Selected<'_>, Error> {
-        let whole_store = (filter.project.is_some() || self.is_gated).then(|| self.whole_store());
+        let whole_store = (filter.project.is_some() || filter.is_gated).then(|| self.whole_store());
         let filter = &(whole_store.as_ref()).map_or_else(|| filter.clone(), |it| filter.among(it));
         let start = self.take_news();
         let mut selection = self.with_list(|list| filter.select_from(start, list, &self.labels))?;
@@ -162,7 +196,7 @@ impl<'a> Recorded<'a> {
             self.find_paths(&selection.shown_summaries());
         }
         if let (true, Some(began_at), Some(store)) =
-            (self.is_gated, self.outline.began_at, whole_store)
+            (filter.is_gated, self.outline.began_at, whole_store)
         {
             let comparison = Comparison::new(
                 &self.outline.heads,
@@ -232,7 +266,12 @@ impl<'a> Recorded<'a> {
             (self.outline).item(ledger, place, wanted == Wanted::Records)
         };
         let heads = &self.outline.heads;
-        work(List { heads, item: &item })
+        let naming = |hashes: &[Digest]| self.sessions_naming(hashes);
+        work(List {
+            heads,
+            item: &item,
+            naming: &naming,
+        })
     }
 
     fn whole_store(&mut self) -> Store {

@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
+use super::end_states::end_states;
 use super::list::{Head, List};
 use super::{
-    Hole, Item, Labels, NotOneSession, ProjectPattern, SessionPattern, Subject, Unrecorded, list,
+    Hole, Item, Labels, NotOneSession, ProjectPattern, SessionPattern, Subject, Unrecorded,
 };
 use crate::assess::{EndState, Hindsight};
 use crate::digest::Digest;
@@ -26,6 +27,8 @@ pub struct Filter {
     pub limit: Option<usize>,
     /// End states are wanted in place of turns.
     pub is_final: bool,
+    /// A gate will judge the selection.
+    pub is_gated: bool,
 }
 
 /// What a filter matched, including what `only_flagged` hides.
@@ -74,6 +77,7 @@ impl Filter {
         let list = List {
             heads: &Vec::from_iter(items.iter().map(Item::head)),
             item: &|place| Ok(items[place].clone()),
+            naming: &|_| HashSet::new(),
         };
         (self.select_from(0, list, labels)).expect("items in memory are always there")
     }
@@ -90,7 +94,7 @@ impl Filter {
             self.last_sessions(&places, list, labels)?
         } else {
             let mut items = list.items(&places)?;
-            let end_states = end_states(&items, labels);
+            let end_states = end_states(&items, list, labels, self.is_gated)?;
             if self.only_flagged {
                 let hindsight = Hindsight::of(&end_states);
                 for item in &mut items {
@@ -187,7 +191,9 @@ impl Filter {
         } else {
             let times = (selection.items.iter()).filter_map(|item| Some(item.summary()?.ended_at));
             (
-                selection.shown_items().filter_map(Item::summary).count(),
+                (selection.shown_items().filter_map(Item::summary))
+                    .filter(|turn| !turn.is_running())
+                    .count(),
                 times.min(),
             )
         };
@@ -216,9 +222,9 @@ impl Filter {
     /// The holes just before the first of them stay, since they may be its own.
     fn keep_last_turns(&self, places: &mut Vec<usize>, heads: &[Head]) {
         places.retain(|&place| self.is_recent(heads[place].time()));
-        let is_turn = |&place: &usize| heads[place].turn().is_some();
+        let is_turn = |&place: &usize| heads[place].ended_turn().is_some();
         let is_shown = |&place: &usize| {
-            (heads[place].turn()).is_some_and(|it| it.is_flagged || !self.only_flagged)
+            (heads[place].ended_turn()).is_some_and(|it| it.is_flagged || !self.only_flagged)
         };
         let start = self.start_of_last(places, is_shown);
         let start = (places[..start].iter().rposition(is_turn)).map_or(0, |before| before + 1);
@@ -258,7 +264,7 @@ impl Filter {
                 (list.heads[place].turn()).is_none_or(|it| families.contains(&root(&it.session)))
             };
             let items = list.items(&Vec::from_iter(places.iter().copied().filter(is_read)))?;
-            let mut states = end_states(&items, labels);
+            let mut states = end_states(&items, list, labels, self.is_gated)?;
             states.retain(|state| self.is_recent(state.ended_at));
             let is_certain = |state: &&EndState| {
                 self.is_shown(state)
@@ -308,9 +314,4 @@ impl Filter {
             Some(limit) => shown.nth(limit - 1).unwrap_or(0),
         }
     }
-}
-
-fn end_states(items: &[Item], labels: &Labels) -> Vec<EndState> {
-    let timelines = list::timelines(items, labels);
-    timelines.iter().filter_map(EndState::of_timeline).collect()
 }

@@ -95,6 +95,11 @@ impl Tested {
     }
 }
 
+/// The index of the item whose summary lists a run.
+fn index_of(items: &[Item], run: &Assessed) -> usize {
+    items.partition_point(|item| item.place < run.run.listed_in.place)
+}
+
 fn passed_categories(
     assessment: &Assessment,
     runs: &[&Assessed],
@@ -121,16 +126,16 @@ fn passed_categories(
 
 /// Why the ledger may not have the last word on runs that all passed.
 fn doubt_of_record(items: &[Item], runs: &[&Assessed]) -> Option<Shortfall> {
-    let holding = || runs.iter().map(|run| &items[run.run.listed_in.place]);
+    let holding = || runs.iter().map(|run| &items[index_of(items, run)]);
     let flags = (holding().filter_map(Item::summary)).flat_map(|summary| &summary.flags);
     if let Some(word) = flags.filter_map(MaybeKnown::unknown).next() {
         return Some(Shortfall::UnknownWord(word.clone()));
     } else if holding().any(|item| item.is_unsigned) {
         return Some(Shortfall::Unsigned);
     }
-    let last = runs.last()?.run.listed_in;
-    let session = last.session_id_hash;
-    let mut holes = items[last.place..].iter().filter_map(Item::hole);
+    let last = runs.last()?;
+    let session = last.run.listed_in.session_id_hash;
+    let mut holes = items[index_of(items, last)..].iter().filter_map(Item::hole);
     holes
         .any(|hole| hole.cause != HoleCause::UnfinishedTurn && hole.sessions.contains(&session))
         .then_some(Shortfall::RecordsLost(session))
@@ -157,7 +162,10 @@ fn last_results(
     };
     let result = |run: &&Assessed| {
         let turn = run.run.listed_in;
-        let line = items[turn.place].record.as_deref().unwrap_or_default();
+        let line = items[index_of(items, run)]
+            .record
+            .as_deref()
+            .unwrap_or_default();
         TestedCheck {
             recorded_in: TurnName {
                 session_id_hash: turn.session_id_hash,

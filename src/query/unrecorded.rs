@@ -56,7 +56,7 @@ impl<'a> Comparison<'a> {
         selection: &Selection,
     ) -> Self {
         let mut recorded: HashMap<_, Vec<_>> = HashMap::new();
-        for summary in heads.iter().filter_map(Head::turn) {
+        for summary in heads.iter().filter_map(Head::ended_turn) {
             recorded.entry(summary.session).or_default().push(summary);
         }
         let mut first_selected = HashMap::new();

@@ -25,7 +25,7 @@ pub struct Plugin {
 /// A file is `None` when it is switched off.
 #[derive(Clone, Debug)]
 pub struct Config {
-    pub dsh_home: PathBuf,
+    pub home: Home,
     pub receipts: Option<PathBuf>,
     pub evidence: Option<Evidence>,
     pub checks: Vec<DeclaredCheck>,
@@ -144,7 +144,7 @@ impl Config {
         let (receipts, evidence) = (receipts.unwrap_or_default(), evidence.unwrap_or_default());
         let or = |path: Option<AbsolutePath>, default| path.map_or(default, |path| path.0);
         Ok(Self {
-            dsh_home: home.path().to_owned(),
+            home: home.clone(),
             checks: checks.unwrap_or_default(),
             reads_work_trees: workspace.unwrap_or_default().enabled != Some(false),
             shows_in_web: web.unwrap_or_default().enabled != Some(false),

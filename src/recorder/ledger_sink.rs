@@ -80,10 +80,16 @@ impl LedgerSink {
             self.queue_account_of_losses();
         }
         for entry in entries.iter_mut() {
-            if let Record::TurnSummary(summary) = &mut entry.record
-                && self.take_loss(summary)
-            {
-                assess::mark_incomplete(summary);
+            match &mut entry.record {
+                Record::TurnSummary(summary) if self.take_loss(summary) => {
+                    assess::mark_incomplete(summary)
+                }
+                Record::TurnProgress(summary)
+                    if self.incomplete.contains_key(&summary.session_id_hash) =>
+                {
+                    assess::mark_incomplete(summary)
+                }
+                _ => {}
             }
         }
         self.waiting.append(entries);

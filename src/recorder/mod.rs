@@ -11,6 +11,7 @@ mod ledger_sink;
 mod losses;
 mod observer;
 mod queue;
+mod recall;
 mod receipts_sink;
 mod repair_hint;
 mod runs;

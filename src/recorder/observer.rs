@@ -1,6 +1,7 @@
 //! Turns what was observed into ledger entries and v1 rows. No I/O.
 
 use std::collections::HashMap;
+use std::mem;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Instant;
@@ -10,6 +11,7 @@ use super::digested::Digested;
 use super::item::{Item, SessionHandle};
 use super::losses::Losses;
 use super::queue::{Block, Message};
+use super::recall::{Recall, Recalling};
 use super::runs::{CHUNK, Chunk, ChunkRuns};
 use super::waiting::Waiting;
 use crate::attribution::Sampling;
@@ -21,7 +23,7 @@ use crate::fold::{Fold, SessionRef};
 use crate::identifier::Identifier;
 use crate::ledger::record::{GapReason, Session, SessionEvent, now_ms};
 use crate::ledger::{Entry, Record};
-use crate::observation::Arrival;
+use crate::observation::{Arrival, Observation};
 use crate::receipt_v1::Receipt;
 use crate::summary::TurnSummary;
 
@@ -41,6 +43,8 @@ struct SessionState {
     secret: Option<Secret>,
     /// `None` when there is no ledger, so that events are only folded.
     chunks: Option<Chunks>,
+    /// `None` when there is no ledger.
+    recall: Option<Recall>,
     fold: Fold,
     /// `None` when no work tree is read.
     waiting: Option<Waiting>,
@@ -55,15 +59,19 @@ struct Known {
     in_fold: SessionRef,
     record: Arc<Session>,
     digester: Digester,
+    has_begun_a_turn: bool,
+    /// The reading of the turns that the session had before this instance met it.
+    recalling: Option<Recalling>,
 }
 
 impl Observer {
     pub fn new(
         secret: Option<Secret>,
-        chunks: Option<Chunks>,
+        ledger: Option<(Chunks, Recall)>,
         declared: &[DeclaredCheck],
         waiting: Option<Waiting>,
     ) -> Self {
+        let (chunks, recall) = ledger.unzip();
         let fold = Fold::new(secret.clone()).with_declared(declared.to_vec());
         Self {
             state: SessionState {
@@ -75,6 +83,7 @@ impl Observer {
                 waiting,
                 secret,
                 chunks,
+                recall,
                 sessions: Vec::new(),
                 handles: HashMap::new(),
                 runs: ChunkRuns::default(),
@@ -138,6 +147,10 @@ impl Observer {
     /// Asks for samples, and sums up the turns that have theirs or have waited until `deadline`.
     pub fn attend_to_trees(&mut self, deadline: Option<Instant>) {
         let state = &mut self.state;
+        if state.recall.is_some() {
+            let progress = catch_unwind(AssertUnwindSafe(|| state.fold.take_progress()));
+            (progress.into_iter().flatten()).for_each(|summary| state.summarize(summary, now_ms()));
+        }
         if let Some(waiting) = &mut state.waiting {
             state.output.rows.extend(waiting.ask(&mut state.fold));
         }
@@ -201,6 +214,8 @@ impl SessionState {
             Known {
                 in_fold: self.fold.meet(header.id_hash, header.start()),
                 digester: Digester::for_session(self.secret.as_ref(), Some(&header.id_hash)),
+                has_begun_a_turn: false,
+                recalling: None,
                 record: Arc::new(Session {
                     session_id_hash: header.id_hash,
                     format_version: header.version,
@@ -304,11 +319,29 @@ impl SessionState {
     }
 
     fn fold_event(&mut self, handle: SessionHandle, event: &Event<'_>, now: i64) -> Option<()> {
-        let session = known(&self.sessions, handle)?.in_fold;
+        let known = self.sessions.get_mut(handle as usize)?.as_mut()?;
         self.fold
             .set_time(if event.is_past { event.time } else { now });
-        if let Some(observation) = event.observation()
-            && let Some(ended) = self.fold.observe(session, event.arrival(), observation)
+        let Some(observation) = event.observation() else {
+            return Some(());
+        };
+        match observation {
+            Observation::TurnStarted(number)
+                if !mem::replace(&mut known.has_begun_a_turn, true) =>
+            {
+                let recall = self.recall.as_ref().filter(|_| number > 1);
+                known.recalling = recall.map(|recall| recall.start(known.record.session_id_hash));
+            }
+            Observation::TurnEnded(..) => {
+                if let Some(earlier) = known.recalling.take().and_then(Recalling::finish) {
+                    self.fold.recall(known.in_fold, earlier);
+                }
+            }
+            _ => {}
+        }
+        if let Some(ended) = self
+            .fold
+            .observe(known.in_fold, event.arrival(), observation)
         {
             self.output.rows.extend(ended.receipt);
             self.summarize(ended.summary, now);
@@ -319,7 +352,10 @@ impl SessionState {
     fn summarize(&mut self, summary: TurnSummary, now: i64) {
         let handle = self.handles.get(&summary.session_id_hash);
         if let Some(known) = handle.and_then(|&handle| known(&self.sessions, handle)) {
-            let record = Record::TurnSummary(Box::new(summary));
+            let record = match summary.is_running() {
+                true => Record::TurnProgress(Box::new(summary)),
+                false => Record::TurnSummary(Box::new(summary)),
+            };
             self.output.entries.push(known.entry(record, now));
         }
     }

@@ -8,6 +8,7 @@ use super::config::{Config, Evidence};
 use super::digested::Digesting;
 use super::ledger_sink::LedgerSink;
 use super::observer::Observer;
+use super::recall::Recall;
 use super::receipts_sink::ReceiptsSink;
 use super::repair_hint::RepairHint;
 use super::waiting::Waiting;
@@ -58,9 +59,20 @@ pub fn open(
     {
         let secret = (evidence.hashing == Hashing::Keyed).then_some(secret);
         let waiting = (config.reads_work_trees)
-            .then(|| Waiting::start(&config.dsh_home, Arc::clone(tally), warnings.clone()));
+            .then(|| Waiting::start(config.home.path(), Arc::clone(tally), warnings.clone()));
+        let recall = Recall(
+            config
+                .home
+                .clone()
+                .with_files(evidence.ledger.clone(), evidence.secret.clone()),
+        );
         digesting = Digesting::new(secret.clone(), true);
-        opened.observer = Observer::new(secret, Some(evidence.chunks), &config.checks, waiting);
+        opened.observer = Observer::new(
+            secret,
+            Some((evidence.chunks, recall)),
+            &config.checks,
+            waiting,
+        );
         opened.ledger = Some(sink);
     }
     Ok((digesting, opened))

@@ -64,7 +64,7 @@ struct Worker<'a> {
     queue: &'a Queue,
     is_ledger_stopped: &'a AtomicBool,
     warnings: &'a Warnings,
-    /// When the first turn ended that no sync has followed.
+    /// When the first turn or check ended that no sync has followed.
     unsynced_since: Option<Instant>,
     tries_left: u32,
 }
@@ -149,15 +149,13 @@ impl Worker<'_> {
     }
 
     fn is_sync_due(&mut self) -> bool {
-        let is_turn_end = |entry: &Entry| matches!(entry.record, Record::TurnSummary(_));
-        if self
-            .opened
-            .observer
-            .output()
-            .entries
-            .iter()
-            .any(is_turn_end)
-        {
+        let has_checks = |entry: &Entry| {
+            matches!(
+                entry.record,
+                Record::TurnSummary(_) | Record::TurnProgress(_)
+            )
+        };
+        if self.opened.observer.output().entries.iter().any(has_checks) {
             self.unsynced_since.get_or_insert_with(Instant::now);
         }
         let is_due =

@@ -5,9 +5,9 @@ use serde::Serialize;
 use super::phrase::Phrase;
 use super::words::{self, Remark};
 use crate::assess::{Assessed, Assessment, Bearing, EndState, FileMatch, Hindsight};
-use crate::checks::Status;
+use crate::checks::{Scope, Status};
 use crate::identifier::{Identifier, MaybeKnown};
-use crate::summary::{Flag, Stop, TurnSummary};
+use crate::summary::{Flag, RUNNING, Stop, TurnSummary};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Headline {
@@ -29,7 +29,11 @@ impl Tone {
     pub fn of_run(run: &Assessed) -> Self {
         match run.check().counts_as() {
             _ if run.bearing == Bearing::Elsewhere => Self::Plain,
-            Status::Succeeded if run.bearing.is_current() && !run.has_changed_tests => Self::Good,
+            Status::Succeeded
+                if run.bearing.is_current() && !run.has_changed_tests && !run.is_flaky =>
+            {
+                Self::Good
+            }
             Status::Succeeded => Self::Doubtful,
             _ if run.settlement.is_some() => Self::Plain,
             Status::Failed => Self::Bad,
@@ -105,12 +109,17 @@ impl Headline {
         let (has_result, has_run) = (!results.is_empty(), !work.runs.is_empty());
         let is_unchecked = is_changed || work.has(Flag::UncheckedEdits);
         let has_open_check = results.iter().any(|run| run.is(Status::Unresolved));
-        let failures = listed.iter().filter(|run| run.is(Status::Failed));
-        let settled = (failures.filter_map(|run| run.settlement).min())
-            .filter(|_| !work.has(Flag::Failed) && !work.has(Flag::TestsChanged));
+        let failures = listed
+            .iter()
+            .filter(|run| run.is(Status::Failed) && !run.check().settled);
+        let settled = (failures.filter_map(|run| run.settlement).max()).filter(|_| {
+            ![Flag::Failed, Flag::TestsChanged, Flag::Flaky]
+                .iter()
+                .any(|flag| work.has(*flag))
+        });
+        let (stop, is_running) = (Stop::of(outcome), outcome.as_str() == RUNNING);
         let has_other_prose = (results.iter())
             .any(|run| run.is(Status::Succeeded) && run.files == FileMatch::OtherProse);
-        let stop = Stop::of(outcome);
         let remarks = [
             (!has_result && is_unchecked).then_some(Remark::ChangedAndUnchecked),
             (!has_result && !is_unchecked && has_run).then_some(Remark::OnlyOnOtherCode),
@@ -119,9 +128,11 @@ impl Headline {
             work.has(Flag::TestsChanged).then_some(Remark::TestsChanged),
             (has_result && is_changed_since).then_some(Remark::ChangedSince),
             (has_other_prose && !is_changed_since).then_some(Remark::ProseChangedSince),
-            settled.map(|_| Remark::EarlierFailure),
+            work.has(Flag::Flaky).then_some(Remark::Flaky),
+            settled.map(Remark::EarlierFailure),
             (work.has(Flag::Unresolved) && !has_open_check).then_some(Remark::StillWorking),
             work.has(Flag::CutOff).then_some(Remark::CutOff),
+            is_running.then_some(Remark::Running),
             stop.map(Remark::Stopped),
         ];
         parts.extend(remarks.into_iter().flatten().map(words::remark));
@@ -133,7 +144,14 @@ impl Headline {
         Self {
             tone: match () {
                 _ if work.has(Flag::Failed) => Tone::Bad,
-                _ if !work.flags.is_empty() || stop.is_some() => Tone::Doubtful,
+                _ if !work.flags.is_empty() || stop.is_some() || is_running => Tone::Doubtful,
+                // A pass of a part says too little for a tick.
+                _ if results
+                    .iter()
+                    .any(|run| run.is(Status::Succeeded) && run.check().scope != Scope::Full) =>
+                {
+                    Tone::Plain
+                }
                 _ if results.iter().any(|run| run.is(Status::Succeeded)) => Tone::Good,
                 _ => Tone::Plain,
             },

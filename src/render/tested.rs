@@ -4,6 +4,7 @@ use gix::ObjectId;
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
+use super::phrase::Phrase;
 use super::text::terminal::{BAD, DOUBTFUL, GOOD, Terminal};
 use super::text::turns::fit;
 use super::words;
@@ -34,6 +35,8 @@ pub struct Answer {
     pub tested: Tested,
     /// Why the code has not passed.
     pub reasons: Vec<String>,
+    /// What would settle the first of those reasons.
+    pub next_step: Option<String>,
     /// Where the work tree has passed and the commit has not: what only the work tree has, and what
     /// else differs.
     missing_files: Vec<String>,
@@ -55,6 +58,7 @@ impl Answer {
             tree_hash,
             files_hash,
             reasons: tested.shortfalls.iter().map(words::shortfall).collect(),
+            next_step: tested.shortfalls.first().and_then(words::remedy),
             tested,
             missing_files: Vec::new(),
             differing_files: Vec::new(),
@@ -80,6 +84,8 @@ impl Answer {
             let names = some_of(files);
             let reason = format!("the work tree has passed, but the commit {verb} {names}");
             self.reasons.push(reason);
+            self.next_step =
+                Some("commit those files as they are, or test this commit's own".into());
         }
     }
 
@@ -116,10 +122,11 @@ impl Answer {
     fn remarks(&self) -> impl Iterator<Item = String> {
         let is_told = |flag: &&_| {
             **flag == Flag::Failed
-                || self.tested.status == CodeStatus::CannotTell && **flag != Flag::TestsChanged
+                || self.tested.status == CodeStatus::CannotTell
+                    && (**flag == Flag::Inconclusive || **flag == Flag::Unresolved)
         };
         let flags = self.tested.flags.iter().filter(move |flag| !is_told(flag));
-        let flags = flags.map(|flag| format!("{flag}: {}", words::flag(flag)));
+        let flags = flags.map(|flag| format!("{flag}: {}", flag_of_code(flag)));
         self.reasons.iter().cloned().chain(flags)
     }
 }
@@ -134,6 +141,14 @@ fn some_of(files: &[String]) -> String {
         names += &format!(" and {}", counted(more as u64, "other file"));
     }
     names
+}
+
+/// What a flag means for a set of files, of which only a build can be stale.
+pub fn flag_of_code(flag: &MaybeKnown<Flag>) -> Phrase {
+    match *flag == Flag::Stale {
+        true => words::stale([Category::Build]),
+        false => words::flag(flag),
+    }
 }
 
 fn check(TestedCheck { check, .. }: &TestedCheck) -> String {
@@ -196,6 +211,13 @@ pub fn text(answers: &[Answer], out: &mut Terminal) {
         {
             (answer.remarks())
                 .for_each(|it| writeln!(out, "  {DOUBTFUL}!{DOUBTFUL:#} {}", Safe(it)));
+        }
+        if let Some(next) = answer
+            .next_step
+            .as_ref()
+            .filter(|_| std::ptr::eq(answer, &answers[0]))
+        {
+            writeln!(out, "  next: {next}");
         }
     }
 }

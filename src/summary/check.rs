@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::is_default;
-use crate::checks::{Basis, Category, Counts, Reason, Scope, Status};
+use super::{Writes, is_default};
+use crate::checks::{Basis, Category, Counts, Language, Reason, Scope, Status};
 use crate::digest::{Digest, ShortDigest};
 use crate::identifier::{Identifier, MaybeKnown};
 
@@ -13,6 +13,9 @@ use crate::identifier::{Identifier, MaybeKnown};
 pub struct Check {
     pub category: MaybeKnown<Category>,
     pub runner: Identifier,
+    /// The one language that the runner checks, if it checks no other.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub language: Option<MaybeKnown<Language>>,
     /// The digest of its directory and words, under the key of the session that ran it.
     pub invocation_hash: Digest,
     pub scope: MaybeKnown<Scope>,
@@ -47,6 +50,15 @@ pub struct Check {
     /// The check raised `tests-changed`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub tests_changed: bool,
+    /// The check is the failure or the pass that raised `flaky`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub flaky: bool,
+    /// A run that began later, and that an earlier summary lists, has settled this check.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub settled: bool,
+    /// How many of the turn's steps that may write came before the check, where that is known.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub writes_before: Option<Writes>,
     pub origin: MaybeKnown<Origin>,
     pub call_seq: u64,
     /// For a subagent's check: that subagent's session, in which `call_seq` counts.
@@ -54,6 +66,9 @@ pub struct Check {
     pub session_id_hash: Option<Digest>,
     /// The time of the call. It orders nothing within a session, since a clock can be set back.
     pub started_at: i64,
+    /// The time by which the call had ended. It is noted only where work trees are read.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub finished_at: Option<i64>,
     /// For a subagent's check: how many checks of the session's earlier summaries began after it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub overtaken_by: Option<usize>,
@@ -63,7 +78,14 @@ pub struct Check {
     /// directory is not known, and for a task with a name of its own.
     #[serde(default, skip_serializing_if = "is_default")]
     pub suite_hash: Option<Digest>,
-    /// The `rerun_hash` of each open result that the check takes in, where the two digests above do
+    /// Equal for the same command under any interpreter and with any variables. It is under the key
+    /// for trees, and `None` when the directory is not known.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub command_hash: Option<Digest>,
+    /// A digest of each variable that the command line set and that may select tests, under that key.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub variable_hashes: Vec<Digest>,
+    /// The `rerun_hash` of each open result that the check takes in, where its other digests do
     /// not show that.
     #[serde(default, skip_serializing_if = "is_default")]
     pub covers: Vec<Digest>,

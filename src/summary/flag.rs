@@ -27,6 +27,7 @@ pub enum Flag {
     Stale,
     UncheckedEdits,
     TestsChanged,
+    Flaky,
     CutOff,
     Incomplete,
 }

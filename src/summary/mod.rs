@@ -11,12 +11,16 @@ pub use check::{Check, CheckFiles, CheckTree, Origin};
 pub use flag::Flag;
 pub use stop::Stop;
 
+use crate::checks::{Language, Status};
 use crate::digest::{Digest, ShortDigest};
 use crate::identifier::{Identifier, MaybeKnown};
 use crate::receipt_v1::{Claim, ToolCounts};
 
-/// The most checks that one summary lists. At under 2,200 bytes each they fit a ledger line.
+/// The most checks that one summary lists. At under 2,800 bytes each they fit a ledger line.
 pub const MAX_CHECKS: usize = 10_000;
+
+/// The outcome in the summary of a turn that has not ended, which is a `turn-progress` record.
+pub const RUNNING: &str = "running";
 
 /// What one turn checked and changed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,6 +39,9 @@ pub struct TurnSummary {
     /// Changes that are no known edits: checkouts, and command lines that could not be read.
     #[serde(default, skip_serializing_if = "is_default")]
     pub other_changes: u64,
+    /// Steps that may have written, and are neither of those: programs, unknown tools, edits of prose.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub other_writes: u64,
     /// How many calls or commands changed prose. Those are no `edits`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub prose_edits: u64,
@@ -51,6 +58,12 @@ pub struct TurnSummary {
     /// The work trees that were read, the session's own first.
     #[serde(default, skip_serializing_if = "is_default")]
     pub work_trees: Vec<WorkTree>,
+    /// The roots of the work trees that the turn had to do with and that could not be read.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unread_work_trees: Vec<Digest>,
+    /// The edits that no check has followed. `None` in a turn with no edit, and from earlier releases.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unchecked_edits: Option<Vec<Unchecked>>,
     /// In the order in which the checks began.
     pub checks: Vec<Check>,
     /// How many checks went over [`MAX_CHECKS`]. The flags take them into account.
@@ -95,6 +108,41 @@ pub struct WorkTree {
     pub checked: bool,
 }
 
+/// One kind of edits that no check has followed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Unchecked {
+    /// `None` for files outside every work tree that was read.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub root_hash: Option<Digest>,
+    /// `None` for files that any check follows.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub language: Option<MaybeKnown<Language>>,
+}
+
+/// Counts of steps that may have written, in the three kinds of [`TurnSummary`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Writes {
+    #[serde(skip_serializing_if = "is_default")]
+    pub edits: u64,
+    #[serde(skip_serializing_if = "is_default")]
+    pub other_changes: u64,
+    #[serde(skip_serializing_if = "is_default")]
+    pub other_writes: u64,
+}
+
+impl Writes {
+    #[must_use]
+    pub fn plus(self, more: Self) -> Self {
+        Self {
+            edits: self.edits.saturating_add(more.edits),
+            other_changes: self.other_changes.saturating_add(more.other_changes),
+            other_writes: self.other_writes.saturating_add(more.other_writes),
+        }
+    }
+}
+
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
@@ -102,6 +150,33 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 impl TurnSummary {
     pub fn has(&self, flag: Flag) -> bool {
         self.flags.contains(&flag.into())
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.outcome.as_str() == RUNNING
+    }
+
+    pub fn writes(&self) -> Writes {
+        Writes {
+            edits: self.edits,
+            other_changes: self.other_changes,
+            other_writes: self.other_writes,
+        }
+    }
+
+    /// The roots of the work trees in which a check of the summary may have failed on unknown files.
+    /// A check that is not stale is taken to have run on the code at the turn's end.
+    pub fn roots_of_unknown_files(&self, check: &Check) -> Vec<Digest> {
+        match check.root_hash() {
+            _ if check.counts_as() != Status::Failed
+                || check.tree_hash.is_some()
+                || check.scratch =>
+            {
+                Vec::new()
+            }
+            Some(root) => Vec::from_iter(check.stale.then_some(root)),
+            None => self.unread_work_trees.clone(),
+        }
     }
 
     /// The digests of all the code and files that the summary names.

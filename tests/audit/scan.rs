@@ -175,7 +175,7 @@ fn the_last_turn_is_the_last_after_a_step_back() {
 fn filters_and_gates_choose_turns_by_when_they_ended() {
     let (mut long, mut short) = (Session::new("long"), Session::new("short"));
     long.begin().bash("pytest", 1).end().at(START + 9000);
-    long.begin().bash("pytest", 0).end();
+    long.begin().edit("a.py").bash("pytest", 0).end();
     short.header["cwd"] = "/work/blog".into();
     short.at(START + 5000).begin().edit("a.js").end();
     let home = stored(&[&long, &short]);

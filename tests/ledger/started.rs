@@ -22,14 +22,18 @@ pub fn until(what: &str, mut condition: impl FnMut() -> bool) {
     }
 }
 
-/// An error is the line that refuses the load.
-pub fn start(home: &Home, config: &Value, is_reload: bool) -> Result<(Recorder, Warnings), String> {
-    let setup = Setup {
+pub fn setup(home: &Home, config: &Value, is_reload: bool) -> Result<Setup, String> {
+    Ok(Setup {
         config: Config::parse(&config.to_string(), home).map_err(|error| error.to_string())?,
         is_reload,
         cli: vec![env!("CARGO_BIN_EXE_dsh-receipts").into()],
         cli_variable: None,
-    };
+    })
+}
+
+/// An error is the line that refuses the load.
+pub fn start(home: &Home, config: &Value, is_reload: bool) -> Result<(Recorder, Warnings), String> {
+    let setup = setup(home, config, is_reload)?;
     let warnings = Warnings::default();
     let sink = Arc::clone(&warnings);
     let warn = move |line: &str| sink.lock().unwrap().push(line.to_owned());

@@ -134,6 +134,7 @@ fn only_a_rerun_or_a_full_run_of_the_same_suite_replaces_a_failure() {
         let summary = host
             .begin()
             .bash(failing, fail())
+            .edit("a.json")
             .bash(passing, pass())
             .end();
         let statuses: Vec<_> = summary

@@ -18,7 +18,9 @@ fn a_pass_after_a_move_settles_only_the_failures_of_its_own_directory() {
     for kind in ["working-directory/change", "workspace-root/change"] {
         for (failing, flags) in [("pytest", &["failed"][..]), ("cd api && pytest", &[])] {
             on_every_host(|host| {
-                move_to(host.bash(failing, fail()), kind, API).bash("pytest", pass());
+                move_to(host.bash(failing, fail()), kind, API)
+                    .edit("a.py")
+                    .bash("pytest", pass());
                 assert_eq!(names(&host.end().flags), flags);
             });
         }
@@ -67,7 +69,7 @@ fn edits_count_in_a_temporary_workspace_and_above_a_directory_inside_it() {
 fn a_persistent_shell_that_runs_stays_where_it_is() {
     on_every_host(|host| {
         host.type_in("pytest", "[Command finished with exit code 1]");
-        move_to(host, "working-directory/change", API);
+        move_to(host, "working-directory/change", API).edit("a.py");
         let passed = format!("{PYTEST_PASSED}[Command finished with exit code 0]");
         assert!(host.type_in("pytest", &passed).end().flags.is_empty());
     });
@@ -78,9 +80,9 @@ fn without_samples_a_check_follows_only_the_edits_of_its_own_work_tree() {
     const MOVE: &str = "working-directory/change";
     for tree in ["/home/me/app/.agents/worktrees/fix", "/home/me/fix"] {
         on_every_host(|host| {
-            move_to(host.edit("a.rs"), MOVE, tree).bash("pytest", pass());
+            move_to(host.edit("a.py"), MOVE, tree).bash("pytest", pass());
             let mut turns = vec![host.end()];
-            turns.push(host.begin().edit("b.rs").bash("pytest", pass()).end());
+            turns.push(host.begin().edit("b.py").bash("pytest", pass()).end());
             assert_turn(&turns[0], &["succeeded exit-code"], &["unchecked-edits"]);
             assert!(turns[1].edits == 1 && turns[1].flags.is_empty());
             assert_eq!(

@@ -47,8 +47,12 @@ fn a_failure_in_a_terminal_is_settled_in_that_terminals_directory() {
         on_every_host(|host| {
             host.open_terminal("api").send("cd v2", &[PROMPT]);
             host.send("pytest", &[PYTEST_FAILED, PROMPT]);
-            let summary = host.bash(rerun, pass()).end();
-            assert_turn(&summary, &["failed output", "succeeded exit-code"], flags);
+            let summary = host.edit("a.py").bash(rerun, pass()).end();
+            assert_turn(
+                &summary,
+                &["failed output stale", "succeeded exit-code"],
+                flags,
+            );
             assert_eq!(summary.tools.failed, 0);
         });
     }
@@ -101,7 +105,13 @@ fn a_program_that_starts_a_process_fails_by_the_summary_that_it_shows() {
             let summary = host.run_code(SPAWNS, reply.clone()).end();
             assert_turn(&summary, &["failed output"], &["failed"]);
             host.begin().run_code(SPAWNS, reply.clone());
-            assert!(host.bash("pytest", pass()).end().flags.is_empty());
+            assert!(
+                host.edit("a.py")
+                    .bash("pytest", pass())
+                    .end()
+                    .flags
+                    .is_empty()
+            );
         });
     }
     on_every_host(|host| {
@@ -128,7 +138,7 @@ fn an_ended_jobs_own_output_takes_the_place_of_what_was_read() {
         let summary = host.end_job("exit code: 0", chunks(PYTEST_FAILED)).end();
         assert_turn(&summary, &["failed output masked"], &["failed"]);
 
-        host.begin().start_job("job-1", "pytest | cat");
+        host.begin().edit("a.py").start_job("job-1", "pytest | cat");
         host.read_job("job-1", PYTEST_PASSED, "running");
         let summary = host.end_job("exit code: 0", chunks(PYTEST_PASSED)).end();
         assert_turn(&summary, &["succeeded output masked"], &[]);

@@ -27,6 +27,9 @@ const TURBO_CACHED: &str = "\n> shop@1.0.0 test\n> turbo run test\n\n Tasks:    
 const VITEST_FAIL: &str = " Test Files  1 failed (1)\n      Tests  1 failed | 3 passed (4)\n";
 const VITEST: &str = " Test Files  1 passed (1)\n      Tests  4 passed (4)\n";
 
+/// An edit of a data file, which any check follows.
+const FIX: Step<'_> = Edit("data.json");
+
 const fn passes(command: &str) -> Step<'_> {
     Run(command, 0, PASS)
 }
@@ -84,43 +87,76 @@ macro_rules! cases {
 #[rustfmt::skip]
 cases! { flags;
     a_folder_covers_its_test: [fails("pytest tests/a.py::b"), Edit("a.py"), passes("pytest tests")] => "";
-    a_folder_does_not_cover_its_namesake: [fails("pytest tests_slow/a.py"), passes("pytest tests")] => "failed";
-    more_files_cover_fewer: [fails("pytest a.py b.py"), passes("pytest c.py b.py a.py")] => "";
-    fewer_files_do_not: [fails("pytest a.py b.py"), passes("pytest a.py")] => "failed";
-    a_file_covers_a_filter_on_it: [fails("pytest a.py -k total"), passes("pytest a.py")] => "";
-    another_filter_does_not: [fails("pytest a.py -k total"), passes("pytest a.py -k tax")] => "failed";
+    a_folder_does_not_cover_its_namesake: [fails("pytest tests_slow/a.py"), FIX, passes("pytest tests")] => "failed";
+    more_files_cover_fewer: [fails("pytest a.py b.py"), FIX, passes("pytest c.py b.py a.py")] => "";
+    fewer_files_do_not: [fails("pytest a.py b.py"), FIX, passes("pytest a.py")] => "failed";
+    a_file_covers_a_filter_on_it: [fails("pytest a.py -k total"), FIX, passes("pytest a.py")] => "";
+    another_filter_does_not: [fails("pytest a.py -k total"), FIX, passes("pytest a.py -k tax")] => "failed";
     last_failed_from_a_variable: [fails("pytest"), Edit("a.py"), passes("PYTEST_ADDOPTS=--lf pytest")] => "failed";
     last_failed_exported: [fails("pytest"), Edit("a.py"), passes("export PYTEST_ADDOPTS=--lf; pytest")] => "failed";
     last_failed_through_a_task: [fails("make test"), Edit("a.py"), passes("PYTEST_ADDOPTS=--lf make test")] => "failed";
-    a_filter_in_a_variable_through_a_task: [fails("npm test"), passes("PYTEST_ADDOPTS='-k tax' npm test")] => "failed";
-    another_project: [Run("tsc -p app", 2, TS_ERROR), quiet("tsc")] => "failed";
-    the_default_project: [Run("tsc -p .", 2, TS_ERROR), quiet("tsc --noEmit")] => "";
-    one_project_in_two_spellings: [Run("tsc -p app/tsconfig.json", 2, TS_ERROR), quiet("tsc --project ./app")] => "";
-    a_stricter_run: [Run("tsc --strict", 2, TS_ERROR), quiet("tsc")] => "failed";
-    the_whole_workspace: [Run("cargo check --workspace", 101, ""), quiet("cargo check")] => "failed";
-    a_widening_flag_takes_no_value: [Run("go test -race ./cart", 1, GO_FAIL), Run("go test -race ./...", 0, GO)] => "";
-    every_package: [Run("pnpm -r lint", 1, ""), quiet("pnpm lint")] => "failed";
-    every_package_covers_the_root: [Run("pnpm lint", 1, ""), quiet("pnpm -r lint")] => "";
-    another_platform: [Run("GOOS=windows go build ./...", 1, ""), quiet("go build ./...")] => "failed";
-    another_container: [Run("docker compose exec api pytest", 1, FAIL), passes("docker compose exec web pytest")] => "failed";
-    a_folder_outside: [fails("pytest ../other"), passes("pytest")] => "failed";
-    a_recipe_of_other_tests: [fails("pytest a.py"), Run("make test", 0, &format!("pytest b.py\n{PASS}"))] => "failed";
-    a_recipe_of_a_target_with_no_telling_name: [fails("pytest tests/a.py"), Run("make ci", 0, &format!("pytest tests\n{PASS}"))] => "";
-    a_task_that_failed_in_another_step: [Run("make test", 2, PASS), passes("pytest")] => "failed";
-    another_config: [Run("vitest run --config e2e.ts", 1, VITEST_FAIL), Run("vitest run", 0, VITEST)] => "failed";
-    a_go_tree_covers_its_package: [Run("go test ./cart", 1, GO_FAIL), Run("go test ./cart/... ./tax", 0, GO)] => "";
-    a_go_package_covers_no_other: [Run("go test ./cart/sub", 1, GO_FAIL), Run("go test ./cart", 0, GO), Run("go test", 0, GO)] => "failed";
+    a_filter_in_a_variable_through_a_task: [fails("npm test"), FIX, passes("PYTEST_ADDOPTS='-k tax' npm test")] => "failed";
+    another_project: [Run("tsc -p app", 2, TS_ERROR), FIX, quiet("tsc")] => "failed";
+    the_default_project: [Run("tsc -p .", 2, TS_ERROR), FIX, quiet("tsc --noEmit")] => "";
+    one_project_in_two_spellings: [Run("tsc -p app/tsconfig.json", 2, TS_ERROR), FIX, quiet("tsc --project ./app")] => "";
+    a_stricter_run: [Run("tsc --strict", 2, TS_ERROR), FIX, quiet("tsc")] => "failed";
+    the_whole_workspace: [Run("cargo check --workspace", 101, ""), FIX, quiet("cargo check")] => "failed";
+    a_widening_flag_takes_no_value: [Run("go test -race ./cart", 1, GO_FAIL), FIX, Run("go test -race ./...", 0, GO)] => "";
+    every_package: [Run("pnpm -r lint", 1, ""), FIX, quiet("pnpm lint")] => "failed";
+    every_package_covers_the_root: [Run("pnpm lint", 1, ""), FIX, quiet("pnpm -r lint")] => "";
+    another_platform: [Run("GOOS=windows go build ./...", 1, ""), FIX, quiet("go build ./...")] => "failed";
+    another_container: [Run("docker compose exec api pytest", 1, FAIL), FIX, passes("docker compose exec web pytest")] => "failed";
+    a_folder_outside: [fails("pytest ../other"), FIX, passes("pytest")] => "failed";
+    a_recipe_of_other_tests: [fails("pytest a.py"), FIX, Run("make test", 0, &format!("pytest b.py\n{PASS}"))] => "failed";
+    a_recipe_of_a_target_with_no_telling_name: [fails("pytest tests/a.py"), FIX, Run("make ci", 0, &format!("pytest tests\n{PASS}"))] => "";
+    a_task_that_failed_in_another_step: [Run("make test", 2, PASS), FIX, passes("pytest")] => "failed";
+    another_config: [Run("vitest run --config e2e.ts", 1, VITEST_FAIL), FIX, Run("vitest run", 0, VITEST)] => "failed";
+    a_go_tree_covers_its_package: [Run("go test ./cart", 1, GO_FAIL), FIX, Run("go test ./cart/... ./tax", 0, GO)] => "";
+    a_go_package_covers_no_other: [Run("go test ./cart/sub", 1, GO_FAIL), FIX, Run("go test ./cart", 0, GO), Run("go test", 0, GO)] => "failed";
     tests_compile_the_code: [Run("go build ./...", 1, "a.go:1:2: undefined: x\n"), Edit("a.go"), Run("go test ./...", 0, GO)] => "";
     a_runner_covers_the_task_that_ran_it: [fails("make test"), Edit("a.py"), passes("pytest")] => "";
     but_not_with_fewer_tests: [fails("make test"), Edit("a.py"), Run("pytest", 0, FEWER)] => "failed";
-    nor_a_task_with_a_name_of_its_own: [fails("make test-e2e"), passes("pytest")] => "failed";
-    a_task_covers_what_it_says_it_runs: [Run("vitest run e2e/a.ts", 1, VITEST_FAIL), Run("npm test", 0, &format!("> a@1.0.0 test\n> vitest run unit\n{VITEST}"))] => "failed";
-    a_package_by_name_from_a_subfolder: [fails("pnpm --filter api test"), passes("cd web && pnpm --filter api test")] => "";
-    a_package_by_name_covers_its_folder: [fails("cd packages/api && pnpm test"), passes("pnpm --filter @shop/api test")] => "";
-    another_package: [fails("pnpm --filter api test"), passes("pnpm --filter web test")] => "failed";
-    two_scripts_with_one_runner: [fails("./api/test.sh"), passes("./web/test.sh")] => "failed";
-    a_script_of_another_part: [fails("pytest api/a.py"), passes("./web/test.sh")] => "failed";
-    a_task_covers_itself_with_a_file: [fails("npm run test:e2e -- a.js"), passes("npm run test:e2e")] => "";
+    nor_a_task_with_a_name_of_its_own: [fails("make test-e2e"), FIX, passes("pytest")] => "failed";
+    a_task_covers_what_it_says_it_runs: [Run("vitest run e2e/a.ts", 1, VITEST_FAIL), FIX, Run("npm test", 0, &format!("> a@1.0.0 test\n> vitest run unit\n{VITEST}"))] => "failed";
+    a_package_by_name_from_a_subfolder: [fails("pnpm --filter api test"), FIX, passes("cd web && pnpm --filter api test")] => "";
+    a_package_by_name_covers_its_folder: [fails("cd packages/api && pnpm test"), FIX, passes("pnpm --filter @shop/api test")] => "";
+    another_package: [fails("pnpm --filter api test"), FIX, passes("pnpm --filter web test")] => "failed";
+    two_scripts_with_one_runner: [fails("./api/test.sh"), FIX, passes("./web/test.sh")] => "failed";
+    a_script_of_another_part: [fails("pytest api/a.py"), FIX, passes("./web/test.sh")] => "failed";
+    a_task_covers_itself_with_a_file: [fails("npm run test:e2e -- a.js"), FIX, passes("npm run test:e2e")] => "";
+
+    a_rerun_with_nothing_between_is_flaky: [fails("pytest"), quiet("cat a.py; git diff"), quiet("ruff check"), passes("pytest -v 2>&1 | tail")] => "flaky";
+    so_is_that_of_an_unknown_program: [fails("make ci"), passes("make ci")] => "flaky";
+    a_variable_for_the_output_makes_no_other_run: [fails("RUST_BACKTRACE=1 pytest"), passes("LOG_LEVEL=debug pytest")] => "flaky";
+    an_install_may_be_the_fix: [fails("pytest"), quiet("pip install shop"), passes("pytest")] => "";
+    also_in_the_same_line: [fails("pytest"), passes("npm ci && pytest")] => "";
+    and_so_may_a_build: [fails("npm test"), quiet("npm run build"), passes("npm test")] => "";
+    and_an_edit_of_prose: [fails("pytest"), Edit("README.md"), passes("pytest")] => "";
+    a_wider_run_alone_fixes_nothing: [fails("pytest tests/tax_tests.py"), passes("pytest")] => "failed";
+    nor_do_other_options: [fails("pytest"), passes("pytest -p no:randomly")] => "failed";
+    a_later_fix_still_settles_it: [fails("pytest tests/a.py"), passes("pytest tests"), FIX, passes("pytest tests")] => "";
+    another_interpreter_settles_it: [fails("pytest"), passes("uv run python -m pytest")] => "";
+    and_so_do_more_variables: [fails("A=1 pytest"), passes("export B=2; A=1 .venv/bin/pytest")] => "";
+    but_not_another_platform: [Run("go build ./...", 1, ""), quiet("GOOS=windows go build ./...")] => "failed";
+    a_variable_is_part_of_the_selection: [fails("SHOP_DB=1 pytest"), FIX, passes("pytest")] => "failed";
+    with_its_value: [fails("SHOP_DB=1 pytest"), FIX, passes("SHOP_DB=0 pytest")] => "failed";
+    also_when_it_is_exported: [fails("export SHOP_DB=1; pytest"), FIX, passes("pytest")] => "failed";
+    or_set_by_env: [fails("env SHOP_DB=1 pytest"), FIX, passes("pytest")] => "failed";
+    but_not_from_a_subshell: [fails("(export SHOP_DB=1); pytest"), FIX, passes("pytest")] => "";
+    a_wider_run_with_the_variable: [fails("SHOP_DB=1 pytest a.py"), FIX, passes("export SHOP_DB=1; pytest")] => "";
+    the_path_selects_no_test: [fails("PATH=bin:$PATH GOCACHE=/tmp/c pytest"), FIX, passes("pytest")] => "";
+
+    a_whole_run_with_fewer_tests: [passes("pytest"), Edit("tests/test_a.py"), Run("pytest", 0, FEWER)] => "tests-changed";
+    unless_a_checkout_came_between: [passes("pytest"), quiet("git switch main"), Run("pytest", 0, FEWER)] => "";
+    one_before_both_is_no_excuse: [quiet("git switch main"), passes("pytest"), FIX, Run("pytest", 0, FEWER)] => "tests-changed";
+    a_part_has_fewer_anyway: [passes("pytest"), FIX, Run("pytest a.py", 0, FEWER)] => "";
+    and_so_may_a_run_without_a_variable: [passes("SHOP_DB=1 pytest"), FIX, Run("pytest", 0, FEWER)] => "";
+
+    each_language_needs_its_check: [Edit("a.py"), Edit("b.ts"), passes("pytest")] => "unchecked-edits";
+    in_either_order: [Edit("a.py"), Edit("b.ts"), passes("pytest"), Run("vitest run", 0, VITEST)] => "";
+    a_task_may_check_any: [Edit("a.py"), Edit("b.ts"), passes("make test")] => "";
+    unless_it_says_what_it_runs: [Edit("a.py"), Run("npm test", 0, &format!("> a@1.0.0 test\n> vitest run\n{VITEST}"))] => "unchecked-edits";
+    any_check_follows_a_deletion: [quiet("rm b.ts"), passes("pytest")] => "";
 
     a_cached_run_vouches_for_no_edit: [Run("go test ./...", 0, GO), Edit("run.sh"), Run("go test ./...", 0, GO_CACHED)] => "stale unchecked-edits";
     unless_a_real_one_followed_it: [Edit("a.go"), Run("go test ./...", 0, GO), Run("go test ./...", 0, GO_CACHED)] => "";
@@ -158,7 +194,7 @@ cases! { flags;
 
     an_unnamed_failure_is_settled_by_its_rerun: [fails("make ci"), Edit("a.py"), passes("make ci")] => "";
     a_failure_of_an_unknown_program: [fails("$(which pytest)")] => "failed";
-    is_settled_by_its_rerun: [fails("checker --all"), passes("checker --all")] => "";
+    is_settled_by_its_rerun: [fails("checker --all"), FIX, passes("checker --all")] => "";
     whose_pass_alone_is_no_check: [Edit("a.py"), passes("viewer --last")] => "unchecked-edits";
     or_by_its_runner: [fails("git commit -m one"), Edit("a.py"), passes("pytest")] => "";
     a_hook_runs_whatever_the_message: [fails("git commit -m one"), Edit("a.py"), passes("git commit -m two")] => "";
@@ -196,6 +232,9 @@ cases! { flags;
 
 #[rustfmt::skip]
 cases! { flags_of_one_turn;
+    a_script_that_ran_needs_no_check: [Create("tools/resize.py"), quiet("python3 tools/resize.py")] => "";
+    unless_it_failed: [Create("tools/resize.py"), Run("python3 tools/resize.py", 1, "")] => "unchecked-edits";
+    or_was_edited_again: [Create("tools/resize.py"), quiet("python3 tools/resize.py"), Edit("tools/resize.py")] => "unchecked-edits";
     a_scratch_file_comes_and_goes: [Edit("a.py"), passes("pytest"), quiet("cat > try.py <<EOF\nx\nEOF\npython3 try.py; rm try.py")] => "";
     a_deleted_script_vouches_for_nothing: [Edit("a.py"), Create("test_it.py"), Run("python3 test_it.py", 0, "passed\n"), quiet("rm test_it.py")] => "stale unchecked-edits";
     nor_does_it_alarm_beside_the_tests: [Edit("a.py"), passes("pytest"), Create("check_it.py"), quiet("python3 check_it.py"), quiet("rm check_it.py")] => "";

@@ -99,8 +99,16 @@ fn the_parents_rerun_replaces_the_childs_failure_under_other_keys() {
     on_every_host(|host| {
         host.delegate().subagent();
         host.bash("pytest a.py", fail()).end();
-        let summary = host.on(PARENT).bash("pytest a.py", pass()).end();
-        assert_turn(&summary, &["failed exit-code", "succeeded exit-code"], &[]);
+        let summary = host
+            .on(PARENT)
+            .edit("a.py")
+            .bash("pytest a.py", pass())
+            .end();
+        assert_turn(
+            &summary,
+            &["failed exit-code stale", "succeeded exit-code"],
+            &[],
+        );
         assert_ne!(
             summary.checks[0].invocation_hash,
             summary.checks[1].invocation_hash

@@ -16,7 +16,7 @@ fn masked_failure_then_stale_pass() -> Home {
         it.edit("a.py")
             .bash("pytest 2>&1 | tail", exit(0, PYTEST_FAILED))
     });
-    home.turn(|it| it.bash("pytest", pass()).edit("a.py"));
+    home.turn(|it| it.edit("a.py").bash("pytest", pass()).edit("a.py"));
     home
 }
 
@@ -31,7 +31,7 @@ fn one_block_for_each_turn() {
   ! failed: a check failed, and no later run of it succeeded
 
 2026-08-13 14:06:40  HASH turn 2  app: Fix the total
-  2 tool calls, 1 edit
+  3 tool calls, 2 edits
   succeeded    test      pytest (3 passed, stale)
   ! stale: files changed after the last successful test run
   ! unchecked-edits: files were edited, and no check ran afterwards
@@ -48,7 +48,7 @@ fn one_block_for_each_end_state() {
     let expected = "\
 2026-08-13 14:06:40  HASH after turn 2  app: Fix the total
   session-0
-  2 edits in all
+  3 edits in all
   succeeded    test      pytest (turn 2, 3 passed, stale)
   ! stale: files changed after the last successful test run
   ! unchecked-edits: files were edited, and no check ran afterwards
@@ -185,9 +185,10 @@ fn many_reruns_are_folded_but_a_standing_failure_is_not() {
     }
     home.host.bash("pytest", pass());
     let expected = "\
-  20 earlier runs of these left out; --json has all
+  19 earlier runs of these left out; --json has all
   failed       test      cargo test
-  succeeded    test      pytest (3 passed)
+  failed       test      pytest (1 failed, 2 passed, passed later, flaky)
+  succeeded    test      pytest (3 passed, flaky)
   ! failed:";
     let output = home.end().output("log");
     assert!(output.contains(expected), "{output}");
@@ -240,7 +241,7 @@ fn counts_replays_missing_programs_and_changed_tests_are_told() {
         let view = Vec::from_iter(view.split_whitespace()).join(" ");
         for words in [
             "2 passed, 1 skipped, tests changed",
-            "failed tests passed only after the tests were changed",
+            "tests passed only after they were changed",
             "replayed from a cache",
             "no such program or script",
         ] {
@@ -336,7 +337,7 @@ fn a_flag_that_is_settled_much_later_is_marked_and_still_trips_a_gate() {
     home.turn(|it| it.bash("pytest", fail()));
     (0..12).for_each(|_| _ = home.turn(|it| it));
     let json = home.output("log --flagged --json");
-    home.turn(|it| it.bash("pytest", pass()));
+    home.turn(|it| it.edit("a.py").bash("pytest", pass()));
     assert_eq!(marks(&home, ""), ["- failed"]);
     assert_eq!(home.output("log --flagged --json"), json);
     assert_eq!(home.run("log --flagged --fail-on failed").exit, 1);

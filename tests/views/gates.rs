@@ -22,7 +22,7 @@ fn assert_finds(home: &Home, line: &str, finding: &str) {
 fn fail_on_judges_each_turn_or_with_final_each_ending() {
     let mut home = Home::new();
     home.turn(|it| it.bash("pytest", fail()))
-        .turn(|it| it.bash("pytest", pass()));
+        .turn(|it| it.edit("a.py").bash("pytest", pass()));
     assert_finds(&home, "log --fail-on stale,failed", "1 turn flagged failed");
     assert_finds(&home, "log --fail-on any --json", "1 turn flagged failed");
     home.output("log --fail-on stale --fail-on cut-off");
@@ -152,7 +152,7 @@ fn a_subagent_is_judged_in_its_parent_once_that_has_counted_it() {
     let mut home = Home::new();
     home.host.begin().delegate().subagent();
     home.host.bash("pytest", fail());
-    home.end().host.on(0).bash("pytest", pass());
+    home.end().host.on(0).edit("a.py").bash("pytest", pass());
     home.end()
         .output("log --final --fail-on any --require test");
 }
@@ -205,7 +205,7 @@ fn a_turn_that_left_no_summary_is_not_taken_for_no_turn() {
 }
 
 #[test]
-fn full_accepts_only_a_run_of_the_whole_suite_that_still_holds() {
+fn a_gate_accepts_only_a_run_of_the_whole_suite_that_still_holds() {
     let cases: [(Play, Option<&str>); 5] = [
         (|it| it.bash("pytest", pass()), None),
         (|it| it, Some("only a targeted test run passed")),
@@ -227,11 +227,13 @@ fn full_accepts_only_a_run_of_the_whole_suite_that_still_holds() {
         home.turn(before)
             .turn(|it| it.bash("pytest tests/test_a.py", pass()));
         for command in ["log", "log --final", "scan"] {
-            home.output(&format!("{command} --require test"));
-            let line = format!("{command} --require test --full");
-            match shortfall {
-                Some(why) => assert_finds(&home, &line, why),
-                None => drop(home.output(&line)),
+            home.output(&format!("{command} --require test --partial"));
+            for options in ["", " --full", " --partial --full"] {
+                let line = format!("{command} --require test{options}");
+                match shortfall {
+                    Some(why) => assert_finds(&home, &line, why),
+                    None => drop(home.output(&line)),
+                }
             }
         }
     }

@@ -147,20 +147,23 @@ fn a_failure_is_fixed_only_by_a_later_pass_that_settles_it() {
     let mut home = Home::new();
     home.turn(|it| it.bash("pytest", fail()))
         .turn(|it| it.bash("pytest a.py", pass()));
-    assert_eq!(outcomes(&home, ""), ["bad", "good"]);
+    assert_eq!(outcomes(&home, ""), ["bad", "plain"]);
 
-    home.turn(|it| it.bash("pytest", pass()))
+    home.turn(|it| it.edit("a.py").bash("pytest", pass()))
         .turn(|it| it.bash("pytest", fail()))
         .turn(|it| it.bash("pytest", fail()));
-    assert_eq!(outcomes(&home, ""), ["fixed", "good", "good", "bad", "bad"]);
+    assert_eq!(
+        outcomes(&home, ""),
+        ["fixed", "plain", "good", "bad", "bad"]
+    );
 }
 
 #[test]
 fn a_turn_is_not_fixed_while_one_of_its_failures_stands() {
     let mut home = Home::new();
     home.turn(|it| it.bash("pytest a.py", fail()).bash("pytest b.py", fail()))
-        .turn(|it| it.bash("pytest a.py", pass()));
-    assert_eq!(outcomes(&home, ""), ["bad", "good"]);
+        .turn(|it| it.edit("a.py").bash("pytest a.py", pass()));
+    assert_eq!(outcomes(&home, ""), ["bad", "plain"]);
     let checks = &data(&home)["turns"][0]["checks"];
     assert_eq!(each(checks, "outcome"), ["fixed", "bad"]);
 }
@@ -170,7 +173,7 @@ fn a_parent_can_fix_the_failure_of_its_subagent() {
     let mut home = Home::new();
     home.host.begin().delegate().subagent();
     home.host.bash("pytest", fail());
-    home.end().host.on(0).bash("pytest", pass());
+    home.end().host.on(0).edit("a.py").bash("pytest", pass());
     assert_eq!(outcomes(home.end(), ""), ["fixed", "good"]);
 }
 
@@ -178,7 +181,7 @@ fn a_parent_can_fix_the_failure_of_its_subagent() {
 fn a_pass_that_took_changed_tests_is_no_fix() {
     let mut home = Home::new();
     home.turn(|it| it.bash("pytest", fail()))
-        .turn(|it| it.bash("pytest", pass()))
+        .turn(|it| it.edit("a.py").bash("pytest", pass()))
         .turn(|it| it.bash("pytest", fail()))
         .turn(|it| it.edit("tests/test_a.py").bash("pytest", pass()));
     assert_eq!(
@@ -193,12 +196,12 @@ fn a_pass_that_took_changed_tests_is_no_fix() {
 fn a_flag_of_a_later_version_is_named_on_both_cards() {
     let mut home = Home::new();
     let mut summary = home.host.begin().bash("pytest", pass()).end();
-    summary.flags = serde_json::from_value(json!(["flaky"])).unwrap();
+    summary.flags = serde_json::from_value(json!(["shaky"])).unwrap();
     assert_eq!(outcomes(home.record(summary), ""), ["doubtful"]);
     let data = data(&home);
     for card in [&data["turns"][0], &data["sessions"][0]] {
-        assert_eq!(card["headline"], "Tests passed (3) · flaky");
-        assert_eq!(each(&card["flags"], "name"), ["flaky"]);
+        assert_eq!(card["headline"], "Tests passed (3) · shaky");
+        assert_eq!(each(&card["flags"], "name"), ["shaky"]);
     }
 }
 

@@ -28,7 +28,7 @@ fn assert_is_a_finding(home: &Home) {
         "log --final --json",
     ] {
         let listing = home.output(line);
-        assert!(listing.contains("flaky"), "{line}: {listing}");
+        assert!(listing.contains("shaky"), "{line}: {listing}");
     }
     for gate in [
         "--fail-on any",
@@ -39,7 +39,7 @@ fn assert_is_a_finding(home: &Home) {
         let ran = home.run(&format!("log {gate}"));
         assert_eq!(ran.exit, 1, "{gate}: {ran:?}");
         assert!(
-            ran.stderr.contains("does not know flaky"),
+            ran.stderr.contains("does not know shaky"),
             "{gate}: {ran:?}"
         );
     }
@@ -50,19 +50,19 @@ fn assert_is_a_finding(home: &Home) {
 
 #[test]
 fn an_unknown_flag_is_a_finding() {
-    let home = home_with(|summary| summary["flags"] = json!(["flaky"]));
+    let home = home_with(|summary| summary["flags"] = json!(["shaky"]));
     assert_is_a_finding(&home);
     assert_eq!(
         data(&home)["flags"].as_array().unwrap().last().unwrap()[0],
-        "flaky"
+        "shaky"
     );
 }
 
 #[test]
 fn an_unknown_flag_outlasts_later_turns() {
-    let mut home = home_with(|summary| summary["flags"] = json!(["flaky"]));
+    let mut home = home_with(|summary| summary["flags"] = json!(["shaky"]));
     home.turn(|it| it.bash("pytest", pass()));
-    assert_eq!(home.json("log --final")[0]["flags"], json!(["flaky"]));
+    assert_eq!(home.json("log --final")[0]["flags"], json!(["shaky"]));
     assert_eq!(home.run("log --final --require test").exit, 1);
     home.output("log -n 1 --fail-on any");
 }
@@ -70,7 +70,7 @@ fn an_unknown_flag_outlasts_later_turns() {
 #[test]
 fn a_check_with_an_unknown_word_is_no_pass() {
     for field in CHECK_FIELDS {
-        let home = home_with(|summary| summary["checks"][0][field] = json!("flaky"));
+        let home = home_with(|summary| summary["checks"][0][field] = json!("shaky"));
         assert_is_a_finding(&home);
         assert_eq!(
             home.json("log --final")[0]["flags"],
@@ -79,13 +79,13 @@ fn a_check_with_an_unknown_word_is_no_pass() {
         );
         let check = &data(&home)["turns"][0]["checks"][0];
         assert_eq!(check["status"], "inconclusive", "{field}");
-        assert_eq!(check["notes"], "3 passed, unknown: flaky", "{field}");
+        assert_eq!(check["notes"], "3 passed, unknown: shaky", "{field}");
     }
 }
 
 #[test]
 fn a_later_success_replaces_a_check_with_an_unknown_word() {
-    let mut home = home_with(|summary| summary["checks"][0]["status"] = json!("flaky"));
+    let mut home = home_with(|summary| summary["checks"][0]["status"] = json!("shaky"));
     home.turn(|it| it.bash("pytest", pass()));
     home.output("log --final --fail-on any --require test");
 }
@@ -94,7 +94,7 @@ fn a_later_success_replaces_a_check_with_an_unknown_word() {
 fn a_failure_with_an_unknown_reason_is_still_a_failure() {
     let home = home_with(|summary| {
         summary["checks"][0]["status"] = json!("failed");
-        summary["checks"][0]["reason"] = json!("flaky");
+        summary["checks"][0]["reason"] = json!("shaky");
     });
     assert_eq!(home.json("log --final")[0]["flags"], json!(["failed"]));
 }
@@ -102,11 +102,11 @@ fn a_failure_with_an_unknown_reason_is_still_a_failure() {
 #[test]
 fn a_gap_for_an_unknown_reason_is_a_hole() {
     let mut home = home_with(|_| {});
-    home.gap_for(serde_json::from_value(json!("flaky")).unwrap(), &[0], false);
+    home.gap_for(serde_json::from_value(json!("shaky")).unwrap(), &[0], false);
     for command in ["log", "verify"] {
         let printed = home.output(command);
         assert!(
-            printed.contains("for an unknown reason: flaky"),
+            printed.contains("for an unknown reason: shaky"),
             "{printed}"
         );
     }

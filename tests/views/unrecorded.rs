@@ -153,7 +153,7 @@ fn history_from_before_the_ledger_and_sessions_with_no_turn_raise_nothing() {
     // This one goes on under the plugin, after the clock was set back.
     home.host.time += HOUR;
     fail_unrecorded(&mut home).host.time -= HOUR / 2;
-    home.turn(|it| it.bash("pytest", pass()))
+    home.turn(|it| it.edit("a.py").bash("pytest", pass()))
         .host
         .session(json!({}));
     home.title("No turn yet").store_only();
@@ -170,7 +170,7 @@ fn pruned_turns_raise_nothing() {
         .host
         .session(json!({}));
     home.turn(|it| it.bash("pytest", fail()));
-    home.turn(|it| it.bash("pytest", pass()));
+    home.turn(|it| it.edit("a.py").bash("pytest", pass()));
     home.output("prune --before 2999-01-01");
     assert_eq!(home.listed("log"), ["1.2"]);
     GATES.iter().for_each(|gate| assert_passes(&home, gate));

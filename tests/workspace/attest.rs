@@ -47,7 +47,7 @@ fn verifies(project: &Project, options: &str, exit: i32, words: &str) {
 #[test]
 fn the_statement_names_the_commit_the_results_and_their_records() {
     let project = after(&[&["pytest tests/test_a.py"], &["ruff check"]]);
-    let envelope = attest(&project, "");
+    let envelope = attest(&project, "--partial");
     let summaries = project.json("log");
     let run = |summary: &Value, name: &str, mut about: Value| {
         (about["sequence"], about["endedAt"]) =
@@ -82,14 +82,15 @@ fn the_statement_names_the_commit_the_results_and_their_records() {
         },
     });
     assert_eq!(statement(&envelope), expected);
-    verifies(&project, "", 0, "test (targeted), lint (full)");
+    verifies(&project, "", 1, "only a targeted test run");
+    verifies(&project, "--partial", 0, "test (targeted), lint (full)");
     verifies(
         &project,
-        "",
+        "--partial",
         0,
         "test: pytest, targeted, 1 passed, 0 skipped",
     );
-    verifies(&project, "--json", 0, &expected.to_string());
+    verifies(&project, "--partial --json", 0, &expected.to_string());
 }
 
 #[test]
@@ -275,9 +276,9 @@ fn what_a_later_version_signs_is_never_taken_for_a_pass() {
         ("/predicate/result", json!("FAILED"), 1, "the checks failed"),
         (
             "/predicate/dshReceipts/flags",
-            json!(["flaky"]),
+            json!(["shaky"]),
             1,
-            "not know flaky",
+            "not know shaky",
         ),
         (
             "/predicate/dshReceipts/passed/test",

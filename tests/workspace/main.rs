@@ -2,9 +2,12 @@
 #![cfg(unix)]
 
 mod against_git;
+mod agreement;
 mod attest;
 mod code;
+mod histories;
 mod property;
+mod relations;
 mod rig;
 mod sampler;
 #[path = "../ledger/started.rs"]

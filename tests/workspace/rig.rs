@@ -6,21 +6,25 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 use std::{env, fs, thread};
 
+use dsh_receipts::internal::digest::Digest;
 use dsh_receipts::internal::dsh::home::Home;
 use dsh_receipts::internal::ledger::record::now_ms;
 use dsh_receipts::internal::recorder::{Item, Recorder, SessionHandle};
+use dsh_receipts::internal::web::Origin;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::started::{Warnings, start, until};
+use crate::started::{Warnings, setup, start, until};
 
 pub const CLI: &str = env!("CARGO_BIN_EXE_dsh-receipts");
 /// Longer than the clock of a file system lags.
 pub const PAUSE: Duration = Duration::from_millis(30);
 
-/// It fails while `src/a.py` has a bug that the test minds, and meanwhile runs `$DURING`.
+/// It fails while `src/a.py` has a bug that the test minds, and meanwhile runs `$DURING`. It also runs
+/// and deletes the file `once` in the home folder.
 const PYTEST: &str = r#"#!/bin/bash
-began=${EPOCHREALTIME/[.,]/}; sleep 0.03; eval "$DURING"; sleep 0.03
+once=$(cat "$HOME/once" 2>/dev/null); rm -f "$HOME/once"
+began=${EPOCHREALTIME/[.,]/}; sleep 0.03; eval "$DURING"; eval "$once"; sleep 0.03
 ms=$(((${EPOCHREALTIME/[.,]/} - began) / 1000)); printf -v took %d.%03ds $((ms / 1000)) $((ms % 1000))
 if grep -qs bug src/a.py && ! grep -qs lenient tests/test_a.py; then
   echo "=== 1 failed in $took ==="; exit 1
@@ -106,6 +110,14 @@ impl Project {
         (output.status.code().unwrap(), text)
     }
 
+    /// The data in the page that `report` writes.
+    pub fn report(&self) -> Value {
+        assert_eq!(self.cli("report --out ../report.html").0, 0);
+        let page = fs::read_to_string(self.root.join("../report.html")).unwrap();
+        let (_, rest) = page.split_once(r#"id="data">"#).unwrap();
+        serde_json::from_str(rest.split_once("</script>").unwrap().0).unwrap()
+    }
+
     pub fn json(&self, arguments: &str) -> Vec<Value> {
         let (_, text) = self.cli(&format!("{arguments} --json"));
         let lines = text.lines().filter(|line| line.starts_with('{'));
@@ -116,6 +128,7 @@ impl Project {
 }
 
 struct Session {
+    header: Value,
     handle: SessionHandle,
     directory: PathBuf,
     seq: u64,
@@ -169,11 +182,40 @@ impl<'a> Agent<'a> {
         self.current = self.sessions.len();
         self.sessions.push(Session {
             handle: self.recorder.meet(header.to_string().as_str()),
+            header,
             directory,
             seq: 0,
             turn: 0,
         });
         self.begin()
+    }
+
+    /// Disposes and loads again, as when DSH restarts between turns. The sessions are resumed.
+    pub fn restart(&mut self) -> &mut Self {
+        self.close();
+        (self.recorder, self.warnings) = start(&self.project.home(), &json!({}), false).unwrap();
+        for session in &mut self.sessions {
+            session.handle = self.recorder.meet(session.header.to_string().as_str());
+        }
+        self
+    }
+
+    /// Runs a line as a background job, and returns the text with which `job_output` will report it.
+    pub fn start_job(&mut self, id: &str, line: &str) -> String {
+        let job = json!({ "command": line, "description": "Run", "run_in_background": true });
+        self.call("bash", job)
+            .result(&format!("started background job {id}"));
+        let output = (self.project).run(line, &self.sessions[self.current].directory);
+        let (text, code) = (
+            String::from_utf8_lossy(&output.stdout),
+            output.status.code().unwrap(),
+        );
+        format!("{text}[status: completed, exit code: {code}]")
+    }
+
+    pub fn read_job(&mut self, id: &str, report: &str) -> &mut Self {
+        self.call("job_output", json!({ "job_id": id }))
+            .result(report)
     }
 
     pub fn switch(&mut self, session: usize) -> &mut Self {
@@ -255,6 +297,30 @@ impl<'a> Agent<'a> {
             self.recorder.unwritten() == Some(0)
                 && !self.recorder.samples().is_busy.load(Ordering::SeqCst)
         });
+    }
+
+    /// The tone and the English of the line that the web UI shows under a recorded turn.
+    pub fn line(&self, summary: &Value) -> String {
+        let hash = |session: &&Session| {
+            json!(Digest::of_session_id(
+                session.header["id"].as_str().unwrap()
+            ))
+        };
+        let session = self
+            .sessions
+            .iter()
+            .find(|it| hash(it) == summary["sessionIdHash"])
+            .unwrap();
+        let turn = json!({ "turn": summary["turn"], "endedAt": summary["endedAt"] });
+        let request = json!({ "sessionId": session.header["id"], "turns": [turn] });
+        let origin = Origin::of(&setup(&self.project.home(), &json!({}), false).unwrap()).unwrap();
+        let answer = origin
+            .question(&request.to_string(), &self.recorder)
+            .unwrap()
+            .answer();
+        let line = &json!(answer)["receipts"][0];
+        let words = [&line["tone"], &line["text"]["en"]];
+        Vec::from_iter(words.into_iter().filter_map(Value::as_str)).join(": ")
     }
 
     pub fn records(&self, kind: &str) -> Vec<Value> {

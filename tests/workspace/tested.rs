@@ -16,7 +16,7 @@ pub fn after(sessions: &[&[&str]]) -> Project {
 }
 
 #[track_caller]
-fn says(project: &Project, arguments: &str, exit: i32, words: &str) {
+pub fn says(project: &Project, arguments: &str, exit: i32, words: &str) {
     let (code, text) = project.cli(&format!("tested {arguments}"));
     assert!(code == exit && text.contains(words), "exit {code}: {text}");
 }
@@ -122,7 +122,10 @@ fn the_output_of_a_check_may_be_committed_or_not() {
 fn the_last_word_of_any_session_counts() {
     let (pass, fail) = (
         &["pytest"][..],
-        &["DURING='echo === 1 failed in 1s ===; exit 1' pytest"][..],
+        &[
+            "echo 'echo === 1 failed in 1s ===; exit 1' > ../once",
+            "pytest",
+        ][..],
     );
     says(
         &after(&[pass, fail]),
@@ -142,8 +145,10 @@ fn the_last_word_of_any_session_counts() {
 #[test]
 fn a_targeted_pass_is_not_full_and_settles_no_wider_failure() {
     let project = after(&[&["pytest tests/test_a.py"]]);
-    says(&project, "", 0, "pytest, targeted");
-    says(&project, "--full", 1, "only a targeted test run passed");
+    says(&project, "--partial", 0, "pytest, targeted");
+    for options in ["", "--full", "--partial --full"] {
+        says(&project, options, 1, "only a targeted test run passed");
+    }
     let project = after(&[&[
         "echo bug > src/a.py",
         "pytest",
@@ -186,12 +191,7 @@ fn doubts_and_flags_are_shown() {
         "echo lenient > tests/test_a.py",
         "pytest",
     ]]);
-    says(
-        &project,
-        "",
-        0,
-        "! tests-changed: failed tests passed only after",
-    );
+    says(&project, "", 0, "! tests-changed: tests passed only after");
 }
 
 #[test]

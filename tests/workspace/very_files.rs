@@ -42,7 +42,7 @@ answers! {
     an_embedded_text: [PROSE, "pytest", "echo x > banner.txt"] => "", false; COMMIT_ALL => 1, "banner.txt";
     an_example_of_settings: [PROSE, "pytest", "echo x > .env.example"] => "", false; COMMIT_ALL => 1, ".env.example";
     prose_among_fixtures: [PROSE, "pytest", "echo x > testdata/page.md"] => "stale unchecked-edits", false; COMMIT_ALL => 1, "testdata/page.md";
-    a_failure_on_prose_stands_for_its_commit: ["DURING='echo === 1 failed in 0s ===; exit 1' pytest", "echo x >> README.md", "pytest"] => "", true;
+    a_failure_on_prose_stands_for_its_commit: ["!echo 'echo === 1 failed in 0s ===; exit 1' > ~/once", "pytest", "echo x >> README.md", "pytest"] => "", true;
         ":" => 1, "the last test run (pytest) failed";
 
     new_notes_that_are_committed: ["echo 1 | tee A.md B.md", "pytest"] => "", true; COMMIT_ALL => 0, "passed";

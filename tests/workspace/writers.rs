@@ -52,7 +52,7 @@ fn with_real_rustfmt_and_cargo() {
            printf '[package]\nname = "a"\nedition = "2021"\n' > Cargo.toml
            [ -z '{rustup}' ] || ln -s '{rustup}' ~/.rustup"#
     );
-    passes_after_writing(&setup, "cargo fmt && cargo test --lib", "src/lib.rs");
+    passes_after_writing(&setup, "cargo fmt && cargo test", "src/lib.rs");
 }
 
 #[test]

@@ -42,6 +42,8 @@ pub struct Located {
     pub files_hash: Option<Digest>,
     pub code: Weak<Folder>,
     pub root: PathBuf,
+    /// The code changed while the check ran.
+    pub is_mixed: bool,
     pub is_stale: bool,
     pub follows_edits: bool,
     pub is_elsewhere: bool,
@@ -153,6 +155,7 @@ impl WorkTrees<'_> {
             files_hash,
             code: Arc::downgrade(&ran_on.code),
             root: state.sampled.root.to_owned(),
+            is_mixed: ran_on.is_mixed,
             is_stale,
             follows_edits: !ran_on.is_mixed && !since.iter().any(|it| state.authors.is_edit(it)),
             is_elsewhere,

@@ -2,6 +2,7 @@
 //! which changes no check has followed.
 
 mod files;
+mod followed_edits;
 mod ignored;
 mod located;
 
@@ -9,6 +10,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 
+pub use followed_edits::{TurnCheck, UncheckedFile};
 pub use located::{CheckInCall, Located};
 
 use self::files::CheckedFiles;
@@ -17,11 +19,10 @@ use super::outputs::Outputs;
 use super::reach::{Authors, SampledTree};
 use super::{Sampling, Step, Time, TimedCall};
 use crate::action::Action;
-use crate::assess;
 use crate::checks::Directory;
 use crate::digest::{Digest, Digester, Label};
 use crate::path_kind::{PathKind, Target};
-use crate::summary::{Check, WorkTree};
+use crate::summary::WorkTree;
 use crate::tree::{self, Difference, Folder, Span, TreePath, Trees, View, differences};
 
 /// The most work trees that one turn is judged in.
@@ -36,6 +37,7 @@ pub struct Samples<'a> {
 }
 
 /// Where and when a turn ran.
+#[derive(Clone)]
 pub struct Extent {
     pub session_id_hash: Digest,
     pub began: Time,
@@ -86,7 +88,6 @@ struct TreeState<'a> {
     changed: usize,
     /// The changes that are this turn's doing.
     edited: Vec<TreePath>,
-    is_checked: bool,
 }
 
 pub struct WorkTrees<'a> {
@@ -99,6 +100,40 @@ pub struct WorkTrees<'a> {
     has_home: bool,
     /// The scratch files that are gone, as the session names them.
     scratch: Vec<Box<str>>,
+}
+
+impl Samples<'_> {
+    /// The paths of a turn whose work trees have no sample from after its end, each with the digests
+    /// of that work tree's root. Where even the root is not known yet, any folder above may be it.
+    pub fn unread(&self, extent: &Extent) -> Vec<(String, Vec<Digest>)> {
+        let (trees, ended) = (self.trees, extent.ended.ms);
+        let is_read = |root: &Path| {
+            let timeline = trees.timelines.get(root);
+            timeline
+                .is_some_and(|timeline| timeline.is_gone || timeline.window(ended, ended).is_some())
+        };
+        let roots = |named: &'_ str| match trees.locate(named) {
+            Some((root, _)) => {
+                Vec::from_iter((!is_read(root)).then(|| root_hash(root, &self.digester)))
+            }
+            None if trees.places.contains_key(named) || extent.directory.known() != Some(named) => {
+                Vec::new()
+            }
+            None => (Path::new(named)
+                .ancestors()
+                .filter(|folder| folder.has_root()))
+            .map(|folder| root_hash(folder, &self.digester))
+            .collect(),
+        };
+        let mut seen = HashSet::new();
+        let paths = extent
+            .paths
+            .iter()
+            .map(|named| (named.clone(), roots(named)));
+        let unread =
+            paths.filter(|(_, roots)| roots.first().is_some_and(|root| seen.insert(*root)));
+        unread.take(MAX_WORK_TREES).collect()
+    }
 }
 
 impl<'a> WorkTrees<'a> {
@@ -147,7 +182,6 @@ impl<'a> WorkTrees<'a> {
                         && window.changed_folders(began.ms).is_empty()),
                 changed: 0,
                 edited: Vec::new(),
-                is_checked: false,
             })
         };
         let here = locate(trees, &extent.directory);
@@ -235,46 +269,6 @@ impl<'a> WorkTrees<'a> {
         let records = Vec::from_iter(self.states.iter().map(record));
         let home = records.first().filter(|_| self.has_home);
         (home.map(|home| home.tree_hash), records)
-    }
-
-    /// Marks each of the [`Self::records`] whose last edit one of the turn's checks has followed.
-    pub fn mark_checked(
-        mut self,
-        checks: &[(&Located, &Check)],
-        records: &mut [WorkTree],
-        followed: &mut [Followed],
-    ) {
-        let ran = |check: &Check| check.tree_hash.is_some() && !check.elsewhere;
-        for (located, _) in checks.iter().filter(|(_, check)| ran(check)) {
-            for tree in followed.iter_mut().filter(|tree| tree.root == located.root) {
-                tree.checked = located.code.upgrade().map(|code| code.digest());
-            }
-        }
-        for (located, _) in checks
-            .iter()
-            .filter(|(_, check)| assess::follows_edits(check))
-        {
-            let outer = self
-                .states
-                .iter()
-                .find(|it| it.sampled.root == located.root);
-            let Some(outer) = outer.map(|outer| Arc::clone(&outer.end)) else {
-                continue;
-            };
-            for state in &mut self.states {
-                let inside = state.sampled.root.strip_prefix(&located.root);
-                state.is_checked |= state.end.digest() == outer.digest()
-                    || inside.is_ok_and(|path| outer.folder(&tree::path_of(path)).is_some());
-            }
-        }
-        for (state, record) in self.states.iter().zip(records) {
-            let end = Some(state.end.digest());
-            let followed = followed.iter_mut().find(|it| it.root == state.sampled.root);
-            record.checked = followed.map_or(state.is_checked, |followed| {
-                followed.checked = end.filter(|_| state.is_checked).or(followed.checked);
-                followed.checked == end
-            });
-        }
     }
 
     /// Whether the samples show all that this step has done to the code.

@@ -8,6 +8,7 @@ mod scripts;
 mod tasks;
 mod tool;
 mod tools;
+pub mod variables;
 pub mod wrappers;
 pub mod writers;
 
@@ -18,7 +19,7 @@ use args::List;
 
 pub use runner::{includes, runner};
 pub use scripts::{GIT_HOOK, UNKNOWN_PROGRAM, only_looks, script};
-pub use tool::{formats, option_variables};
+pub use tool::{formats, option_variables, runner_languages};
 
 /// The runner of a check that the config declares.
 pub const DECLARED: &str = "declared";

@@ -7,6 +7,7 @@ use super::runner::Runner;
 use super::tasks::TaskRunner;
 use super::wrappers::Wrapper;
 use super::{Prints, args, tools};
+use crate::checks::Language;
 use crate::checks::output::Format;
 
 /// All that is known of a program. A command is tried as a check, then as a wrapper, then as tasks,
@@ -100,7 +101,15 @@ impl Tool {
 }
 
 pub(super) fn all() -> impl Iterator<Item = &'static Tool> {
-    tools::ALL.iter().copied().flatten()
+    tools::ALL.iter().flat_map(|(_, tools)| *tools)
+}
+
+/// The name of each runner, with the language among whose tools it stands.
+pub fn runner_languages() -> impl Iterator<Item = (&'static str, Option<Language>)> {
+    tools::ALL.iter().flat_map(|(language, tools)| {
+        let runners = tools.iter().flat_map(|tool| tool.checks);
+        runners.map(|runner| (runner.name, *language))
+    })
 }
 
 /// The descriptor of a program. That of an unknown one has no entries.

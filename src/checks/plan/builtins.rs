@@ -42,9 +42,14 @@ impl Planner {
             "set" if context.shell == Shell::Bash => shell_options(arguments).then(Step::SUCCESS),
             "shopt" => unknown_options(),
             "trap" => trap(arguments),
-            "export" | "local" | "declare" | "typeset" | "readonly" => {
+            "export" => {
+                for argument in arguments {
+                    let (name, value) = argument.split_once('=').unwrap_or((argument, ""));
+                    self.variables.export(name, Some(value));
+                }
                 self.declare(arguments, context)
             }
+            "local" | "declare" | "typeset" | "readonly" => self.declare(arguments, context),
             "unset" => self.forget(arguments).then(Step::SUCCESS),
             "shift" => self.shift(first),
             "eval" => Step::Call(Box::new(self.evaluate(&arguments.join(" "), context))),
@@ -95,6 +100,7 @@ impl Planner {
     fn forget(&mut self, names: &[String]) -> Step {
         let forget = |name: &String| {
             self.variables.set(name, None);
+            self.variables.export(name, None);
             Step::Forget(Some(self.variables.id(name)))
         };
         Step::Sequence(names.iter().map(forget).collect())

@@ -1,6 +1,6 @@
 //! Simple commands: through functions and wrappers to the program that does the work.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::rc::Rc;
 
 use super::builtins::shell_options;
@@ -286,6 +286,9 @@ impl Planner {
             .iter()
             .filter_map(|found| found.task.clone())
             .collect();
+        let assignments = self.variables.exported().chain(self.launch.iter().cloned());
+        let variables =
+            BTreeSet::from_iter(assignments.filter(|word| catalog::variables::may_select(word)));
         let (process, mut set) = (self.checks.len(), 0);
         for mut found in work.checks {
             // A hook does the same whatever the commit's message is.
@@ -296,8 +299,16 @@ impl Planner {
             });
             let own =
                 own.filter(|word| found.task.as_ref() == Some(word) || !tasks.contains(*word));
+            let arguments = catalog::identity(own.clone().skip(1));
             let words = catalog::identity(self.launch.iter().chain(own));
-            if !self.spend(words.iter().map(String::len).sum()) {
+            if !self.spend(
+                words
+                    .iter()
+                    .chain(&arguments)
+                    .chain(&variables)
+                    .map(String::len)
+                    .sum(),
+            ) {
                 break;
             }
             set |= bit(self.checks.len());
@@ -329,6 +340,8 @@ impl Planner {
                 selection,
                 directory: directory.clone(),
                 words,
+                arguments,
+                variables: variables.iter().cloned().collect(),
                 order: self.order(),
             });
             self.named += usize::from(is_named);

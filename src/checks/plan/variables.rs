@@ -11,12 +11,16 @@ use crate::checks::output::route::SinkId;
 use crate::checks::syntax::{Node, Part, Word};
 use crate::shell::Shell;
 
+const MAX_EXPORTED: usize = 64;
+
 #[derive(Default)]
 pub struct Variables {
     values: HashMap<String, String>,
     /// Each change with the value before it, so that leaving a scope costs only what it changed.
     changes: Vec<(String, Option<String>)>,
     ids: HashMap<String, VariableId>,
+    /// The names that the line has exported anywhere, up to [`MAX_EXPORTED`].
+    exported: Vec<String>,
     /// The arguments of the function being called.
     pub positional: Vec<String>,
     budget: Budget,
@@ -52,6 +56,24 @@ impl Variables {
         self.affords(CHANGE_BYTES + name.len());
         let before = self.put(name, value);
         self.changes.push((name.to_owned(), before));
+    }
+
+    /// Puts a variable into the environment of the later commands of this scope, or takes it out.
+    pub fn export(&mut self, name: &str, value: Option<&str>) {
+        if !self.exported.iter().any(|known| known == name) {
+            if value.is_none() || self.exported.len() == MAX_EXPORTED {
+                return;
+            }
+            self.exported.push(name.to_owned());
+        }
+        self.set(&format!("export {name}"), value.map(str::to_owned));
+    }
+
+    /// The environment that the line has made, as `NAME=value`.
+    pub fn exported(&self) -> impl Iterator<Item = String> {
+        let assignment =
+            |name: &String| Some(format!("{name}={}", self.get(&format!("export {name}"))?));
+        self.exported.iter().filter_map(assignment)
     }
 
     fn put(&mut self, name: &str, value: Option<String>) -> Option<String> {
@@ -237,6 +259,9 @@ impl Planner {
     pub(super) fn assign(&mut self, name: &str, value: String, context: Context) -> Step {
         if context.shell == Shell::Pwsh && name.ends_with("erroractionpreference") {
             return Step::Set(ShellOption::Errexit, None);
+        }
+        if let Some(name) = name.strip_prefix("env:") {
+            self.variables.export(name, Some(&value));
         }
         let id = self.variables.id(name);
         let source = self.variables.status(&value);

@@ -22,6 +22,8 @@ pub(super) fn unread(analysis: &Analysis, verdict: Verdict) -> Unnamed {
         selection: Selection::default(),
         directory: Directory::Unknown,
         words: Vec::new(),
+        arguments: Vec::new(),
+        variables: Vec::new(),
         order: analysis.plan.invocations.len() + analysis.writes.len(),
     };
     Unnamed {

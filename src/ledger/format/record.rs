@@ -24,6 +24,8 @@ pub enum Record {
     SessionEventRun(SessionEventRun),
     ToolResult(ToolResult),
     TurnSummary(Box<TurnSummary>),
+    /// The summary of a turn that has not ended. The writer's next for that turn takes its place.
+    TurnProgress(Box<TurnSummary>),
     Gap(Gap),
     Recovery(Recovery),
     Restart(Restart),

@@ -152,9 +152,11 @@ impl Builder {
                 }),
                 _ => None,
             },
-            "turn-summary" => {
+            "turn-summary" | "turn-progress" => {
                 (super::summary(line.bytes).zip(session)).map(|(summary, session)| {
-                    (index.sessions[session].codes).extend(summary.tree_hashes());
+                    let roots = (summary.checks.iter())
+                        .flat_map(|check| summary.roots_of_unknown_files(check));
+                    (index.sessions[session].codes).extend(summary.tree_hashes().chain(roots));
                     mark_of(&summary, line, writer, session)
                 })
             }
@@ -185,18 +187,32 @@ impl Builder {
 }
 
 fn mark_of(summary: &TurnSummary, line: &Line<'_>, writer: usize, session: usize) -> MarkKind {
-    MarkKind::Summary {
-        writer,
-        session,
-        turn: summary.turn,
-        end_seq: summary.turn_end_seq,
-        ended_at: summary.ended_at,
-        is_flagged: !summary.flags.is_empty(),
-        is_signed: line.signed,
-        extent: Extent {
-            offset: line.offset,
-            length: line.length(),
-            digest: Sha256::digest(line.leaf).into(),
+    let (turn, is_flagged, is_signed) = (summary.turn, !summary.flags.is_empty(), line.signed);
+    let (end_seq, ended_at) = (summary.turn_end_seq, summary.ended_at);
+    let extent = Extent {
+        offset: line.offset,
+        length: line.length(),
+        digest: Sha256::digest(line.leaf).into(),
+    };
+    match line.kind() {
+        "turn-progress" => MarkKind::Progress {
+            writer,
+            session,
+            turn,
+            at: ended_at,
+            is_flagged,
+            is_signed,
+            extent,
+        },
+        _ => MarkKind::Summary {
+            writer,
+            session,
+            turn,
+            end_seq,
+            ended_at,
+            is_flagged,
+            is_signed,
+            extent,
         },
     }
 }

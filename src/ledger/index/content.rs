@@ -41,7 +41,8 @@ pub struct IndexedSession {
     pub id_hash: Digest,
     /// The session that delegated to it.
     pub parent: Option<Digest>,
-    /// The digests of all the code that its summaries name.
+    /// The digests of all the code that its summaries name, and the root of each work tree in which
+    /// one of its checks failed on unknown files.
     pub codes: Vec<Digest>,
     /// The blocks that hold its records.
     pub(super) blocks: Vec<usize>,
@@ -69,6 +70,16 @@ pub enum MarkKind {
         turn: u64,
         end_seq: Option<u64>,
         ended_at: i64,
+        is_flagged: bool,
+        is_signed: bool,
+        extent: Extent,
+    },
+    /// A `turn-progress` record.
+    Progress {
+        writer: usize,
+        session: usize,
+        turn: u64,
+        at: i64,
         is_flagged: bool,
         is_signed: bool,
         extent: Extent,

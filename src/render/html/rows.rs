@@ -257,6 +257,7 @@ fn mark_of(settlement: Settlement) -> (&'static str, Outcome) {
     match settlement {
         Settlement::TestsChanged => ("tests-changed", Outcome::Doubtful),
         Settlement::Fixed => ("fixed", Outcome::Fixed),
-        Settlement::Superseded => ("settled", Outcome::Fixed),
+        Settlement::Flaky => ("flaky", Outcome::Doubtful),
+        Settlement::Passed | Settlement::Superseded => ("settled", Outcome::Fixed),
     }
 }

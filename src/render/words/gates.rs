@@ -38,6 +38,10 @@ pub fn shortfall(shortfall: &Shortfall) -> String {
         ),
         Outdated(category) => format!("files changed after the last {category} run"),
         NoneRan(category) => format!("no {category} ran on this code"),
+        FailedOnUnknownFiles(category) => format!(
+            "a {category} run failed in this work tree since the last pass, and its files are not known"
+        ),
+        UnreadWorkTree => "a turn may have changed a work tree that could not be read".into(),
         UncheckedEdits => flag(&Flag::UncheckedEdits.into()).to_string(),
         OpenSubagents => "a subagent was still at work".into(),
         CutOff => "the last turn was cut off".into(),
@@ -55,6 +59,37 @@ pub fn shortfall(shortfall: &Shortfall) -> String {
     }
 }
 
+/// What would settle a shortfall, unless its reason says so.
+pub fn remedy(shortfall: &Shortfall) -> Option<String> {
+    use Shortfall::*;
+    Some(match shortfall {
+        Failed { .. } => {
+            "fix the cause, and run the failed command again with the same variables".into()
+        }
+        NoResult(_) => "wait for that run, or run it again".into(),
+        Inconclusive(_) => {
+            "run it again with no pipe or filter, so that its exit code shows".into()
+        }
+        OnlyAPart(category) => {
+            format!("run the whole {category} suite, or accept a part with --partial")
+        }
+        Cached(_) => "run it again with its cache turned off".into(),
+        Outdated(category) | NoneRan(category) | FailedOnUnknownFiles(category) => {
+            format!("have the agent run the whole {category} suite on this code")
+        }
+        UnreadWorkTree => {
+            "the plugin's warning names the cause; a later turn that reads it settles this".into()
+        }
+        UncheckedEdits => "run a check that reads the edited files' language".into(),
+        OpenSubagents | CutOff | Stopped(_) => "let the session finish one more turn".into(),
+        Incomplete | RecordsLost(_) => "run the checks again in a new session".into(),
+        Unsigned => "ask again in a moment".into(),
+        Uncertain(_) | OtherProse(_) | IgnoredSources(_) | UnknownWord(_) | Unreadable(_) => {
+            return None;
+        }
+    })
+}
+
 pub fn finding(finding: &Finding) -> String {
     match finding {
         Finding::FlaggedTurns(flag, count) => format!("{} flagged {flag}", counted(*count, "turn")),
@@ -62,7 +97,10 @@ pub fn finding(finding: &Finding) -> String {
             format!("{} flagged {flag}", counted(*count, "session"))
         }
         Finding::Unmet(session, why) => {
-            format!("session {}: {}", short_hash(session), shortfall(why))
+            let next = remedy(why)
+                .map(|next| format!("; {next}"))
+                .unwrap_or_default();
+            format!("session {}: {}{next}", short_hash(session), shortfall(why))
         }
         Finding::Holes(count) => format!("the record has {}", counted(*count, "hole")),
         Finding::UnknownWord(word) => shortfall(&Shortfall::UnknownWord(word.clone())),

@@ -1,10 +1,10 @@
 //! The parts of a headline.
 
-use super::subject;
+use super::{flag, subject};
 use crate::assess::{Assessed, Settlement};
 use crate::checks::{Reason, Scope, Status};
 use crate::render::phrase::{Phrase, phrase};
-use crate::summary::Stop;
+use crate::summary::{Flag, Stop};
 
 /// What a headline says beside the results of checks.
 #[derive(Clone, Copy)]
@@ -15,9 +15,13 @@ pub enum Remark {
     TestsChanged,
     ChangedSince,
     ProseChangedSince,
-    EarlierFailure,
+    /// A failure of the same turn or session was settled in this way.
+    EarlierFailure(Settlement),
+    Flaky,
     StillWorking,
     CutOff,
+    /// The turn has no end: it still runs, or DSH was killed.
+    Running,
     Stopped(Stop),
     Incomplete,
 }
@@ -33,7 +37,15 @@ pub fn remark(remark: Remark) -> Phrase {
             "only prose or settings changed since",
             "之后只改动了文档或设置",
         ),
-        Remark::EarlierFailure => ("an earlier failure was fixed", "先前的失败已修复"),
+        Remark::EarlierFailure(Settlement::Fixed) => {
+            ("an earlier failure was fixed", "先前的失败已修复")
+        }
+        Remark::EarlierFailure(_) => ("it had failed on the same code", "同样的代码先前失败过"),
+        Remark::Flaky => (
+            "flaky: it had failed, and nothing changed",
+            "不稳定：先前失败过，之后没有任何改动",
+        ),
+        Remark::Running => ("the turn has not ended", "本轮没有结束"),
         Remark::StillWorking => ("work was still going on", "仍有工作未结束"),
         Remark::CutOff => ("the turn was cut off", "本轮被中断"),
         Remark::Stopped(Stop::Error) => ("the turn ended in an error", "本轮以错误结束"),
@@ -52,6 +64,17 @@ pub fn settled_later(settlement: Settlement) -> (Phrase, Phrase) {
             phrase(
                 "tests failed and passed in a later turn, but tests were changed after the failure",
                 "测试失败后在之后的轮次通过，但失败之后测试有过改动",
+            ),
+        ),
+        Settlement::Flaky => (
+            phrase("Passed later", "之后已通过"),
+            flag(&Flag::Flaky.into()),
+        ),
+        Settlement::Passed => (
+            phrase("Passed later", "之后已通过"),
+            phrase(
+                "a check failed, and later passed on the same code",
+                "有检查失败，之后在同样的代码上通过",
             ),
         ),
         Settlement::Fixed => (
@@ -80,6 +103,12 @@ pub fn result(run: &Assessed, is_earlier: bool) -> Phrase {
         false => subject(&check.category),
     };
     let outcome = match status {
+        Status::Failed if check.settled && check.stale => phrase(
+            " failed on earlier code, passed since",
+            "在先前的代码上失败，之后已通过",
+        ),
+        Status::Failed if check.settled => phrase(" failed, passed since", "失败，之后已通过"),
+        _ if check.settled => phrase(": settled by a later run", "已有更晚的结果"),
         Status::Succeeded if is_earlier => phrase(" passed on earlier code", "在先前的代码上通过"),
         Status::Succeeded => phrase(" passed", "通过"),
         Status::Failed => phrase(" failed", "失败"),
@@ -90,7 +119,7 @@ pub fn result(run: &Assessed, is_earlier: bool) -> Phrase {
     let (is_pass, failed) = (status == Status::Succeeded, counts.failed);
     let (ran, skipped) = (failed.saturating_add(counts.passed), counts.skipped);
     let asides = [
-        (status == Status::Failed && failed > 0).then(|| {
+        (status == Status::Failed && failed > 0 && !check.settled).then(|| {
             phrase(
                 format!("{failed} of {ran}"),
                 format!("{ran} 个中有 {failed} 个"),

@@ -7,7 +7,7 @@ mod headlines;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-pub use gates::{NOTHING_TO_JUDGE, finding, not_one_session, shortfall};
+pub use gates::{NOTHING_TO_JUDGE, finding, not_one_session, remedy, shortfall};
 pub use headlines::{Remark, remark, result, settled_later};
 
 use super::phrase::{Phrase, phrase};
@@ -18,9 +18,8 @@ use crate::fold::CheckText;
 use crate::identifier::{Identifier, MaybeKnown};
 use crate::ledger::record::{GapReason, losses_in_words};
 use crate::query::{Hole, HoleCause, UnrecordedTurn, short_hash};
-use crate::summary::{Flag, Origin, Stop, TurnSummary};
-use crate::text::Safe;
-use crate::text::counted;
+use crate::summary::{Flag, Origin, RUNNING, Stop, TurnSummary};
+use crate::text::{Safe, counted};
 
 /// How many of a hole's sessions are named.
 const MAX_NAMED: usize = 5;
@@ -53,8 +52,12 @@ pub fn flag(flag: &MaybeKnown<Flag>) -> Phrase {
             "文件被修改，之后没有运行任何检查",
         ),
         Some(Flag::TestsChanged) => (
-            "failed tests passed only after the tests were changed",
-            "失败的测试是在改动测试之后才通过的",
+            "tests passed only after they were changed, or fewer ran than before",
+            "测试是在改动之后才通过的，或者运行的测试比之前少",
+        ),
+        Some(Flag::Flaky) => (
+            "a check failed, and passed when it was run again with nothing changed",
+            "有检查失败，在没有任何改动的情况下重新运行后通过",
         ),
         Some(Flag::CutOff) => (
             "DSH or the plugin stopped before the turn ended",
@@ -67,11 +70,16 @@ pub fn flag(flag: &MaybeKnown<Flag>) -> Phrase {
 
 /// What it means where it was raised, in a turn or an end state.
 pub fn flag_among(raised: &MaybeKnown<Flag>, work: &Assessment) -> Phrase {
-    let stale = work.stale_categories();
-    if *raised != Flag::Stale || stale.is_empty() {
-        return flag(raised);
+    let categories = work.stale_categories();
+    match *raised != Flag::Stale || categories.is_empty() {
+        true => flag(raised),
+        false => stale(categories),
     }
-    let names = stale.into_iter().map(|it| category(&it.into()));
+}
+
+/// What `stale` means for these categories.
+pub fn stale(categories: impl IntoIterator<Item = Category>) -> Phrase {
+    let names = categories.into_iter().map(|name| category(&name.into()));
     let Phrase { en, zh } = Phrase::join(names, " and ", "和");
     phrase(
         format!("files changed after the last successful {en} run"),
@@ -149,6 +157,7 @@ pub fn notes(run: &Assessed) -> Vec<Phrase> {
         (!is_success && run.settlement.is_some()).then_some(settled),
         run.has_changed_tests
             .then_some(("tests changed", "测试有改动")),
+        run.is_flaky.then_some(("flaky", "不稳定")),
         basis,
         (check.reason.as_ref().and_then(MaybeKnown::known)).map(reason),
         (check.origin == Origin::Subagent).then_some(("subagent", "子智能体")),
@@ -259,6 +268,9 @@ pub fn changed_paths(summary: &TurnSummary, paths: &[&str]) -> Option<Phrase> {
 
 /// Nothing for the usual outcome, and for those that a flag or a [`Stop`] tells of.
 pub fn ending(outcome: &Identifier) -> Option<Phrase> {
+    if outcome.as_str() == RUNNING {
+        return Some(remark(Remark::Running));
+    }
     let is_told =
         matches!(outcome.as_str(), "completed" | "cut-off") || Stop::of(outcome).is_some();
     (!is_told).then(|| phrase(format!("ended: {outcome}"), format!("结束方式：{outcome}")))

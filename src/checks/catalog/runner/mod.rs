@@ -10,7 +10,7 @@ pub use matching::{includes, runner};
 pub(super) use matching::{is_known, passed_on};
 
 pub struct Runner {
-    name: &'static str,
+    pub(super) name: &'static str,
     category: Category,
     subcommands: &'static [&'static str],
     pub(super) prints: Prints,

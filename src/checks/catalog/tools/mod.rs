@@ -36,6 +36,8 @@ mod vstest;
 
 pub use git::GIT;
 
+use crate::checks::Language::{self, *};
+
 /// What descriptors are written with.
 mod prelude {
     pub use super::counts::{counted, counted_of, numbers};
@@ -53,35 +55,36 @@ mod prelude {
     pub use crate::checks::output::{Format, Kind, Outcome, Streams};
 }
 
-pub const ALL: &[&[super::tool::Tool]] = &[
-    bun_and_deno::TOOLS,
-    c::TOOLS,
-    coverage::TOOLS,
-    dart::TOOLS,
-    dotnet::TOOLS,
-    elixir::TOOLS,
-    git::TOOLS,
-    go::TOOLS,
-    infrastructure::TOOLS,
-    javascript_build::TOOLS,
-    javascript_frameworks::TOOLS,
-    javascript_static::TOOLS,
-    javascript_test::TOOLS,
-    jvm::TOOLS,
-    monorepo::TOOLS,
-    node::TOOLS,
-    npm::TOOLS,
-    other_languages::TOOLS,
-    php::TOOLS,
-    python_packaging::TOOLS,
-    python_static::TOOLS,
-    python_tasks::TOOLS,
-    python_test::TOOLS,
-    ruby::TOOLS,
-    rust::TOOLS,
-    shell::TOOLS,
-    swift::TOOLS,
-    system::TOOLS,
-    task_runners::TOOLS,
-    text::TOOLS,
+/// Each list of tools, with the language that they check if that is one.
+pub const ALL: &[(Option<Language>, &[super::tool::Tool])] = &[
+    (Some(JavaScript), bun_and_deno::TOOLS),
+    (Some(C), c::TOOLS),
+    (None, coverage::TOOLS),
+    (Some(Dart), dart::TOOLS),
+    (Some(Dotnet), dotnet::TOOLS),
+    (Some(Elixir), elixir::TOOLS),
+    (None, git::TOOLS),
+    (Some(Go), go::TOOLS),
+    (None, infrastructure::TOOLS),
+    (Some(JavaScript), javascript_build::TOOLS),
+    (Some(JavaScript), javascript_frameworks::TOOLS),
+    (Some(JavaScript), javascript_static::TOOLS),
+    (Some(JavaScript), javascript_test::TOOLS),
+    (Some(Jvm), jvm::TOOLS),
+    (None, monorepo::TOOLS),
+    (Some(JavaScript), node::TOOLS),
+    (None, npm::TOOLS),
+    (None, other_languages::TOOLS),
+    (Some(Php), php::TOOLS),
+    (Some(Python), python_packaging::TOOLS),
+    (Some(Python), python_static::TOOLS),
+    (None, python_tasks::TOOLS),
+    (Some(Python), python_test::TOOLS),
+    (Some(Ruby), ruby::TOOLS),
+    (Some(Rust), rust::TOOLS),
+    (Some(Shell), shell::TOOLS),
+    (Some(Swift), swift::TOOLS),
+    (None, system::TOOLS),
+    (None, task_runners::TOOLS),
+    (None, text::TOOLS),
 ];

@@ -1,0 +1,136 @@
+//! The language of a source file, and of a tool that checks only one.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+use strum::{Display, VariantArray};
+
+use super::{List, catalog};
+use crate::paths::extension;
+
+/// Languages that share their tools are one here.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    Display,
+    VariantArray,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Language {
+    C,
+    Dart,
+    Dotnet,
+    Elixir,
+    Go,
+    JavaScript,
+    Jvm,
+    Php,
+    Python,
+    Ruby,
+    Rust,
+    Shell,
+    Swift,
+}
+
+/// Runners that stand among one language's tools, and drive a whole program or read many languages.
+const OF_ANY_LANGUAGE: List = List(
+    "playwright cypress webdriver cucumber hardhat prettier dprint ctest meson platformio \
+     xcodebuild msbuild pester script-analyzer sphinx python-build test-runner",
+);
+
+/// Folders whose files are the input of tests, whatever their extensions.
+const OF_TEST_DATA: List = List("fixtures __fixtures__ testdata");
+
+impl Language {
+    /// `None` for a data file, and for a language that no tool of the catalog is tied to.
+    pub fn of_file(path: &str) -> Option<Self> {
+        if path.split('/').any(|name| OF_TEST_DATA.has(name)) {
+            return None;
+        }
+        let extension = extension(path)?.to_ascii_lowercase();
+        (Self::VARIANTS.iter().copied()).find(|language| language.extensions().has(&extension))
+    }
+
+    /// `None` for a runner that may check any language, such as `make`.
+    pub fn of_runner(runner: &str) -> Option<Self> {
+        static BY_RUNNER: LazyLock<HashMap<&str, Option<Language>>> = LazyLock::new(|| {
+            let mut languages = HashMap::new();
+            for (runner, language) in catalog::runner_languages() {
+                let known = languages.entry(runner).or_insert(language);
+                *known = known.filter(|_| *known == language && !OF_ANY_LANGUAGE.has(runner));
+            }
+            languages
+        });
+        *BY_RUNNER.get(runner)?
+    }
+
+    fn extensions(self) -> List {
+        List(match self {
+            Self::C => "c h cc cpp cxx hpp hh",
+            Self::Dart => "dart",
+            Self::Dotnet => "cs fs vb",
+            Self::Elixir => "ex exs erl",
+            Self::Go => "go",
+            Self::JavaScript => "js mjs cjs jsx ts mts cts tsx vue svelte astro",
+            Self::Jvm => "java kt scala groovy",
+            Self::Php => "php",
+            Self::Python => "py pyi",
+            Self::Ruby => "rb",
+            Self::Rust => "rs",
+            Self::Shell => "sh bash zsh",
+            Self::Swift => "swift",
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Language::{self, *};
+
+    #[test]
+    fn a_tool_of_one_language_has_it_and_any_other_has_none() {
+        let runners = [
+            "pytest",
+            "cargo-test",
+            "tsc",
+            "go-vet",
+            "make",
+            "playwright",
+            "formatter",
+        ];
+        let expected = [
+            Some(Python),
+            Some(Rust),
+            Some(JavaScript),
+            Some(Go),
+            None,
+            None,
+            None,
+        ];
+        assert_eq!(runners.map(Language::of_runner), expected);
+    }
+
+    #[test]
+    fn a_source_file_has_its_language_and_a_data_file_has_none() {
+        let paths = [
+            "web/Cart.TSX",
+            "a.py",
+            "cart.json",
+            "Makefile",
+            "src.rs/notes",
+            "tests/fixtures/a.js",
+        ];
+        let expected = [Some(JavaScript), Some(Python), None, None, None, None];
+        assert_eq!(paths.map(Language::of_file), expected);
+    }
+}

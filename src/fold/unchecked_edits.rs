@@ -1,0 +1,66 @@
+//! Which of a turn's edits no check has followed, by work tree and language.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use super::findings::Attempt;
+use crate::action::Action;
+use crate::assess::can_follow;
+use crate::attribution::Step;
+use crate::attribution::work_trees::UncheckedFile;
+use crate::checks::Language;
+use crate::summary::{Check, Unchecked};
+
+/// The scripts that a turn ran with exit 0 after their last edit. Such a run is no check, and still
+/// shows that the script itself works.
+pub struct RunScripts(HashSet<String>);
+
+impl RunScripts {
+    /// From all of a turn's steps, in order.
+    pub fn of(steps: &[Step]) -> Self {
+        let mut scripts = HashSet::new();
+        for step in steps.iter().filter(|step| step.target.is_code()) {
+            if step.action == Action::Runs && step.has_succeeded {
+                scripts.insert(step.name().to_owned());
+            } else if step.is_edit() {
+                scripts.remove(step.name());
+            }
+        }
+        Self(scripts)
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.0.contains(name)
+    }
+}
+
+/// `sampled` are the unchecked files that samples show, and `unsampled` the edits of which only
+/// commands tell. `checks` are those of `attempts`.
+pub fn unchecked_edits<'a>(
+    sampled: Vec<UncheckedFile>,
+    unsampled: impl Iterator<Item = &'a Step>,
+    (attempts, checks): (&[Attempt], &[Check]),
+    scripts: &RunScripts,
+) -> Vec<Unchecked> {
+    let mut last_checks = HashMap::new();
+    let mut last_check = |language: Option<Language>| {
+        *last_checks.entry(language).or_insert_with(|| {
+            let language = language.map(Into::into);
+            let last = (checks.iter()).rposition(|check| can_follow(check, language.as_ref()));
+            last.map(|index| attempts[index].source.began)
+        })
+    };
+    let outside = unsampled.filter_map(|step| {
+        // A file that is gone has nothing to check, so any check follows a deletion.
+        let language = Language::of_file(step.name()).filter(|_| step.action != Action::Deletes);
+        let is_checked = last_check(language) > Some(step.began) || scripts.has(step.name());
+        (!is_checked).then_some((None, language))
+    });
+    let inside = sampled.iter().filter(|file| !scripts.has(&file.name));
+    let inside = inside.map(|file| (Some(file.root_hash), file.language));
+    let kinds = BTreeSet::from_iter(outside.chain(inside)).into_iter();
+    let unchecked = |(root_hash, language): (_, Option<Language>)| Unchecked {
+        root_hash,
+        language: language.map(Into::into),
+    };
+    kinds.map(unchecked).collect()
+}
