@@ -90,10 +90,11 @@ impl Sampling {
     }
 
     /// Whether a recent sample, and the names of the files that were written since, say all that a
-    /// sample at the start of this check would.
+    /// sample at the start of this check would. They do not if its line changes files too.
     fn knows_state_before(&self, check: &TimedCall) -> bool {
         let (asked_at, asked) = &self.last_asked;
         (0..RECENT_MS).contains(&(check.began.ms - asked_at))
+            && check.steps().all(|step| !step.action.names_files())
             && check.paths().all(|path| asked.iter().any(|it| it == path))
     }
 

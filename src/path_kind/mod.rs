@@ -9,15 +9,13 @@ use regex::Regex;
 
 pub use file_kind::{FileKind, FolderKind};
 
-use crate::checks::{self, Directory, List};
+use crate::checks::{self, Directory, Language, List};
 use crate::paths::{extension, file_name};
 
 const PROSE_EXTENSIONS: List = List("md mdx example markdown rst adoc txt");
 const PROSE_NAMES: List = List("readme license changelog notice authors copying");
-const SOURCE_EXTENSIONS: List = List(
-    "c h cc cpp cxx hpp rs go java kt kts scala groovy cs fs vb swift m mm zig hs ml ex erl clj \
-     vue svelte astro css scss sql proto sol pyi pyx",
-);
+/// Source files for which the catalog has no [`Language`].
+const OTHER_SOURCES: List = List("kts m mm zig hs ml clj css scss sql proto sol pyx");
 /// Folders in which tools keep their own state.
 const CACHES: List = List(
     ".git __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .nyc_output .parcel-cache \
@@ -90,8 +88,9 @@ impl<'a> PathKind<'a> {
 
     /// Whether the file is written in a programming language.
     pub fn is_source(&self) -> bool {
-        checks::is_script_file(&self.0)
-            || extension(file_name(&self.0)).is_some_and(|end| SOURCE_EXTENSIONS.has(end))
+        Language::of_file(&self.0).is_some()
+            || checks::is_script_file(&self.0)
+            || extension(file_name(&self.0)).is_some_and(|end| OTHER_SOURCES.has(end))
     }
 
     pub fn lies_in_cache(&self) -> bool {

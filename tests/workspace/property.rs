@@ -130,6 +130,12 @@ fn play(seed: u8, steps: usize, pause: Duration) -> [(usize, usize); 2] {
         let line = match kind {
             0 | 1 => {
                 agent.write(one, &step.to_string());
+                // The sample after an edit waits a quarter of a second, and no model is quicker.
+                thread::sleep(Duration::from_millis(if pause < THINKING {
+                    0
+                } else {
+                    260
+                }));
                 continue;
             }
             // These are a person's, and have no call.
@@ -200,6 +206,14 @@ fn play(seed: u8, steps: usize, pause: Duration) -> [(usize, usize); 2] {
             }
         }
     }
+    for (check, (step, line)) in checks.iter().zip(&lines) {
+        if pause >= THINKING && *line != Line::ChangesFilesUnderIt && check["filesHash"].is_null() {
+            println!(
+                "no filesHash at step {step}, the last of {:#?}",
+                &story[step.saturating_sub(3)..=*step]
+            );
+        }
+    }
     let shares = [Line::Plain, Line::WritesFirst].map(|wanted| {
         let own = checks
             .iter()
@@ -244,7 +258,7 @@ fn with_pauses_as_short_as_the_clocks_step() {
 /// Each step waits for the samples, as it does while a model thinks.
 #[test]
 fn with_time_for_each_sample_nearly_all_writers_get_their_files() {
-    let [plain, (with_hash, all)] = play(7, setting("STEPS", 100), THINKING);
+    let [plain, (with_hash, all)] = play(7, setting("STEPS", 120), THINKING);
     assert!(plain.0 > 0 && all >= 10, "too few checks were compared");
     assert!(100 * with_hash >= 95 * all, "{with_hash} of {all}");
 }
