@@ -36,7 +36,7 @@ impl Outline {
         });
         let mut entries = Vec::new();
         let mut starts = OpenTurns::default();
-        // By writer, session and turn: the last progress that no summary has replaced.
+        // By writer and session: the last progress that no summary has replaced.
         let mut progress = HashMap::new();
         for (file, index) in ledger.indexes().iter().enumerate() {
             for session in index.sessions.iter().filter(|it| it.parent.is_some()) {
@@ -81,7 +81,7 @@ impl Outline {
                     } => {
                         let (writer, session) = name(writer, session);
                         starts.end((writer, session), end_seq);
-                        progress.remove(&(writer, session, turn));
+                        progress.remove(&(writer, session));
                         let head = Head::Turn(TurnHead {
                             session,
                             turn,
@@ -109,7 +109,7 @@ impl Outline {
                             is_running: true,
                         };
                         let entry = (Head::Turn(head), origin(Some((file, extent, is_signed))));
-                        progress.insert((writer, session, turn), entry);
+                        progress.insert((writer, session), entry);
                     }
                     MarkKind::Note(_) => {
                         let gap = gaps.remove(&sequence);

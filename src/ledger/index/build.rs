@@ -11,7 +11,6 @@ use crate::ledger::format::chain::Chain;
 use crate::ledger::record::event_type_in;
 use crate::ledger::verify::walker::Shortcut;
 use crate::ledger::{Line, Record};
-use crate::summary::TurnSummary;
 
 pub(super) struct Builder {
     index: Index,
@@ -19,6 +18,19 @@ pub(super) struct Builder {
     sessions: Places,
     /// The bytes and the leaves of the block that is not complete yet.
     block: Option<(u64, u64, Sha256)>,
+    /// By writer and session, the last `turn-progress` record that no summary has replaced, and its
+    /// line. Nearly all are replaced, so they are parsed only at the file's end.
+    progress: HashMap<(usize, usize), (SummaryLine, Vec<u8>)>,
+}
+
+/// Where a `turn-summary` or `turn-progress` record lies, and whose it is.
+struct SummaryLine {
+    sequence: u64,
+    writer: usize,
+    session: usize,
+    is_progress: bool,
+    is_signed: bool,
+    extent: Extent,
 }
 
 /// Numbers texts in the order in which they come.
@@ -60,6 +72,7 @@ impl Builder {
             writers: Places::default(),
             sessions: Places::default(),
             block: None,
+            progress: HashMap::new(),
         })
     }
 
@@ -89,6 +102,14 @@ impl Builder {
 
     pub fn finish(mut self) -> Index {
         self.end_block();
+        for (line, bytes) in mem::take(&mut self.progress).into_values() {
+            let sequence = line.sequence;
+            let kind = self
+                .mark_summary(line, &bytes)
+                .unwrap_or(MarkKind::Unreadable);
+            let place = (self.index.marks).partition_point(|mark| mark.sequence < sequence);
+            self.index.marks.insert(place, Mark { sequence, kind });
+        }
         for session in &mut self.index.sessions {
             session.codes.sort_unstable();
             session.codes.dedup();
@@ -152,14 +173,18 @@ impl Builder {
                 }),
                 _ => None,
             },
-            "turn-summary" | "turn-progress" => {
-                (super::summary(line.bytes).zip(session)).map(|(summary, session)| {
-                    let roots = (summary.checks.iter())
-                        .flat_map(|check| summary.roots_of_unknown_files(check));
-                    (index.sessions[session].codes).extend(summary.tree_hashes().chain(roots));
-                    mark_of(&summary, line, writer, session)
-                })
-            }
+            "turn-summary" | "turn-progress" => match session {
+                Some(session) => {
+                    let found = SummaryLine::of(line, writer, session);
+                    if found.is_progress {
+                        (self.progress).insert((writer, session), (found, line.bytes.to_vec()));
+                        return None;
+                    }
+                    self.progress.remove(&(writer, session));
+                    self.mark_summary(found, line.bytes)
+                }
+                None => None,
+            },
             "session" => match (line.record(), session) {
                 (Some(Record::Session(record)), Some(session)) => {
                     let session = &mut index.sessions[session];
@@ -184,35 +209,58 @@ impl Builder {
         };
         Some(mark.unwrap_or(MarkKind::Unreadable))
     }
+
+    /// Notes the code that a summary names. `None` for a shape that this version does not know.
+    fn mark_summary(&mut self, line: SummaryLine, bytes: &[u8]) -> Option<MarkKind> {
+        let summary = super::summary(bytes)?;
+        let SummaryLine {
+            writer,
+            session,
+            is_signed,
+            extent,
+            ..
+        } = line;
+        let roots = (summary.checks.iter()).flat_map(|check| summary.roots_of_unknown_files(check));
+        (self.index.sessions[session].codes).extend(summary.tree_hashes().chain(roots));
+        let (turn, is_flagged) = (summary.turn, !summary.flags.is_empty());
+        let (end_seq, ended_at) = (summary.turn_end_seq, summary.ended_at);
+        Some(match line.is_progress {
+            true => MarkKind::Progress {
+                writer,
+                session,
+                turn,
+                at: ended_at,
+                is_flagged,
+                is_signed,
+                extent,
+            },
+            false => MarkKind::Summary {
+                writer,
+                session,
+                turn,
+                end_seq,
+                ended_at,
+                is_flagged,
+                is_signed,
+                extent,
+            },
+        })
+    }
 }
 
-fn mark_of(summary: &TurnSummary, line: &Line<'_>, writer: usize, session: usize) -> MarkKind {
-    let (turn, is_flagged, is_signed) = (summary.turn, !summary.flags.is_empty(), line.signed);
-    let (end_seq, ended_at) = (summary.turn_end_seq, summary.ended_at);
-    let extent = Extent {
-        offset: line.offset,
-        length: line.length(),
-        digest: Sha256::digest(line.leaf).into(),
-    };
-    match line.kind() {
-        "turn-progress" => MarkKind::Progress {
+impl SummaryLine {
+    fn of(line: &Line<'_>, writer: usize, session: usize) -> Self {
+        Self {
+            sequence: line.sequence,
             writer,
             session,
-            turn,
-            at: ended_at,
-            is_flagged,
-            is_signed,
-            extent,
-        },
-        _ => MarkKind::Summary {
-            writer,
-            session,
-            turn,
-            end_seq,
-            ended_at,
-            is_flagged,
-            is_signed,
-            extent,
-        },
+            is_progress: line.kind() == "turn-progress",
+            is_signed: line.signed,
+            extent: Extent {
+                offset: line.offset,
+                length: line.length(),
+                digest: Sha256::digest(line.leaf).into(),
+            },
+        }
     }
 }
