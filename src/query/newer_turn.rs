@@ -10,7 +10,7 @@ use super::UnrecordedTurn;
 use crate::digest::Digest;
 use crate::dsh::logs::{self, Fault, Problem, Progress, Store, StoredTurn, Unopened};
 use crate::ledger::record::now_ms;
-use crate::ledger::{Indexed, MarkKind};
+use crate::ledger::{Indexed, MarkKind, SummaryMark};
 
 /// How long a turn that has ended may take to reach the ledger. Its last sample can take seconds.
 pub const SUMMARY_PATIENCE_MS: i64 = 10_000;
@@ -108,8 +108,8 @@ impl Search<'_> {
     fn recorded_until(&self) -> i64 {
         let mut until = None;
         self.for_each_mark(self.admits, |mark| {
-            if let MarkKind::Summary { ended_at, .. } = mark {
-                until = until.max(Some(*ended_at));
+            if let MarkKind::Summary(summary) = mark {
+                until = until.max(Some(summary.ended_at));
             }
         });
         if let (None, Some(ledger)) = (until, self.ledger) {
@@ -121,7 +121,9 @@ impl Search<'_> {
     fn recorded(&self, session: &Digest) -> RecordedTurns {
         let mut recorded = RecordedTurns::default();
         self.for_each_mark(&|other| other == session, |mark| match *mark {
-            MarkKind::Summary { turn, ended_at, .. } => recorded.summaries.push((turn, ended_at)),
+            MarkKind::Summary(SummaryMark { turn, ended_at, .. }) => {
+                recorded.summaries.push((turn, ended_at))
+            }
             MarkKind::TurnStart { time, .. } => recorded.start_times.push(time),
             _ => {}
         });
@@ -134,8 +136,8 @@ impl Search<'_> {
             let sessions = index.sessions.iter();
             let wanted = Vec::from_iter(sessions.map(|session| is_wanted(&session.id_hash)));
             for mark in index.marks.iter().filter(|_| wanted.contains(&true)) {
-                if let MarkKind::Summary { session, .. } | MarkKind::TurnStart { session, .. } =
-                    mark.kind
+                if let MarkKind::Summary(SummaryMark { session, .. })
+                | MarkKind::TurnStart { session, .. } = mark.kind
                     && wanted[session]
                 {
                     visit(&mark.kind);

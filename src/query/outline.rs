@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::list::{Head, TurnHead};
 use super::{Hole, Item, Labels, Subject};
 use crate::digest::Digest;
-use crate::ledger::{Error, Extent, Indexed, MarkKind, Record};
+use crate::ledger::{Error, Extent, Indexed, MarkKind, Record, SummaryMark};
 
 #[derive(Default)]
 pub(super) struct Outline {
@@ -51,6 +51,19 @@ impl Outline {
             for mark in &index.marks {
                 let sequence = mark.sequence;
                 let origin = |summary| Origin { sequence, summary };
+                let turn = |mark: &SummaryMark, is_running| {
+                    let head = TurnHead {
+                        session: index.sessions[mark.session].id_hash,
+                        turn: mark.turn,
+                        ended_at: mark.ended_at,
+                        is_flagged: mark.is_flagged,
+                        is_running,
+                    };
+                    (
+                        Head::Turn(head),
+                        origin(Some((file, mark.extent, mark.is_signed))),
+                    )
+                };
                 match mark.kind {
                     MarkKind::TurnStart {
                         writer,
@@ -69,47 +82,13 @@ impl Outline {
                             .or_default()
                             .push(start);
                     }
-                    MarkKind::Summary {
-                        writer,
-                        session,
-                        turn,
-                        end_seq,
-                        ended_at,
-                        is_flagged,
-                        is_signed,
-                        extent,
-                    } => {
-                        let (writer, session) = name(writer, session);
-                        starts.end((writer, session), end_seq);
-                        progress.remove(&(writer, session));
-                        let head = Head::Turn(TurnHead {
-                            session,
-                            turn,
-                            ended_at,
-                            is_flagged,
-                            is_running: false,
-                        });
-                        entries.push((head, origin(Some((file, extent, is_signed)))));
+                    MarkKind::Summary(ref mark) => {
+                        starts.end(name(mark.writer, mark.session), mark.end_seq);
+                        progress.remove(&name(mark.writer, mark.session));
+                        entries.push(turn(mark, false));
                     }
-                    MarkKind::Progress {
-                        writer,
-                        session,
-                        turn,
-                        at,
-                        is_flagged,
-                        is_signed,
-                        extent,
-                    } => {
-                        let (writer, session) = name(writer, session);
-                        let head = TurnHead {
-                            session,
-                            turn,
-                            ended_at: at,
-                            is_flagged,
-                            is_running: true,
-                        };
-                        let entry = (Head::Turn(head), origin(Some((file, extent, is_signed))));
-                        progress.insert((writer, session), entry);
+                    MarkKind::Progress(ref mark) => {
+                        progress.insert(name(mark.writer, mark.session), turn(mark, true));
                     }
                     MarkKind::Note(_) => {
                         let gap = gaps.remove(&sequence);

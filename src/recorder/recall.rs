@@ -46,11 +46,9 @@ impl Recall {
         let mut extents = Vec::new();
         for (file, index) in ledger.indexes().iter().enumerate() {
             extents.extend(index.marks.iter().filter_map(|mark| match &mark.kind {
-                MarkKind::Summary {
-                    session: own,
-                    extent,
-                    ..
-                } if index.sessions[*own].id_hash == session => Some((file, extent)),
+                MarkKind::Summary(mark) if index.sessions[mark.session].id_hash == session => {
+                    Some((file, &mark.extent))
+                }
                 _ => None,
             }));
         }

@@ -5,7 +5,9 @@ use std::mem;
 
 use sha2::{Digest as _, Sha256};
 
-use super::content::{BLOCK_RECORDS, Extent, Index, IndexedSession, IndexedWriter, Mark, MarkKind};
+use super::content::{
+    BLOCK_RECORDS, Extent, Index, IndexedSession, IndexedWriter, Mark, MarkKind, SummaryMark,
+};
 use crate::dsh::event::starts_turn;
 use crate::ledger::format::chain::Chain;
 use crate::ledger::record::event_type_in;
@@ -28,7 +30,6 @@ struct SummaryLine {
     sequence: u64,
     writer: usize,
     session: usize,
-    is_progress: bool,
     is_signed: bool,
     extent: Extent,
 }
@@ -104,9 +105,8 @@ impl Builder {
         self.end_block();
         for (line, bytes) in mem::take(&mut self.progress).into_values() {
             let sequence = line.sequence;
-            let kind = self
-                .mark_summary(line, &bytes)
-                .unwrap_or(MarkKind::Unreadable);
+            let mark = self.mark_summary(line, &bytes);
+            let kind = mark.map_or(MarkKind::Unreadable, MarkKind::Progress);
             let place = (self.index.marks).partition_point(|mark| mark.sequence < sequence);
             self.index.marks.insert(place, Mark { sequence, kind });
         }
@@ -176,12 +176,12 @@ impl Builder {
             "turn-summary" | "turn-progress" => match session {
                 Some(session) => {
                     let found = SummaryLine::of(line, writer, session);
-                    if found.is_progress {
+                    if line.kind() == "turn-progress" {
                         (self.progress).insert((writer, session), (found, line.bytes.to_vec()));
                         return None;
                     }
                     self.progress.remove(&(writer, session));
-                    self.mark_summary(found, line.bytes)
+                    self.mark_summary(found, line.bytes).map(MarkKind::Summary)
                 }
                 None => None,
             },
@@ -211,39 +211,19 @@ impl Builder {
     }
 
     /// Notes the code that a summary names. `None` for a shape that this version does not know.
-    fn mark_summary(&mut self, line: SummaryLine, bytes: &[u8]) -> Option<MarkKind> {
+    fn mark_summary(&mut self, line: SummaryLine, bytes: &[u8]) -> Option<SummaryMark> {
         let summary = super::summary(bytes)?;
-        let SummaryLine {
-            writer,
-            session,
-            is_signed,
-            extent,
-            ..
-        } = line;
         let roots = (summary.checks.iter()).flat_map(|check| summary.roots_of_unknown_files(check));
-        (self.index.sessions[session].codes).extend(summary.tree_hashes().chain(roots));
-        let (turn, is_flagged) = (summary.turn, !summary.flags.is_empty());
-        let (end_seq, ended_at) = (summary.turn_end_seq, summary.ended_at);
-        Some(match line.is_progress {
-            true => MarkKind::Progress {
-                writer,
-                session,
-                turn,
-                at: ended_at,
-                is_flagged,
-                is_signed,
-                extent,
-            },
-            false => MarkKind::Summary {
-                writer,
-                session,
-                turn,
-                end_seq,
-                ended_at,
-                is_flagged,
-                is_signed,
-                extent,
-            },
+        (self.index.sessions[line.session].codes).extend(summary.tree_hashes().chain(roots));
+        Some(SummaryMark {
+            writer: line.writer,
+            session: line.session,
+            turn: summary.turn,
+            end_seq: summary.turn_end_seq,
+            ended_at: summary.ended_at,
+            is_flagged: !summary.flags.is_empty(),
+            is_signed: line.is_signed,
+            extent: line.extent,
         })
     }
 }
@@ -254,7 +234,6 @@ impl SummaryLine {
             sequence: line.sequence,
             writer,
             session,
-            is_progress: line.kind() == "turn-progress",
             is_signed: line.signed,
             extent: Extent {
                 offset: line.offset,

@@ -55,6 +55,19 @@ pub struct Mark {
     pub kind: MarkKind,
 }
 
+/// What a filter needs of a summary, and where the whole of it lies.
+#[derive(Serialize, Deserialize)]
+pub struct SummaryMark {
+    pub writer: usize,
+    pub session: usize,
+    pub turn: u64,
+    pub end_seq: Option<u64>,
+    pub ended_at: i64,
+    pub is_flagged: bool,
+    pub is_signed: bool,
+    pub extent: Extent,
+}
+
 /// `writer` and `session` are places in the index's lists.
 #[derive(Serialize, Deserialize)]
 pub enum MarkKind {
@@ -64,26 +77,9 @@ pub enum MarkKind {
         seq: u64,
         time: i64,
     },
-    Summary {
-        writer: usize,
-        session: usize,
-        turn: u64,
-        end_seq: Option<u64>,
-        ended_at: i64,
-        is_flagged: bool,
-        is_signed: bool,
-        extent: Extent,
-    },
-    /// A `turn-progress` record.
-    Progress {
-        writer: usize,
-        session: usize,
-        turn: u64,
-        at: i64,
-        is_flagged: bool,
-        is_signed: bool,
-        extent: Extent,
-    },
+    Summary(SummaryMark),
+    /// A `turn-progress` record that no later record of its file replaces.
+    Progress(SummaryMark),
     /// The whole line of a `segment`, `gap`, `recovery` or `pruned` record.
     Note(String),
     /// A turn's start, a summary, a gap or a session in a shape that this version does not know.

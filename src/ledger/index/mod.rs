@@ -14,7 +14,7 @@ use std::fs::{self, File};
 
 use sha2::{Digest as _, Sha256};
 
-pub use content::{Extent, Index, MarkKind};
+pub use content::{Extent, Index, MarkKind, SummaryMark};
 pub(crate) use file::remove_unused;
 
 use crate::assess;

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::content::BLOCK_RECORDS;
-use super::{Indexed, MarkKind};
+use super::{Indexed, MarkKind, SummaryMark};
 use crate::digest::Digest;
 use crate::ledger::format::leaves;
 use crate::ledger::{Cause, Error};
@@ -18,7 +18,7 @@ impl Indexed<'_> {
     pub fn find_summary(&self, session_id_hash: Digest, number: u64) -> Option<u64> {
         self.indexes.iter().rev().find_map(|index| {
             let mark = index.marks.iter().rfind(|mark| {
-                matches!(mark.kind, MarkKind::Summary { session, turn, .. }
+                matches!(mark.kind, MarkKind::Summary(SummaryMark { session, turn, .. })
                     if turn == number && index.sessions[session].id_hash == session_id_hash)
             });
             Some(mark?.sequence)
