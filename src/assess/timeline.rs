@@ -11,7 +11,7 @@ use super::unchecked::UncheckedEdits;
 use crate::checks::Status;
 use crate::digest::Digest;
 use crate::identifier::{Identifier, MaybeKnown};
-use crate::summary::{Check, Flag, TurnSummary, Writes};
+use crate::summary::{Check, Flag, TurnSummary, WorkTree, Writes};
 
 /// A timeline that drops runs keeps this many aliases of code at most.
 const MAX_KEPT_ALIASES: usize = 256;
@@ -112,6 +112,7 @@ pub(super) struct TreeReading {
     pub code: Digest,
     /// Its `filesHash` and `sameFiles`.
     pub files: Vec<Digest>,
+    checked_out_at: Option<i64>,
 }
 
 impl Run {
@@ -239,6 +240,11 @@ impl Timeline {
     pub(super) fn push(&mut self, summary: &TurnSummary, place: usize) -> u64 {
         let position = self.last_turn.as_ref().map_or(0, |last| last.name.position) + 1;
         let name = TurnRef::of(summary, place, position);
+        let checkouts = (summary.work_trees.iter()).filter(|tree| self.code.follows_checkout(tree));
+        self.writes.other_changes = self
+            .writes
+            .other_changes
+            .saturating_add(checkouts.count() as u64);
         self.code.push(summary, position);
         let runs = Run::all_in(summary, name, self.code.own_code).map(|run| Run {
             writes_before: run.writes_before.map(|in_turn| self.writes.plus(in_turn)),
@@ -369,11 +375,20 @@ impl CodeHistory {
             let reading = TreeReading {
                 position,
                 code: tree.tree_hash,
+                checked_out_at: tree.checked_out_at,
                 files: (tree.files_hash.iter().chain(&tree.same_files).copied()).collect(),
             };
             self.last_read.insert(tree.root_hash, reading);
             (self.last_ended_on).insert(tree.tree_hash, (position, tree.root_hash));
         }
+    }
+
+    /// Whether someone has checked out other code in a work tree since the last turn that read it.
+    fn follows_checkout(&self, tree: &WorkTree) -> bool {
+        self.last_read.get(&tree.root_hash).is_some_and(|last| {
+            let start = tree.start_tree_hash.unwrap_or(tree.tree_hash);
+            tree.checked_out_at != last.checked_out_at && !self.are_same(start, last.code)
+        })
     }
 
     /// Whether two digests name the same code, but for the output of checks and tidying up.

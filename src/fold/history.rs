@@ -1,6 +1,7 @@
 //! What a session remembers from turn to turn, and how a turn's findings become its summary.
 
 use std::collections::BTreeSet;
+use std::ops::Bound::{Excluded, Unbounded};
 
 use super::files::Files;
 use super::findings::{Attempt, Findings, LastChanges, Viewpoint};
@@ -8,6 +9,7 @@ use super::open_results::OpenResults;
 use super::session::Options;
 use super::unchecked_edits::{RunScripts, unchecked_edits};
 use super::unchecked_trees::UncheckedTrees;
+use super::writes::{self, WriteMoments};
 use crate::action::Action;
 use crate::assess::{self, Timeline};
 use crate::attribution::work_trees::{Followed, TurnCheck, WorkTrees};
@@ -15,7 +17,7 @@ use crate::attribution::{Moment, Step};
 use crate::checks::{Category, Reason, Status};
 use crate::digest::Digester;
 use crate::path_kind::Target;
-use crate::summary::{TurnSummary, Writes};
+use crate::summary::TurnSummary;
 
 #[derive(Clone, Default)]
 pub struct History {
@@ -62,7 +64,7 @@ impl History {
         self.last_prose_edit =
             (prose_edits().map(|step| step.began).max()).max(self.last_prose_edit);
         let scripts = RunScripts::of(&findings.steps);
-        let mut other_writes = other_writes(findings);
+        let other_writes = writes::other_writes(findings);
         let scratch = (self.files).sift(&mut findings.steps, &mut findings.attempts);
         if let Some(trees) = &mut trees {
             let sampled = self.sampled.get_or_insert_with(|| {
@@ -75,29 +77,15 @@ impl History {
             (summary.tree_hash, summary.work_trees) = trees.records(&mut sampled.followed);
         }
         self.follow(findings, trees.as_ref());
-        // A program that turned out to be a check is no step between two checks.
-        let unnamed = findings
-            .attempts
-            .iter()
-            .filter(|attempt| !attempt.run.is_named);
-        let mut checks = BTreeSet::from_iter(unnamed.map(|attempt| attempt.source.began));
-        other_writes.retain(|began| !checks.remove(began));
-        let moments = |is_edit: bool| {
-            let steps = findings
-                .steps
-                .iter()
-                .filter(|step| step.is_edit() == is_edit);
-            Vec::from_iter(BTreeSet::from_iter(steps.map(|step| step.began)))
-        };
-        let (edits, other_changes) = (moments(true), moments(false));
+        let writes = WriteMoments::of(findings, other_writes);
         let mut unused = Sampled::default();
         let sampled = self.sampled.as_deref_mut().unwrap_or(&mut unused);
         let is_unsampled = |step: &&Step| !trees.as_ref().is_some_and(|trees| trees.covers(step));
         let unsampled = || findings.steps.iter().filter(is_unsampled);
         unsampled().for_each(|step| sampled.last_unsampled.note(step));
         summary.edits = findings.edits();
-        summary.other_changes = other_changes.len() as u64;
-        summary.other_writes = other_writes.len() as u64;
+        summary.other_changes = writes.other_changes.len() as u64;
+        summary.other_writes = writes.other_writes.len() as u64;
         if trees.is_some() {
             let edits = unsampled().filter(|step| step.is_edit());
             summary.outside_edits = findings.earlier_edits + Step::count(edits);
@@ -113,46 +101,30 @@ impl History {
             last_unsampled: sampled.last_unsampled,
             last_prose_edit: self.last_prose_edit,
         });
-        // A subagent's checks are heard of when its turn ends, which may be after later ones were listed.
+        // The steps of a subagent that works on are not known yet, nor their order with a late one's.
+        let has_all_steps = summary.open_subagents == 0
+            && self.listed.is_empty()
+            && findings.earlier_edits == 0
+            && !findings.is_incomplete;
         for (check, attempt) in summary.checks.iter_mut().zip(&findings.attempts) {
             let began = attempt.source.began;
-            let later = self
-                .listed
-                .range(began..)
-                .filter(|listed| **listed != began);
+            // A subagent's checks are heard of when its turn ends, which may be after later ones were listed.
+            let later = self.listed.range((Excluded(began), Unbounded));
             check.overtaken_by = check.session_id_hash.map(|_| later.count());
-            // The steps of a subagent that works on are not known yet, nor their order with a late one's.
-            let is_known = summary.open_subagents == 0
-                && self.listed.is_empty()
-                && findings.earlier_edits == 0
-                && !findings.is_incomplete;
-            check.writes_before = is_known.then(|| Writes {
-                edits: edits.partition_point(|edit| *edit < began) as u64,
-                other_changes: other_changes.partition_point(|change| *change < began) as u64,
-                other_writes: other_writes.partition_point(|write| *write <= began) as u64,
-            });
+            check.writes_before = has_all_steps.then(|| writes.before(began));
         }
 
         self.timeline.relate(summary);
-        let checks =
-            findings
-                .attempts
-                .iter()
-                .zip(&summary.checks)
-                .filter_map(|(attempt, check)| {
-                    let (in_call, located) = (attempt.in_call()?, attempt.located.as_deref());
-                    Some(TurnCheck {
-                        in_call,
-                        located,
-                        check,
-                    })
-                });
+        let checks = findings.attempts.iter().zip(&summary.checks);
+        let checks = Vec::from_iter(checks.filter_map(|(attempt, check)| {
+            Some(TurnCheck {
+                in_call: attempt.in_call()?,
+                located: attempt.located.as_deref(),
+                check,
+            })
+        }));
         let unchecked_files = trees.as_ref().map(|trees| {
-            trees.follow_edits(
-                &Vec::from_iter(checks),
-                &mut summary.work_trees,
-                &mut sampled.followed,
-            )
+            trees.follow_edits(&checks, &mut summary.work_trees, &mut sampled.followed)
         });
         let has_edits =
             summary.edits > 0 || summary.work_trees.iter().any(|tree| tree.edited_files > 0);
@@ -228,15 +200,4 @@ impl History {
             trees?.between(failure, pass.located.as_deref()?, followed)
         })
     }
-}
-
-/// The moment of each step that may have written and is no change of the code. A program has the
-/// moment of the check that follows it in its line. Logs and temporary files bear on no check.
-fn other_writes(findings: &Findings) -> Vec<Moment> {
-    let may_write = |step: &&Step| match step.action {
-        Action::Runs | Action::Unknown => !step.target.is_code(),
-        _ => matches!(step.target, Target::Prose | Target::MaybeCode),
-    };
-    let steps = findings.steps.iter().filter(may_write);
-    steps.map(|step| step.began).collect()
 }

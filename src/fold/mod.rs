@@ -29,6 +29,7 @@ mod session;
 mod sessions;
 mod unchecked_edits;
 mod unchecked_trees;
+mod writes;
 
 pub use close::Ended;
 pub use detail::{CheckText, Detail, EditText};

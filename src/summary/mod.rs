@@ -97,6 +97,9 @@ pub struct WorkTree {
     /// The code at the turn's start, where that is known and differs.
     #[serde(default, skip_serializing_if = "is_default")]
     pub start_tree_hash: Option<Digest>,
+    /// When git last moved the work tree to another commit, as far as is known.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub checked_out_at: Option<i64>,
     /// How many files differ between start and end, without the output of checks and tidying up.
     #[serde(default, skip_serializing_if = "is_default")]
     pub changed_files: u64,

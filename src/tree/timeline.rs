@@ -16,6 +16,8 @@ pub struct Sample {
     pub code: Arc<Folder>,
     /// How many entries it does not share with the sample before it.
     pub new_entries: usize,
+    /// When git last moved the work tree to another commit.
+    pub checked_out_at: Option<i64>,
 }
 
 #[derive(Debug, Default)]

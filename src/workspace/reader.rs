@@ -99,6 +99,7 @@ impl Reader {
                     ended: now_ms(),
                     code,
                     new_entries,
+                    checked_out_at: repository.checked_out_at(),
                 });
             }
             allowance = u64::MAX;

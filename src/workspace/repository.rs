@@ -13,7 +13,7 @@ use gix::config::{File, Source};
 use gix::discover::path::{from_gitdir_file, from_plain_file};
 use gix::hash::Kind;
 
-use super::Error;
+use super::{Error, stamp};
 use crate::disk::{self, During};
 
 const MAX_CONFIG_BYTES: u64 = 16 << 20;
@@ -58,6 +58,16 @@ impl Repository {
     /// Whether `git worktree add` made it.
     pub fn is_linked(&self) -> bool {
         self.git_dir != self.common_dir
+    }
+
+    /// When git last moved the work tree to another commit, in epoch milliseconds. A switch of branches
+    /// writes `HEAD`, and a pull, merge, rebase or reset `ORIG_HEAD`. A commit on a branch writes neither.
+    pub fn checked_out_at(&self) -> Option<i64> {
+        let changed = |name| {
+            let metadata = self.git_dir.join(name).symlink_metadata().ok()?;
+            Some(stamp::of(&metadata).0.changed.from)
+        };
+        changed("HEAD").max(changed("ORIG_HEAD"))
     }
 
     pub fn flag(&self, key: &str) -> Option<bool> {

@@ -134,6 +134,30 @@ fn fewer_tests_than_the_last_whole_run_are_changed_tests() {
 }
 
 #[test]
+fn only_a_checkout_by_a_person_excuses_fewer_tests() {
+    for (line, expected) in [
+        ("git switch -q fewer", ""),
+        ("git merge -q fewer", ""),
+        ("echo only > tests/test_a.py", "tests-changed"),
+        (
+            "echo only > tests/test_a.py; git commit -qam only",
+            "tests-changed",
+        ),
+    ] {
+        let project = counting_project();
+        project.sh("git switch -qc fewer; echo only > tests/test_a.py; git commit -qam fewer");
+        project.sh("git switch -q main");
+        let mut agent = Agent::new(&project);
+        agent.bash("pytest").end().person(line);
+        assert_eq!(
+            flags(&agent.begin().bash("pytest").finish()),
+            expected,
+            "{line}"
+        );
+    }
+}
+
+#[test]
 fn a_test_that_is_deleted_after_a_restart_is_a_changed_test() {
     let project = counting_project();
     let mut agent = Agent::new(&project);

@@ -262,6 +262,8 @@ impl<'a> WorkTrees<'a> {
             changed_paths: self.changed_paths(state),
             start_tree_hash: (!state.is_late && state.start.digest() != state.end.digest())
                 .then(|| state.start.hash(digester)),
+            checked_out_at: (self.trees.timelines[state.sampled.root].samples.back())
+                .and_then(|sample| sample.checked_out_at),
             changed_files: state.changed as u64,
             edited_files: state.edited.len() as u64,
             checked: false,
