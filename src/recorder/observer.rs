@@ -330,7 +330,8 @@ impl SessionState {
                 if !mem::replace(&mut known.has_begun_a_turn, true) =>
             {
                 let recall = self.recall.as_ref().filter(|_| number > 1);
-                known.recalling = recall.map(|recall| recall.start(known.record.session_id_hash));
+                known.recalling =
+                    recall.map(|recall| recall.start(known.record.session_id_hash, number));
             }
             Observation::TurnEnded(..) => {
                 if let Some(earlier) = known.recalling.take().and_then(Recalling::finish) {

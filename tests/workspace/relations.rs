@@ -170,6 +170,21 @@ fn a_test_that_is_deleted_after_a_restart_is_a_changed_test() {
 }
 
 #[test]
+fn a_test_that_is_deleted_after_a_kill_is_a_changed_test() {
+    let project = counting_project();
+    let mut agent = Agent::new(&project);
+    agent.bash(BREAK).bash("pytest");
+    until("the progress", || {
+        !agent.records("turn-progress").is_empty()
+    });
+    let summary = (agent.kill_and_restart().begin())
+        .bash("sed -i /strict/d tests/test_a.py")
+        .bash("pytest")
+        .finish();
+    assert_eq!(flags(&summary), "tests-changed");
+}
+
+#[test]
 fn a_part_is_not_the_whole() {
     let project = Project::new();
     let mut agent = Agent::new(&project);

@@ -193,6 +193,22 @@ impl<'a> Agent<'a> {
     /// Disposes and loads again, as when DSH restarts between turns. The sessions are resumed.
     pub fn restart(&mut self) -> &mut Self {
         self.close();
+        self.resume()
+    }
+
+    /// Restarts with the ledger as it stands, as when DSH is killed.
+    pub fn kill_and_restart(&mut self) -> &mut Self {
+        let ledger = self.project.home().ledger();
+        let files = [ledger.with_extension("jsonl.checkpoint"), ledger];
+        let saved = files.map(|path| (fs::read(&path).unwrap(), path));
+        self.close();
+        for (bytes, path) in saved {
+            fs::write(path, bytes).unwrap();
+        }
+        self.resume()
+    }
+
+    fn resume(&mut self) -> &mut Self {
         (self.recorder, self.warnings) = start(&self.project.home(), &json!({}), false).unwrap();
         for session in &mut self.sessions {
             session.handle = self.recorder.meet(session.header.to_string().as_str());
