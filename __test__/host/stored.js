@@ -130,7 +130,7 @@ async function scansToTheLedger(lab, excepted) {
   }
 }
 
-/** The last summary of each turn, less what depends on a key or on when the plugin was disposed. */
+/** The last summary of each turn, less what depends on a key, a work tree or the time of disposal. */
 function byTurn(summaries) {
   const comparable = (summary) => ({
     turnEndSeq: summary.turnEndSeq,
@@ -146,11 +146,14 @@ function byTurn(summaries) {
         invocationHash,
         rerunHash,
         suiteHash,
+        commandHash,
+        variableHashes,
         covers,
         command,
         treeHash,
         filesHash,
         workTree,
+        finishedAt,
         ...rest
       }) =>
         // A stored log has a job's output, and so its counts, only if the agent read it.

@@ -66,7 +66,7 @@ test('a plugin that does not load is never silent', async (t) => {
     await until('the lines', async () => (await (await ask()).text()).includes('"isPending"'))
     chat = await SessionPage.open(browser, web, session)
     await turn(bash(PASS))
-    await chat.shows({ 3: '✓Tests passed (1, only a part)' })
+    await chat.shows({ 3: '·Tests passed (1, only a part)' })
 
     const held = turn(bash(HELD))
     await holding(lab)

@@ -14,7 +14,7 @@ import { SessionPage, withDemo } from './ui.js'
 
 const HOSTILE = '<img src=x onerror=alert(1)>'
 const FAILED = '✕Tests failed (1 of 1)'
-const PASSED = '✓Tests passed (1, only a part)'
+const PASSED = '·Tests passed (1, only a part)'
 
 let browser
 before(async () => {

@@ -62,7 +62,7 @@ test('counts and changed tests are shown', async (t) => {
   const page = await visit(t, skipping.report().file)
   assert.match(
     await page.locator('#turns article').innerText(),
-    /^Tests passed \(11, 1 skipped\).*11 passed, 1 skipped, tests changed.*tests-changed failed tests/s,
+    /^Tests passed \(11, 1 skipped\).*11 passed, 1 skipped, tests changed.*tests-changed tests passed only after they were changed/s,
   )
   assert.match(await page.locator('#sessions article').innerText(), /ends tests-changed.*↻\s✎1\s!/s)
 })
