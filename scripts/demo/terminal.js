@@ -33,7 +33,8 @@ export async function inTerminal(lab) {
   )
 
   const ledger = readFileSync(lab.ledgerPath, 'utf8')
-  writeFileSync(lab.ledgerPath, ledger.replace('"status":"failed"', '"status":"succeeded"'))
+  const failure = /"status":"failed"(?=.*"kind":"turn-summary")/
+  writeFileSync(lab.ledgerPath, ledger.replace(failure, '"status":"succeeded"'))
   const { exit, stdout } = await lab.cli('verify').ended
   show('Someone rewrites the failure in the ledger as a success.', 'dsh-receipts verify', stdout)
   if (exit !== 1) throw new Error(`verify ended with ${exit} on a changed ledger`)
