@@ -15,7 +15,7 @@ const PATCH = `\ufeff- id: dsh-receipts
       - { command: node gate.mjs, categories: [lint, test] }
 `.replaceAll('\n', '\r\n')
 
-const GATE = ['log', '--final', '--require', 'lint,test']
+const GATE = ['log', '--final', '--require', 'lint,test', '--partial']
 
 test("the plugin's settings", async (t) => {
   const files = { ...PROJECT, 'gate.mjs': "import './pass.test.mjs'\n" }
