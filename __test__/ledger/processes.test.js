@@ -19,6 +19,7 @@ const run = promisify(execFile)
 const KILLS = Number(process.env.KILLS ?? 25)
 
 async function writeTurns({ Context, Session, home, input }) {
+  const { existsSync, readFileSync } = await import('node:fs')
   const { setTimeout } = await import('node:timers/promises')
   const ctx = await Context.mount(home, { evidence: { segmentBytes: 100_000 } })
   console.log('started')
@@ -27,6 +28,10 @@ async function writeTurns({ Context, Session, home, input }) {
     for (let count = 0; count < input.burst; count++) session.wholeTurn()
     await setTimeout(input.pause)
   }
+  // Disposal waits only 3 s, in which eight writers on a busy machine may not catch up.
+  const lastRow = `"sessionIdHash":"${input.hash}","turn":${input.turns},`
+  const isWritten = () => existsSync(home.receipts) && readFileSync(home.receipts).includes(lastRow)
+  while (!isWritten()) await setTimeout(50)
   await ctx.dispose()
 }
 
@@ -42,7 +47,9 @@ test('eight processes write one chain and one receipts file while it is verified
   const turns = 50
   const ids = Array.from({ length: 8 }, (_, index) => `process ${index}`)
   const writers = ids.map((id) =>
-    inChild(home, writeTurns, { input: { id, turns, burst: 1, pause: 30 } }),
+    inChild(home, writeTurns, {
+      input: { id, hash: sessionIdHash(id), turns, burst: 1, pause: 30 },
+    }),
   )
   await Promise.any(writers.map((writer) => writer.printed(/started/)))
   let isRunning = true

@@ -18,7 +18,9 @@ async function floodAndDispose({ Context, Session, home }) {
   const ctx = await Context.mount(home)
   const session = new Session(ctx)
   const signed = readFileSync(`${home.ledger}.checkpoint`, 'utf8')
-  session.wholeTurn()
+  // A check would be synced before the turn's summary is written.
+  session.startTurn()
+  session.endTurn()
   while (!has('turn-summary')) await setTimeout(5)
 
   // One shared string, so that the host's own memory does not grow: 250 MiB in the queue's terms.
