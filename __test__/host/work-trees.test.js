@@ -167,13 +167,34 @@ describe('in one DSH', () => {
 
 it('the pre-push recipe lets a tested commit through, and no other', async (t) => {
   const lab = await openShop(t)
-  await sh(lab, 'git init -q --bare ../remote && git remote add origin ../remote')
+  // DSH's sandbox lets the agent write only inside the workspace.
+  await sh(lab, 'git init -q --bare .git/remote && git remote add origin .git/remote')
   await sh(lab, blocks('cli.md', 'Refuse to push untested code')[0])
   const push = async (line) => (await lab.run('bash', ['-c', line]).ended).exit
 
   assert.equal(await push('git push origin main'), 1)
-  await lab.headless(thinking([FIX, TEST, bash('git commit -qam Fix')])).output()
-  assert.equal(await push('git push origin main main:other'), 0)
+
+  const commitAndPush = (subject) => bash(`git commit -qam ${subject} && git push origin main`)
+  const wrongFix = bash('sed -i s/41/43/ answer.mjs')
+  const fix = bash('sed -i s/43/42/ answer.mjs')
+  // A busy machine may take longer over this than the scripted model does over its reply.
+  const recorded = (status) => () =>
+    until(`the run that ${status}`, () => {
+      const check = lab.records('turn-progress').at(-1)?.checks.at(-1)
+      return check?.status === status && check.filesHash
+    })
+  const oneTurn = [
+    [wrongFix, TEST, recorded('failed'), commitAndPush('Wrong')],
+    [fix, TEST, recorded('succeeded'), commitAndPush('Fix')],
+  ]
+  await lab.headless(thinking(oneTurn)).output()
+  const results = lab.sessions()[0].rows.filter(({ type }) => type === 'tool/result')
+  const [refused, accepted] = [results[2], results[5]].map(({ data }) => JSON.stringify(data))
+  assert.match(refused, /Wrong +failed .*failed to push.*exit code: 1/)
+  assert.match(accepted, /Fix +passed .*\[new branch\]/)
+  assert.equal(await sh(lab, 'git -C .git/remote log -1 --format=%s main'), 'Fix\n')
+
+  assert.equal(await push('git push origin main:other'), 0)
   assert.equal(await push('git push origin :other'), 0)
   assert.equal(await push('echo >> answer.mjs; git commit -qam More; git push origin main'), 1)
 })
