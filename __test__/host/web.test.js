@@ -142,7 +142,7 @@ test('failed and cancelled turns have a line, and a job that ends later updates 
   const lines = { 1: '!Tests passed (1, only a part) · the turn ended in an error', 2: FAILED }
   await ui.shows({ ...lines, 3: '!Tests not finished' })
   release(it.lab)
-  await ui.shows({ ...lines, 3: '✕Tests failed', 4: '✕Tests failed' })
+  await ui.shows({ ...lines, 3: FAILED, 4: FAILED })
 })
 
 test('a stopped or damaged ledger is named in place of any result', async (t) => {

@@ -90,7 +90,7 @@ const ROWS = {
     tested: { '': [0, 'node-test, full, 1 passed, 0 skipped'] },
   },
   'one line edits, tests and commits': {
-    steps: [bash('sed -i s/41/42/ answer.mjs && pytest -q && git commit -qam Fix')],
+    steps: [bash('sed -i s/generated/made/ gen.py && pytest -q && git commit -qam Fix')],
     flags: [],
     tested: { HEAD: [0, 'pytest, full'] },
   },
