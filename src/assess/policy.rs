@@ -175,6 +175,12 @@ impl Policy {
             let mut runs = assessment.runs.iter().filter(|run| run.files == files);
             runs.any(|run| run.check().category == category && !run.is(Status::NotRun))
         };
+        // A replay has no digest of its files, so it may be on these.
+        let last_whole = assessment
+            .runs
+            .iter()
+            .filter(is_enough)
+            .rfind(|run| run.check().category == category && run.files != FileMatch::OtherCode);
         let lack = match () {
             _ if own().any(|run| run.stands(Status::Failed) && run.bearing.is_current()) => {
                 return None;
@@ -185,6 +191,7 @@ impl Policy {
                 Shortfall::FailedOnUnknownFiles
             }
             _ if current().filter(is_enough).any(|run| self.accepts(run)) => return None,
+            _ if last_whole.is_some_and(is_cached) => Shortfall::Cached,
             _ if current().any(|run| self.accepts(run)) => Shortfall::OnlyAPart,
             _ if current().chain(kept().next_back()).any(is_cached) => Shortfall::Cached,
             _ if has_run_with(FileMatch::WithIgnoredSources) => Shortfall::IgnoredSources,

@@ -61,6 +61,24 @@ impl Language {
         (Self::VARIANTS.iter().copied()).find(|language| language.extensions().has(&extension))
     }
 
+    /// The language of the package that a file of this name defines.
+    pub fn of_manifest(name: &[u8]) -> Option<Self> {
+        Some(match name {
+            b"package.json" | b"deno.json" => Self::JavaScript,
+            b"pyproject.toml" | b"setup.py" | b"requirements.txt" => Self::Python,
+            b"Cargo.toml" => Self::Rust,
+            b"go.mod" => Self::Go,
+            b"pom.xml" | b"build.gradle" | b"build.gradle.kts" | b"build.sbt" => Self::Jvm,
+            b"Gemfile" => Self::Ruby,
+            b"composer.json" => Self::Php,
+            b"mix.exs" => Self::Elixir,
+            b"pubspec.yaml" => Self::Dart,
+            b"Package.swift" => Self::Swift,
+            _ if name.ends_with(b".csproj") || name.ends_with(b".fsproj") => Self::Dotnet,
+            _ => return None,
+        })
+    }
+
     /// `None` for a runner that may check any language, such as `make`.
     pub fn of_runner(runner: &str) -> Option<Self> {
         static BY_RUNNER: LazyLock<HashMap<&str, Option<Language>>> = LazyLock::new(|| {

@@ -10,10 +10,10 @@ use crate::action::Action;
 use crate::assess;
 use crate::attribution::work_trees::{CheckInCall, Followed, Located, WorkTrees};
 use crate::attribution::{Moment, Step, TimedCall};
-use crate::checks::{Reason, Status, Verdict};
+use crate::checks::{Reason, Scope, Status, Verdict};
 use crate::digest::{Digest, Digester};
 use crate::identifier::Identifier;
-use crate::path_kind::Target;
+use crate::path_kind::{PathKind, Target, within};
 use crate::summary::{Check, MAX_CHECKS, Origin};
 
 /// The most variables of one check that a summary tells apart.
@@ -94,6 +94,17 @@ impl Attempt {
         self.located.as_ref().is_some_and(|it| it.is_elsewhere)
     }
 
+    /// Whether the check's output or its place shows that it ran only a part, whatever its words say.
+    fn is_part(&self) -> bool {
+        let in_tree = self.located.as_ref().filter(|it| it.tree.is_some());
+        let lies_in_member = || {
+            let (path, root) = (self.run.check.directory.known()?, self.root.as_deref()?);
+            Some(PathKind::of(within(path, root)?).lies_in_workspace_member())
+        };
+        self.run.shown.is_part
+            || in_tree.map(|it| it.misses_package).or_else(lies_in_member) == Some(true)
+    }
+
     pub fn in_call(&self) -> Option<CheckInCall<'_>> {
         Some(CheckInCall {
             call: self.call.as_deref()?,
@@ -136,12 +147,19 @@ impl Attempt {
         let stale = !follows_edits
             || last.other > Some(source.began)
             || located.is_some_and(|it| it.is_stale);
+        // A run that only turned out to be a part still takes in its suite, as its words do.
+        let scope = if self.is_part() {
+            Scope::Targeted
+        } else {
+            self.run.check.scope
+        };
+        let suite = self.run.suite.filter(|_| scope != self.run.check.scope);
         Check {
             category: self.run.check.category.into(),
             runner: Identifier::new(self.run.check.runner),
             language: self.run.language().map(Into::into),
             invocation_hash: self.invocation_hash,
-            scope: self.run.check.scope.into(),
+            scope: scope.into(),
             status: self.verdict.status.into(),
             basis: self.verdict.basis.map(Into::into),
             reason: self.verdict.reason.map(Into::into),
@@ -179,7 +197,13 @@ impl Attempt {
                 .command
                 .map(|command| view.shared_digester.conceal(command)),
             variable_hashes: self.variable_hashes(&view.shared_digester),
-            covers: self.covers.iter().copied().map(keyed).collect(),
+            covers: self
+                .covers
+                .iter()
+                .copied()
+                .chain(suite)
+                .map(keyed)
+                .collect(),
         }
     }
 }

@@ -137,6 +137,12 @@ impl<'a> PathKind<'a> {
         (self.0.split('/')).any(|name| starts.iter().any(|start| name.starts_with(start)))
     }
 
+    /// Whether a folder is, by where projects keep those, in one of a workspace's several packages.
+    pub fn lies_in_workspace_member(&self) -> bool {
+        let mut above = self.0.rsplit('/').skip(1);
+        above.any(|name| List("packages crates apps services libs modules").has(name))
+    }
+
     /// Whether a rooted path lies in one of the system's temporary folders.
     pub fn is_temporary(&self) -> bool {
         (TEMPORARY_ROOTS.entries()).any(|root| within(&self.0, root).is_some())

@@ -86,7 +86,7 @@ pub struct Check {
     #[serde(default, skip_serializing_if = "is_default")]
     pub variable_hashes: Vec<Digest>,
     /// The `rerun_hash` of each open result that the check takes in, where its other digests do
-    /// not show that.
+    /// not show that. A `targeted` check whose words name no part also lists its `suite_hash`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub covers: Vec<Digest>,
 }

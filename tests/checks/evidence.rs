@@ -129,3 +129,50 @@ cases! { statuses;
     such_a_message_across_two_lines: "npm test", 1, "ERR_PNPM_NO_SCRIPT\nMissing script: test\n" => "failed";
     a_test_that_prints_such_a_message: "pytest", 1, &format!("sh: 1: pytest: not found\n{FAIL}") => "failed";
 }
+
+const VITEST: &str = " Test Files  1 passed (1)\n      Tests  4 passed (4)\n";
+const FINISHED: &str = "    Finished `dev` profile [unoptimized] target(s) in 0.10s\n";
+
+fn after_python(code: &str) -> String {
+    format!("python3 - <<'EOF'\n{code}\nEOF\nnpm test 2>&1 | tail")
+}
+
+#[rustfmt::skip]
+cases! { statuses;
+    an_alias_of_cargo_fails: "cargo soak | tail", 0, FAIL => "test:failed";
+    an_alias_of_git_fails: "git ci", 1, FAIL => "test:failed";
+    a_rebase_runs_tests: "git rebase --exec pytest main", 1, FAIL => "test:failed";
+    a_tool_of_go_fails: "go tool soak ./...", 1, FAIL => "test:failed";
+    a_tool_of_dotnet_fails: "dotnet retest", 1, FAIL => "test:failed";
+    a_new_subcommand_of_deno_fails: "deno soak", 1, FAIL => "test:failed";
+    an_alias_with_a_telling_name: "cargo +nightly test-all", 0, CARGO => "succeeded";
+    which_must_show_tests: "cargo test-all", 0, "" => "inconclusive";
+    a_known_subcommand_is_no_alias: "cargo nextest list", 0, "" => "";
+    a_chore_is_no_rival: "cargo update && git status -s && npm test | tail", 0, VITEST => "succeeded";
+
+    a_count_of_no_errors: "vitest run 2>&1 | tail", 0, &format!("{VITEST}Type Errors  no errors\n") => "succeeded";
+    an_unknown_count_of_errors: "vitest run 2>&1 | tail", 0, &format!("{VITEST}Leak Errors  2\n") => "inconclusive";
+    the_same_inside_the_summary: "vitest run 2>&1 | tail", 0, &VITEST.replacen('\n', "\n  Leaks  2 failed\n", 1) => "inconclusive";
+    a_folder_named_errors: "vitest run 2>&1 | tail", 0, &format!("{VITEST} src/errors |  90 |  80 |\n") => "succeeded";
+    a_commit_that_speaks_of_errors: "npm test 2>&1 | tail; git log --oneline -1", 0, &format!("{VITEST}0a1b2c3 Name the error\n") => "succeeded";
+    warnings_end_above_coverage: "pytest | tail -2", 0, "-- Docs: https://docs.pytest.org/en/stable/\n2 passed, 1 warning in 0.01s\n" => "succeeded";
+    clippy_before_tests: "cargo clippy 2>&1 | tail -1; cargo test 2>&1 | tail -2", 0, &format!("{FINISHED}{CARGO}") => "succeeded succeeded";
+    the_compile_step_of_tests_is_not_clippys: "cargo clippy 2>&1 | tail -1; cargo test 2>&1 | tail", 0, &format!("{}{CARGO}", FINISHED.replace("dev", "test")) => "inconclusive succeeded";
+    silence_before_tests: "tsc; vitest run 2>&1 | tail", 0, &format!("{VITEST}   Duration  1s\n") => "succeeded succeeded";
+    usage_before_tests: "tsc; vitest run 2>&1 | tail", 0, &format!("tsc: The TypeScript Compiler\n{VITEST}") => "inconclusive succeeded";
+    a_complaint_of_vet_before_tests: "go vet ./...; go test ./... | tail", 0, &format!("package x is not in std\n{GO}") => "inconclusive succeeded";
+    a_list_of_files_before_tests: "gofmt -l .; go test ./... | tail", 0, &format!("Cart.txt\n{GO}") => "inconclusive succeeded";
+    silence_before_git: "tsc 2>&1 | head; git status -s", 0, " M a.ts\n?? b.ts\n" => "succeeded";
+    one_test_binary_under_a_time_limit: "timeout 9 cargo test -p a --lib 2>&1 | tail", 0, CARGO => "succeeded";
+    which_may_be_one_of_many: "timeout 9 cargo test --lib 2>&1 | tail", 0, CARGO => "inconclusive";
+    a_source_file_that_the_line_writes: "cat > a_test.go <<EOF\npackage a\nEOF\nsed -i s/a/b/ a_test.go; go test . | tail", 0, GO => "succeeded";
+    silence_below_a_heading: "npm run lint 2>&1 | tail -3", 0, "> a@1.0.0 lint\n> eslint .\n\n" => "succeeded";
+    a_check_script_of_one_tool: "npm run check 2>&1 | tail", 0, "> a@1.0.0 check\n> ruff check\nAll checks passed!\n" => "succeeded";
+    a_check_script_of_more: "npm run check 2>&1 | tail", 0, "> a@1.0.0 check\n> ruff check && ./rules\nAll checks passed!\n" => "inconclusive";
+
+    an_edit_in_python: &after_python("import re, pathlib\np = pathlib.Path('a.py')\np.write_text('''import x\nprint(1)''')\nprint('ok')"), 0, &format!("ok\n{VITEST}") => "succeeded";
+    and_then_a_failure: &after_python("open('a', 'w').write('b')"), 0, FAIL => "failed";
+    python_that_shows_a_file: &after_python("print(open('old').read())"), 0, VITEST => "inconclusive";
+    python_that_prints_counts: &after_python("print('2 passed in 0.01s')"), 0, PASS => "inconclusive";
+    python_that_runs_other_code: &after_python("from ci import main\nmain()"), 0, VITEST => "inconclusive";
+}

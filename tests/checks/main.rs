@@ -17,6 +17,7 @@ mod options_native;
 mod options_scripting;
 mod pwsh;
 mod runners;
+mod scope;
 mod support;
 mod syntax;
 mod verdicts;

@@ -68,10 +68,10 @@ full | tsc -t es2022 --noEmit
 targeted | eslint --pass-on-no-patterns src
 full | eslint . --cache --cache-location .cache
 full+ | eslint -c strict.config.js .
-full+ | jest -c jest.e2e.js
+targeted+ | jest -c jest.e2e.js
 targeted | jest -it total
 full | jest -w2 --testEnvironment node
-full+ | vitest run --root app
+targeted+ | vitest run --root app
 full | vitest run --bail 1
 full | npm test -- -v
 full | npm tst
@@ -81,7 +81,7 @@ full | pytest -n4 --cov-fail-under 90
 targeted | pytest -xk total
 targeted | PYTEST_ADDOPTS=--lf pytest
 targeted | PYTEST_ADDOPTS=--lf npm test
-full+ | pytest -c other.ini
+targeted+ | pytest -c other.ini
 full+ | mypy --strict .
 full | ruff check --target-version py312 .
 full+ | ruff check --extend-select I .

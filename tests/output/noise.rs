@@ -98,3 +98,22 @@ proptest! {
         prop_assert!(read(&lines.join("\n")).len() <= 2 * lines.len());
     }
 }
+
+/// A new version or a plugin adds a line to a summary, as Vitest did with `Type Errors`.
+#[test]
+fn a_line_that_no_reader_knows_changes_no_outcome() {
+    let mut changed = Vec::new();
+    for run in RUNS.iter() {
+        let text = run.text(Streams::Both);
+        let lines = Vec::from_iter(text.lines());
+        let outcome = run.outcome(&text, View::Whole);
+        let is_changed = |place: &usize| {
+            let added = [&lines[..*place], &["Leak Errors  none"], &lines[*place..]];
+            let now = run.outcome(&added.concat().join("\n"), View::Whole);
+            (now == Some(Outcome::Passed)) != (outcome == Some(Outcome::Passed))
+        };
+        let places = (lines.len().saturating_sub(12).max(1)..lines.len()).filter(is_changed);
+        changed.extend(places.map(|place| format!("{}: above {:?}", run.name, lines[place])));
+    }
+    assert!(changed.is_empty(), "{changed:#?}");
+}

@@ -222,3 +222,15 @@ fn past_the_limit_the_oldest_failure_is_still_listed() {
     assert_eq!(summary.checks[0].status.to_string(), "failed");
     assert_eq!(names(&summary.flags), ["failed"]);
 }
+
+#[test]
+fn without_samples_a_member_of_a_workspace_is_a_part() {
+    for (directory, scope) in [("packages/cart", "targeted"), ("backend", "full")] {
+        on_every_host(|host| {
+            let summary = host
+                .bash(&format!("cd {directory} && pytest"), pass())
+                .end();
+            assert_eq!(summary.checks[0].scope.to_string(), scope);
+        });
+    }
+}

@@ -6,6 +6,7 @@ mod agreement;
 mod attest;
 mod code;
 mod histories;
+mod packages;
 mod property;
 mod relations;
 mod rig;

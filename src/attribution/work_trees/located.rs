@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 
-use super::{Followed, WorkTrees, root_hash, session_name};
+use super::{Followed, WorkTrees, packages, root_hash, session_name};
 use crate::action::Action;
 use crate::attribution::TimedCall;
 use crate::attribution::ran_on::{RanOn, TimedCheck};
@@ -47,6 +47,8 @@ pub struct Located {
     pub is_stale: bool,
     pub follows_edits: bool,
     pub is_elsewhere: bool,
+    /// The work tree has a package that the check does not reach.
+    pub misses_package: bool,
 }
 
 impl WorkTrees<'_> {
@@ -159,6 +161,9 @@ impl WorkTrees<'_> {
             is_stale,
             follows_edits: !ran_on.is_mixed && !since.iter().any(|it| state.authors.is_edit(it)),
             is_elsewhere,
+            misses_package: attempt.is_evident
+                && (self.state_of(&attempt.invocation.directory))
+                    .is_some_and(|(_, path)| packages::misses_one(&ran_on.code, path, attempt)),
         };
         if attempt.is_evident && !is_elsewhere {
             self.states[index].last_checked = Some(ran_on.code);

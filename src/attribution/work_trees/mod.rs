@@ -5,6 +5,7 @@ mod files;
 mod followed_edits;
 mod ignored;
 mod located;
+mod packages;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};

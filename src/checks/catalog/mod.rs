@@ -2,6 +2,7 @@
 
 pub mod args;
 pub mod filters;
+pub mod inline;
 pub(crate) mod names;
 mod runner;
 mod scripts;
@@ -196,7 +197,11 @@ fn runs_nothing(arguments: &[String]) -> bool {
 pub fn other(word: &str, program: &str, arguments: &[String], environment: &[String]) -> Work {
     if let Some(work) = tasks::work(program, arguments, environment) {
         work
-    } else if let Some(work) = writers::work(program, arguments) {
+    } else if let Some(mut work) = writers::work(program, arguments) {
+        // `git rebase --exec` runs checks as it writes.
+        if program == "git" {
+            work.role = scripts::role(program, arguments);
+        }
         work
     } else if scripts::is_local(word) {
         script(word, arguments)

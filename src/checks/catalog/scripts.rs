@@ -1,8 +1,10 @@
 //! Programs that no table knows, judged by their name or their subcommand's.
 
 use super::args::{self, List};
-use super::{Found, Prints, Role, Work, filters, identity, is_cmdlet, names, runs_nothing};
-use crate::checks::{Scope, Selection};
+use super::{
+    Found, Prints, Role, Work, filters, identity, inline, is_cmdlet, names, runs_nothing, tool,
+};
+use crate::checks::{Category, Scope, Selection};
 
 /// Scripts that take the name of a task: `./x.py test`, `scripts/run check`.
 const DISPATCHERS: List =
@@ -133,21 +135,31 @@ fn narrowed_by(tool: String, arguments: &[String]) -> Selection {
     }
 }
 
-/// `terraform validate`, `prisma validate`, `pip check` and their many kin.
+/// `terraform validate`, `prisma validate`, `pip check` and their many kin. An alias or a plugin of a
+/// known tool, such as `cargo test-wasm`, is named as a task is.
 pub fn subcommand(program: &str, arguments: &[String]) -> Work {
     let names_check = arguments
         .first()
         .is_some_and(|word| List("check verify validate").has(word));
-    if !names_check
-        || TAKES_TEXT.has(program)
-        || args::is_dynamic(program)
-        || runs_nothing(arguments)
-    {
+    let alias = args::operands(arguments, List::EMPTY)
+        .next()
+        .filter(|word| {
+            !word.contains(['/', '\\', '.', '$']) && tool::named(program).lacks_subcommand(word)
+        });
+    let named = match alias.and_then(names::task_category) {
+        _ if TAKES_TEXT.has(program) || args::is_dynamic(program) || runs_nothing(arguments) => {
+            None
+        }
+        _ if names_check => Some((Category::Check, Prints::Own(&[]))),
+        category => category.map(|category| (category, Prints::Delegated)),
+    };
+    let Some((category, prints)) = named else {
         return Work::in_role(role(program, arguments));
-    }
+    };
     // Unrelated programs share this name, so none may count as a full run that covers another.
     let found = Found {
-        prints: Prints::Own(&[]),
+        category,
+        prints,
         ..Found::unnamed("subcommand", narrowed_by(program.to_owned(), arguments))
     };
     Work {
@@ -156,8 +168,9 @@ pub fn subcommand(program: &str, arguments: &[String]) -> Work {
     }
 }
 
-fn role(program: &str, arguments: &[String]) -> Role {
+pub fn role(program: &str, arguments: &[String]) -> Role {
     let operands = Vec::from_iter(args::operands(arguments, List("-C -c")));
+    let tool = tool::named(program);
     let unknown = || {
         let selection = narrowed_by(program.to_owned(), arguments);
         Role::MayCheck(Found::unnamed(UNKNOWN_PROGRAM, selection))
@@ -181,8 +194,21 @@ fn role(program: &str, arguments: &[String]) -> Role {
             ],
         ) => Role::ShowsText,
         ("git", _) if List("--format --pretty").any_in(arguments) => Role::ShowsText,
-        ("git", _) => Role::Quiet,
-        ("sh" | "bash" | "zsh", _) => unknown(),
+        ("git", ["rebase", ..]) if List("-x --exec").any_in(arguments) => unknown(),
+        ("cargo" | "go" | "dotnet", ["run", ..]) | ("deno", ["run" | "eval", ..]) => {
+            Role::ShowsText
+        }
+        (_, [word, ..]) if tool.chores.has(word) => Role::Quiet,
+        (_, []) if !tool.chores.is_empty() => Role::Quiet,
+        ("deno", [word, ..]) if !word.contains('.') => unknown(),
+        ("git" | "sh" | "bash" | "zsh", _) => unknown(),
+        ("python", _)
+            if List("-c")
+                .value_in(arguments)
+                .is_some_and(inline::only_edits) =>
+        {
+            Role::Quiet
+        }
         // Inline code that reads no file and holds no summary.
         _ if args::is_interpreter(program) || List("python py pypy deno bun").has(program) => {
             let may_show = |word: &String| {
@@ -204,8 +230,6 @@ fn role(program: &str, arguments: &[String]) -> Role {
                 ..,
             ],
         ) => Role::Quiet,
-        ("cargo" | "go" | "dotnet", ["run", ..]) => Role::ShowsText,
-        ("cargo" | "go" | "dotnet", _) => Role::Quiet,
         _ if QUIET.has(program) || is_cmdlet(program) => Role::Quiet,
         _ if TAKES_TEXT.has(program)
             || SHOWS_TEXT.has(program)

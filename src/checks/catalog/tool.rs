@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::LazyLock;
 
+use super::args::List;
 use super::runner::Runner;
 use super::tasks::TaskRunner;
 use super::wrappers::Wrapper;
@@ -18,6 +19,7 @@ pub struct Tool {
     pub wraps: &'static [Wrapper],
     pub tasks: &'static [TaskRunner],
     also_prints: &'static [Format],
+    pub chores: List,
     clusters: Option<&'static str>,
     option_variables: &'static [&'static str],
 }
@@ -30,6 +32,7 @@ pub const fn tool(names: &'static [&'static str]) -> Tool {
         wraps: &[],
         tasks: &[],
         also_prints: &[],
+        chores: List::EMPTY,
         clusters: None,
         option_variables: &[],
     }
@@ -57,6 +60,23 @@ impl Tool {
             also_prints,
             ..self
         }
+    }
+
+    /// Its subcommands that start no check. Any other may be an alias or a plugin that does.
+    pub const fn chores(self, subcommands: &'static str) -> Self {
+        Self {
+            chores: List(subcommands),
+            ..self
+        }
+    }
+
+    /// Whether the tool checks code only through subcommands, of which no entry knows this one.
+    pub(super) fn lacks_subcommand(&self, word: &str) -> bool {
+        let lacks = |runner: &Runner| {
+            let mut known = runner.subcommands.iter();
+            known.len() > 0 && !known.any(|words| words.split(' ').next() == Some(word))
+        };
+        !self.checks.is_empty() && self.checks.iter().all(lacks) && !self.chores.has(word)
     }
 
     /// Its short options cluster, as in `-sn`. These letters take a value.

@@ -62,7 +62,9 @@ pub fn attribute(plan: &Plan, section: &Section<'_>) -> Vec<Attributed> {
             .for_each(|owner| attributed[owner].own.push(*summary));
     }
     for (output, attributed) in plan.outputs.iter().zip(&mut attributed) {
-        if let (true, [only]) = (output.is_one_part, &mut attributed.own[..]) {
+        let mut parts =
+            (attributed.own.iter_mut()).filter(|it| Some(it.format.kind) == output.kind());
+        if let (true, Some(only), None) = (output.is_one_part, parts.next(), parts.next()) {
             only.extent = Extent::Run;
         }
     }

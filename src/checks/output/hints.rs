@@ -11,8 +11,9 @@ static ERROR: LazyLock<Regex> = LazyLock::new(|| {
         r"(?-u)(?i:\b(errors?|traceback|failed|failure|fatal|panic|panicked|killed|terminated|aborted|segmentation fault|not found)|\w(Error|Exception))([: !\[]|$)",
     )
 });
-static ZERO_COUNT: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?i-u)\b(0|no) (error|fail)\w*|\b(error|fail)\w*:? +0\b"));
+static ZERO_COUNT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i-u)\b(0|no) (error|fail)\w*|\b(error|fail)\w*:? +(0|none|no (error|fail)\w*)\b")
+});
 static NO_TASK: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"No projects (matched the filters|found in)|None of the (selected )?packages has a|No tasks were (executed|run)|No packages matched the filter",
@@ -44,12 +45,32 @@ static FAILED_OR_ABSENT_TEST: LazyLock<Regex> = LazyLock::new(|| {
 /// What git says of a commit, whose message may speak of tests.
 static COMMIT: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\[.+ [0-9a-f]{7,}\] "));
 
+/// Lines that only name something: a commit, a test that passed, or a row of a coverage table.
+static NAMES_ONLY: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"^(\[.+ [0-9a-f]{7,}\]|[0-9a-f]{7,40}) |^ *([✓✔√]|\(pass\)|--- PASS:|=== RUN) ",
+        r"|^test .+ \.\.\. ok$|^ *[^ |]+ +(\| +[0-9.]+ +){2}",
+    ))
+});
+
 fn is_error(line: &&str) -> bool {
-    ERROR.is_match(line) && ERROR.is_match(&ZERO_COUNT.replace_all(line, ""))
+    ERROR.is_match(line)
+        && !NAMES_ONLY.is_match(line)
+        && ERROR.is_match(&ZERO_COUNT.replace_all(line, ""))
 }
 
 pub fn has_error(lines: &[&str]) -> bool {
     lines.iter().any(is_error)
+}
+
+/// Whether the lines are all those of `git status --short` or `git diff --stat`.
+pub fn lists_changes(lines: &[&str]) -> bool {
+    static CHANGE: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"^( [MD]|[MADR][ MD]|\?\?) [^ ]+$|^ [^ ]+ +\| +[0-9]+ [+-]+$|^ [0-9]+ files? changed, ",
+        )
+    });
+    lines.iter().all(|line| CHANGE.is_match(line))
 }
 
 /// A workspace filter matched nothing, which pnpm, Turbo and Nx count as a success.

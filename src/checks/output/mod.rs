@@ -16,6 +16,7 @@ mod format;
 pub(super) mod grep;
 mod hints;
 mod missing;
+mod narrowing;
 pub(super) mod route;
 pub(super) mod rule;
 mod script;
@@ -42,6 +43,8 @@ pub struct Summary {
 pub struct Details {
     pub counts: Option<Counts>,
     pub is_cached: bool,
+    /// The tool says that a filter left tests out.
+    pub is_filtered: bool,
     /// See [`rule::Sign::unless`].
     pub failure_samples: Option<&'static [&'static str]>,
 }
@@ -50,6 +53,7 @@ impl Details {
     pub const NONE: Self = Self {
         counts: None,
         is_cached: false,
+        is_filtered: false,
         failure_samples: None,
     };
 }

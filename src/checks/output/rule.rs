@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::bytes::{RegexSet, RegexSetBuilder};
 
-use super::{Details, Extent, Format, Outcome};
+use super::{Details, Extent, Format, Outcome, hints};
 use crate::checks::{Counts, catalog};
 
 /// What one line says about a run.
@@ -73,6 +73,14 @@ impl Sign {
         self
     }
 
+    /// The tool says whether a filter left tests out of the run or part.
+    pub const fn filtered_if(mut self, is_filtered: bool) -> Self {
+        if let Self::Ends(.., details) = &mut self {
+            details.is_filtered = is_filtered;
+        }
+        self
+    }
+
     /// Lets a pass count through `grep`. Each sample is what one kind of failing run prints, and
     /// the filter must let a line of each through. With no samples, the line alone settles the run.
     pub const fn unless(mut self, samples: &'static [&'static str]) -> Self {
@@ -116,6 +124,30 @@ impl<'a> Place<'a> {
     pub fn next(&self) -> Option<&'a str> {
         self.below.first().copied()
     }
+
+    /// The nearest line above that `is_wanted`, within the same summary.
+    pub fn find_above(&self, is_wanted: impl Fn(&str) -> bool) -> Option<&'a str> {
+        find_in_summary(self.above.iter().rev(), is_wanted)
+    }
+
+    /// The nearest line below that `is_wanted`, within the same summary.
+    pub fn find_below(&self, is_wanted: impl Fn(&str) -> bool) -> Option<&'a str> {
+        find_in_summary(self.below.iter(), is_wanted)
+    }
+}
+
+/// The most lines that are searched for another line of the same summary.
+pub const SUMMARY_LINES: usize = 6;
+
+/// Tools add lines to their summaries with each version and plugin. Those are passed over, unless
+/// they speak of an error.
+fn find_in_summary<'a>(
+    lines: impl Iterator<Item = &'a &'a str>,
+    is_wanted: impl Fn(&str) -> bool,
+) -> Option<&'a str> {
+    let mut lines = lines.copied().take(SUMMARY_LINES);
+    let found = lines.find(|line| is_wanted(line) || hints::has_error(&[line]));
+    found.filter(|line| is_wanted(line))
 }
 
 enum Meaning {

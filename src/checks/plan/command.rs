@@ -185,6 +185,9 @@ impl Planner {
                 order: self.order(),
             });
         }
+        if self.reads_edit_script && name == "python" && words[1..].iter().all(|word| word == "-") {
+            work.role = Role::Quiet;
+        }
         self.is_working |= !matches!(work.role, Role::Idle);
         let is_known = !work.checks.is_empty() || work.rewrites.is_some();
         if !(is_known || matches!(work.role, Role::Idle) || catalog::only_looks(name, &words[1..]))

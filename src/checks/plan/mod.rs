@@ -161,6 +161,8 @@ struct Planner {
     machine: Option<String>,
     /// Some program does its work.
     is_working: bool,
+    /// The command at hand is fed a text that, as Python, only edits files.
+    reads_edit_script: bool,
     functions: HashMap<String, Rc<Node>>,
     /// Commands so far that may set PowerShell's `$LASTEXITCODE`.
     natives: usize,

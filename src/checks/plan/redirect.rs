@@ -4,6 +4,7 @@ use super::{Context, Input, Planner};
 use crate::action::Action;
 use crate::checks::Directory;
 use crate::checks::catalog::filters::{self, Reading};
+use crate::checks::catalog::inline;
 use crate::checks::flow::step::Step;
 use crate::checks::output::route::{Filter, SinkId};
 use crate::checks::syntax::{Node, Redirect, Stream};
@@ -34,6 +35,8 @@ struct Opening {
     files: Vec<Step>,
     written: Vec<String>,
     appends: bool,
+    /// The command is fed a text that, as Python, only edits files.
+    is_edit_script: bool,
 }
 
 impl Planner {
@@ -58,7 +61,10 @@ impl Planner {
         {
             self.bystanders.push(self.place(context));
         }
+        let is_command = matches!(inner, Node::Command { .. });
+        self.reads_edit_script = is_command && opening.is_edit_script;
         let mut step = self.node(inner, context);
+        self.reads_edit_script = false;
         let change = if opening.appends {
             Action::Edits
         } else {
@@ -118,7 +124,8 @@ impl Planner {
                 context.input = self.file_input(&path);
             }
             Redirect::FromText(text) => {
-                self.expand(text, *context, &mut opening.substitutions);
+                let text = self.expand(text, *context, &mut opening.substitutions);
+                opening.is_edit_script = inline::only_edits(&text);
                 context.input = Input::Foreign;
             }
         }
@@ -136,11 +143,12 @@ impl Planner {
         }
     }
 
-    /// A file that is appended to also holds older text, so it is not followed.
+    /// A file that is appended to also holds older text, and source code holds no summary, so
+    /// neither is followed.
     fn fill_file(&mut self, path: &str, append: bool) -> SinkId {
         let (key, sink) = (self.file_key(path), self.sinks.file());
         self.spend(key.len());
-        if append {
+        if append || !filters::may_be_log(path) {
             self.files.remove(&key);
         } else {
             self.files.insert(key, sink);

@@ -73,7 +73,7 @@ pub fn remedy(shortfall: &Shortfall) -> Option<String> {
         OnlyAPart(category) => {
             format!("run the whole {category} suite, or accept a part with --partial")
         }
-        Cached(_) => "run it again with its cache turned off".into(),
+        Cached(_) => "run it again with its cache turned off, as with -count=1 for go test or --force for Turbo".into(),
         Outdated(category) | NoneRan(category) | FailedOnUnknownFiles(category) => {
             format!("have the agent run the whole {category} suite on this code")
         }

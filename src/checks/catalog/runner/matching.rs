@@ -18,6 +18,9 @@ const NARROWS: List = List(
 );
 /// Options that pick another project or configuration in every tool that has them.
 const OTHER_SUITE: List = List("--config --manifest-path");
+/// Options that replace the project's config in every tool that has them.
+const OVERRIDES: List =
+    List("--config --no-config --no-config-lookup --no-eslintrc --no-configuration --isolated");
 /// Options that turn more on in every tool that has them.
 const WIDENS: List = List(
     "--workspace --all-targets --all-features --features -race --strict \
@@ -84,13 +87,17 @@ impl Runner {
         Found {
             category: self.category,
             runner: self.name,
-            scope: if is_narrowed || !selection.targets.is_empty() {
+            scope: if is_narrowed
+                || !selection.targets.is_empty()
+                || self.overrides_config(program, arguments)
+            {
                 Scope::Targeted
             } else {
                 Scope::Full
             },
             stands_alone: selection.is_beyond_default(),
-            is_one_part: matches!(&selection.targets[..], [only] if (self.one_part)(only)),
+            is_one_part: matches!(&selection.targets[..], [only] if (self.one_part)(only))
+                || (self.one_part_with)(&selection.narrowed),
             selection,
             prints: self.prints,
             lenient: match self.lenient {
@@ -105,6 +112,20 @@ impl Runner {
             },
             task: None,
         }
+    }
+
+    /// Whether an option sets aside the config that says what the whole suite is. A build has many
+    /// configs, of which none is a part.
+    fn overrides_config(&self, program: &str, arguments: &[String]) -> bool {
+        let mut arguments = arguments.to_vec();
+        let lists = [self.overrides, self.other_suite, OVERRIDES];
+        let mut options = lists.iter().flat_map(|list| list.take(&mut arguments));
+        self.category != Category::Build
+            && options.any(|option| match option.split_once('=') {
+                Some(("-C", _)) if program == "go" => false,
+                Some((_, value)) => !keeps_suite(value),
+                None => true,
+            })
     }
 
     fn selection(&self, program: &str, arguments: &[String], start: usize) -> Selection {
@@ -166,6 +187,23 @@ impl Runner {
             targets,
         }
     }
+}
+
+/// Whether the value of an override is the config that a bare run reads too, or a setting of output.
+fn keeps_suite(value: &str) -> bool {
+    const USUAL_CONFIGS: List =
+        List("pyproject.toml pytest.ini setup.cfg tox.ini phpunit.xml phpunit.xml.dist");
+    const OUTPUT_SETTINGS: List = List("log_ console_ junit_ cache_dir");
+    let name = value.trim_start_matches("./");
+    let is_usual = match Vec::from_iter(name.split('.'))[..] {
+        [_, "config", _] | ["", _] | ["", _, _] => !name.contains(['/', '\\']),
+        _ => USUAL_CONFIGS.has(name),
+    };
+    is_usual
+        || (!name.contains('=') && project(name).is_none())
+        || OUTPUT_SETTINGS
+            .entries()
+            .any(|start| name.starts_with(start))
 }
 
 /// What an option picks, however it is spelled. `None` for what a bare run would pick.

@@ -12,7 +12,7 @@ pub(super) use matching::{is_known, passed_on};
 pub struct Runner {
     pub(super) name: &'static str,
     category: Category,
-    subcommands: &'static [&'static str],
+    pub(super) subcommands: &'static [&'static str],
     pub(super) prints: Prints,
     /// The entry applies only with one of these options.
     needs: List,
@@ -26,9 +26,11 @@ pub struct Runner {
     /// Words after the subcommand that pick a mode and name no file.
     modes: List,
     other_suite: List,
+    overrides: List,
     widens: List,
     by_package: bool,
     one_part: fn(&str) -> bool,
+    one_part_with: fn(&[String]) -> bool,
     includes: &'static [&'static str],
     includes_part: &'static [&'static str],
     /// Silence is a pass, but for with these options.
@@ -66,9 +68,11 @@ pub const fn check(name: &'static str, category: Category) -> Runner {
         rewrites: Rewrites::With(List("--fix")),
         modes: List::EMPTY,
         other_suite: List::EMPTY,
+        overrides: List::EMPTY,
         widens: List::EMPTY,
         by_package: false,
         one_part: |_| false,
+        one_part_with: |_| false,
         includes: &[],
         includes_part: &[],
         silent_unless: None,
@@ -195,6 +199,14 @@ impl Runner {
         }
     }
 
+    /// Options that change a setting of the project's config, and so maybe which tests run.
+    pub const fn overrides(self, options: &'static str) -> Self {
+        Self {
+            overrides: List(options),
+            ..self
+        }
+    }
+
     /// Options that turn on what a bare run leaves out.
     pub const fn widens(self, options: &'static str) -> Self {
         Self {
@@ -214,6 +226,14 @@ impl Runner {
     /// The operands that pick a single one of its parts, whose summary is then that of the run.
     pub const fn one_part(self, one_part: fn(&str) -> bool) -> Self {
         Self { one_part, ..self }
+    }
+
+    /// The same for its filters, each with its value.
+    pub const fn one_part_with(self, one_part_with: fn(&[String]) -> bool) -> Self {
+        Self {
+            one_part_with,
+            ..self
+        }
     }
 
     /// The runners whose work it also does, as it compiles the same code.

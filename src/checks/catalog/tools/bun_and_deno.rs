@@ -72,9 +72,8 @@ const BUN: Format = Format {
         // A missed coverage threshold sets the exit code and prints nothing beyond the usual table.
         Rule::judged(&[r" +\d+ pass$"], |place| {
             place
-                .previous()?
-                .contains("---|---")
-                .then_some(Sign::Doubts)
+                .find_above(|line| line.contains("---|---"))
+                .map(|_| Sign::Doubts)
         }),
         Rule::fixed(&[r"Bailed out after \d+ failures?$"], Sign::Overturns),
         Rule::fixed(
@@ -180,8 +179,15 @@ fn bun(place: &Place) -> Option<Sign> {
     // A cut leaves only dashes of the line that closes a coverage table.
     let is_no_table = |line: &&str| !line.starts_with("$ ") && line.contains(char::is_alphanumeric);
     let seen = before.len() > 1 || before.iter().any(is_no_table);
+    let is_filtered = place
+        .find_above(|line| line.ends_with(" filtered out"))
+        .is_some();
     match top {
-        Some(_) => Some(Sign::run_if_seen(outcome, seen).counting(counts)),
+        Some(_) => Some(
+            Sign::run_if_seen(outcome, seen)
+                .counting(counts)
+                .filtered_if(is_filtered),
+        ),
         None => (outcome == Outcome::Failed).then_some(Sign::FAILED),
     }
 }
@@ -194,13 +200,19 @@ fn deno(place: &Place) -> Option<Sign> {
     };
     let outcome = tally(counts.passed, place.line.starts_with("FAILED").into());
     let failures = &["error: Test failed"];
-    Some(Sign::run(outcome).counting(counts).unless(failures))
+    let is_filtered = place.line.contains(" filtered out");
+    Some(
+        Sign::run(outcome)
+            .counting(counts)
+            .filtered_if(is_filtered)
+            .unless(failures),
+    )
 }
 
 /// The count of problems stands just above.
 fn deno_checked(place: &Place) -> Option<Sign> {
     let is_count = |line: &str| line.starts_with("Found ") && line.contains(" problem");
-    if place.previous().is_some_and(is_count) {
+    if place.find_above(is_count).is_some() {
         return Some(Sign::FAILED);
     }
     Some(Sign::run_if_seen(

@@ -29,7 +29,11 @@ pub const TOOLS: &[Tool] = &[
                 .filters("--include --diagnostics")
                 .modes("whitespace style analyzers format check"),
         ])
-        .wraps(&[wrapper(Launches).on(&["tool run"])]),
+        .wraps(&[wrapper(Launches).on(&["tool run"])])
+        .chores(
+            "new add remove list package reference restore clean sln nuget tool workload sdk \
+             build-server dev-certs user-secrets help",
+        ),
     tool(&["msbuild", "xbuild"]).checks(&[check("msbuild", Build)
         .prints(&[MSBUILD, MSBUILD_ERRORS])
         .idle(BUILDS_NOTHING)]),

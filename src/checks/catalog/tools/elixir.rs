@@ -147,8 +147,6 @@ fn result(place: &Place) -> Option<Sign> {
     let failed = count("passed")
         .saturating_sub(passed)
         .saturating_add(count("invalid"));
-    place
-        .previous()?
-        .starts_with("Finished in ")
-        .then(|| counted(Sign::fragment, passed, failed, count("skipped")))
+    place.find_above(|line| line.starts_with("Finished in "))?;
+    Some(counted(Sign::fragment, passed, failed, count("skipped")))
 }

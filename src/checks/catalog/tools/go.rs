@@ -21,6 +21,7 @@ pub const TOOLS: &[Tool] = &[
                 .silent_unless("-json"),
         ])
         .wraps(&[wrapper(Launches).on(&["tool", "run"]).known_only()])
+        .chores("mod work get install list env version help doc clean fmt fix generate")
         .options_from(&["GOFLAGS"]),
     tool(&["gotestsum"]).checks(&[check("go-test", Test)
         .prints(&[GO_TEST, GOTESTSUM, GO])
@@ -267,7 +268,9 @@ fn all_skipped(lines: &[&str]) -> bool {
     let is_passed_leaf = |pair: &[&str]| {
         is(pair[0], "--- PASS") && !(is(pair[1], "--- ") && indent(pair[1]) > indent(pair[0]))
     };
-    lines.iter().any(|line| is(line, "--- SKIP")) && !lines.windows(2).any(is_passed_leaf)
+    let results = lines.iter().copied().filter(|line| is(line, "--- "));
+    let results = Vec::from_iter(results.chain([""]));
+    results.iter().any(|line| is(line, "--- SKIP")) && !results.windows(2).any(is_passed_leaf)
 }
 
 fn names_linter(line: &str) -> bool {

@@ -180,8 +180,12 @@ const VITEPRESS: Format = Format {
 
 /// Warnings fail a run under `--minimumFailingSeverity`.
 fn astro_result(place: &Place) -> Option<Sign> {
-    let errors = count_before(place.next()?, &["error", "errors"]);
+    let count = |labels: &[&str]| {
+        let is_count = |line: &str| line.starts_with("- ") && line.contains(labels[0]);
+        Some(count_before(place.find_below(is_count)?, labels))
+    };
+    let errors = count(&["error", "errors"])?;
     let outcome = tally(count_before(place.line, &["file", "files"]), errors);
-    let is_clean = place.below.starts_with(&["- 0 errors", "- 0 warnings"]);
+    let is_clean = count(&["warning", "warnings"]) == Some(0);
     (errors > 0 || is_clean).then_some(Sign::run(outcome))
 }

@@ -273,8 +273,8 @@ pub(super) fn errors_and_warnings(place: &Place) -> Option<Sign> {
 
 fn oxlint(place: &Place) -> Option<Sign> {
     if place
-        .next()
-        .is_some_and(|line| line.contains(" on 0 files "))
+        .find_below(|line| line.contains(" on 0 files "))
+        .is_some()
     {
         return Some(Sign::NO_TESTS);
     }
@@ -291,7 +291,7 @@ fn biome(place: &Place) -> Option<Sign> {
     let errors = |line: &str| {
         line.starts_with("Found ") && (line.ends_with(" error.") || line.ends_with(" errors."))
     };
-    let failed = place.next().is_some_and(errors);
+    let failed = place.find_below(errors).is_some();
     Some(Sign::run(tally(
         count_after(place.line, &["Checked"]),
         failed.into(),
@@ -300,6 +300,8 @@ fn biome(place: &Place) -> Option<Sign> {
 
 /// Prettier says this even when a pattern matched no file, just below its complaint.
 fn prettier(place: &Place) -> Option<Sign> {
-    let seen = place.previous() == Some("Checking formatting...");
+    let seen = place
+        .find_above(|line| line == "Checking formatting...")
+        .is_some();
     Some(Sign::run_if_seen(Outcome::Passed, seen))
 }

@@ -39,6 +39,7 @@ pub const TOOLS: &[Tool] = &[
             .idle("init --dry-run --list-reporters --list-interfaces -w -V")
             .valued("-r -R -t -u -g -f --grep --fgrep --extension")
             .filters("-g -f --fgrep")
+            .overrides("--no-package --package --spec")
             .lenient_with("--pass-on-failing-test-suite")]),
     tool(&["playwright"]).checks(&[check("playwright", Test)
         .on(&["test"])
@@ -301,7 +302,7 @@ fn jest(place: &Place) -> Option<Sign> {
     if counts.failed > 0 {
         return Some(Sign::FAILED.counting(counts));
     }
-    let suites = place.previous()?.strip_prefix("Test Suites: ")?;
+    let suites = place.find_above(|line| line.starts_with("Test Suites: "))?;
     if count_before(suites, &["failed"]) > 0 {
         return Some(Sign::FAILED.counting(counts));
     }
@@ -309,12 +310,19 @@ fn jest(place: &Place) -> Option<Sign> {
     if count_before(suites, &["passed", "skipped"]) < count_before(suites, &["total"]) {
         return None;
     }
+    let names_filter = |line: &str| {
+        line.starts_with("Ran all test suites ")
+            && ["related to", "matching", "within paths"]
+                .iter()
+                .any(|words| line.contains(words))
+    };
     // A missed coverage threshold stands just above the counts.
     let seen = place.sees_past(|line| line.starts_with("Test Suites: "));
     let failures = &[r#"Jest: "global" coverage threshold for lines (90%) not met: 50%"#];
     Some(
         Sign::run_if_seen(tally(counts.passed, 0), seen)
             .counting(counts)
+            .filtered_if(place.find_below(names_filter).is_some())
             .unless(failures),
     )
 }
@@ -325,10 +333,7 @@ fn vitest(place: &Place) -> Option<Sign> {
     if counts.failed > 0 {
         return Some(Sign::FAILED.counting(counts));
     }
-    let files = place
-        .previous()?
-        .trim_start()
-        .strip_prefix("Test Files  ")?;
+    let files = place.find_above(|line| line.trim_start().starts_with("Test Files  "))?;
     if count_before(files, &["failed"]) > 0 {
         return Some(Sign::FAILED.counting(counts));
     }
@@ -346,22 +351,25 @@ fn vitest(place: &Place) -> Option<Sign> {
         "Vitest caught 1 unhandled error during the test run.\n     Errors  1 error",
         MISSED_THRESHOLD,
     ];
+    let is_affected = |line: &str| line.trim_start().starts_with("Affected  ");
+    let affected = place
+        .find_above(is_affected)
+        .or(place.find_below(is_affected));
+    let is_filtered =
+        affected.is_some_and(|line| count_after(line, &["Affected"]) < count_after(line, &["of"]));
     Some(
         Sign::run(tally(counts.passed, 0))
             .counting(counts)
+            .filtered_if(is_filtered)
             .unless(failures),
     )
 }
 
 /// The other counts follow, one to a line.
 fn mocha(place: &Place) -> Option<Sign> {
-    let is_count = |line: &&&str| line.ends_with(" pending") || line.ends_with(" failing");
     let below = |label| {
-        let lines = place.below.iter().take(2).take_while(is_count);
-        lines
-            .map(|line| count_before(line, &[label]))
-            .max()
-            .unwrap_or(0)
+        let line = place.find_below(|line| is_count(line) && line.ends_with(label));
+        line.map_or(0, |line| count_before(line, &[label]))
     };
     let counts = Counts {
         passed: count_before(place.line, &["passing"]),
@@ -407,9 +415,7 @@ fn playwright(place: &Place) -> Option<Sign> {
 
 /// The last of the counts ends the run.
 fn playwright_failed(place: &Place) -> Option<Sign> {
-    if !is_listed(place.next()?) {
-        return None;
-    }
+    place.find_below(is_listed)?;
     let mut rest = place
         .below
         .iter()
@@ -480,7 +486,8 @@ fn jasmine(place: &Place) -> Option<Sign> {
     let failed = count_before(place.line, &["failure", "failures"]);
     let skipped = count_before(place.line, &["pending"]);
     let specs = count_before(place.line, &["spec", "specs"]);
-    Some(counted_of(Sign::run, specs, failed, skipped))
+    let selected = place.find_above(|line| line.starts_with("Ran ") && line.contains(" of "));
+    Some(counted_of(Sign::run, specs, failed, skipped).filtered_if(selected.is_some()))
 }
 
 /// The counts stand below a rule. They do not repeat that a file exited early, and give no passes
@@ -489,7 +496,8 @@ fn ava(place: &Place) -> Option<Sign> {
     let lines = place
         .below
         .iter()
-        .take_while(|line| is_count(line) && line.contains(" test"));
+        .take(SUMMARY_LINES)
+        .filter(|line| is_count(line) && line.contains(" test"));
     let lines = Vec::from_iter(lines.copied()).join(" ");
     let counts = counts_in(&lines.replace(" tests", "").replace(" test", ""));
     match tally(counts.passed, counts.failed) {

@@ -239,10 +239,8 @@ fn module(place: &Place) -> Option<Sign> {
 
 /// A dry run, or a run of `help`, succeeds too, and has no count of tasks below.
 fn gradle_build(place: &Place) -> Option<Sign> {
-    place
-        .next()
-        .is_none_or(|line| line.contains(" actionable task"))
-        .then_some(Sign::PASSED.unless(&[]))
+    let tasks = place.find_below(|line| line.contains(" actionable task"));
+    (place.below.is_empty() || tasks.is_some()).then_some(Sign::PASSED.unless(&[]))
 }
 
 /// Gradle prints no counts for tests that pass, so the evidence is a test task that did work, or

@@ -50,7 +50,7 @@ mod prelude {
     pub use crate::checks::catalog::tasks::{Naming, TaskRunner, tasks};
     pub use crate::checks::catalog::tool::{Tool, tool};
     pub use crate::checks::catalog::wrappers::{Effect::*, Wrapper, wrapper};
-    pub use crate::checks::output::rule::{Place, Rule, Sign, tally};
+    pub use crate::checks::output::rule::{Place, Rule, SUMMARY_LINES, Sign, tally};
     pub use crate::checks::output::text::{count_after, count_before};
     pub use crate::checks::output::{Format, Kind, Outcome, Streams};
 }

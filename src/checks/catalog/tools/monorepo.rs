@@ -71,16 +71,15 @@ fn turbo(place: &Place) -> Option<Sign> {
         return Some(Sign::NO_TESTS);
     }
     // Without this line a replay would pass for a real run.
-    let cache = place.next()?.trim_start().strip_prefix("Cached:")?;
+    let cache = place.find_below(|line| line.trim_start().starts_with("Cached:"))?;
     let is_replay = count_before(cache, &["cached"]) == total;
     Some(passed(is_replay).unless(&[]))
 }
 
 fn nx(place: &Place) -> Option<Sign> {
-    let is_replay = place.next().is_some_and(|line| {
-        line.contains("read the output from the cache")
-            && count_before(line, &["out"]) == count_after(line, &["of"])
-    });
+    let cache = place.find_below(|line| line.contains("read the output from the cache"));
+    let is_replay =
+        cache.is_some_and(|line| count_before(line, &["out"]) == count_after(line, &["of"]));
     Some(passed(is_replay))
 }
 

@@ -126,8 +126,7 @@ pub(super) const MSBUILD_ERRORS: Format = Format {
 /// fails with no error and no warning. Warnings show that it got past that, and they are what
 /// pushes the verdict out of a `tail`. Where the verdict is in view, it is the summary.
 fn no_errors(place: &Place) -> Option<Sign> {
-    let (warnings, above) = place.above.split_last()?;
-    let is_count = warnings.starts_with("    ") && numbers(warnings).len() == 1;
-    let has_verdict = above.iter().any(|line| SUCCEEDED.contains(line));
-    (is_count && numbers(warnings) != [0] && !has_verdict).then_some(Sign::PASSED)
+    let warnings = place.find_above(|line| line.starts_with("    ") && numbers(line).len() == 1)?;
+    let has_verdict = place.above.iter().any(|line| SUCCEEDED.contains(line));
+    (numbers(warnings) != [0] && !has_verdict).then_some(Sign::PASSED)
 }

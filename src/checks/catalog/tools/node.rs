@@ -50,25 +50,33 @@ const NODE_TEST: Format = Format {
 
 const EXTENSIONS: [&str; 6] = [".js", ".mjs", ".cjs", ".ts", ".mts", ".cts"];
 
+/// The count with this label, from the lines around that of the failures.
+fn count(place: &Place, label: &str) -> Option<u64> {
+    let is_count =
+        |line: &str| line.starts_with(['#', 'ℹ']) && line.split(' ').nth(1) == Some(label);
+    let line = match label {
+        "suites" | "pass" => place.find_above(is_count),
+        _ => place.find_below(is_count),
+    };
+    Some(count_after(line?, &[label]))
+}
+
 fn counts(place: &Place) -> Option<Sign> {
     let sign = outcome(place)?;
-    let Some((pass, below)) = place.previous().zip(place.below.get(..3)) else {
+    // A filter may have left only some of the lines.
+    let counts = ["pass", "cancelled", "skipped", "todo"].map(|label| count(place, label));
+    let [Some(passed), Some(cancelled), Some(skipped), Some(todo)] = counts else {
         return Some(sign);
     };
-    let lines = [pass, place.line, below[0], below[1], below[2]].join(" ");
-    // A filter may have left only some of the lines.
-    if !(pass.contains(" pass ") && below[2].contains(" todo ")) {
-        return Some(sign);
-    }
     Some(sign.counting(Counts {
-        passed: count_after(&lines, &["pass"]),
-        failed: count_after(&lines, &["fail", "cancelled"]),
-        skipped: count_after(&lines, &["skipped", "todo"]),
+        passed,
+        failed: count_after(place.line, &["fail"]).saturating_add(cancelled),
+        skipped: skipped.saturating_add(todo),
     }))
 }
 
 fn outcome(place: &Place) -> Option<Sign> {
-    let cancelled = place.next().map(|line| count_after(line, &["cancelled"]));
+    let cancelled = count(place, "cancelled");
     if count_after(place.line, &["fail"]) > 0 || cancelled > Some(0) {
         return Some(Sign::FAILED);
     }
@@ -76,14 +84,15 @@ fn outcome(place: &Place) -> Option<Sign> {
 
     let passes = place.above.iter().filter_map(|line| passed_name(line));
     let files = passes.clone().filter(|name| is_file(name)).count();
-    if count_after(place.previous()?, &["pass"]) <= files as u64 {
+    if count(place, "pass")? <= files as u64 {
         return Some(Sign::NO_TESTS);
     }
     // The spec reporter repeats a suite's failure below the counts. TAP does not.
-    let suites_accounted_for = place.line.starts_with('ℹ')
-        || place.above.ends_with(&["# suites 0", place.previous()?])
-        || place.above.contains(&"TAP version 13");
-    let seen = suites_accounted_for && passes.count() > files;
+    let suites = count(place, "suites");
+    let suites_accounted_for =
+        place.line.starts_with('ℹ') || suites == Some(0) || place.above.contains(&"TAP version 13");
+    // A file that has a suite is not itself counted as a pass.
+    let seen = suites_accounted_for && (passes.count() > files || suites > Some(0));
     Some(Sign::run_if_seen(Outcome::Passed, seen))
 }
 

@@ -21,6 +21,7 @@ pub const TOOLS: &[Tool] = &[
             )
             .filters("-k -m --lf --last-failed --deselect --sw --stepwise --ignore-glob")
             .other_suite("-c --config-file")
+            .overrides("-o --override-ini --noconftest")
             .widens("--doctest-modules --doctest-glob")
             .lenient_with("--suppress-tests-failed-exit-code")]),
     tool(&["unittest", "nose2", "nosetests", "nose"]).checks(&[check("unittest", Test)
@@ -178,27 +179,33 @@ fn pytest(place: &Place) -> Option<Sign> {
                 .iter()
                 .any(|word| line.starts_with(word))
     };
-    let below_progress = place
-        .previous()
-        .is_some_and(|line| line.ends_with("[100%]"));
-    let seen = below_progress || place.sees_past(in_report);
+    // The progress and the list of warnings both end above the coverage report.
+    let ends_above_coverage = |line: &str| {
+        line.ends_with("[100%]") || line.starts_with("-- Docs: https://docs.pytest.org")
+    };
+    let seen = place.previous().is_some_and(ends_above_coverage) || place.sees_past(in_report);
     let failures = &[
         "ERROR: Coverage failure: total of 50 is less than fail-under=90\n\
             FAIL Required test coverage of 90% not reached. Total coverage: 50.00%",
         "!!!!!!!!!! KeyboardInterrupt !!!!!!!!!!",
     ];
     let sign = Sign::run_if_seen(tally(counts.passed, counts.failed), seen);
-    Some(sign.counting(counts).unless(failures))
+    let is_rerun = |line: &&str| line.starts_with("run-last-failure: rerun previous");
+    let is_filtered = place.line.contains(" deselected") || place.above.iter().any(is_rerun);
+    Some(
+        sign.counting(counts)
+            .filtered_if(is_filtered)
+            .unless(failures),
+    )
 }
 
 /// `OK` alone could be anyone's, and does not say how many tests ran.
 fn unittest(place: &Place) -> Option<Sign> {
-    let verdict = place.next()?;
+    let verdict = place.find_below(|line| {
+        line == "OK" || line.starts_with("OK (") || line.starts_with("NO TESTS RAN")
+    })?;
     if verdict.starts_with("NO TESTS RAN") {
         return Some(Sign::NO_TESTS);
-    }
-    if verdict != "OK" && !verdict.starts_with("OK (") {
-        return None;
     }
     let counts = unittest_counts(place.line, verdict);
     Some(
@@ -209,12 +216,10 @@ fn unittest(place: &Place) -> Option<Sign> {
 }
 
 fn unittest_failed(place: &Place) -> Option<Sign> {
-    Some(
-        match place.previous().filter(|line| line.starts_with("Ran ")) {
-            Some(ran) => Sign::FAILED.counting(unittest_counts(ran, place.line)),
-            None => Sign::FAILED,
-        },
-    )
+    Some(match place.find_above(|line| line.starts_with("Ran ")) {
+        Some(ran) => Sign::FAILED.counting(unittest_counts(ran, place.line)),
+        None => Sign::FAILED,
+    })
 }
 
 fn unittest_counts(ran: &str, verdict: &str) -> Counts {

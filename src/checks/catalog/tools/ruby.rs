@@ -187,12 +187,18 @@ fn counts(place: &Place) -> Option<Sign> {
         count(&["failure", "failures", "error", "errors"]),
         count(&["pending", "pendings", "skips", "omissions"]),
     );
+    let says = |start| place.above.iter().any(|line| line.starts_with(start));
+    let is_filtered =
+        says("Run options: include ") && !says("All examples were filtered out; ignoring");
     // One task can run several suites.
-    Some(sign.unless(if place.line.contains("example") {
-        &["2 examples, 1 failure\nrspec ./spec/a_spec.rb:2 # A works"]
-    } else {
-        &["  1) Failure:\n2 runs, 2 assertions, 1 failures, 0 errors, 0 skips"]
-    }))
+    Some(
+        sign.filtered_if(is_filtered)
+            .unless(if place.line.contains("example") {
+                &["2 examples, 1 failure\nrspec ./spec/a_spec.rb:2 # A works"]
+            } else {
+                &["  1) Failure:\n2 runs, 2 assertions, 1 failures, 0 errors, 0 skips"]
+            }),
+    )
 }
 
 /// The offences that `-a` corrected, from `2 offenses detected, 1 offense corrected`.

@@ -42,7 +42,12 @@ pub const TOOLS: &[Tool] = &[
                 .on(&["deny check"])
                 .prints(&[CARGO_DENY]),
         ])
-        .tasks(&[tasks("task-runner", Naming::First).on(&["xtask", "make"])]),
+        .tasks(&[tasks("task-runner", Naming::First).on(&["xtask", "make"])])
+        .chores(
+            "add remove rm update upgrade fetch vendor tree metadata search info clean new init \
+             install uninstall generate-lockfile locate-project pkgid verify-project version help \
+             login logout owner package publish yank fix fmt expand",
+        ),
     tool(&["cross"]).checks(&[
         CARGO_TEST_NO_RUN,
         CARGO_TESTS,
@@ -79,7 +84,7 @@ const COMPILES: &[&str] = &["cargo-check", "cargo-build"];
 /// A subcommand that compiles. With `-q` it prints only warnings and errors.
 const fn compiling(name: &'static str, category: Category) -> Runner {
     check(name, category)
-        .prints(&[CARGO, RUSTC])
+        .prints(&[CARGO, CARGO_DEV, RUSTC])
         .valued(CARGO_VALUED)
         .filters(CARGO_PARTS)
         .other_suite(CARGO_SUITES)
@@ -96,6 +101,7 @@ const CARGO_TESTS: Runner = check("cargo-test", Test)
     .idle("--list")
     .valued(CARGO_VALUED)
     .filters("-p --lib --bin --bins --test --doc --example")
+    .one_part_with(picks_one_binary)
     .other_suite("--target --no-default-features --ignored")
     .widens(CARGO_MORE)
     .includes(COMPILES);
@@ -116,9 +122,9 @@ const CARGO: Format = Format {
     kind: Kind::Build,
     streams: Streams::Stderr,
     rules: &[
-        Rule::fixed(
+        Rule::judged(
             &[r" *Finished (`[\w-]+` profile|\w+) \[[^\]]+\] target\(s\) in "],
-            Sign::PASSED.unless(&[]),
+            |place| (!place.line.contains("`dev`")).then_some(Sign::PASSED.unless(&[])),
         ),
         Rule::fixed(
             &[
@@ -137,6 +143,18 @@ const CARGO: Format = Format {
             Sign::part(Outcome::Failed),
         ),
     ],
+};
+
+/// The end of a compile step in the `dev` profile. Tests have a profile of their own, so in
+/// `cargo clippy | tail && cargo test | tail` this line is Clippy's.
+const CARGO_DEV: Format = Format {
+    name: "cargo-dev",
+    kind: Kind::Build,
+    streams: Streams::Stderr,
+    rules: &[Rule::fixed(
+        &[r" *Finished `dev` profile \[[^\]]+\] target\(s\) in "],
+        Sign::PASSED.unless(&[]),
+    )],
 };
 
 /// The compiler's errors, which `head` and `grep` show without cargo's closing line.
@@ -218,6 +236,14 @@ const NEXTEST: Format = Format {
     ],
 };
 
+/// `--lib` alone picks the library of each member of a workspace.
+fn picks_one_binary(filters: &[String]) -> bool {
+    let mut names = Vec::from_iter(filters.iter().filter_map(|it| it.split('=').next()));
+    names.sort_unstable();
+    matches!(names[..], ["--test"] | ["--test" | "--lib" | "--bin", "-p"])
+        && !filters.iter().any(|filter| filter.contains(['*', '?']))
+}
+
 /// Another program's line can come between a warning and its place in the source.
 fn source_of_error(place: &Place) -> Option<Sign> {
     let is_warning = |line: &&str| line.starts_with("warning: ") && !line.contains(" generated ");
@@ -234,7 +260,7 @@ fn test_binary(place: &Place) -> Option<Sign> {
         count("failed"),
         count("ignored"),
     );
-    Some(sign.unless(&[
+    Some(sign.filtered_if(count("filtered") > 0).unless(&[
         "running 1 test\nerror: test failed, to rerun pass `--lib`\n  \
         process didn't exit successfully: `demo` (signal: 6, SIGABRT: process abort signal)",
     ]))

@@ -169,7 +169,8 @@ fn xctest(place: &Place) -> Option<Sign> {
         [total, skipped, failed] => (total, failed, skipped),
         _ => return None,
     };
-    if place.previous().is_some_and(sums_up_xctest) {
+    let suite = place.find_above(|line| line.starts_with("Test Suite '"));
+    if suite.is_some_and(sums_up_xctest) {
         Some(counted_of(
             Sign::part,
             total,

@@ -209,7 +209,10 @@ fn project(place: &Place) -> Option<Sign> {
 /// The total follows, and then each count that is not zero: passes behind five spaces, and skips
 /// behind four.
 fn verbose_project(place: &Place) -> Option<Sign> {
-    let (total, first) = (place.below.first()?, place.below.get(1)?);
+    let mut counts = (place.below.iter().take(SUMMARY_LINES)).filter(|line| {
+        line.contains([':', '：']) && line.ends_with(|last: char| last.is_ascii_digit())
+    });
+    let (total, first) = (counts.next()?, counts.next()?);
     let passed = if first.starts_with("     ") {
         *numbers(first).first()?
     } else {
@@ -232,7 +235,8 @@ fn platform_summary(place: &Place) -> Option<Sign> {
     let counts: Vec<u64> = place
         .below
         .iter()
-        .take_while(|line| line.starts_with("  "))
+        .take(SUMMARY_LINES)
+        .filter(|line| line.starts_with("  "))
         .filter_map(|line| line.rsplit_once(": ")?.1.parse().ok())
         .collect();
     let has_passed = PASSED

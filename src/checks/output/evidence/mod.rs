@@ -10,7 +10,7 @@ use super::echoes::Seen;
 use super::missing::{self, Missing};
 use super::route::Sight;
 use super::section::{self, Printed, Section};
-use super::{Extent, Kind, Outcome, Summary, View, deciding, script};
+use super::{Extent, Kind, Outcome, Summary, View, deciding, narrowing, script};
 use crate::checks::catalog::{GIT_HOOK, UNKNOWN_PROGRAM};
 use crate::checks::plan::{CheckOutput, Plan, Printer};
 use crate::checks::{Analysis, Category, Counts, Invocation, Shown, analyze};
@@ -164,7 +164,8 @@ impl Case<'_> {
             timing,
             ..
         } = self.output.printer;
-        let kind = self.output.kind().unwrap_or(Kind::Script);
+        let kind =
+            (self.output.kind().or_else(|| self.kind_of_only_step())).unwrap_or(Kind::Script);
         let sight = own
             .iter()
             .map(|summary| self.sight_of(summary.format.streams))
@@ -212,6 +213,15 @@ impl Case<'_> {
                 .any(|missing| missing.is_named_by(&self.plan.invocations[self.index])),
             is_cached: self.is_cached(kind, view),
             shown: self.shown(kind, view),
+        }
+    }
+
+    /// A `check` script that runs a single tool has that tool's result.
+    fn kind_of_only_step(&self) -> Option<Kind> {
+        let script = self.script.filter(|_| self.output.is_named)?;
+        match &script.plan.outputs[..] {
+            [only] if script.programs.is_empty() && !only.prints.delegates() => only.kind(),
+            _ => None,
         }
     }
 
@@ -317,7 +327,14 @@ impl Case<'_> {
             Some((check, _)) => Some(check.clone()),
             None => is_make.then(|| self.recipe()).flatten(),
         };
+        let printed = self
+            .script
+            .map_or(script.as_slice(), |script| &script.checks);
+        let summaries = [&self.attributed.own[..], &self.attributed.shared].concat();
         Shown {
+            is_part: narrowing::narrows(printed, self.output.category)
+                || (self.output.category == Category::Test
+                    && narrowing::leaves_tests_out(&summaries, is_all)),
             line: deciding::line(self.section, &self.attributed.own, kind),
             counts: counts
                 .filter(|_| is_all && kind == Kind::Test && !self.output.printer.timing.repeats),

@@ -4,6 +4,7 @@
 use super::{Case, is_failure};
 use crate::checks::Category;
 use crate::checks::catalog::{DECLARED, Prints, Silence};
+use crate::checks::flow::step::bit;
 use crate::checks::output::attribution::Attributed;
 use crate::checks::output::missing::Missing;
 use crate::checks::output::route::Sight;
@@ -12,6 +13,9 @@ use crate::checks::plan::{CheckOutput, Printer};
 
 /// pnpm follows its report of a failure with a line or two.
 const CLOSING_LINES: usize = 3;
+/// The silent tools whose every failure prints a finding, an error or the tool's name. Others, such
+/// as `go vet`, may complain in any words.
+const MARKS_EVERY_FAILURE: [&str; 2] = ["tsc", "eslint"];
 
 impl Case<'_> {
     pub(super) fn found_no_tests(&self) -> bool {
@@ -128,6 +132,7 @@ impl Case<'_> {
         });
         // `tail` can leave only the blank line that ends a report.
         let is_all = sight == Sight::Whole
+            || (runs_only_silent_tools && self.output.prints == Prints::Delegated)
             || (kept_lines > 0
                 && !self.printed.truncated
                 && self.section.line_count == self.section.lines.len());
@@ -140,7 +145,7 @@ impl Case<'_> {
                 .summaries
                 .iter()
                 .any(|summary| self.is_unclaimed_failure(summary))
-            && self.lines.is_empty();
+            && (self.lines.is_empty() || (sight == Sight::Whole && self.hears_only_neighbours()));
         let announces_nothing = self.output.silence == Silence::PassesAtTheEnd
             && (sight == Sight::Whole || kept_lines >= CLOSING_LINES)
             && !timing.repeats
@@ -152,6 +157,27 @@ impl Case<'_> {
                 || self.has_pass()
                 || self.shows_testing(true));
         is_silent || announces_nothing
+    }
+
+    /// Whether the lines beside a silent tool are those of git, or of a test runner as in `tsc; jest`.
+    fn hears_only_neighbours(&self) -> bool {
+        let name = self.plan.invocations[self.index].runner;
+        let names_tool = |line: &&str| {
+            (line.split(|it: char| !it.is_alphanumeric()))
+                .any(|word| word.eq_ignore_ascii_case(name))
+        };
+        let is_passed_test =
+            |it: &Summary| (it.format.kind, it.outcome) == (Kind::Test, Outcome::Passed);
+        let shows_no_failure = || {
+            MARKS_EVERY_FAILURE.contains(&name)
+                && self.section.checks.len() > 1
+                && self.section.reading.summaries.iter().any(is_passed_test)
+                && self.missing.is_empty()
+                && !hints::has_error(self.lines)
+                && !self.lines.iter().any(names_tool)
+        };
+        self.plan.lenient & bit(self.index) == 0
+            && (hints::lists_changes(self.lines) || shows_no_failure())
     }
 
     /// A neighbour's failure is of no concern to a silent tool, unless that can print the same.
