@@ -126,6 +126,7 @@ cases! { flags;
     a_task_covers_itself_with_a_file: [fails("npm run test:e2e -- a.js"), FIX, passes("npm run test:e2e")] => "";
 
     a_rerun_with_nothing_between_is_flaky: [fails("pytest"), quiet("cat a.py; git diff"), quiet("ruff check"), passes("pytest -v 2>&1 | tail")] => "flaky";
+    so_is_one_that_only_adds_a_report: [fails("pytest"), passes("pytest --junitxml r.xml")] => "flaky";
     so_is_that_of_an_unknown_program: [fails("make ci"), passes("make ci")] => "flaky";
     a_variable_for_the_output_makes_no_other_run: [fails("RUST_BACKTRACE=1 pytest"), passes("LOG_LEVEL=debug pytest")] => "flaky";
     an_install_may_be_the_fix: [fails("pytest"), quiet("pip install shop"), passes("pytest")] => "";

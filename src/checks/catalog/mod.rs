@@ -183,10 +183,11 @@ const VERBOSITY: List = List(
     "-v -vv -vvv -q -qq -s --verbose --quiet --silent --nocapture --no-capture --color --colors \
      --no-color --no-colors --no-header --no-progress --nologo -nologo --disable-warnings -ra \
      -rA -rf --tb --reporter --test-reporter --verbosity --pretty --console --loglevel \
-     --durations NO_COLOR FORCE_COLOR",
+     --durations --logger --junitxml --junit-xml",
 );
-const VALUED_VERBOSITY: List =
-    List("--tb --reporter --test-reporter --verbosity --loglevel --durations");
+const VALUED_VERBOSITY: List = List(
+    "--tb --reporter --test-reporter --verbosity --loglevel --durations --logger --junitxml --junit-xml",
+);
 
 fn runs_nothing(arguments: &[String]) -> bool {
     DESCRIBES.any_in(arguments)

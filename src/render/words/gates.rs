@@ -71,7 +71,7 @@ pub fn remedy(shortfall: &Shortfall) -> Option<String> {
             "run it again with no pipe or filter, so that its exit code shows".into()
         }
         OnlyAPart(category) => {
-            format!("run the whole {category} suite, or accept a part with --partial")
+            format!("run the whole {category} suite with one command, or accept a part with --partial")
         }
         Cached(_) => "run it again with its cache turned off, as with -count=1 for go test or --force for Turbo".into(),
         Outdated(category) | NoneRan(category) | FailedOnUnknownFiles(category) => {
