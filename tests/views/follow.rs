@@ -6,6 +6,8 @@ use std::sync::mpsc::{Receiver, channel};
 use std::thread;
 use std::time::Duration;
 
+use dsh_receipts::internal::ledger::record::now_ms;
+
 use crate::home::Home;
 use crate::reply::*;
 use crate::trust::{pass_then_failure, tamper};
@@ -59,6 +61,8 @@ fn it_shows_the_last_turns_and_then_each_new_one_that_matches() {
     home.host.begin();
     let follower = Follower::start(home.record(None), "log --follow --flagged -n 1");
     assert!(follower.next().contains(" turn 3"));
+    // A stored turn that ended before the follower began would count as not recorded.
+    home.host.time = now_ms() + 1;
     home.end()
         .title("Later")
         .turn(|it| it.edit("a.py"))

@@ -177,7 +177,9 @@ impl Home {
             .chain(events)
             .map(|row| format!("{row}\n"));
         fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, lines.collect::<String>()).unwrap();
+        // A follower may be reading the log, and DSH never leaves one empty.
+        fs::write(self.path("next-log"), lines.collect::<String>()).unwrap();
+        fs::rename(self.path("next-log"), path).unwrap();
     }
 
     /// `line` holds the arguments, with a space between them.
