@@ -130,7 +130,10 @@ async function largeFolder({ part }, home) {
   await subject.dispose()
   await requireWhole(home)
   const records = readFileSync(ledgerIn(home), 'utf8').trimEnd().split('\n')
-  const hashed = records.filter((line) => JSON.parse(line).checks?.[0].filesHash).length
+  const summaries = records
+    .map((line) => JSON.parse(line))
+    .filter((it) => it.kind === 'turn-summary')
+  const hashed = summaries.filter((it) => it.checks[0].filesHash).length
   const [first, last] = [megabytes[0], megabytes[turns - 1]]
   const measure = `Memory after ${turns} turns in one folder of ${figure(files)} files`
   row(measure, `${figure(last)} MB`, `${figure(first)} MB, after one`, figure(last / first))
