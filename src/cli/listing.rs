@@ -18,6 +18,8 @@ use crate::summary::Flag;
 use crate::text::counted;
 use crate::workspace;
 
+pub const UNSIGNED: &str = "no checkpoint covers the last of these records yet";
+
 /// How many unrecorded sessions and unreadable logs a gate names.
 const MAX_NAMED: usize = 5;
 
@@ -208,7 +210,7 @@ pub fn show(selection: &Selection, labels: &Labels, context: &mut Context) -> us
             }
         }
         if selection.shown_items().any(|item| item.is_unsigned) {
-            terminal::warn("no checkpoint covers the last of these records yet");
+            terminal::warn(UNSIGNED);
         }
     } else {
         let mut blocks = Blocks { out, labels };
@@ -219,7 +221,7 @@ pub fn show(selection: &Selection, labels: &Labels, context: &mut Context) -> us
 }
 
 /// On stderr, so that a program can take every line of stdout for a summary.
-fn warn_of_hole(hole: &Hole) {
+pub fn warn_of_hole(hole: &Hole) {
     let (time, what) = (local_time(hole.time), words::hole(hole));
     let sessions = words::sessions_of(hole).map(|sessions| format!(" ({sessions})"));
     terminal::warn(format!(

@@ -8,7 +8,7 @@ use super::newer_turn::Comparison;
 use super::places::Pins;
 use super::{Context, Exit, Failure, Outcome, reading};
 use crate::ledger::{Cause, Fault, Follower, Report, Status};
-use crate::query::{Filter, Recorded, Wanted};
+use crate::query::{Filter, Listed, Recorded, Wanted};
 use crate::render::text::terminal;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
@@ -117,15 +117,24 @@ fn show_news(
     filter: &Filter,
     context: &mut Context,
 ) -> Result<(), Failure> {
-    let is_json = context.json;
-    let mut show = |selection: &_, labels: &_| _ = listing::show(selection, labels, context);
-    match is_json {
-        true => recorded.select_in_parts(filter, show),
-        false => {
-            reading::select(recorded, filter).map(|(selection, labels)| show(&selection, labels))
-        }
+    if !context.json {
+        let (selection, labels) = reading::select(recorded, filter).map_err(refusal)?;
+        listing::show(&selection, labels, context);
+        return Ok(());
     }
-    .map_err(refusal)
+    let mut has_unsigned = false;
+    let print = |listed: Listed<'_>| match listed {
+        Listed::Hole(hole) => listing::warn_of_hole(hole),
+        Listed::Summary { line, is_signed } => {
+            context.out.json_text(line);
+            has_unsigned |= !is_signed;
+        }
+    };
+    recorded.list_lines(filter, print).map_err(refusal)?;
+    if has_unsigned {
+        terminal::warn(listing::UNSIGNED);
+    }
+    Ok(())
 }
 
 fn refusal(fault: impl Into<Fault>) -> Failure {

@@ -28,7 +28,7 @@ pub use look_up::{Found, look_up};
 pub use newer_turn::{LogFiles, Newer, SUMMARY_PATIENCE_MS, Search};
 pub use pattern::{NotOneSession, ProjectPattern, SessionPattern};
 pub use receipts::{AssessedTurn, ShownTurn};
-pub use recorded::{Recorded, Wanted};
+pub use recorded::{Listed, Recorded, Wanted};
 pub use select::{Filter, Selection};
 pub use tested::{Tested, TestedCheck};
 pub use unrecorded::{Unrecorded, UnrecordedTurn};

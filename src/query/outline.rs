@@ -139,6 +139,16 @@ impl Outline {
         })
     }
 
+    /// The line of the summary at `place`, and whether a checkpoint covers it. `None` for a hole.
+    pub fn line(
+        &self,
+        ledger: &Indexed<'_>,
+        place: usize,
+    ) -> Result<Option<(String, bool)>, Error> {
+        let read = |(file, extent, is_signed)| Ok((ledger.line(file, &extent)?, is_signed));
+        self.origins[place].summary.map(read).transpose()
+    }
+
     /// The place of the first head from this record on.
     pub fn place_of(&self, sequence: u64) -> usize {
         (self.origins).partition_point(|origin| origin.sequence < sequence)

@@ -7,7 +7,7 @@ use std::path::Path;
 use super::list::{Head, List, TurnHead};
 use super::outline::Outline;
 use super::unrecorded::Comparison;
-use super::{CallDigests, Candidate, Filter, Found, Labels, Selection, Tested, look_up};
+use super::{CallDigests, Candidate, Filter, Found, Hole, Labels, Selection, Tested, look_up};
 use crate::assess::Policy;
 use crate::checks::DeclaredCheck;
 use crate::digest::{Digest, Digester};
@@ -19,8 +19,11 @@ use crate::summary::{Check, TurnSummary};
 use crate::tlog::{SignedCheckpoint, Signer};
 use crate::workspace;
 
-/// How many items are held at a time where they can be shown in parts.
-const PART_ITEMS: usize = 512;
+/// One entry of a listing that passes the ledger's own lines on.
+pub enum Listed<'a> {
+    Summary { line: &'a str, is_signed: bool },
+    Hole(&'a Hole),
+}
 
 /// What a command needs beside the summaries.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -219,23 +222,33 @@ impl<'a> Recorded<'a> {
         })
     }
 
-    /// Like [`select`](Self::select) for turns that need no text, end state or gate: a few at a time.
-    pub fn select_in_parts(
+    /// Like [`select`](Self::select) for turns that need no text, end state or gate. It holds one
+    /// summary at a time, and parses none.
+    pub fn list_lines(
         &mut self,
         filter: &Filter,
-        mut take: impl FnMut(&Selection, &Labels),
+        mut take: impl FnMut(Listed<'_>),
     ) -> Result<(), Error> {
         let filter = self.among_projects(filter);
         let start = self.take_news();
-        self.with_list(|list| {
-            for places in filter.places(start, list, &self.labels)?.chunks(PART_ITEMS) {
-                take(
-                    &filter.selection(list.items(places)?, Vec::new()),
-                    &self.labels,
-                );
+        let Some(ledger) = &self.ledger else {
+            return Ok(());
+        };
+        for place in self.with_list(|list| filter.places(start, list, &self.labels))? {
+            match &self.outline.heads[place] {
+                Head::Hole(hole) => take(Listed::Hole(hole)),
+                Head::Turn(turn) if turn.is_running || filter.only_flagged && !turn.is_flagged => {}
+                Head::Turn(_) => {
+                    if let Some((line, is_signed)) = self.outline.line(ledger, place)? {
+                        take(Listed::Summary {
+                            line: &line,
+                            is_signed,
+                        });
+                    }
+                }
             }
-            Ok(())
-        })
+        }
+        Ok(())
     }
 
     /// All that `filter` selects, whether new or not, with no text.

@@ -106,17 +106,13 @@ impl Filter {
             }
             (items, end_states)
         };
-        Ok(self.selection(items, end_states))
-    }
-
-    pub(super) fn selection(&self, items: Vec<Item>, end_states: Vec<EndState>) -> Selection {
-        Selection {
+        Ok(Selection {
             items,
             end_states,
             is_final: self.is_final,
             unrecorded: Unrecorded::default(),
             only_flagged: self.only_flagged,
-        }
+        })
     }
 
     /// The places of the items that are selected or, for end states, that may be.

@@ -97,9 +97,16 @@ impl<'a> Indexed<'a> {
 
     /// The line of a summary, and what it says.
     pub fn summary(&self, file: usize, extent: &Extent) -> Result<(String, TurnSummary), Error> {
+        let line = self.line(file, extent)?;
+        let summary = summary(line.as_bytes()).ok_or_else(|| self.changed(file))?;
+        Ok((line, summary))
+    }
+
+    /// The one line at `extent`.
+    pub fn line(&self, file: usize, extent: &Extent) -> Result<String, Error> {
         let mut found = None;
         self.read(file, extent, |line, _| {
-            found = String::from_utf8(line.to_vec()).ok().zip(summary(line));
+            found = String::from_utf8(line.to_vec()).ok()
         })?;
         found.ok_or_else(|| self.changed(file))
     }
