@@ -81,11 +81,8 @@ pub fn play(project: &Project, seed: u8, steps: usize) -> (Agent<'_>, Vec<String
                     agent.switch(current);
                 }
                 Some(index) => {
-                    (
-                        tell("the subagent ends"),
-                        agent.switch(index).end().switch(current),
-                    )
-                        .0
+                    tell("the subagent ends");
+                    agent.switch(index).end().switch(current);
                 }
             },
             _ => {

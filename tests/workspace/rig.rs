@@ -173,10 +173,10 @@ impl<'a> Agent<'a> {
     pub fn session(&mut self, directory: &str, parent: Option<usize>) -> &mut Self {
         let directory = self.project.root.join(directory);
         let instance = self.records("open").len();
-        let id = |index: usize| format!("session-{instance}-{index}");
-        let mut header = json!({ "id": id(self.sessions.len()), "version": 0, "cwd": directory });
+        let id = format!("session-{instance}-{}", self.sessions.len());
+        let mut header = json!({ "id": id, "version": 0, "cwd": directory });
         if let Some(parent) = parent {
-            header["parentSession"] = id(parent).into();
+            header["parentSession"] = self.sessions[parent].header["id"].clone();
             header["origin"] = "subagent".into();
         }
         self.current = self.sessions.len();
