@@ -61,7 +61,7 @@ pub enum Answer {
 enum Writer {
     Running,
     Stopped,
-    /// It refused the load, with this line for the user.
+    /// The writer refused the load, with this line for the user.
     Refused(String),
 }
 

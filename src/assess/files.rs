@@ -9,18 +9,18 @@ use crate::summary::Check;
 /// A commit or a work tree, by its digests under each hashing.
 #[derive(Clone, Copy)]
 pub struct FileSet<'a> {
-    /// Its `treeHash`.
+    /// The set's `treeHash`.
     pub code: &'a [Digest],
-    /// Its `filesHash`, and that of each check from which only optional files set it apart.
+    /// The set's `filesHash`, and that of each check from which only optional files set it apart.
     pub files: &'a [Digest],
     pub is_commit: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileMatch {
-    /// By a digest. Where no work tree is read, as far as the commands tell.
+    /// The run was on these files: by a digest, or by the commands where no work tree is read.
     Same,
-    /// The same, and the run also had source files that git ignores, which no commit has.
+    /// The run was on these files, and also had source files that git ignores, which no commit has.
     WithIgnoredSources,
     /// The code is the same. Prose, or other files that are no code, are not.
     OtherProse,

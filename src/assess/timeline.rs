@@ -27,11 +27,11 @@ pub struct Run {
     pub(super) index: usize,
     /// The [`TurnRef::position`] of the first summary that listed the run.
     pub(super) first_position: u64,
-    /// The code at that turn's end, unless the check was stale by then.
+    /// The code at the end of the turn that lists the run, unless the check was stale by then.
     pub(super) end_code: Option<Digest>,
-    /// The same, stale or not.
+    /// The code at the end of the turn that lists the run, stale or not.
     pub(super) turn_code: Option<Digest>,
-    /// That turn also edited files outside every work tree.
+    /// The turn that lists the run also edited files outside every work tree.
     pub(super) has_outside_edits: bool,
     /// How many steps that may write the session had taken before the run, where that is known.
     pub(super) writes_before: Option<Writes>,
@@ -110,7 +110,7 @@ pub(super) struct CodeHistory {
 pub(super) struct TreeReading {
     pub position: u64,
     pub code: Digest,
-    /// Its `filesHash` and `sameFiles`.
+    /// The work tree's `filesHash` and `sameFiles`.
     pub files: Vec<Digest>,
     checked_out_at: Option<i64>,
 }

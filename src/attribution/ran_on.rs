@@ -28,7 +28,7 @@ pub struct TimedCheck<'a> {
     pub ended: Time,
     /// The check said that it rewrote files, or it is a build.
     pub may_write: bool,
-    /// The same holds for an earlier check of the line.
+    /// An earlier check of the line said that it rewrote files, or is a build.
     pub follows_writing_check: bool,
     /// How long the check's tool says that it ran.
     pub duration_ms: Option<u64>,
@@ -50,7 +50,7 @@ enum Cause {
 
 /// Which version of one file a check saw.
 struct Seen {
-    /// That version, or `Some(None)` for no file, unless it is the one that the last sample has.
+    /// The version that the check saw, or `Some(None)` for no file. `None` if the last sample has it.
     instead: Option<Option<File>>,
     is_certain: bool,
     is_mixed: bool,

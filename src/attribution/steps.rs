@@ -103,7 +103,7 @@ impl TimedCall {
         self.all_steps().filter(|step| step.bears_on_code())
     }
 
-    /// The same, with those that change prose or settings.
+    /// The call's [`Self::steps`], and those that change prose or settings.
     pub(super) fn all_steps(&self) -> impl Iterator<Item = &Step> + Clone {
         let skipped = self.skipped.get().map_or(&[][..], Vec::as_slice);
         (self.steps.iter())

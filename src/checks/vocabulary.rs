@@ -99,7 +99,7 @@ pub struct Shown {
     /// How long the tool says that it ran.
     pub duration_ms: Option<u64>,
     pub rewrote_snapshots: bool,
-    /// Its script, its runner's notice or its skips show that it ran only a part.
+    /// The check's script, its runner's notice or its skips show that it ran only a part.
     pub is_part: bool,
     /// The names of the formats in which it reported a pass, and a failure.
     pub passed: Vec<&'static str>,

@@ -29,7 +29,7 @@ pub struct SessionRef(u32);
 pub struct WaitingTurn<'a> {
     pub ended_at: i64,
     pub receipt: Option<&'a Receipt>,
-    /// It is the copy of a turn that has not ended.
+    /// The turn has not ended, and what waits is a copy of it so far.
     pub is_running: bool,
 }
 

@@ -55,7 +55,7 @@ pub struct FolderKind {
     holds_source: bool,
     holds_docs: bool,
     holds_products: bool,
-    /// It lies in `target` or `coverage`, which people also name packages of their own.
+    /// The folder lies in `target` or `coverage`, which people also name packages of their own.
     may_be_a_package: bool,
     lies_in_src_or_lib: bool,
 }

@@ -33,7 +33,7 @@ pub enum Wanted {
     Records,
     /// Projects, titles and commands.
     Text,
-    /// Those, and the names of changed files, for which work trees are read.
+    /// The same text as [`Self::Text`], and the names of changed files, for which work trees are read.
     TextAndPaths,
 }
 

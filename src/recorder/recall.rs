@@ -17,11 +17,11 @@ const MAX_TURNS: usize = 256;
 /// compare it with earlier turns, and the session's end state still has those.
 const PATIENCE: Duration = Duration::from_millis(500);
 
-/// Has the ledger and the secret where the plugin keeps them.
+/// Reads a session's earlier turns. The home names the plugin's ledger and secret.
 #[derive(Clone)]
 pub struct Recall(pub Home);
 
-/// A reading that is under way.
+/// A reading of one session's earlier turns that is under way.
 pub struct Recalling(Receiver<Timeline>);
 
 impl Recall {

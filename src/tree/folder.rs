@@ -36,7 +36,7 @@ pub struct FolderState {
     pub inode: u64,
     /// The fingerprint of git's rules for storing its files. Under other rules they get other ids.
     pub conversions: u64,
-    /// It holds no code, whatever is in it.
+    /// The folder is a cache, so none of its files is code.
     pub is_cache: bool,
 }
 

@@ -43,9 +43,9 @@ pub struct Stamp {
 /// Which files of a tree are meant. Flags and gates ask different things.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum View {
-    /// Those behind a `treeHash`: no prose, logs, settings or caches.
+    /// The files behind a `treeHash`: no prose, logs, settings or caches.
     Code,
-    /// Those behind a `filesHash`: all that git tracks, and untracked code. In a commit that is
+    /// The files behind a `filesHash`: all that git tracks, and untracked code. In a commit that is
     /// every file, whatever its name.
     Files,
     /// All that git does not ignore.

@@ -29,7 +29,7 @@ const MAX_POINTER_BYTES: u64 = 1024;
 pub struct Found<'a> {
     pub file: &'a Path,
     pub metadata: &'a Metadata,
-    /// Its path in its own repository.
+    /// The file's path in its own repository.
     pub path: &'a [u8],
     pub tracked: Option<&'a Entry>,
 }
@@ -48,12 +48,12 @@ impl Found<'_> {
 /// How one repository stores files.
 pub struct Storing {
     hash: Kind,
-    /// It has no drivers, so it converts line endings and encodings and starts no filter.
+    /// The pipeline has no drivers, so it converts line endings and encodings and starts no filter.
     pipeline: Pipeline,
     has_lfs: bool,
     trusts_executable_bit: bool,
     has_symlinks: bool,
-    /// It differs if the settings that bear on ids do.
+    /// A hash of the settings that bear on files' ids.
     pub fingerprint: u64,
 }
 

@@ -26,7 +26,7 @@ pub struct Index {
 }
 
 impl Index {
-    /// It is `known` still if its stamp is.
+    /// Returns `known` without reading the index again if the file's stat data have not changed.
     pub fn read(repository: &Repository, known: Option<Arc<Self>>) -> Result<Arc<Self>, Error> {
         let (path, hash) = (repository.git_dir.join("index"), repository.hash);
         let Some(metadata) = disk::optional(path.metadata().during("inspect", &path))? else {

@@ -17,11 +17,11 @@ const MAX_RULES_BYTES: u64 = 16 << 20;
 pub struct Rules {
     ignored: ignore::Search,
     attributes: attrs::Search,
-    /// Those of `info/attributes`, which git ranks above all others.
+    /// The attributes of `info/attributes`, which git ranks above all others.
     overrides: attrs::Search,
     collection: MetadataCollection,
     case: Case,
-    /// It differs if the attributes in force do.
+    /// A hash of the attributes in force.
     pub fingerprint: u64,
 }
 

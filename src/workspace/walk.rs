@@ -58,7 +58,7 @@ struct Position<'a> {
     tracked: &'a [Entry],
     is_ignored: bool,
     is_cache: bool,
-    /// Its files would be stored by the same rules as in the last sample.
+    /// The folder's files would be stored by the same rules as in the last sample.
     has_same_rules: bool,
     depth: usize,
 }

@@ -62,7 +62,7 @@ impl Tool {
         }
     }
 
-    /// Its subcommands that start no check. Any other may be an alias or a plugin that does.
+    /// The tool's subcommands that start no check. Any other may be an alias or a plugin that does.
     pub const fn chores(self, subcommands: &'static str) -> Self {
         Self {
             chores: List(subcommands),

@@ -228,7 +228,7 @@ impl Runner {
         Self { one_part, ..self }
     }
 
-    /// The same for its filters, each with its value.
+    /// The filters, each with its value, that pick a single one of the runner's parts.
     pub const fn one_part_with(self, one_part_with: fn(&[String]) -> bool) -> Self {
         Self {
             one_part_with,
