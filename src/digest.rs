@@ -84,7 +84,7 @@ impl Digest {
         } else {
             "sha256:"
         };
-        use_text(prefix, const_hex::Buffer::<32>::new().format(&self.bytes))
+        use_text(prefix, hex::Buffer::<32>::new().format(&self.bytes))
     }
 }
 
@@ -99,7 +99,7 @@ impl FromStr for Digest {
         let unkeyed = text.strip_prefix("hmac-");
         let digits = (unkeyed.unwrap_or(text).strip_prefix("sha256:")).ok_or(BadDigest)?;
         let is_digit = |all, digit| all & matches!(digit, b'0'..=b'9' | b'a'..=b'f');
-        let decoded = const_hex::decode_to_array(digits).ok();
+        let decoded = hex::decode_to_array(digits).ok();
         let bytes = (decoded.filter(|_| digits.bytes().fold(true, is_digit))).ok_or(BadDigest)?;
         Ok(Self {
             keyed: unkeyed.is_some(),
@@ -152,15 +152,15 @@ impl From<Digest> for ShortDigest {
 
 impl From<ShortDigest> for String {
     fn from(digest: ShortDigest) -> Self {
-        const_hex::encode(digest.0)
+        hex::encode(digest.0)
     }
 }
 
 impl TryFrom<String> for ShortDigest {
-    type Error = const_hex::FromHexError;
+    type Error = hex::FromHexError;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        const_hex::decode_to_array(text).map(Self)
+        hex::decode_to_array(text).map(Self)
     }
 }
 

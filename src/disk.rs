@@ -145,7 +145,8 @@ pub fn open_output(path: &Path, create: bool) -> Result<File> {
     #[cfg(unix)]
     {
         use std::os::unix::fs::OpenOptionsExt;
-        options.mode(0o600).custom_flags(libc::O_NOFOLLOW);
+        let no_link = rustix::fs::OFlags::NOFOLLOW;
+        (options.mode(0o600)).custom_flags(no_link.bits().cast_signed());
     }
     options.open(path).during("open", path)
 }
@@ -188,14 +189,9 @@ pub fn sync(file: &File, path: &Path) -> Result<()> {
 /// refusal is tried again: after a real failure a second call can succeed with the data lost.
 #[cfg(unix)]
 fn or_plain_sync(result: io::Result<()>, file: &File) -> io::Result<()> {
-    use std::os::fd::AsRawFd;
-    if !result.as_ref().is_err_and(is_refusal) {
-        return result;
-    }
-    // SAFETY: `file` keeps the descriptor open, and the call touches no memory of ours.
-    match unsafe { libc::fsync(file.as_raw_fd()) } {
-        0 => Ok(()),
-        _ => Err(io::Error::last_os_error()),
+    match result {
+        Err(error) if is_refusal(&error) => Ok(rustix::fs::fsync(file)?),
+        other => other,
     }
 }
 
@@ -207,8 +203,11 @@ fn or_plain_sync(result: io::Result<()>, _: &File) -> io::Result<()> {
 /// The file system does not have the call at all.
 fn is_refusal(error: &io::Error) -> bool {
     #[cfg(unix)]
-    if (error.raw_os_error()).is_some_and(|code| [libc::ENOTSUP, libc::ENOTTY].contains(&code)) {
-        return true;
+    {
+        use rustix::io::Errno;
+        if let Some(Errno::NOTSUP | Errno::NOTTY) = Errno::from_io_error(error) {
+            return true;
+        }
     }
     matches!(
         error.kind(),

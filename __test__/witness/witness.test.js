@@ -159,6 +159,7 @@ test('a wrong URL or key is refused with its cause', async (ledger, witness) => 
   for (const [change, words] of [
     [{ url: witness.url.replace('http://', '') }, /begins with https:/],
     [{ url: 'file:///witness' }, /begins with https:/],
+    [{ url: `${witness.url}000` }, /port/],
     [{ key: ledger.key }, /not a witness's key .*as a ledger has/],
     [{ key: `w+00000000+${Buffer.alloc(1313, 6).toString('base64')}` }, /ML-DSA/],
   ]) {
@@ -195,6 +196,7 @@ test('it checks the certificate, and takes the proxy for the scheme', async (led
     [secure, { HTTPS_PROXY: via }, [new URL(secure.url).host]],
     [secure, { all_proxy: via }, [new URL(secure.url).host]],
     [secure, { https_proxy: via, NO_PROXY: 'example.com, 127.0.0.1' }, []],
+    [secure, { https_proxy: via, no_proxy: '127.0.0.0/8' }, []],
     [plain, { http_proxy: via }, [`${plain.url}/add-checkpoint`]],
     [plain, { HTTPS_PROXY: via, SSL_CERT_FILE: key, SSL_CERT_DIR: key }, []],
   ]) {
@@ -202,6 +204,8 @@ test('it checks the certificate, and takes the proxy for the scheme', async (led
     await ledger.offer(witness, 0, /cosigned/)
     assert.deepEqual(seen.splice(0), expected, JSON.stringify(env))
   }
+  ledger.env = { ...usual, HTTPS_PROXY: via.replace('http', 'ftp') }
+  await ledger.offer(secure, 2, /HTTPS_PROXY is not the URL of a proxy/)
 })
 
 test("the timer's line works in cron's bare environment, silently", async (ledger, witness) => {

@@ -1,15 +1,16 @@
 //! The `add-checkpoint` call of <https://c2sp.org/tlog-witness>. No other code uses the network.
 
-use std::error::Error;
-use std::io::{self, Read};
-use std::iter;
-use std::mem::ManuallyDrop;
+use std::io::Read;
 use std::str::FromStr;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use base64::prelude::*;
-use reqwest::{StatusCode, Url, blocking, redirect};
+use ureq::Agent;
+use ureq::http::{StatusCode, Uri};
+use ureq::tls::{RootCerts, TlsConfig};
 
+use super::proxy;
 use crate::tlog::{Hash, SignedCheckpoint};
 
 const CALL: &str = "add-checkpoint";
@@ -18,21 +19,26 @@ const MAX_REPLY_BYTES: u64 = 64 << 10;
 
 /// Where the call goes. It is read from a witness's submission prefix.
 #[derive(Clone)]
-pub struct Endpoint(Url);
+pub struct Endpoint(Uri);
 
 impl FromStr for Endpoint {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
         let expected = "expected a URL that begins with https:// or http://";
-        let mut url = Url::parse(text).map_err(|why| format!("{why}; {expected}"))?;
-        if !matches!(url.scheme(), "https" | "http") {
+        let parse = |text: &str| Uri::from_str(text).map_err(|why| format!("{why}; {expected}"));
+        let url = parse(text.trim())?;
+        let (Some(scheme @ ("https" | "http")), Some(server)) = (url.scheme_str(), url.authority())
+        else {
             return Err(expected.into());
+        };
+        if server.port().is_none() && !server.as_str().ends_with(server.host()) {
+            return Err("the port is not a number up to 65535".into());
         }
         let path = url.path().trim_end_matches('/');
         let prefix = path.strip_suffix(&format!("/{CALL}")).unwrap_or(path);
-        url.set_path(&format!("{prefix}/{CALL}"));
-        Ok(Self(url))
+        let query = url.query().map(|it| format!("?{it}")).unwrap_or_default();
+        parse(&format!("{scheme}://{server}{prefix}/{CALL}{query}")).map(Self)
     }
 }
 
@@ -52,8 +58,7 @@ pub struct Reply {
 }
 
 pub struct Client {
-    /// Dropping it would wait for a name lookup that hangs, past the time limit.
-    http: ManuallyDrop<blocking::Client>,
+    http: Agent,
     endpoint: Endpoint,
     /// For all its calls together.
     limit: Duration,
@@ -62,15 +67,22 @@ pub struct Client {
 
 impl Client {
     pub fn new(endpoint: Endpoint, limit: Duration) -> Result<Self, NoReply> {
-        let mut builder = blocking::Client::builder()
-            .redirect(redirect::Policy::none())
+        #[expect(
+            deprecated,
+            reason = "ring has no post-quantum key exchange, but a checkpoint is no secret"
+        )]
+        let ciphers = Arc::new(rustls::crypto::ring::default_provider());
+        let tls = TlsConfig::builder()
+            .root_certs(RootCerts::PlatformVerifier)
+            .unversioned_rustls_crypto_provider(ciphers);
+        let config = Agent::config_builder()
+            .tls_config(tls.build())
+            .proxy(proxy::for_url(&endpoint.0).map_err(NoReply::Failed)?)
+            .max_redirects(0)
+            .http_status_as_error(false)
             .user_agent(env!("CARGO_PKG_NAME"));
-        if endpoint.0.scheme() == "http" {
-            // A machine without root certificates can still reach this one.
-            builder = builder.tls_certs_only([]);
-        }
         Ok(Self {
-            http: ManuallyDrop::new(builder.build().map_err(|it| failed(&it))?),
+            http: config.build().new_agent(),
             endpoint,
             limit,
             spent: Duration::ZERO,
@@ -88,31 +100,26 @@ impl Client {
         let began = Instant::now();
         let reply = self.post(format!("old {old}\n{lines}\n{note}"));
         self.spent += began.elapsed();
-        reply.map_err(|error| match self.spent >= self.limit {
-            true => NoReply::Late(self.limit),
-            false => error,
-        })
-    }
-
-    fn post(&self, body: String) -> Result<Reply, NoReply> {
-        let request = self.http.post(self.endpoint.0.clone()).body(body);
-        let response = (request
-            .timeout(self.limit.saturating_sub(self.spent))
-            .send())
-        .map_err(|it| failed(&it.without_url()))?;
-        let (status, mut bytes) = (response.status(), Vec::new());
-        (response.take(MAX_REPLY_BYTES + 1).read_to_end(&mut bytes))
-            .map_err(|it: io::Error| failed(&it))?;
+        let (status, bytes) = reply.map_err(|error| match error {
+            ureq::Error::Timeout(_) => NoReply::Late(self.limit),
+            ureq::Error::Io(cause) => NoReply::Failed(cause.to_string()),
+            other => NoReply::Failed(other.to_string()),
+        })?;
         if bytes.len() as u64 > MAX_REPLY_BYTES {
             return Err(NoReply::TooLong);
         }
         let text = String::from_utf8_lossy(&bytes).into_owned();
         Ok(Reply { status, text })
     }
-}
 
-/// The outermost error only says that a request failed.
-fn failed(error: &(dyn Error + 'static)) -> NoReply {
-    let causes = iter::successors(error.source().or(Some(error)), |&it| it.source());
-    NoReply::Failed(Vec::from_iter(causes.map(ToString::to_string)).join(": "))
+    /// Reads one byte more of the answer than is allowed.
+    fn post(&self, body: String) -> Result<(StatusCode, Vec<u8>), ureq::Error> {
+        let time_left = self.limit.saturating_sub(self.spent);
+        let request = self.http.post(&self.endpoint.0).config();
+        let mut response = request.timeout_global(Some(time_left)).build().send(body)?;
+        let (status, mut bytes) = (response.status(), Vec::new());
+        let mut answer = response.body_mut().as_reader().take(MAX_REPLY_BYTES + 1);
+        answer.read_to_end(&mut bytes)?;
+        Ok((status, bytes))
+    }
 }

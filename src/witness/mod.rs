@@ -1,8 +1,9 @@
 //! Has a witness cosign the latest checkpoint, and keeps the result beside the ledger.
 
 mod client;
+mod proxy;
 
-use reqwest::StatusCode;
+use ureq::http::StatusCode;
 
 pub use client::{Client, Endpoint, NoReply};
 

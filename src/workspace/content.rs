@@ -119,10 +119,11 @@ impl Storing {
         let mut options = fs::File::options();
         // Something else may have taken the file's place since it was inspected.
         #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::custom_flags(
-            &mut options,
-            libc::O_NOFOLLOW | libc::O_NONBLOCK,
-        );
+        {
+            use std::os::unix::fs::OpenOptionsExt;
+            let flags = rustix::fs::OFlags::NOFOLLOW | rustix::fs::OFlags::NONBLOCK;
+            options.custom_flags(flags.bits().cast_signed());
+        }
         let opened = options.read(true).open(found.file)?;
         let id = self.id_of_content((&opened).take(found.metadata.len()), found, rules);
         // ext4 empties a file before it sets its ctime. This waits for the lock that is held meanwhile.
