@@ -1,4 +1,4 @@
-// The benchmark. docs/performance.md has the method.
+// The benchmark. docs/figures.md has the method.
 // Usage: node --expose-gc bench/run.js [--smoke] [SECTION...]
 //
 // A missed target is shown and does not fail the run, since a shared machine can miss any.

@@ -87,7 +87,7 @@ it('the hand-over recipe takes a session with its subagents, and no other', asyn
   const ids = lab.sessions().map(({ header }) => header.id)
   assert.equal(ids.length, 4)
 
-  const [pack, review, prove] = blocks('cli.md', 'Hand a session to a reviewer')
+  const [pack, review, prove] = blocks('audit.md', 'Hand a session to a reviewer')
   const PATH = `${lab.env.PATH}:${join(lab.profileDir, 'node_modules', '.bin')}`
   const id = sessionIdHash(ids[0]).replace('sha256:', '').slice(0, 8)
   const run = (script, env) =>

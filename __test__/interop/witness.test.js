@@ -21,7 +21,7 @@ async function start(t, { home }) {
   symlinkSync(BIN, join(cwd, 'dsh-receipts'))
   const env = { PATH: `${cwd}:${process.env.PATH}`, DSH_HOME: home.path, url }
   const sh = (script) => new Program('bash', ['-ec', script], { cwd, env })
-  const [recipe] = blocks('witness.md', 'Set one up')
+  const [recipe] = blocks('witness.md', 'Set up a witness')
   const server = sh(recipe.replace('127.0.0.1:7380', address).replace(/^.* serve$/m, 'exec $&'))
   const stop = () => server.stop('SIGKILL')
   t.after(stop)

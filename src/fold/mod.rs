@@ -1,6 +1,6 @@
 //! Folds [`Observation`](crate::observation::Observation)s into one summary and one v1 receipt for
 //! each turn. It knows no event or tool of DSH, does no I/O and reads no clock, so live sessions,
-//! stored logs and any other source share it. `docs/turns.md` has the rules.
+//! stored logs and any other source share it. `docs/rules.md` has the rules.
 //!
 //! A source meets a session, and then tells the [`Fold`] what happens in it:
 //!

@@ -1,4 +1,4 @@
-//! Loads the recorded runs in `fixtures/`. `docs/architecture.md` describes the file format.
+//! Loads the recorded runs in `fixtures/`. `docs/development.md` describes the file format.
 
 use std::fs;
 use std::path::Path;

@@ -1,5 +1,5 @@
 //! Every recorded run with its own command line, through the analysis and the verdict. The lists
-//! of exceptions are exact, and are explained in `docs/runner-output.md`.
+//! of exceptions are exact, and are explained in `docs/tools.md`.
 
 use dsh_receipts::internal::checks::output::{Outcome, Streams};
 use dsh_receipts::internal::checks::{Status, analyze};

@@ -1,5 +1,5 @@
 //! Every recorded run, whole and cut. The lists of exceptions are exact, and are explained in
-//! `docs/runner-output.md`.
+//! `docs/tools.md`.
 
 use dsh_receipts::internal::checks::output::{Outcome, Streams, View, read};
 

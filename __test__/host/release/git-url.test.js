@@ -42,8 +42,7 @@ test('from a git URL, once its build is allowed', async (t) => {
   assert.notEqual(refused.exit, 0)
   assert.match(refused.stdout + refused.stderr, /allowBuilds/)
 
-  const allowed = allowBuildsIn('README.md').replace(DOCUMENTED_URL, url)
-  assert.equal(allowBuildsIn('docs/install.md'), allowBuildsIn('README.md'))
+  const allowed = allowBuildsIn('docs/install.md').replace(DOCUMENTED_URL, url)
   appendFileSync(join(lab.home, 'profiles', 'web', 'pnpm-workspace.yaml'), allowed)
   // The build needs the user's toolchain and registry settings, and reuses the compiled crates.
   const env = {

@@ -3,7 +3,7 @@
 //! Agents often hide a check's exit code (`| tail`, `|| true`), which leaves its output as the only
 //! evidence. [`read`] finds what each tool reported of its own run and [`overall`] weighs that.
 //! [`evidence`] then finds whose each summary is, and what it shows that a tool printed none.
-//! `docs/runner-output.md` lists the formats and what output cannot show.
+//! `docs/tools.md` lists the formats and what output cannot show.
 
 mod attribution;
 mod changes;

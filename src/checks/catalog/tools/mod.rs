@@ -1,4 +1,4 @@
-//! One descriptor for each tool. `docs/architecture.md` shows how to add one.
+//! One descriptor for each tool. `docs/development.md` shows how to add one.
 
 mod bun_and_deno;
 mod c;
