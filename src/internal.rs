@@ -15,6 +15,11 @@ pub mod checks {
     }
 }
 
+pub mod cli {
+    pub use crate::cli::definition;
+    pub use crate::cli::help::GROUPS;
+}
+
 pub mod digest {
     pub use crate::digest::{Digest, Digester, Hashing, Label, Secret};
 }

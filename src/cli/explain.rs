@@ -9,7 +9,7 @@ use crate::shell::Shell;
 pub struct Args {
     /// The command line, as one quoted argument. It is never run
     command: String,
-    /// The language that it is written in: bash or pwsh
+    /// The command line's language: bash or pwsh
     #[arg(long, default_value = "bash", value_parser = values::one_of::<Shell>)]
     shell: Shell,
 }

@@ -26,7 +26,7 @@ const MAX_NAMED: usize = 5;
 /// Which sessions and turns a command is about.
 #[derive(clap::Args)]
 pub struct FilterArgs {
-    /// One session and its subagents: its id, its sessionIdHash, or the digits that are shown
+    /// One session and its subagents: its id, its sessionIdHash, or the digits that `log` shows
     #[arg(long, value_name = "ID")]
     session: Option<SessionPattern>,
     /// Sessions in a folder of this name, or at or below this path, or else in the workspace around it
@@ -55,7 +55,7 @@ pub struct Options {
     /// tests-changed, flaky, cut-off, incomplete, or any
     #[arg(long, value_name = "FLAGS", value_delimiter = ',', value_parser = values::flags)]
     fail_on: Vec<&'static [Flag]>,
-    /// Exit 1 unless each session ends on a pass of the whole suite of each of these that still holds: test,
+    /// Exit 1 unless each session ends with a whole suite passed, in each of these categories: test,
     /// typecheck, lint, build, check
     #[arg(long, value_name = "CATEGORY", value_delimiter = ',', value_parser = values::one_of::<Category>)]
     require: Vec<Category>,

@@ -1,10 +1,11 @@
-//! The command line. Each command is one file with an `Args` and a `run`.
+//! The command line. Each command is one file with an `Args` and a `run`, and one row in `help.rs`.
 
 mod attest;
 mod audit;
 mod checkpoint;
 mod differing;
 mod explain;
+pub mod help;
 mod judge;
 mod key;
 mod listing;
@@ -32,16 +33,18 @@ use std::ffi::OsString;
 use std::iter;
 use std::path::Path;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::outcome::{Exit, Failure, Outcome};
 use self::places::{PlaceOptions, Places};
 use crate::render::text::terminal::{self, NAME, Terminal};
 
-/// What a DeepSeek Harness agent really checked in each turn, and whether its record was changed.
+/// Whether a DeepSeek Harness agent's code was really tested, and whether it passed.
 #[derive(Parser)]
 #[command(name = NAME, version, max_term_width = 100)]
-#[command(after_help = "Exit status: 0 nothing found, 1 a finding, 2 bad usage or cannot tell.")]
+#[command(after_help = "\
+    The ledger is the plugin's signed record. `dsh-receipts COMMAND --help` lists a command's options.\n\
+    Exit status: 0 nothing found, 1 a finding, 2 bad usage or cannot tell.")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -54,31 +57,31 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Show a session's edits and checks in order, and where it stands
+    /// Show a session's edits and checks in order, and where the session stands
     Show(show::Args),
     /// Show what was checked in each turn
     Log(log::Args),
-    /// Show what `log` does for DSH's stored sessions, with no ledger
+    /// Show the same as `log` from DSH's own logs, also from before the plugin
     Scan(scan::Args),
-    /// Say whether the code of a commit, or of the work tree, has passed its checks
+    /// Say whether a commit, or the work tree, has passed its checks
     Tested(tested::Args),
-    /// Print a signed statement that a commit has passed, for someone with no ledger
+    /// Print an attestation: a signed statement that a commit has passed
     Attest(attest::Args),
-    /// Check such a statement against a commit, with only the public key
+    /// Check an attestation against a commit, with only the public key
     VerifyAttestation(verify_attestation::Args),
     /// Write one HTML page about the recorded turns
     Report(report::Args),
-    /// Show which checks a command line runs, and whether it hides their exit codes
+    /// Show the checks in a command line, and whether their exit codes are hidden
     Explain(explain::Args),
-    /// Check the ledger's chain, segments and checkpoint, or a v1 receipts file
+    /// Check that the ledger, or a v1 receipts file, is unchanged
     Verify(verify::Args),
-    /// Compare DSH's stored sessions with the ledger
+    /// Check DSH's own logs against the ledger
     Audit(audit::Args),
-    /// Show paths, sizes, the last record and checkpoint, and what is wrong
+    /// Show whether the plugin is recording, where, and what is wrong
     Status(status::Args),
-    /// Print the latest signed checkpoint, to keep somewhere else
+    /// Print the ledger's signed size and hash, to keep somewhere else
     Checkpoint(checkpoint::Args),
-    /// Have a witness cosign that checkpoint. No other command uses the network
+    /// Have a server cosign the latest checkpoint, over the network
     Witness(witness::Args),
     /// Print the ledger's public key, or one session's digest key
     Key(key::Args),
@@ -86,9 +89,9 @@ enum Command {
     Prove(prove::Args),
     /// Check a proof, with no ledger
     VerifyProof(verify_proof::Args),
-    /// Set a damaged ledger aside and start a new chain that names it
+    /// Set a damaged ledger aside and start a new one, deleting nothing
     Repair(repair::Args),
-    /// Delete old segments, and record that
+    /// Delete the ledger's oldest files, and record the deletion
     Prune(prune::Args),
 }
 
@@ -124,10 +127,16 @@ impl Command {
     }
 }
 
+/// The definition of the program, with its help.
+pub fn definition() -> clap::Command {
+    help::arrange(Cli::command())
+}
+
 /// Runs the program with the arguments after its name, and returns the exit status. `program` is
 /// the path by which it was started, where that may lie in a profile.
 pub fn run(arguments: impl IntoIterator<Item = OsString>, program: Option<&Path>) -> u8 {
-    let cli = match Cli::try_parse_from(iter::once(NAME.into()).chain(arguments)) {
+    let matches = definition().try_get_matches_from(iter::once(NAME.into()).chain(arguments));
+    let cli = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli,
         Err(usage) => {
             // Nobody is left to tell if this fails.

@@ -14,7 +14,7 @@ use crate::summary::TurnSummary;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Its id, its sessionIdHash, or the digits that are shown [default: the latest]
+    /// The session's id, its sessionIdHash, or the digits that `log` shows [default: the latest]
     session: Option<SessionPattern>,
     /// Only this turn
     #[arg(long, value_name = "N")]

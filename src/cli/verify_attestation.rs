@@ -26,7 +26,7 @@ pub struct Args {
     /// The ledger's public key, as `key` prints it, or a file that holds it
     #[arg(long, value_name = "KEY|FILE", value_parser = values::key::<Verifier>)]
     key: Verifier,
-    /// The full id of the commit that it must be for
+    /// The full id of the commit that the attestation must be for. A short id is easy to forge
     #[arg(long, value_name = "SHA", value_parser = commit_id)]
     commit: String,
     #[command(flatten)]
