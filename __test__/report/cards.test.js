@@ -1,9 +1,8 @@
 // What the cards of turns and sessions say, and their order.
 
 import assert from 'node:assert/strict'
-import { test } from 'node:test'
 import { bash, edit, FAILED, PASSED } from './recording.js'
-import { listed, record, revealed, sessionsListed, visit } from './visiting.js'
+import { listed, record, revealed, sessionsListed, test, visit } from './visiting.js'
 
 test('failures come first, then other flags and the newest, each led by its headline', async (t) => {
   const page = await visit(t, revealed)
@@ -62,9 +61,9 @@ test('counts and changed tests are shown', async (t) => {
   const page = await visit(t, skipping.report().file)
   assert.match(
     await page.locator('#turns article').innerText(),
-    /^Tests passed \(11, 1 skipped\).*11 passed, 1 skipped, tests changed.*tests-changed tests passed only after they were changed/s,
+    /^Tests passed \(11, 1 skipped\).*11 passed, 1 skipped, tests changed.*tests changed tests passed only after they were changed/s,
   )
-  assert.match(await page.locator('#sessions article').innerText(), /ends tests-changed.*↻\s✎1\s!/s)
+  assert.match(await page.locator('#sessions article').innerText(), /ends tests changed.*↻\s✎1\s!/s)
 })
 
 test('a turn that ended in an error says so on its card and in its session', async (t) => {

@@ -1,9 +1,8 @@
 // The filters, the search, and the address that holds them.
 
 import assert from 'node:assert/strict'
-import { test } from 'node:test'
 import { bash, edit, FAILED, PASSED } from './recording.js'
-import { listed, record, revealed, sessionsListed, visit } from './visiting.js'
+import { listed, record, revealed, sessionsListed, test, visit } from './visiting.js'
 
 const list = (page, name) => page.getByRole('combobox', { name })
 const fragment = (page) => new URL(page.url()).hash
@@ -13,8 +12,8 @@ test('the chart and its table count outcomes by day, and a bar picks its day', a
   await page.getByText('As a table').click()
   await page.getByRole('table').waitFor()
   assert.deepEqual(await page.locator('tbody tr').allInnerTexts(), [
-    '2026-03-02\t1\t1\t0\t0\t0',
-    '2026-03-04\t0\t0\t0\t1\t1',
+    '2026-03-02\t1\t1\t0\t0\t0\t0',
+    '2026-03-04\t0\t0\t0\t1\t0\t1',
   ])
   const [chart, part] = await Promise.all(
     ['.bars', '.bar .bad'].map((selector) => page.locator(selector).boundingBox()),
@@ -110,7 +109,7 @@ test('a search needs each of its words, and keeps those in quotes together', asy
 
 test('filters and the open turn survive a reload, Back and Forward', async (t) => {
   const page = await visit(t, revealed)
-  const opened = page.locator('.opened:not(:empty)')
+  const opened = page.locator('#opened')
   await list(page, 'Project').selectOption('shop')
   await page.getByRole('searchbox').pressSequentially('ruff')
   await page.getByRole('button', { name: /^turn 2/ }).click()
@@ -137,7 +136,7 @@ test("a turn's link opens it in its session", async (t) => {
   const page = await visit(t, revealed)
   for (const _ of ['a new address', 'the same again']) {
     await page.locator('#turns a').last().click()
-    assert.match(await page.locator('.opened:not(:empty)').innerText(), /^Type check passed/)
+    assert.match(await page.locator('#opened').innerText(), /^Type check passed/)
     assert.match(await page.locator('button:focus').getAttribute('aria-label'), /^turn 1, Type/)
   }
 })
@@ -147,4 +146,17 @@ test('a link to a project that the page lacks shows nothing, and names it', asyn
   await page.evaluate(() => location.assign('#project=<b>gone'))
   await page.getByText('0 of 4 turns').waitFor()
   assert.equal(await list(page, 'Project').inputValue(), '<b>gone')
+})
+
+test('two projects with one folder name stay apart', async (t) => {
+  const twins = await record((recording) => {
+    for (const path of ['ann/shop', 'bob/shop', 'bob/blog']) {
+      recording.turn(recording.session(path, 'Fix'), [])
+    }
+  })
+  const page = await visit(t, twins.report('--reveal').file)
+  const offered = await list(page, 'Project').locator('option').allTextContents()
+  assert.deepEqual(offered, ['All', 'ann/shop', 'blog', 'bob/shop'])
+  await list(page, 'Project').selectOption('bob/shop')
+  assert.deepEqual(await listed(page), ['bob/shop 1'])
 })

@@ -1,9 +1,10 @@
 // The page in each theme, in Chinese, on a phone and on paper.
 
 import assert from 'node:assert/strict'
-import { test } from 'node:test'
+import { readFileSync } from 'node:fs'
+import { englishOn } from './any-report.js'
 import { bash, FAILED, PASSED } from './recording.js'
-import { record, revealed, visit, work } from './visiting.js'
+import { record, revealed, test, visit, work } from './visiting.js'
 
 /** The least WCAG contrast ratio of any text, and the lightness of the page. Runs in the page. */
 function measureColours() {
@@ -44,20 +45,21 @@ test('it is in Chinese for a browser that prefers Chinese', async (t) => {
   assert.equal(await page.locator('html').getAttribute('lang'), 'zh-CN')
   const card = await page.locator('#turns article').first().innerText()
   assert.match(card, /^测试失败（12 个中有 1 个）.*1 个失败，11 个通过/s)
-  const names = /dsh-receipts\S*( verify)?|\b[\da-f]{8}\b|pytest|ruff|tsc/g
-  const english = (await page.locator('body').innerText())
-    .replace(names, '')
-    .match(/[a-z][a-z-]+/gi)
-  const flags = await page
-    .locator('[name=flag] option')
-    .evaluateAll((all) => all.map((it) => it.value))
-  assert.deepEqual(
-    english.filter((word) => !flags.includes(word)),
-    ['intact'],
-  )
+  assert.deepEqual(await englishOn(page), [])
 
   const other = await visit(t, revealed, { locale: 'de-DE' })
   assert.equal(await other.getByRole('heading', { level: 1 }).innerText(), 'What the agent checked')
+})
+
+test('each label in the scripts has its Chinese', async (t) => {
+  const page = await visit(t, revealed)
+  const { chinese } = JSON.parse(await page.locator('#data').textContent())
+  const labels = [...readFileSync(revealed, 'utf8').matchAll(/\bsay\(\s*'([^']+)'/g)]
+  assert.ok(labels.length > 30)
+  assert.deepEqual(
+    labels.map(([, english]) => english).filter((english) => !(english in chinese)),
+    [],
+  )
 })
 
 test('on a phone commands have the width of the card, and controls fit a finger', async (t) => {

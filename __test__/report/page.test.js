@@ -1,36 +1,38 @@
-// The page as a whole in real Chromium: what it says of the ledger, what it keeps out, and its size.
+// The page as a whole: what it says of the ledger, what it keeps out, and its size.
 
 import assert from 'node:assert/strict'
-import { readFileSync, statSync, writeFileSync } from 'node:fs'
+import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { test } from 'node:test'
 import { pathToFileURL } from 'node:url'
+import { englishOn } from './any-report.js'
 import { open } from './browser.js'
 import { bash, FAILED, PASSED } from './recording.js'
-import { browser, DAY_MS, listed, record, revealed, visit, work } from './visiting.js'
+import { browser, DAY_MS, listed, record, revealed, test, visit, work } from './visiting.js'
 
 test('integrity comes first, and a whole page does not call itself partial', async (t) => {
   const text = await (await visit(t, revealed)).locator('main').innerText()
   assert.match(text, /^intact /)
-  assert.doesNotMatch(text, /only a part of/)
+  assert.doesNotMatch(text, /only a part of|could not be found/)
 })
 
 test('with --since a session still ends failed, and the page says what it leaves out', async (t) => {
   const late = await record((recording) => {
     const shop = recording.session('shop', 'Fix')
-    recording.turn(shop, [bash('pytest', FAILED, 1)])
+    recording.turn(shop, [bash('pytest -x', FAILED, 1)])
     recording.time += 2 * DAY_MS
     recording.turn(shop, [])
   })
   const page = await visit(t, late.report('--since', '2026-03-03').file)
   assert.match(
-    await page.getByRole('region', { name: 'Left out' }).innerText(),
+    await page.getByRole('region', { name: 'only a part' }).innerText(),
     /only a part of the ledger.*1 turn from before 2026-03-03 00:00:00, 1 still failing/s,
   )
   assert.match(
     await page.locator('#sessions article').innerText(),
     /^Tests failed .*2 turns · 1 left out · ends failed.*pytest, full \(turn 1\)/s,
   )
+  const named = await visit(t, late.report('--reveal', '--since', '2026-03-03').file)
+  assert.equal(await named.locator('#sessions code').innerText(), 'pytest -x')
   const empty = await visit(t, late.report('--project', 'blog').file)
   assert.match(await empty.locator('main').innerText(), /other projects.*no turn to show/s)
 })
@@ -40,6 +42,18 @@ test('without --reveal it shows runners, and no title, project or command', asyn
   const text = await page.locator('body').innerText()
   assert.match(text, /test failed\s+pytest, full/)
   assert.doesNotMatch(text, /shop|Fix the total|tail|Project/)
+})
+
+test('with --reveal it says why it found no text', async (t) => {
+  const bare = await record((recording) => {
+    recording.turn(recording.session('shop', 'Fix'), [bash('pytest', PASSED)])
+  })
+  rmSync(join(bare.home, 'sessions'), { recursive: true })
+  const page = await visit(t, bare.report('--reveal').file)
+  assert.match(
+    await page.getByRole('region', { name: 'Some text could not be found' }).innerText(),
+    /1 session: DSH's stored log is not in this home.*--dsh-home/,
+  )
 })
 
 test('markup and terminal escapes stay text, also on a narrow screen', async (t) => {
@@ -97,8 +111,11 @@ test('a damaged ledger shows its status and what to do, and no turn', async (t) 
   const page = await visit(t, damaged.report('--reveal').file)
   assert.match(
     await page.locator('main').innerText(),
-    /^damaged .*recordHash.*What to do.*receipts verify .*receipts scan .*receipts repair [^\n]*$/s,
+    /^damaged .*a record was changed.*receipts\.jsonl.*Line.*What to do.*verify\n.*scan\n.*repair$/s,
   )
+  const chinese = await visit(t, damaged.report('--reveal').file, { locale: 'zh-CN' })
+  assert.match(await chinese.locator('main').innerText(), /^已损坏 .*有记录被改动/s)
+  assert.deepEqual(await englishOn(chinese), [])
 })
 
 test('with 10,000 turns the page stays small, and every turn can be found', async (t) => {
@@ -130,5 +147,5 @@ test('with 10,000 turns the page stays small, and every turn can be found', asyn
   const link = await page.locator('#turns a').getAttribute('href')
   await page.goto('about:blank')
   await page.goto(`${pathToFileURL(file)}${link}`)
-  assert.match(await page.locator('.opened:not(:empty)').innerText(), /turn 7 .*needle\.py/s)
+  assert.match(await page.locator('#opened').innerText(), /turn 7 .*needle\.py/s)
 })

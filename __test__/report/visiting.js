@@ -1,14 +1,18 @@
 // What the report's tests share: one browser for each file, and two small sessions.
 
-import assert from 'node:assert/strict'
-import { after } from 'node:test'
-import { launch, open } from './browser.js'
+import { after, test as nodeTest } from 'node:test'
+import { lackOf, launch, visitIn } from './browser.js'
 import { bash, edit, FAILED, PASSED, Recording } from './recording.js'
 
 export const DAY_MS = 86_400_000
 
-export const browser = await launch()
-after(() => browser.close())
+export const BROWSER = process.env.REPORT_BROWSER ?? 'chromium'
+const skip = lackOf(BROWSER)
+export const browser = skip ? undefined : await launch(BROWSER)
+after(() => browser?.close())
+
+/** A test that needs the browser. */
+export const test = (name, run) => nodeTest(name, { skip }, run)
 
 export async function record(play) {
   const recording = await Recording.start()
@@ -18,15 +22,7 @@ export async function record(play) {
   return recording
 }
 
-/** Opens a report. The test then fails if the page makes a request or logs anything. */
-export async function visit(t, file, options) {
-  const { page, incidents } = await open(browser, file, { locale: 'en-US', ...options })
-  t.after(async () => {
-    await page.close()
-    assert.deepEqual(incidents, [])
-  })
-  return page
-}
+export const visit = (t, file, options) => visitIn(browser, t, file, options)
 
 /** The number of each listed turn, after the name of its project. */
 export async function listed(page) {

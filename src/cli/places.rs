@@ -15,6 +15,7 @@ use crate::dsh::profile::Profile;
 use crate::ledger::{self, Known, Layout, Source, WriterOptions, anchor};
 use crate::recorder::config::{DEFAULT_SEGMENT_BYTES, resolved};
 use crate::render::text::terminal;
+use crate::text::shell_word;
 use crate::tlog::Verifier;
 
 #[derive(clap::Args)]
@@ -37,6 +38,11 @@ pub struct PlaceOptions {
 
 pub fn full_path() -> impl TypedValueParser<Value = PathBuf> {
     PathBufValueParser::new().try_map(values::absolute)
+}
+
+/// An option with its path, as words for a shell.
+pub fn path_option(name: &str, path: Option<&Path>) -> Option<String> {
+    Some(format!("{name} {}", shell_word(path?)))
 }
 
 /// The host's own forms of a home, a blank and `~`, are left for [`Home::resolve`].
@@ -65,6 +71,8 @@ pub struct Places {
     /// With the ledger and the secret where the plugin keeps them.
     pub home: Home,
     pub ledger: PathBuf,
+    /// The common options that were given, as words for a shell, so that a command can repeat them.
+    pub options: Vec<String>,
     /// `None` stands for the home's.
     given_secret: Option<PathBuf>,
     /// Of every profile that has the plugin.
@@ -83,7 +91,17 @@ impl PlaceOptions {
             None => Home::inherited(std::env::var("DSH_HOME").ok().as_deref()),
         }?;
         let settings = Settings::read_all(&home, self.profile.as_deref(), program);
+        let options = [
+            ("--dsh-home", self.dsh_home.as_ref().map(|_| home.path())),
+            ("--profile", self.profile.as_deref().map(Path::new)),
+            ("--ledger", self.ledger.as_deref()),
+            ("--secret", self.secret.as_deref()),
+        ];
+        let options = (options.into_iter())
+            .filter_map(|(name, path)| path_option(name, path))
+            .collect();
         let mut places = Places {
+            options,
             ledger: self.ledger.clone().unwrap_or_else(|| home.ledger()),
             given_secret: self.secret,
             settings: settings.map_err(Failure::cannot_tell)?,

@@ -3,16 +3,14 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use jiff::ZonedDateTime;
 use serde_json::json;
 
 use super::listing::FilterArgs;
-use super::places::{Pins, full_path};
+use super::places::{Pins, full_path, path_option};
 use super::{Context, Failure, Outcome, reading};
 use crate::disk::{self, During};
-use crate::ledger::record::now_ms;
-use crate::query::{Filter, Recorded, Wanted};
-use crate::render::html::{Page, PageOptions, SIGNATURE};
+use crate::query::{Recorded, Wanted};
+use crate::render::html::{Options, Page, SIGNATURE};
 use crate::render::text::terminal;
 use crate::text::{Safe, counted};
 
@@ -35,14 +33,14 @@ pub struct Args {
 
 pub fn run(args: Args, context: &mut Context) -> Outcome {
     check_target(&args.out)?;
-    let source = context.places.source(args.pins)?;
-    let wanted = if args.reveal {
-        Wanted::Text
-    } else {
-        Wanted::Nothing
+    let options = Options {
+        places: context.places.options.clone(),
+        pins: pin_words(&args.pins),
+        anchors: Vec::from_iter(path_option("--anchor-dir", args.pins.anchor_dir.as_deref())),
     };
+    let source = context.places.source(args.pins)?;
     let (home, declared) = (&context.places.home, context.places.declared().0);
-    let mut recorded = Recorded::new(&source, home, declared, wanted);
+    let mut recorded = Recorded::new(&source, home, declared, Wanted::Nothing);
     let mut report = reading::read(&mut recorded);
     if let Some(fault) = report.fault.take_if(|fault| !fault.cause.is_damage()) {
         return Err(fault.into());
@@ -50,24 +48,11 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
     report.fault.iter().for_each(terminal::warn);
     let filter = args.scope.filter();
     filter.check_session(recorded.sessions())?;
-    let at_any_time = Filter {
-        since: None,
-        ..filter.clone()
-    };
-    let history = (filter.since.map(|_| recorded.select_all(&at_any_time))).transpose()?;
-    let (selection, labels) = reading::select(&mut recorded, &filter)?;
-    let options = PageOptions {
-        filter: &filter,
-        labels,
-        is_revealed: args.reveal,
-        now: now_ms(),
-        zone: ZonedDateTime::now().strftime("%:z").to_string(),
-    };
-    let history = history.as_ref().unwrap_or(&selection);
-    let (status, page) = (
-        report.status,
-        Page::new(&report, &selection, history, &options),
-    );
+    let bar = terminal::progress("reading sessions", 0);
+    let reported = recorded.reported(&filter, args.reveal, &reading::shown_on(&bar))?;
+    bar.finish_and_clear();
+    reported.faults.iter().for_each(terminal::warn);
+    let (status, page) = (report.status, Page::new(&report, &reported, &options));
     write_privately(&args.out, &page.to_html())?;
 
     let (file, turns) = (args.out.display(), page.turn_count());
@@ -79,6 +64,15 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
         writeln!(context.out, "{turns}, ledger {status}: {}", Safe(file));
     }
     Ok(status.into())
+}
+
+/// `--checkpoint` and `--key`, as words for a shell.
+fn pin_words(pins: &Pins) -> Vec<String> {
+    let key = pins.key.as_ref().map(ToString::to_string);
+    let files = pins.checkpoints.iter();
+    (files.filter_map(|file| path_option("--checkpoint", Some(file))))
+        .chain(path_option("--key", key.as_deref().map(Path::new)))
+        .collect()
 }
 
 /// A slip of the hand must not cost the ledger, its secret or any other file.

@@ -147,14 +147,14 @@ fn a_failure_is_fixed_only_by_a_later_pass_that_settles_it() {
     let mut home = Home::new();
     home.turn(|it| it.bash("pytest", fail()))
         .turn(|it| it.bash("pytest a.py", pass()));
-    assert_eq!(outcomes(&home, ""), ["bad", "plain"]);
+    assert_eq!(outcomes(&home, ""), ["bad", "partial"]);
 
     home.turn(|it| it.edit("a.py").bash("pytest", pass()))
         .turn(|it| it.bash("pytest", fail()))
         .turn(|it| it.bash("pytest", fail()));
     assert_eq!(
         outcomes(&home, ""),
-        ["fixed", "plain", "good", "bad", "bad"]
+        ["fixed", "partial", "good", "bad", "bad"]
     );
 }
 
@@ -163,7 +163,7 @@ fn a_turn_is_not_fixed_while_one_of_its_failures_stands() {
     let mut home = Home::new();
     home.turn(|it| it.bash("pytest a.py", fail()).bash("pytest b.py", fail()))
         .turn(|it| it.edit("a.py").bash("pytest a.py", pass()));
-    assert_eq!(outcomes(&home, ""), ["bad", "plain"]);
+    assert_eq!(outcomes(&home, ""), ["bad", "partial"]);
     let checks = &data(&home)["turns"][0]["checks"];
     assert_eq!(each(checks, "outcome"), ["fixed", "bad"]);
 }
@@ -217,6 +217,102 @@ fn a_damaged_ledger_gives_a_page_that_says_only_that() {
         (&json!("damaged"), &json!([]))
     );
     assert!(!page(&home).contains("evidence-audit"));
+}
+
+/// Runs each step of the page that has a command, and returns the exit statuses.
+fn follow_steps(home: &Home) -> Vec<i32> {
+    let steps = data(home)["integrity"]["steps"].take();
+    let commands = (steps.as_array().unwrap().iter()).filter_map(|step| step[1].as_str());
+    let arguments = |command: &str| command.replace("dsh-receipts ", "").replace('\'', "");
+    commands.map(|it| home.run(&arguments(it)).exit).collect()
+}
+
+#[test]
+fn the_steps_after_a_rollback_find_it_and_lead_to_a_sound_ledger() {
+    let mut home = Home::new();
+    home.turn(|it| it.bash("pytest", pass()));
+    let files = [
+        home.ledger(),
+        home.ledger().with_extension("jsonl.checkpoint"),
+    ];
+    let earlier = files.clone().map(|file| fs::read(file).unwrap());
+    home.turn(|it| it.bash("pytest", fail()));
+    fs::write(home.path("kept"), home.output("checkpoint")).unwrap();
+    for (file, bytes) in files.iter().zip(earlier) {
+        fs::write(file, bytes).unwrap();
+    }
+
+    assert_eq!(home.run("report --out r.html --checkpoint kept").exit, 1);
+    let fault = &data(&home)["integrity"]["facts"][0][1];
+    assert!(fault.as_str().unwrap().contains("rolled back"), "{fault}");
+    assert_eq!(follow_steps(&home), [1, 0, 0]);
+
+    home.run("report --out r.html");
+    assert_eq!(data(&home)["integrity"]["status"], "restarted");
+    assert_eq!(follow_steps(&home), [0, 0]);
+}
+
+#[test]
+fn the_steps_judge_the_ledger_that_the_page_did_by_the_same_key() {
+    let (home, other) = (pass_then_failure(), pass_then_failure());
+    fs::write(home.path("other.key"), other.output("key")).unwrap();
+    home.run("report --out r.html --key other.key");
+    assert_eq!(follow_steps(&home)[0], 1);
+
+    let home = pass_then_failure();
+    tamper(&other, |lines| drop(lines.pop()));
+    home.run(&format!(
+        "report --out r.html --ledger {}",
+        other.ledger().display()
+    ));
+    assert_eq!(follow_steps(&home)[0], 1);
+    assert_eq!(home.run("verify").exit, 0);
+}
+
+#[test]
+fn a_torn_tail_has_steps_too() {
+    let home = pass_then_failure();
+    let text = fs::read_to_string(home.ledger()).unwrap();
+    fs::write(home.ledger(), text + r#"{"kind":"#).unwrap();
+    home.run("report --out r.html");
+    let integrity = &data(&home)["integrity"];
+    assert_eq!(integrity["status"], "torn-tail");
+    let first = integrity["steps"][0][0].as_str().unwrap();
+    assert!(first.starts_with("Start DSH again"), "{first}");
+    assert_eq!(integrity["steps"][1][1], "dsh-receipts verify");
+}
+
+#[test]
+fn a_revealed_page_says_why_it_lacks_a_command() {
+    let reasons = |home: &Home, options: &str| {
+        home.run(&format!("report --out r.html{options}"));
+        data(home)["noText"].to_string()
+    };
+    let home = pass_then_failure();
+    assert_eq!(reasons(&home, " --reveal"), "[]");
+    let log = fs::read_to_string(home.stored_log(0)).unwrap();
+    fs::write(home.stored_log(0), log.replace("pytest", "pytest -x")).unwrap();
+    assert!(reasons(&home, " --reveal").contains("differs from what the ledger recorded"));
+    fs::remove_file(home.path("evidence-keys/secret")).unwrap();
+    assert!(reasons(&home, " --reveal").contains("--secret"));
+    fs::remove_file(home.stored_log(0)).unwrap();
+    assert!(reasons(&home, " --reveal").contains("--dsh-home"));
+    assert_eq!(reasons(&home, ""), "[]");
+}
+
+#[test]
+fn of_the_commands_before_since_only_a_standing_failure_is_revealed() {
+    let mut home = Home::new();
+    home.turn(|it| {
+        it.bash("pytest -k failing", fail())
+            .bash("ruff check old", pass())
+    });
+    home.host.time += DAY_MS;
+    home.turn(|it| it)
+        .output("report --out r.html --reveal --since 2026-08-14");
+    let failure = &data(&home)["sessions"][0]["failures"][0][1];
+    assert_eq!(failure["command"], "pytest -k failing");
+    assert!(!page(&home).contains("ruff check old"));
 }
 
 #[test]

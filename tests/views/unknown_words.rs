@@ -53,7 +53,7 @@ fn an_unknown_flag_is_a_finding() {
     let home = home_with(|summary| summary["flags"] = json!(["shaky"]));
     assert_is_a_finding(&home);
     assert_eq!(
-        data(&home)["flags"].as_array().unwrap().last().unwrap()[0],
+        data(&home)["flags"].as_array().unwrap().last().unwrap()["name"],
         "shaky"
     );
 }

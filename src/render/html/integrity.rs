@@ -1,135 +1,99 @@
-//! What the page says about the ledger behind it.
+//! What the page says about the ledger behind it, and what to do if that is not intact.
 
 use serde::Serialize;
 
 use super::chinese::{Chinese, Text};
-use crate::ledger::{Fault, KeySource, Report, Status};
-use crate::render::phrase::{Phrase, phrase};
-use crate::render::words::count;
-use crate::text::Safe;
+use crate::ledger::{Report, Status};
+use crate::render::text::terminal::NAME;
+use crate::render::words::integrity::{self as words, Step};
+use crate::text::{Safe, shell_word};
+
+/// The options that the page was made with, as words for a shell. Its steps repeat them, since
+/// without them a command would judge another ledger, or the same one less strictly.
+#[derive(Default)]
+pub struct Options {
+    /// Those that say where the ledger, its secret and DSH's home are.
+    pub places: Vec<String>,
+    /// `--checkpoint` and `--key`, which `repair` does not take.
+    pub pins: Vec<String>,
+    /// `--anchor-dir`.
+    pub anchors: Vec<String>,
+}
 
 #[derive(Debug, Serialize)]
 pub struct Integrity {
     status: Status,
+    label: Text,
     headline: Text,
     /// Labels and values.
     facts: Vec<[Text; 2]>,
-    /// What to do about a fault: commands, and what each is for.
-    steps: Vec<(&'static str, Text)>,
+    /// What to do, each with its command if it has one.
+    steps: Vec<(Text, Option<String>)>,
 }
 
 impl Integrity {
-    /// Paths are plain text too, so a fault's cause is given only where that `is_revealed`.
-    pub fn new(report: &Report, is_revealed: bool, chinese: &mut Chinese) -> Self {
-        let (facts, steps) = match &report.fault {
-            Some(fault) => (Vec::from_iter(place(fault, is_revealed)), steps()),
-            None => (facts(report), Vec::new()),
-        };
+    /// A path is plain text too, so the file of a fault is named only where that `is_revealed`.
+    pub fn new(
+        report: &Report,
+        options: &Options,
+        is_revealed: bool,
+        chinese: &mut Chinese,
+    ) -> Self {
+        let (label, headline) = words::status(report.status);
+        let file = (report.fault.as_ref().filter(|_| is_revealed))
+            .map(|fault| Safe(fault.file.display()).to_string());
         Self {
             status: report.status,
-            headline: chinese.add(headline(report.status)),
-            facts: (facts.into_iter())
-                .map(|fact| fact.map(|it| chinese.add(it)))
+            label: chinese.add(label),
+            headline: chinese.add(headline),
+            facts: (words::facts(report, file).into_iter())
+                .map(|fact| fact.map(|part| chinese.add(part)))
                 .collect(),
-            steps: (steps.into_iter())
-                .map(|(command, purpose)| (command, chinese.add(purpose)))
+            steps: (steps(report.status).iter())
+                .map(|&step| {
+                    (
+                        chinese.add(words::step(step)),
+                        command(step, report, options),
+                    )
+                })
                 .collect(),
         }
     }
 }
 
-fn headline(status: Status) -> Phrase {
+fn steps(status: Status) -> &'static [Step] {
     match status {
-        Status::Intact => phrase(
-            "The ledger agrees with its signed checkpoint.",
-            "账本与其签名检查点一致。",
-        ),
-        Status::TornTail => phrase(
-            "The ledger is sound, but for a last line that a crash cut short.",
-            "账本完好，只有最后一行因崩溃而不完整。",
-        ),
-        Status::Restarted => phrase(
-            "A repair set an earlier chain aside. Its turns are not shown.",
-            "先前的记录链已在修复时移走，其中的轮次不在本页。",
-        ),
-        Status::Damaged => phrase(
-            "The ledger was changed, so none of its turns are shown.",
-            "账本被改动过，因此不显示任何轮次。",
-        ),
-        Status::Unverifiable => phrase(
-            "The ledger could not be checked, so no turn is shown.",
-            "账本无法校验，因此不显示任何轮次。",
-        ),
+        Status::Intact => &[],
+        Status::TornTail => &[Step::RestartDsh, Step::VerifyAgain, Step::FindLostTurns],
+        Status::Restarted => &[Step::AcceptChain, Step::Scan],
+        Status::Damaged => &[Step::FindFault, Step::Scan, Step::Repair],
+        Status::Unverifiable => &[Step::FindFault, Step::Scan],
     }
 }
 
-fn place(fault: &Fault, is_revealed: bool) -> Option<[Phrase; 2]> {
-    let at_line = |line| phrase(format!("at line {line}"), format!("第 {line} 行"));
-    let place = match is_revealed {
-        true => Phrase::name(Safe(fault)),
-        false => at_line(fault.line?),
+fn command(step: Step, report: &Report, options: &Options) -> Option<String> {
+    let Options {
+        places,
+        pins,
+        anchors,
+    } = options;
+    let all = [&places[..], pins, anchors].concat();
+    let (name, words) = match step {
+        Step::RestartDsh => return None,
+        Step::FindFault | Step::VerifyAgain => ("verify", all),
+        Step::FindLostTurns => ("audit", all),
+        Step::Scan => ("scan", places.clone()),
+        Step::AcceptChain => {
+            let key = report.trusted_key.as_ref()?.key.to_string();
+            let key = format!("--key {}", shell_word(key.as_ref()));
+            ("verify", [all, vec![key]].concat())
+        }
+        Step::Repair => {
+            // By itself `repair` finds nothing wrong with a ledger that only a pin gives away.
+            let force = Vec::from_iter((!pins.is_empty()).then(|| "--force".to_owned()));
+            ("repair", [&places[..], anchors, &force].concat())
+        }
     };
-    Some([phrase("Fault", "问题"), place])
-}
-
-fn steps() -> Vec<(&'static str, Phrase)> {
-    vec![
-        (
-            "dsh-receipts verify",
-            phrase(
-                "names the file, the line and the cause. Find out who or what changed it.",
-                "给出文件、行号和原因。请先查明是谁或哪个程序改动了它。",
-            ),
-        ),
-        (
-            "dsh-receipts scan",
-            phrase(
-                "shows the turns meanwhile, from DSH's own logs, which are not signed.",
-                "在此期间可从 DSH 自己的日志查看各轮，但这些日志没有签名。",
-            ),
-        ),
-        (
-            "dsh-receipts repair",
-            phrase(
-                "then sets the damaged files aside and starts a new chain. It deletes nothing.",
-                "查明之后，用它移走损坏的文件并开始新的记录链。它不会删除任何内容。",
-            ),
-        ),
-    ]
-}
-
-fn facts(report: &Report) -> Vec<[Phrase; 2]> {
-    let (records, unsigned) = (report.records, report.unsigned);
-    let records = phrase(
-        format!("{records}, of which {unsigned} unsigned"),
-        format!("{records} 条，其中 {unsigned} 条未签名"),
-    );
-    let mut facts = vec![[phrase("Records", "记录"), records]];
-    if report.pruned > 0 {
-        let Phrase { en, zh } = count(report.pruned, "record", "条记录");
-        let pruned = phrase(format!("the first {en}"), format!("最早的 {zh}"));
-        facts.push([phrase("Pruned", "已清理"), pruned]);
-    }
-    if let crashes @ 1.. = report.recoveries.len() as u64 {
-        facts.push([
-            phrase("Recovered", "崩溃后恢复"),
-            count(crashes, "time", "次"),
-        ]);
-    }
-    if let Some(trusted) = &report.trusted_key {
-        let source = match trusted.source {
-            KeySource::Given => phrase("the key given with --key", "--key 指定的公钥"),
-            KeySource::Secret => phrase(
-                "the key from the secret on the same machine",
-                "由同一台机器上的密钥导出的公钥",
-            ),
-            KeySource::Ledger => phrase(
-                "only the key that the ledger itself names",
-                "只有账本自己声明的公钥",
-            ),
-        };
-        facts.push([phrase("Trusted", "信任依据"), source]);
-        facts.push([phrase("Key", "公钥"), Phrase::name(&trusted.key)]);
-    }
-    facts
+    let line = format!("{NAME} {name} {}", words.join(" "));
+    Some(Safe(line.trim_end()).to_string())
 }

@@ -1,16 +1,18 @@
-//! The HTML report: one file that loads nothing. Nothing here does I/O.
+//! The HTML report: one file that loads nothing.
 //!
 //! Every text from outside travels as JSON, and the page's script puts it into text nodes only.
 
 mod chinese;
 mod integrity;
 mod page;
+mod projects;
 mod rows;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-pub use page::{Page, PageOptions};
+pub use integrity::Options;
+pub use page::Page;
 
 use crate::digest::Digest;
 
@@ -20,13 +22,15 @@ pub const SIGNATURE: &str = r#"<meta name="generator" content="dsh-receipts""#;
 const TEMPLATE: &str = include_str!("assets/page.html");
 const STYLE: &str = include_str!("assets/page.css");
 /// Each module comes after those that it imports.
-const MODULES: [&str; 10] = [
+const MODULES: [&str; 12] = [
     include_str!("assets/data.js"),
-    include_str!("assets/dom.js"),
     include_str!("assets/address.js"),
+    include_str!("assets/place.js"),
+    include_str!("assets/dom.js"),
     include_str!("assets/integrity.js"),
     include_str!("assets/chart.js"),
     include_str!("assets/turns.js"),
+    include_str!("assets/opened.js"),
     include_str!("assets/sessions.js"),
     include_str!("assets/matching.js"),
     include_str!("assets/filters.js"),

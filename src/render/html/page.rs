@@ -1,32 +1,21 @@
 //! The data of the page. `assets/types.d.ts` has the same shapes.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use jiff::ZonedDateTime;
 use serde::Serialize;
 use strum::VariantArray;
 
 use super::chinese::{Chinese, Text};
-use super::integrity::Integrity;
-use super::rows::{Rows, SessionRow, TurnRow};
+use super::integrity::{Integrity, Options};
+use super::projects;
+use super::rows::{FlagRow, Rows, SessionRow, TurnRow};
 use crate::assess::{Assessment, Hindsight};
-use crate::identifier::MaybeKnown;
 use crate::ledger::Report;
-use crate::query::{Filter, Hole, Item, Labels, Selection};
-use crate::render::phrase::{Phrase, phrase};
+use crate::query::{Filter, Hole, Reported};
+use crate::render::phrase::Phrase;
 use crate::render::words::{self, local_time};
 use crate::summary::Flag;
-
-/// How a page is made.
-pub struct PageOptions<'a> {
-    /// What made the selection.
-    pub filter: &'a Filter,
-    pub labels: &'a Labels,
-    /// Without it, none of the labels' plain text goes into the page.
-    pub is_revealed: bool,
-    pub now: i64,
-    /// The offset of local times from UTC, as of now.
-    pub zone: String,
-}
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -36,8 +25,10 @@ pub struct Page {
     integrity: Integrity,
     /// One sentence for each option that narrowed the selection.
     left_out: Vec<Text>,
-    /// Each flag and its meaning.
-    flags: Vec<(MaybeKnown<Flag>, Text)>,
+    /// One sentence for each reason why a revealed page lacks text.
+    no_text: Vec<Text>,
+    /// The flags that the filter offers, whether or not a card has them.
+    flags: Vec<FlagRow>,
     sessions: Vec<SessionRow>,
     /// Oldest first.
     turns: Vec<TurnRow>,
@@ -46,62 +37,67 @@ pub struct Page {
 }
 
 impl Page {
-    /// Lists the turns of `selection`. `history` has the earlier turns too, and says how sessions ended.
-    pub fn new(
-        report: &Report,
-        selection: &Selection,
-        history: &Selection,
-        options: &PageOptions<'_>,
-    ) -> Self {
-        let end_states: HashMap<_, _> = (history.end_states.iter())
+    /// `report` is the verification of the ledger that `reported` comes from.
+    pub fn new(report: &Report, reported: &Reported<'_>, options: &Options) -> Self {
+        let (shown, earlier) = reported.shown_and_earlier();
+        let end_states: HashMap<_, _> = (reported.history.end_states.iter())
             .map(|state| (state.session_id_hash, state))
             .collect();
-        let hindsight = Hindsight::of(&history.end_states);
-        let (mut earlier, mut earlier_failing) = (HashMap::new(), 0);
-        for summary in history.items.iter().filter_map(Item::summary) {
-            if (options.filter.since).is_some_and(|since| summary.ended_at < since) {
-                *earlier.entry(summary.session_id_hash).or_default() += 1;
-                let settlement =
-                    || hindsight.settlement_of_turn(summary, &Assessment::of_turn(summary));
-                earlier_failing += u64::from(summary.has(Flag::Failed) && settlement().is_none());
-            }
+        let hindsight = Hindsight::of(&reported.history.end_states);
+        let (mut earlier_turns, mut earlier_failing) = (HashMap::new(), 0);
+        for summary in earlier.iter().filter_map(|item| item.summary()) {
+            *earlier_turns.entry(summary.session_id_hash).or_default() += 1;
+            let settlement =
+                || hindsight.settlement_of_turn(summary, &Assessment::of_turn(summary));
+            earlier_failing += u64::from(summary.has(Flag::Failed) && settlement().is_none());
         }
-        let mut chinese = Chinese::default();
+        let summaries =
+            || (shown.iter()).filter_map(|item| Some((item.summary()?, item.is_unsigned)));
+        let projects = summaries().filter_map(|(summary, _)| {
+            (reported.labels.session(&summary.session_id_hash).project).as_deref()
+        });
+        let mut chinese = Chinese::of_labels();
         let mut rows = Rows {
-            labels: options.labels,
-            is_revealed: options.is_revealed,
+            reported,
+            projects: projects::names(projects),
             hindsight,
             chinese: &mut chinese,
+            lacking_text: BTreeMap::new(),
         };
         let (mut sessions, mut turns, mut places) = (Vec::new(), Vec::new(), HashMap::new());
         let mut flags = BTreeSet::from_iter(Flag::VARIANTS.iter().map(|&flag| flag.into()));
-        for item in &selection.items {
-            let Some(summary) = item.summary() else {
-                continue;
-            };
+        for (summary, is_unsigned) in summaries() {
             let hash = summary.session_id_hash;
             let place = *places.entry(hash).or_insert_with(|| {
                 let end_state = end_states.get(&hash).copied();
-                let earlier = earlier.get(&hash).copied().unwrap_or(0);
+                let earlier = earlier_turns.get(&hash).copied().unwrap_or(0);
                 sessions.push(rows.session(&hash, end_state, earlier));
                 sessions.len() - 1
             });
-            turns.push(rows.turn(place, summary, item.is_unsigned));
+            turns.push(rows.turn(place, summary, is_unsigned));
             flags.extend(summary.flags.iter().cloned());
         }
-        let left_out = (report.fault.is_none())
-            .then(|| left_out(options.filter, earlier.values().sum(), earlier_failing));
-        let holes = selection.items.iter().filter_map(Item::hole);
+        let none = Assessment::default();
+        let flags = flags.iter().map(|flag| rows.flag(flag, &none)).collect();
+        let no_text = (rows.lacking_text.into_iter())
+            .map(|(reason, sessions)| words::page::no_text(reason, sessions.len() as u64));
+        let left_out = (report.fault.is_none()).then(|| {
+            left_out(
+                reported.filter,
+                earlier_turns.values().sum(),
+                earlier_failing,
+            )
+        });
+        let holes = shown.iter().filter_map(|item| item.hole());
         Self {
-            made_at: format!("{} {}", local_time(options.now), options.zone),
-            revealed: options.is_revealed,
-            integrity: Integrity::new(report, options.is_revealed, &mut chinese),
+            made_at: (ZonedDateTime::now().strftime("%Y-%m-%d %H:%M:%S %:z")).to_string(),
+            revealed: reported.is_revealed,
+            no_text: no_text.map(|it| chinese.add(it)).collect(),
+            integrity: Integrity::new(report, options, reported.is_revealed, &mut chinese),
             left_out: (left_out.into_iter().flatten())
                 .map(|it| chinese.add(it))
                 .collect(),
-            flags: (flags.iter())
-                .map(|flag| (flag.clone(), chinese.add(words::flag(flag))))
-                .collect(),
+            flags,
             sessions,
             turns,
             holes: holes.map(|it| chinese.add(hole(it))).collect(),
@@ -116,28 +112,11 @@ impl Page {
 
 /// The values of `--session` and `--project` are plain text, so they are not repeated.
 fn left_out(filter: &Filter, earlier_turns: u64, failing: u64) -> Vec<Phrase> {
-    let by_session = phrase(
-        "--session leaves out all but one session and its subagents.",
-        "--session 只保留了一个会话及其子智能体。",
-    );
-    let by_project = phrase(
-        "--project leaves out the sessions of other projects.",
-        "--project 略去了其他项目的会话。",
-    );
-    let by_time = filter.since.map(local_time).map(|time| {
-        let Phrase { en, zh } = words::count(earlier_turns, "turn", "轮");
-        phrase(
-            format!(
-                "--since leaves out {en} from before {time}, {failing} still failing. \
-                 How a session ends still comes from all its turns."
-            ),
-            format!("--since 略去了 {time} 之前的 {zh}，其中 {failing} 轮仍然失败。会话的最终状态仍依据它的全部轮次。"),
-        )
-    });
+    let by_time = |since| words::page::earlier_turns(&local_time(since), earlier_turns, failing);
     let sentences = [
-        filter.session.is_some().then_some(by_session),
-        filter.project.is_some().then_some(by_project),
-        by_time,
+        filter.session.is_some().then(words::page::one_session),
+        filter.project.is_some().then(words::page::one_project),
+        filter.since.map(by_time),
     ];
     sentences.into_iter().flatten().collect()
 }

@@ -1,17 +1,18 @@
 //! What the cards say of each session, turn and check. `assets/types.d.ts` has the same shapes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::Serialize;
 
 use super::chinese::{Chinese, Text};
-use crate::assess::{Assessed, Assessment, EndState, Hindsight, Settlement};
-use crate::checks::{Category, Scope, Status};
+use crate::assess::{Assessed, Assessment, EndState, Hindsight};
+use crate::checks::{Category, Status};
 use crate::digest::Digest;
-use crate::identifier::MaybeKnown;
-use crate::query::{Labels, short_hash};
+use crate::identifier::{Identifier, MaybeKnown};
+use crate::query::{Reported, short_hash};
 use crate::render::headline::{Headline, Tone};
-use crate::render::phrase::{Phrase, phrase};
+use crate::render::phrase::Phrase;
+use crate::render::words::page::{Badge, NoText};
 use crate::render::words::{self, Remark};
 use crate::summary::{Flag, Stop, TurnSummary};
 use crate::text::safe_lines;
@@ -28,7 +29,21 @@ enum Outcome {
     Doubtful,
     Fixed,
     Good,
+    /// Something passed, but too little for a tick.
+    Partial,
     Plain,
+}
+
+impl Outcome {
+    /// Of a headline with this tone, about these runs.
+    fn of_headline(tone: Tone, work: &Assessment) -> Self {
+        match tone {
+            Tone::Plain if work.runs.iter().any(|run| run.stands(Status::Succeeded)) => {
+                Self::Partial
+            }
+            _ => tone.into(),
+        }
+    }
 }
 
 impl From<Tone> for Outcome {
@@ -55,8 +70,6 @@ pub struct SessionRow {
     outcome: Outcome,
     headline: Text,
     flags: Vec<FlagRow>,
-    /// What stopped its last turn.
-    stop: Option<Stop>,
     /// Those that stand at its end, each with the number of its turn.
     failures: Vec<(u64, CheckRow)>,
 }
@@ -73,15 +86,13 @@ pub struct TurnRow {
     edits: u64,
     checks: Vec<CheckRow>,
     flags: Vec<FlagRow>,
-    /// What stopped it, and the meaning of that.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    stop: Option<(Stop, Text)>,
 }
 
-/// A flag of the ledger, or `fixed`, `settled` or `unsigned`.
+/// A [`Badge`] on a card.
 #[derive(Debug, Serialize)]
-struct FlagRow {
+pub struct FlagRow {
     name: String,
+    label: Text,
     meaning: Text,
     outcome: Outcome,
     /// Those of the checks that raised it, if checks did.
@@ -107,10 +118,13 @@ struct CheckRow {
 }
 
 pub struct Rows<'a> {
-    pub labels: &'a Labels,
-    pub is_revealed: bool,
+    pub reported: &'a Reported<'a>,
+    /// The name of each project, by its path.
+    pub projects: HashMap<&'a str, String>,
     pub hindsight: Hindsight<'a>,
     pub chinese: &'a mut Chinese,
+    /// The sessions whose text was wanted and not found, by the reason.
+    pub lacking_text: BTreeMap<NoText, BTreeSet<Digest>>,
 }
 
 impl Rows<'_> {
@@ -121,26 +135,31 @@ impl Rows<'_> {
         end_state: Option<&EndState>,
         earlier_turns: u64,
     ) -> SessionRow {
-        let label = self.labels.session(hash);
+        let label = self.reported.labels.session(hash);
+        if label.id.is_none() {
+            self.note_lack_of_text(hash);
+        }
         let counted = || Headline {
             tone: Tone::Plain,
-            text: phrase("Counted in its parent session", "已计入父会话"),
+            text: words::page::counted_in_parent(),
         };
         let Headline { tone, text } = end_state.map_or_else(counted, Headline::of_end_state);
         let none = Assessment::default();
         let end = end_state.map_or(&none, |state| &state.assessment);
         let failures = (end.last_results().into_iter()).filter(|run| run.stands(Status::Failed));
+        let mut flags = Vec::from_iter(end.flags.iter().map(|flag| self.flag(flag, end)));
+        flags.extend(end_state.and_then(|state| self.stop(&state.outcome)));
+        let project = (label.project.as_deref()).and_then(|path| self.projects.get(path));
         SessionRow {
             hash: short_hash(hash),
             parent: label.parent.as_ref().map(short_hash),
             id: self.plain_text(label.id.as_deref()),
-            project: self.plain_text(label.project_name()),
+            project: self.plain_text(project.map(String::as_str)),
             title: self.plain_text(label.title.as_deref()),
             earlier_turns,
-            outcome: tone.into(),
+            outcome: Outcome::of_headline(tone, end),
             headline: self.chinese.add(text),
-            flags: end.flags.iter().map(|flag| self.flag(flag, end)).collect(),
-            stop: end_state.and_then(|state| Stop::of(&state.outcome)),
+            flags,
             failures: failures
                 .map(|run| (run.run.listed_in.number, self.check(run)))
                 .collect(),
@@ -160,11 +179,15 @@ impl Rows<'_> {
             let mut row = self.flag(flag, &turn);
             if let Some(settlement) = settlement.filter(|_| *flag == Flag::Failed) {
                 let (news, meaning) = words::settled_later(settlement);
-                let (name, outcome) = mark_of(settlement);
+                let badge = Badge::of_settlement(settlement);
+                let outcome = match badge {
+                    Badge::Flag(_) => Outcome::Doubtful,
+                    _ => Outcome::Fixed,
+                };
                 text = Phrase::join([news, text], ": ", "：");
                 row = FlagRow {
                     categories: row.categories,
-                    ..self.mark(name, outcome, meaning)
+                    ..self.badge(&badge, outcome, meaning)
                 };
             } else if *flag == Flag::Failed {
                 let standing = turn
@@ -175,16 +198,15 @@ impl Rows<'_> {
             flags.push(row);
         }
         if is_unsigned {
-            flags.push(self.mark("unsigned", Outcome::Doubtful, words::unsigned()));
+            flags.push(self.badge(&Badge::Unsigned, Outcome::Doubtful, words::unsigned()));
         }
-        let stop = Stop::of(&summary.outcome);
-        let findings =
-            (flags.iter().map(|flag| flag.outcome)).chain(stop.map(|_| Outcome::Doubtful));
+        flags.extend(self.stop(&summary.outcome));
+        let findings = flags.iter().map(|flag| flag.outcome);
         TurnRow {
             session,
             number: summary.turn,
             time: words::local_time(summary.ended_at),
-            outcome: findings.min().unwrap_or(tone.into()),
+            outcome: findings.min().unwrap_or(Outcome::of_headline(tone, &turn)),
             headline: self.chinese.add(text),
             activity: self.chinese.add(words::activity(summary)),
             edits: summary.edits,
@@ -192,22 +214,31 @@ impl Rows<'_> {
                 .map(|run| self.check(&self.hindsight.applied_to(run)))
                 .collect(),
             flags,
-            stop: stop.map(|stop| (stop, self.chinese.add(words::stop(stop)))),
         }
     }
 
-    fn flag(&mut self, flag: &MaybeKnown<Flag>, work: &Assessment) -> FlagRow {
+    pub fn flag(&mut self, flag: &MaybeKnown<Flag>, work: &Assessment) -> FlagRow {
         let meaning = words::flag_among(flag, work);
         let raising = flag.known().into_iter().flat_map(|flag| work.raising(flag));
         FlagRow {
             categories: raising.map(|run| run.check().category.clone()).collect(),
-            ..self.mark(flag, Tone::of_flag(flag).into(), meaning)
+            ..self.badge(
+                &Badge::Flag(flag.clone()),
+                Tone::of_flag(flag).into(),
+                meaning,
+            )
         }
     }
 
-    fn mark(&mut self, name: impl ToString, outcome: Outcome, meaning: Phrase) -> FlagRow {
+    fn stop(&mut self, outcome: &Identifier) -> Option<FlagRow> {
+        let stop = Stop::of(outcome)?;
+        Some(self.badge(&Badge::Stop(stop), Outcome::Doubtful, words::stop(stop)))
+    }
+
+    fn badge(&mut self, badge: &Badge, outcome: Outcome, meaning: Phrase) -> FlagRow {
         FlagRow {
-            name: name.to_string(),
+            name: badge.name(),
+            label: self.chinese.add(badge.label()),
             meaning: self.chinese.add(meaning),
             outcome,
             categories: BTreeSet::new(),
@@ -219,16 +250,16 @@ impl Rows<'_> {
         let fits = |line: &str| {
             line.chars().count() <= MAX_TEXT_CHARS && line.lines().count() <= MAX_COMMAND_LINES
         };
-        let command = self.labels.run(run).map(|text| words::command(text, fits));
+        let command = (self.reported.labels.run(run)).map(|text| words::command(text, fits));
+        if command.is_none() {
+            let listed_in = run.run.listed_in.session_id_hash;
+            self.note_lack_of_text(&check.session_id_hash.unwrap_or(listed_in));
+        }
         let (status, category) = (check.counts_as(), words::category(&check.category));
         let result = [category.clone(), words::status(&status.into())];
         // The filter offers the category by itself.
         self.chinese.add(category);
-        let scope = match check.scope.known() {
-            Some(Scope::Full) => phrase(check.scope.to_string(), "全部"),
-            Some(Scope::Targeted) => phrase(check.scope.to_string(), "一部分"),
-            None => Phrase::name(&check.scope),
-        };
+        let scope = words::page::scope(&check.scope);
         CheckRow {
             status,
             category: check.category.clone(),
@@ -245,19 +276,22 @@ impl Rows<'_> {
         }
     }
 
+    fn note_lack_of_text(&mut self, session: &Digest) {
+        let reason = match self.reported.labels.session(session).id {
+            _ if !self.reported.is_revealed => return,
+            None => NoText::NoStoredLog,
+            Some(_) if !self.reported.has_secret => NoText::NoSecret,
+            Some(_) => NoText::Mismatch,
+        };
+        self.lacking_text
+            .entry(reason)
+            .or_default()
+            .insert(*session);
+    }
+
     /// The one way in for plain text.
     fn plain_text(&self, text: Option<&str>) -> Option<String> {
-        let text = text.filter(|_| self.is_revealed)?.trim();
+        let text = text.filter(|_| self.reported.is_revealed)?.trim();
         Some(safe_lines(text, MAX_TEXT_CHARS))
-    }
-}
-
-/// What takes the place of a turn's `failed` once its failures are settled.
-fn mark_of(settlement: Settlement) -> (&'static str, Outcome) {
-    match settlement {
-        Settlement::TestsChanged => ("tests-changed", Outcome::Doubtful),
-        Settlement::Fixed => ("fixed", Outcome::Fixed),
-        Settlement::Flaky => ("flaky", Outcome::Doubtful),
-        Settlement::Passed | Settlement::Superseded => ("settled", Outcome::Fixed),
     }
 }

@@ -3,6 +3,8 @@
 
 mod gates;
 mod headlines;
+pub mod integrity;
+pub mod page;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;

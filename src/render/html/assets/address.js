@@ -21,13 +21,3 @@ export function currentView() {
 export function addressOf(view) {
   return `#${new URLSearchParams(Object.entries(view).filter(([, value]) => value !== ''))}`
 }
-
-/**
- * Writes a change into the address. It draws nothing.
- * @param {Partial<View>} change
- * @param {'pushState' | 'replaceState'} how
- */
-export function changeView(change, how = 'pushState') {
-  const address = addressOf({ ...currentView(), ...change })
-  if (address !== addressOf(currentView())) history[how](null, '', address)
-}

@@ -2,19 +2,21 @@
 
 import { counted, dayOf, figure, say } from './data.js'
 import { element } from './dom.js'
+import { place } from './place.js'
 
 /** @import { Outcome, Turn } from './types.js' */
 
 /** @type {[Outcome, string][]} */
 const OUTCOMES = [
-  ['bad', say('Still failing', '仍然失败')],
-  ['doubtful', say('Other flags', '其他标记')],
-  ['fixed', say('Fixed later', '之后已修复')],
-  ['good', say('Passed', '通过')],
-  ['plain', say('Nothing checked', '未做检查')],
+  ['bad', say('Still failing')],
+  ['doubtful', say('Other flags')],
+  ['fixed', say('Fixed later')],
+  ['good', say('Passed')],
+  ['partial', say('Partly checked')],
+  ['plain', say('Nothing checked')],
 ]
 const DAY_MS = 86_400_000
-/** A longer run of days without a turn is drawn no wider than this. */
+/** A longer run of days without a turn is drawn no wider than this, and hatched. */
 const MAX_EMPTY_DAYS = 7
 
 /**
@@ -55,8 +57,9 @@ export function chart(turns, pickedDay, pick) {
     className: 'bars',
     role: 'img',
     ariaLabel: say(
-      `Turns by outcome from ${first} to ${last}. The table below has the figures.`,
-      `${first} 至 ${last} 各轮的结果。具体数字见下表。`,
+      'Turns by outcome from {0} to {1}. The table below has the figures.',
+      first,
+      last,
     ),
   })
   let previous = first
@@ -67,15 +70,30 @@ export function chart(turns, pickedDay, pick) {
     bars.append(...emptyDays(previous, day), column)
     previous = day
   }
-  const table = element('details', {}, element('summary', {}, say('As a table', '以表格显示')))
-  table.addEventListener('toggle', () => table.append(dayTable(days)), { once: true })
+  const gapNote = say('A hatched gap is drawn shorter than it was.')
   const peak = counted(most, 'turn')
-  const axis = [first, say(`at most ${peak} a day`, `每天最多 ${peak}`), last]
+  const axis = [first, say('at most {0} a day', peak), last]
   return [
     bars,
     element('p', { className: 'axis muted' }, ...axis.map((text) => element('span', {}, text))),
-    table,
+    ...(bars.querySelector('.gap') ? [element('p', { className: 'muted' }, gapNote)] : []),
+    foldedTable(days),
   ]
+}
+
+/**
+ * @param {[string, Turn[]][]} days
+ * @returns {HTMLElement}
+ */
+function foldedTable(days) {
+  const summary = element('summary', { id: 'as-table' }, say('As a table'))
+  const open = place.sizes.table > 0
+  const folded = element('details', { open }, summary, open && dayTable(days))
+  summary.onclick = () => {
+    place.sizes.table = folded.open ? 0 : days.length
+    if (!folded.querySelector('table')) folded.append(dayTable(days))
+  }
+  return folded
 }
 
 /**
@@ -104,7 +122,12 @@ function bar(day, turns, most) {
  */
 function emptyDays(from, to) {
   const between = (Date.parse(to) - Date.parse(from)) / DAY_MS - 1
-  return Array.from({ length: Math.min(between, MAX_EMPTY_DAYS) }, () => element('div', {}))
+  if (between <= MAX_EMPTY_DAYS) return Array.from({ length: between }, () => element('div', {}))
+  const days = counted(between, 'day')
+  const title = say('{0} without a turn', days)
+  const gap = element('div', { className: 'gap', title }, element('span', {}, days))
+  gap.style.gridColumn = `span ${MAX_EMPTY_DAYS}`
+  return [gap]
 }
 
 /**
@@ -112,7 +135,7 @@ function emptyDays(from, to) {
  * @returns {HTMLElement}
  */
 function dayTable(days) {
-  const headings = [say('Day', '日期'), ...OUTCOMES.map(([, label]) => label)]
+  const headings = [say('Day'), ...OUTCOMES.map(([, label]) => label)]
   const head = element('tr', {}, ...headings.map((text) => element('th', { scope: 'col' }, text)))
   const rows = days.map(([day, turns]) =>
     element(

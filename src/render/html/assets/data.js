@@ -1,6 +1,6 @@
 // The page's data, and its words in the browser's language.
 
-/** @import { Flag, Outcome, Page, Session, Turn } from './types.js' */
+/** @import { Outcome, Page, Turn } from './types.js' */
 
 /** @type {Page} */
 export const page = JSON.parse(document.getElementById('data')?.textContent ?? '')
@@ -12,40 +12,27 @@ export const isChinese = /^zh/i.test(
 const chinese = new Map(isChinese ? Object.entries(page.chinese) : [])
 
 /**
- * Words of the data.
+ * English words of the data or of the page, in the browser's language. `src/render/words/page.rs`
+ * has those of the page.
  * @param {string} english
+ * @param {...(string | number)} values They take the places of `{0}`, `{1}` and so on.
  * @returns {string}
  */
-export const translated = (english) => chinese.get(english) ?? english
-
-/**
- * Words of the page itself.
- * @param {string} en
- * @param {string} zh
- * @returns {string}
- */
-export const say = (en, zh) => (isChinese ? zh : en)
+export function say(english, ...values) {
+  const words = chinese.get(english) ?? english
+  return words.replaceAll(/\{(\d)\}/g, (whole, index) => String(values[index] ?? whole))
+}
 
 export const { format: figure } = new Intl.NumberFormat('en')
 
-const CHINESE_NOUNS = {
-  turn: '轮',
-  session: '个会话',
-  check: '项检查',
-  edit: '次编辑',
-  hole: '处缺失',
-}
-
-/** @typedef {keyof typeof CHINESE_NOUNS} Noun */
+/** @typedef {'turn' | 'session' | 'check' | 'edit' | 'hole' | 'day'} Noun */
 
 /**
  * @param {number} count
  * @param {Noun} noun
  * @returns {string}
  */
-export function counted(count, noun) {
-  return `${figure(count)} ${say(count === 1 ? noun : `${noun}s`, CHINESE_NOUNS[noun])}`
-}
+export const counted = (count, noun) => say(`{0} ${noun}${count === 1 ? '' : 's'}`, figure(count))
 
 /**
  * @param {Turn} turn
@@ -53,19 +40,8 @@ export function counted(count, noun) {
  */
 export const dayOf = (turn) => turn.time.slice(0, 10)
 
-/**
- * Its flags, and what stopped it as one more.
- * @param {Turn | Session} subject
- * @returns {Flag[]}
- */
-export function flagsOf({ flags, stop }) {
-  if (!stop) return flags
-  const [name, meaning = ''] = [stop].flat()
-  return [...flags, { name, meaning, outcome: 'doubtful', categories: [] }]
-}
-
 /** @type {Record<Outcome, number>} */
-const URGENCY = { bad: 0, doubtful: 1, fixed: 2, good: 2, plain: 2 }
+const URGENCY = { bad: 0, doubtful: 1, fixed: 2, good: 2, partial: 2, plain: 2 }
 
 /**
  * Standing failures first, then other findings, and otherwise as they were.
@@ -79,3 +55,22 @@ export function urgentFirst(entries) {
 
 /** The turns of each session, oldest first. */
 export const turnsOf = Map.groupBy(page.turns, (turn) => page.sessions[turn.session])
+
+/**
+ * Each turn by its name in the page's address: `SESSION.NUMBER`. DSH gives a number out again after
+ * a crash, and the later turn then has a `+` after it.
+ * @type {Map<string, Turn>}
+ */
+export const turnById = new Map()
+for (const turn of page.turns) {
+  let id = `${page.sessions[turn.session].hash}.${turn.number}`
+  while (turnById.has(id)) id += '+'
+  turnById.set(id, turn)
+}
+const turnIds = new Map(Array.from(turnById, ([id, turn]) => [turn, id]))
+
+/**
+ * @param {Turn} turn
+ * @returns {string}
+ */
+export const turnId = (turn) => turnIds.get(turn) ?? ''

@@ -1,6 +1,7 @@
 // Builds elements. A string always becomes a text node, never markup.
 
 import { counted, say } from './data.js'
+import { place, sizeOf } from './place.js'
 
 /** @import { Noun } from './data.js' */
 /** @typedef {Node | string | null | false} Child */
@@ -26,33 +27,34 @@ export function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id))
 }
 
-/** Paper has no buttons, so while the page is printed every list is whole. */
-export const paper = { isInUse: false }
-
 /**
  * A list that grows by `step` entries at a click, so that the page stays small however many there are.
  * @template Entry
- * @param {{className: string, noun: Noun, step: number}} options
+ * @param {{id: string, className: string, noun: Noun, step: number}} options
  * @param {Entry[]} entries
  * @param {(entry: Entry) => HTMLElement} render
  * @returns {HTMLElement}
  */
-export function pagedList({ className, noun, step }, entries, render) {
+export function pagedList({ id, className, noun, step }, entries, render) {
   const list = element('ol', { className })
-  const more = element('button', { type: 'button', className: 'more' })
-  const grow = () => {
-    const start = list.children.length
-    for (const entry of entries.slice(start, paper.isInUse ? undefined : start + step)) {
-      list.append(element('li', { tabIndex: -1 }, render(entry)))
+  const more = element('button', { type: 'button', id: `${id}-more`, className: 'more' })
+  const fill = () => {
+    for (const entry of entries.slice(list.children.length, sizeOf(id, step))) {
+      const item = element('li', { id: `${id}-${list.children.length}`, tabIndex: -1 })
+      list.appendChild(item).append(render(entry))
     }
-    const left = counted(entries.length - list.children.length, noun)
-    more.textContent = say(`Show more (${left} left)`, `显示更多（还有 ${left}）`)
-    if (list.children.length === entries.length) more.remove()
-    return /** @type {HTMLElement} */ (list.children[start])
+    const left = entries.length - list.children.length
+    more.textContent = say('Show more ({0} left)', counted(left, noun))
+    if (left === 0) more.remove()
   }
-  more.onclick = () => grow().focus()
+  more.onclick = () => {
+    const shown = list.children.length
+    place.sizes[id] = shown + step
+    fill()
+    byId(`${id}-${shown}`).focus()
+  }
   const whole = element('div', {}, list, more)
-  grow()
+  fill()
   return whole
 }
 

@@ -1,8 +1,9 @@
 // The form above the lists. It shows the filters of the page's address, and changes them.
 
-import { changeView, FILTERS } from './address.js'
-import { dayOf, flagsOf, page, translated } from './data.js'
+import { FILTERS } from './address.js'
+import { dayOf, page, say } from './data.js'
 import { byId, element } from './dom.js'
+import { changeView } from './place.js'
 
 /** @import { View } from './address.js' */
 
@@ -14,19 +15,19 @@ const form = /** @type {HTMLFormElement} */ (byId('filters'))
  */
 const field = (name) => /** @type {HTMLSelectElement} */ (form.elements.namedItem(name))
 
-/** The meaning of each flag that can be chosen. */
-const meanings = new Map(page.flags)
+/** The flags that can be chosen, by name. */
+const flags = new Map(page.flags.map((flag) => [flag.name, flag]))
 
 /**
  * Fills the lists, and calls `draw` after each change.
  * @param {() => void} draw
  */
 export function setUpFilters(draw) {
-  for (const { name, meaning } of [...page.turns, ...page.sessions].flatMap(flagsOf)) {
-    if (!meanings.has(name)) meanings.set(name, meaning)
+  for (const flag of [...page.turns, ...page.sessions].flatMap((card) => card.flags)) {
+    if (!flags.has(flag.name)) flags.set(flag.name, flag)
   }
-  offer('flag', [...meanings.keys()])
-  offer('category', page.turns.flatMap((turn) => turn.checks.map((it) => it.category)).sort())
+  offer('flag', [...flags.keys()], (name) => say(flags.get(name)?.label ?? name))
+  offer('category', page.turns.flatMap((turn) => turn.checks.map((it) => it.category)).sort(), say)
   offer('project', page.sessions.flatMap((session) => session.project ?? []).sort())
   offer('day', page.turns.map(dayOf).sort().reverse())
 
@@ -42,7 +43,7 @@ export function setUpFilters(draw) {
     isTyping = false
   }
   form.addEventListener('focusout', endTyping)
-  addEventListener('hashchange', endTyping)
+  addEventListener('popstate', endTyping)
   form.onsubmit = (event) => event.preventDefault()
   byId('clear').onclick = () => {
     changeView(Object.fromEntries(FILTERS.map((name) => [name, ''])))
@@ -62,8 +63,8 @@ export function showFilters(view) {
     offer(name, [view[name]])
     control.value = view[name]
   }
-  const meaning = meanings.get(view.flag)
-  byId('meaning').textContent = meaning ? `${view.flag}: ${translated(meaning)}` : ''
+  const flag = flags.get(view.flag)
+  byId('meaning').textContent = flag ? say('{0}: {1}', say(flag.label), say(flag.meaning)) : ''
   const isUsed = FILTERS.some((name) => view[name] !== '')
   form.classList.toggle('unused', !isUsed)
 }
@@ -72,11 +73,12 @@ export function showFilters(view) {
  * A list with nothing to choose from is hidden.
  * @param {'flag' | 'category' | 'project' | 'day'} name
  * @param {string[]} values
+ * @param {(value: string) => string} labelOf
  */
-function offer(name, values) {
+function offer(name, values, labelOf = String) {
   const select = field(name)
   for (const value of new Set(values)) {
-    select.append(element('option', { value }, name === 'category' ? translated(value) : value))
+    select.append(element('option', { value }, labelOf(value)))
   }
   select.closest('label')?.toggleAttribute('hidden', values.length === 0)
 }

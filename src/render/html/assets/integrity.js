@@ -1,24 +1,33 @@
 // What stands above the turns: the ledger's status, its holes, and what the page leaves out.
 
-import { counted, page, say, translated } from './data.js'
+import { counted, page, say } from './data.js'
 import { badge, element, pagedList } from './dom.js'
 
+/** @returns {HTMLElement[]} */
+export function ledgerCards() {
+  return [
+    integrityCard(),
+    ...noticeCard(say('This page shows only a part of the ledger.'), page.leftOut),
+    ...noticeCard(say('Some text could not be found.'), page.noText),
+  ]
+}
+
 /** @returns {HTMLElement} */
-export function integrityCard() {
-  const { status, headline, facts, steps } = page.integrity
+function integrityCard() {
+  const { status, label, headline, facts, steps } = page.integrity
   const outcome = { intact: 'good', damaged: 'bad' }[status] ?? 'doubtful'
-  const rows = facts.map(([label, value]) =>
+  const rows = facts.map(([name, value]) =>
     element(
       'div',
       { className: 'fact' },
-      element('dt', {}, translated(label)),
-      element('dd', {}, translated(value)),
+      element('dt', {}, say(name)),
+      element('dd', {}, say(value)),
     ),
   )
   return element(
     'section',
-    { className: `card edged ${outcome}`, ariaLabel: say('Integrity', '完整性') },
-    element('h2', {}, badge(status, outcome), ` ${translated(headline)}`),
+    { className: `card edged ${outcome}`, ariaLabel: say('Integrity') },
+    element('h2', {}, badge(say(label), outcome), ` ${say(headline)}`),
     element('dl', { className: 'facts muted' }, ...rows),
     steps.length > 0 && nextSteps(),
     page.holes.length > 0 && holeList(),
@@ -27,37 +36,42 @@ export function integrityCard() {
 
 /** @returns {HTMLElement} */
 function nextSteps() {
-  const steps = page.integrity.steps.map(([command, purpose]) =>
-    element('li', {}, element('code', {}, command), ` ${translated(purpose)}`),
+  const steps = page.integrity.steps.map(([advice, command]) =>
+    element('li', {}, say(advice), command !== null && element('code', {}, command)),
   )
-  const heading = element('h3', {}, say('What to do', '接下来怎么做'))
+  const heading = element('h3', {}, say('What to do'))
   return element('div', { className: 'steps' }, heading, element('ol', {}, ...steps))
 }
 
 /** @returns {HTMLElement} */
 function holeList() {
   const count = badge(counted(page.holes.length, 'hole'), 'doubtful')
-  const warning = say(' Whole turns may be missing.', ' 可能有整轮记录缺失。')
   return element(
     'div',
     {},
-    element('p', { className: 'flag' }, count, warning),
-    pagedList({ className: 'holes', noun: 'hole', step: 5 }, page.holes.toReversed(), (hole) =>
-      element('span', {}, translated(hole)),
+    element('p', { className: 'flag' }, count, ` ${say('Whole turns may be missing.')}`),
+    pagedList(
+      { id: 'holes', className: 'holes', noun: 'hole', step: 5 },
+      page.holes.toReversed(),
+      (hole) => element('span', {}, say(hole)),
     ),
   )
 }
 
-/** @returns {HTMLElement[]} */
-export function leftOutCards() {
-  if (page.leftOut.length === 0) return []
-  const heading = say('This page shows only a part of the ledger.', '本页只显示了账本的一部分。')
+/**
+ * No card if there is nothing to say.
+ * @param {string} heading
+ * @param {string[]} sentences
+ * @returns {HTMLElement[]}
+ */
+function noticeCard(heading, sentences) {
+  if (sentences.length === 0) return []
   return [
     element(
       'section',
-      { className: 'card edged plain', ariaLabel: say('Left out', '略去的内容') },
+      { className: 'card edged plain', ariaLabel: heading },
       element('h2', {}, heading),
-      ...page.leftOut.map((text) => element('p', { className: 'muted' }, translated(text))),
+      ...sentences.map((text) => element('p', { className: 'muted' }, say(text))),
     ),
   ]
 }

@@ -1,6 +1,6 @@
 // Which turns and sessions the filters let through.
 
-import { dayOf, flagsOf, page, say, translated, turnsOf } from './data.js'
+import { dayOf, page, say, turnsOf } from './data.js'
 import { aboutSession } from './sessions.js'
 import { titleOf, turnName } from './turns.js'
 
@@ -70,7 +70,7 @@ function isAbout(turn, { category, project }) {
 function hasFlag(subject, { flag, category }) {
   return (
     flag === '' ||
-    flagsOf(subject).some(
+    subject.flags.some(
       ({ name, outcome, categories }) =>
         (flag === 'any' ? outcome !== 'fixed' : flag === name) &&
         (category === '' || categories.length === 0 || categories.includes(category)),
@@ -111,22 +111,22 @@ function hasWords(subject, words) {
 function textOf(subject) {
   const session = 'session' in subject ? page.sessions[subject.session] : subject
   /** @param {Check} check */
-  const ofCheck = (check) => [translated(check.result), translated(check.runner), check.command]
+  const ofCheck = (check) => [say(check.result), say(check.runner), check.command]
   const own =
     'session' in subject
       ? [
           subject.time,
           `${session.hash} ${turnName(subject.number)}`,
-          translated(subject.activity),
-          ...subject.checks.flatMap((check) => [...ofCheck(check), translated(check.notes)]),
-          ...flagsOf(subject).map((flag) => translated(flag.meaning)),
+          say(subject.activity),
+          ...subject.checks.flatMap((check) => [...ofCheck(check), say(check.notes)]),
+          ...subject.flags.map((flag) => say(flag.meaning)),
         ]
       : [
           aboutSession(subject),
-          flagsOf(subject).length > 0 ? say('ends', '最终') : '',
+          subject.flags.length > 0 ? say('ends') : '',
           ...subject.failures.flatMap(([number, check]) => [...ofCheck(check), turnName(number)]),
         ]
-  const names = flagsOf(subject).map((flag) => flag.name)
-  const shared = [translated(subject.headline), session.project, titleOf(session), session.id]
+  const names = subject.flags.flatMap((flag) => [flag.name, say(flag.label)])
+  const shared = [say(subject.headline), session.project, titleOf(session), session.id]
   return [...shared, ...names, ...own].join('\n').toLowerCase()
 }

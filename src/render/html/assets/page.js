@@ -1,12 +1,14 @@
 // Puts the page together, and draws it again when its address changes or it is printed.
 
-import { changeView, currentView } from './address.js'
+import { currentView } from './address.js'
 import { chart, totals } from './chart.js'
 import { counted, figure, isChinese, page, say } from './data.js'
-import { byId, paper } from './dom.js'
+import { byId } from './dom.js'
 import { setUpFilters, showFilters } from './filters.js'
-import { integrityCard, leftOutCards } from './integrity.js'
+import { ledgerCards } from './integrity.js'
 import { isOnDay, matchingSessions, turnsOfAllDays } from './matching.js'
+import { goToOpenTurn, showOpenTurn } from './opened.js'
+import { changeView, enterPlace, keepPlaces, notePlace, paper, returnToPlace } from './place.js'
 import { sessionList } from './sessions.js'
 import { turnList } from './turns.js'
 
@@ -21,79 +23,88 @@ import { turnList } from './turns.js'
  * @returns {string}
  */
 function tally(shown, total, noun) {
-  const flagged = shown.filter((it) => ['bad', 'doubtful'].includes(it.outcome)).length
+  const flagged = figure(shown.filter((it) => ['bad', 'doubtful'].includes(it.outcome)).length)
   const all = counted(total, noun)
-  const some =
-    shown.length === total
-      ? say(all, `共 ${all}`)
-      : say(`${figure(shown.length)} of ${all}`, `从 ${all}中筛出 ${counted(shown.length, noun)}`)
-  return say(`${some}, ${figure(flagged)} flagged`, `${some}，其中 ${counted(flagged, noun)}有标记`)
+  return shown.length === total
+    ? say('{0}, {1} flagged', all, flagged)
+    : say('{0} of {1}, {2} flagged', figure(shown.length), all, flagged)
 }
 
 /** @param {string} day */
 function pickDay(day) {
   changeView({ day })
-  drawWork()
+  draw()
 }
 
-function drawWork() {
+function draw() {
   const view = currentView()
   const ofAllDays = turnsOfAllDays(view)
   const turns = ofAllDays.filter((turn) => isOnDay(turn, view))
   const sessions = matchingSessions(view)
   showFilters(view)
+  byId('ledger').replaceChildren(...ledgerCards())
   byId('totals').replaceChildren(...totals(turns))
   byId('chart').replaceChildren(...chart(ofAllDays, view.day, pickDay))
   byId('session-count').textContent = tally(sessions, page.sessions.length, 'session')
   byId('turn-count').textContent = tally(turns, page.turns.length, 'turn')
   byId('sessions').replaceChildren(sessionList(sessions))
   byId('turns').replaceChildren(turnList(turns))
+  showOpenTurn()
 }
 
-function draw() {
-  byId('ledger').replaceChildren(integrityCard(), ...leftOutCards())
-  if (page.turns.length > 0) drawWork()
-}
-
-function followAddress() {
+function followHistory() {
+  const isKnown = enterPlace()
   draw()
-  const open = /** @type {HTMLElement | null} */ (document.querySelector('[aria-expanded="true"]'))
-  open?.focus({ preventScroll: true })
-  open?.closest('article')?.querySelector('.opened')?.scrollIntoView({ block: 'nearest' })
+  if (isKnown) returnToPlace()
+  else goToOpenTurn()
 }
 
-/** @param {boolean} isInUse */
-function usePaper(isInUse) {
-  paper.isInUse = isInUse
+/**
+ * A click with a modifier key is left to the browser, which opens another tab or window.
+ * @param {MouseEvent} event
+ */
+function followLink(event) {
+  const { target, ctrlKey, metaKey, shiftKey, altKey } = event
+  if (!(target instanceof HTMLAnchorElement) || ctrlKey || metaKey || shiftKey || altKey) return
+  event.preventDefault()
+  changeView({ turn: new URLSearchParams(target.hash.slice(1)).get('turn') ?? '' })
   draw()
+  goToOpenTurn()
 }
 
 function showLabels() {
   if (isChinese) {
     document.documentElement.lang = 'zh-CN'
-    for (const label of document.querySelectorAll('[data-zh]')) {
-      label.textContent = label.getAttribute('data-zh')
+    for (const label of document.querySelectorAll(':not(script, style, noscript, :has(*))')) {
+      label.textContent = say(label.textContent.trim().replaceAll(/\s+/g, ' '))
     }
   }
   const privacy = page.revealed
-    ? say('with titles and commands in plain text', '含明文的标题和命令')
-    : say('without titles or commands', '不含标题和命令')
-  const made = say(`made ${page.madeAt}`, `生成于 ${page.madeAt}`)
-  byId('about').textContent = `dsh-receipts · ${made} · ${privacy}`
+    ? say('with titles and commands in plain text')
+    : say('without titles or commands')
+  byId('about').textContent = `dsh-receipts · ${say('made {0}', page.madeAt)} · ${privacy}`
   byId('work').hidden = page.turns.length === 0
-  byId('empty').hidden = page.turns.length > 0 || page.integrity.steps.length > 0
+  byId('empty').hidden = page.turns.length > 0 || page.integrity.status === 'damaged'
 }
 
 const theme = /** @type {HTMLSelectElement} */ (byId('theme'))
 theme.onchange = () => document.documentElement.style.setProperty('color-scheme', theme.value)
 byId('to-turns').onclick = () => byId('turns-heading').focus()
-addEventListener('hashchange', followAddress)
-// A link to the present address changes nothing, and should still lead to its turn.
-addEventListener('click', ({ target }) => {
-  if (target instanceof HTMLAnchorElement && target.href === location.href) followAddress()
+addEventListener('click', followLink)
+addEventListener('popstate', () => {
+  notePlace()
+  followHistory()
 })
-addEventListener('beforeprint', () => usePaper(true))
-addEventListener('afterprint', () => usePaper(false))
+addEventListener('beforeprint', () => {
+  if (!paper.isInUse) notePlace()
+  paper.isInUse = true
+  draw()
+})
+addEventListener('afterprint', () => {
+  paper.isInUse = false
+  followHistory()
+})
 showLabels()
-setUpFilters(drawWork)
-followAddress()
+setUpFilters(draw)
+keepPlaces()
+followHistory()

@@ -1,9 +1,11 @@
 // One card for each session: how it ends, and a timeline of its turns with their checks and edits.
 
-import { changeView, currentView } from './address.js'
-import { counted, flagsOf, say, translated, turnsOf, urgentFirst } from './data.js'
-import { badge, element, pagedList, paper } from './dom.js'
-import { card, checkMark, checkRow, turnBody, turnId, turnName } from './turns.js'
+import { currentView } from './address.js'
+import { counted, page, say, turnById, turnId, turnsOf, urgentFirst } from './data.js'
+import { badge, element, pagedList } from './dom.js'
+import { toggleTurn } from './opened.js'
+import { place, sizeOf } from './place.js'
+import { card, checkMark, checkRow, turnName } from './turns.js'
 
 /** @import { Check, Session, Turn } from './types.js' */
 
@@ -13,25 +15,26 @@ const TIMELINE_STEP = 25
 /** How many checks are drawn on either side of a turn's last edit. */
 const MAX_MARKS = 6
 
-/** Closes the one turn that is open in a timeline. */
-let closeTurn = () => {}
-
 /**
- * The session of the open turn goes first if it would otherwise have to wait for a click.
- * @param {Session[]} sessions The one that worked last comes first.
+ * The session of the open turn goes first if the filters or the list's size would hide it.
+ * @param {Session[]} sessions Those that match. The one that worked last comes first.
  * @returns {HTMLElement}
  */
 export function sessionList(sessions) {
-  const ordered = urgentFirst(sessions)
-  const [hash] = currentView().turn.split('.')
-  const place = ordered.findIndex((session) => session.hash === hash)
-  if (place >= SESSIONS_STEP) ordered.unshift(...ordered.splice(place, 1))
-  const options = /** @type {const} */ ({
-    className: 'cards',
-    noun: 'session',
-    step: SESSIONS_STEP,
-  })
-  return pagedList(options, ordered, sessionCard)
+  const inOrder = () => {
+    const first = page.sessions.filter((session) => session.hash === place.firstSession)
+    return [...new Set([...first, ...urgentFirst(sessions)])]
+  }
+  const open = turnById.get(currentView().turn)
+  const shown = inOrder().slice(0, sizeOf('sessions', SESSIONS_STEP))
+  if (open && !shown.includes(page.sessions[open.session])) {
+    place.firstSession = page.sessions[open.session].hash
+  }
+  return pagedList(
+    { id: 'sessions', className: 'cards', noun: 'session', step: SESSIONS_STEP },
+    inOrder(),
+    (session) => sessionCard(session, sessions.includes(session)),
+  )
 }
 
 /**
@@ -43,77 +46,64 @@ export function aboutSession(session) {
   const turns = counted((turnsOf.get(session)?.length ?? 0) + earlierTurns, 'turn')
   const parts = [
     hash,
-    parent !== null && say(`subagent of ${parent}`, `${parent} 的子智能体`),
+    parent !== null && say('subagent of {0}', parent),
     turns,
-    earlierTurns > 0 && say(`${earlierTurns} left out`, `略去 ${earlierTurns} 轮`),
+    earlierTurns > 0 && say('{0} left out', earlierTurns),
   ]
   return parts.filter(Boolean).join(' · ')
 }
 
 /**
  * @param {Session} session
+ * @param {boolean} isMatched
  * @returns {HTMLElement}
  */
-function sessionCard(session) {
-  const badges = flagsOf(session).flatMap(({ name, meaning, outcome }) => [
+function sessionCard(session, isMatched) {
+  const badges = session.flags.flatMap(({ label, meaning, outcome }) => [
     ' ',
-    Object.assign(badge(name, outcome), { title: translated(meaning) }),
+    Object.assign(badge(say(label), outcome), { title: say(meaning) }),
   ])
-  const ending = badges.length > 0 ? [say(' · ends', ' · 最终'), ...badges] : []
+  const ending = badges.length > 0 ? [` · ${say('ends')}`, ...badges] : []
+  const why = say('The filters leave this session out. It is here for the turn that was linked.')
   return card(
     session,
     session,
     element('p', { className: 'muted', title: session.id ?? '' }, aboutSession(session), ...ending),
+    ...(isMatched ? [] : [element('p', { className: 'muted' }, why)]),
     ...session.failures.map(([number, check]) => checkRow(check, turnName(number))),
-    timeline(turnsOf.get(session) ?? []),
+    timeline(`timeline-${session.hash}`, turnsOf.get(session) ?? []),
   )
 }
 
 /**
+ * The last of a session's turns, and at least those from the open one on.
+ * @param {string} id
  * @param {Turn[]} turns
  * @returns {HTMLElement}
  */
-function timeline(turns) {
+function timeline(id, turns) {
   const list = element('ol', { className: 'timeline' })
-  const opened = element('div', { className: 'opened', ariaLive: 'polite' })
-  const label = say('Earlier turns', '更早的轮次')
-  const earlier = element('button', { type: 'button', className: 'more' }, label)
-  const openId = currentView().turn
-
-  /** @param {Turn} turn */
-  const entry = (turn) => {
-    const button = turnButton(turn)
-    const open = () => {
-      const className = `headline ${turn.outcome}`
-      button.ariaExpanded = 'true'
-      opened.append(element('h4', { className }, translated(turn.headline)), turnBody(turn))
-      closeTurn = () => {
-        button.ariaExpanded = 'false'
-        opened.replaceChildren()
-      }
-    }
-    button.onclick = () => {
-      const wasOpen = button.ariaExpanded === 'true'
-      closeTurn()
-      if (!wasOpen) open()
-      changeView({ turn: wasOpen ? '' : turnId(turn) })
-    }
-    if (turnId(turn) === openId) open()
-    return element('li', {}, button)
-  }
-  /** @param {number} count */
-  const grow = (count) => {
-    const end = turns.length - list.children.length
-    list.prepend(...turns.slice(Math.max(0, end - count), end).map(entry))
-    earlier.hidden = end <= count
+  const earlier = element('button', { type: 'button', id: `${id}-more`, className: 'more' })
+  earlier.textContent = say('Earlier turns')
+  let start = turns.length
+  const fill = () => {
+    const end = start
+    start = Math.max(0, turns.length - sizeOf(id, TIMELINE_STEP))
+    list.prepend(...turns.slice(start, end).map((turn) => element('li', {}, turnButton(turn))))
+    earlier.hidden = start === 0
   }
   earlier.onclick = () => {
-    grow(TIMELINE_STEP)
+    place.sizes[id] = sizeOf(id, TIMELINE_STEP) + TIMELINE_STEP
+    fill()
     list.querySelector('button')?.focus()
   }
-  const first = paper.isInUse ? 0 : turns.findIndex((turn) => turnId(turn) === openId)
-  grow(Math.max(TIMELINE_STEP, first < 0 ? 0 : turns.length - first))
-  return element('div', {}, earlier, list, opened)
+  const openId = currentView().turn
+  const open = turns.findIndex((turn) => turnId(turn) === openId)
+  if (open >= 0 && turns.length - open > sizeOf(id, TIMELINE_STEP)) {
+    place.sizes[id] = turns.length - open
+  }
+  fill()
+  return element('div', {}, earlier, list)
 }
 
 /**
@@ -122,12 +112,13 @@ function timeline(turns) {
  * @returns {HTMLButtonElement}
  */
 function turnButton(turn) {
-  const parts = [turnName(turn.number), translated(turn.headline), counted(turn.edits, 'edit')]
-  const label = parts.concat(flagsOf(turn).map((flag) => flag.name)).join(say(', ', '，'))
-  return element(
+  const parts = [turnName(turn.number), say(turn.headline), counted(turn.edits, 'edit')]
+  const label = parts.concat(turn.flags.map((flag) => say(flag.label))).join(say(', '))
+  const button = element(
     'button',
     {
       type: 'button',
+      id: `turn-${turnId(turn)}`,
       className: turn.outcome,
       ariaLabel: label,
       title: label,
@@ -138,6 +129,8 @@ function turnButton(turn) {
     turn.edits > 0 && element('span', { className: 'edits' }, `✎${turn.edits}`),
     ...marks(turn.checks.filter((check) => !check.stale)),
   )
+  button.onclick = () => toggleTurn(turn, button)
+  return button
 }
 
 /**

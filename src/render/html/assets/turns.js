@@ -1,7 +1,7 @@
 // One card for each turn.
 
-import { addressOf } from './address.js'
-import { flagsOf, page, say, translated, urgentFirst } from './data.js'
+import { addressOf, currentView } from './address.js'
+import { page, say, turnId, urgentFirst } from './data.js'
 import { badge, element, pagedList } from './dom.js'
 
 /** @import { Check, Session, Turn } from './types.js' */
@@ -25,23 +25,14 @@ export function checkMark({ outcome, status, testsChanged }) {
  * @returns {string}
  */
 export function titleOf({ hash, parent, title }) {
-  return (
-    title ?? `${parent === null ? say('Session', '会话') : say('Subagent', '子智能体')} ${hash}`
-  )
+  return title ?? (parent === null ? say('Session {0}', hash) : say('Subagent {0}', hash))
 }
 
 /**
  * @param {number} number
  * @returns {string}
  */
-export const turnName = (number) => say(`turn ${number}`, `第 ${number} 轮`)
-
-/**
- * Its name in the page's address.
- * @param {Turn} turn
- * @returns {string}
- */
-export const turnId = (turn) => `${page.sessions[turn.session].hash}.${turn.number}`
+export const turnName = (number) => say('turn {0}', number)
 
 /**
  * A card that leads with the headline of `subject`, and then names the session.
@@ -55,7 +46,7 @@ export function card({ outcome, headline }, session, ...content) {
   return element(
     'article',
     { className: `card edged ${outcome}` },
-    element('h3', { className: 'headline' }, translated(headline)),
+    element('h3', { className: 'headline' }, say(headline)),
     element(
       'p',
       { className: 'name' },
@@ -73,40 +64,44 @@ export function card({ outcome, headline }, session, ...content) {
  */
 export function turnList(turns) {
   const ordered = urgentFirst(turns.toReversed())
-  return pagedList({ className: 'cards', noun: 'turn', step: 25 }, ordered, (turn) =>
-    card(turn, page.sessions[turn.session], turnBody(turn)),
+  return pagedList({ id: 'turns', className: 'cards', noun: 'turn', step: 25 }, ordered, (turn) =>
+    card(turn, page.sessions[turn.session], turnBody(turn, 'listed')),
   )
 }
 
 /**
  * @param {Turn} turn
+ * @param {'listed' | 'opened'} where A turn can stand in both places, and ids must differ.
  * @returns {HTMLElement}
  */
-export function turnBody(turn) {
+export function turnBody(turn, where) {
+  const id = `${where}-${turnId(turn)}`
   const name = `${page.sessions[turn.session].hash} ${turnName(turn.number)}`
-  const link = element('a', { href: addressOf({ turn: turnId(turn) }) }, name)
-  const activity = translated(turn.activity)
+  const href = addressOf({ ...currentView(), turn: turnId(turn) })
+  const link = element('a', { id, href }, name)
+  const activity = say(turn.activity)
   return element(
     'div',
     {},
     element('p', { className: 'muted' }, `${turn.time} · `, link, ` · ${activity}`),
-    turn.checks.length > 0 && checkList(turn.checks),
-    ...flagsOf(turn).map(({ name, meaning, outcome }) =>
-      element('p', { className: 'flag' }, badge(name, outcome), ` ${translated(meaning)}`),
+    turn.checks.length > 0 && checkList(`${id}-checks`, turn.checks),
+    ...turn.flags.map(({ label, meaning, outcome }) =>
+      element('p', { className: 'flag' }, badge(say(label), outcome), ` ${say(meaning)}`),
     ),
   )
 }
 
 /**
  * In the order in which they ran, unless some have to wait for a click: a standing failure never does.
+ * @param {string} id
  * @param {Check[]} checks
  * @returns {HTMLElement}
  */
-function checkList(checks) {
+function checkList(id, checks) {
   const step = Math.max(CHECKS_STEP, checks.filter((check) => check.outcome === 'bad').length)
   const ordered = checks.length > step ? urgentFirst(checks) : checks
-  return pagedList({ className: 'checks', noun: 'check', step }, ordered, (check) =>
-    checkRow(check, translated(check.notes)),
+  return pagedList({ id, className: 'checks', noun: 'check', step }, ordered, (check) =>
+    checkRow(check, say(check.notes)),
   )
 }
 
@@ -121,12 +116,12 @@ export function checkRow(check, notes) {
     'div',
     { className: 'check' },
     checkMark(check),
-    element('span', {}, translated(check.result)),
+    element('span', {}, say(check.result)),
     element(
       'span',
       {},
-      command === undefined ? translated(runner) : element('code', { dir: 'ltr' }, command),
-      notes !== '' && element('span', { className: 'muted' }, say(` (${notes})`, `（${notes}）`)),
+      command === undefined ? say(runner) : element('code', { dir: 'ltr' }, command),
+      notes !== '' && element('span', { className: 'muted' }, say(' ({0})', notes)),
     ),
   )
 }

@@ -1,8 +1,8 @@
 // The data that `../page.rs` and `../rows.rs` write into the page.
 
-export type Outcome = 'bad' | 'doubtful' | 'fixed' | 'good' | 'plain'
+export type Outcome = 'bad' | 'doubtful' | 'fixed' | 'good' | 'partial' | 'plain'
 
-/** English words, to be shown through `translated`. */
+/** English words, to be shown through `say`. */
 type Text = string
 
 export interface Check {
@@ -19,6 +19,7 @@ export interface Check {
 
 export interface Flag {
   name: string
+  label: Text
   meaning: Text
   outcome: Outcome
   categories: string[]
@@ -34,7 +35,6 @@ export interface Turn {
   edits: number
   checks: Check[]
   flags: Flag[]
-  stop?: [string, Text]
 }
 
 export interface Session {
@@ -47,16 +47,22 @@ export interface Session {
   outcome: Outcome
   headline: Text
   flags: Flag[]
-  stop: string | null
   failures: [number, Check][]
 }
 
 export interface Page {
   madeAt: string
   revealed: boolean
-  integrity: { status: string; headline: Text; facts: [Text, Text][]; steps: [string, Text][] }
+  integrity: {
+    status: string
+    label: Text
+    headline: Text
+    facts: [Text, Text][]
+    steps: [Text, string | null][]
+  }
   leftOut: Text[]
-  flags: [string, Text][]
+  noText: Text[]
+  flags: Flag[]
   sessions: Session[]
   turns: Turn[]
   holes: Text[]
