@@ -46,6 +46,20 @@ impl fmt::Display for Identifier {
     }
 }
 
+/// Declares enums whose variants are fixed words: each is spelled in kebab-case, in JSON and for
+/// people alike, and they are ordered as they are listed.
+macro_rules! fixed_words {
+    ($($(#[$attribute:meta])* pub enum $name:ident $variants:tt)+) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(serde::Serialize, serde::Deserialize, strum::Display, strum::VariantArray)]
+        #[serde(rename_all = "kebab-case")]
+        #[strum(serialize_all = "kebab-case")]
+        $(#[$attribute])*
+        pub enum $name $variants
+    )+};
+}
+pub(crate) use fixed_words;
+
 /// A word from a list that later versions may extend.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(untagged)]

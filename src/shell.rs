@@ -2,16 +2,14 @@
 //!
 //! `dsh::event` reads these from the host's results, and `checks` judges by them.
 
-use serde::Deserialize;
-use strum::{Display, VariantArray};
+use crate::identifier::fixed_words;
 
-/// The language that a command is written in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Display, VariantArray)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub enum Shell {
-    Bash,
-    Pwsh,
+fixed_words! {
+    /// The language that a command is written in.
+    pub enum Shell {
+        Bash,
+        Pwsh,
+    }
 }
 
 /// How the call that ran a command ended.

@@ -1,12 +1,9 @@
 //! Whether a requirement is met: the one rule behind `--require`, `tested` and `attest`.
 
-use serde::Serialize;
-use strum::Display;
-
 use super::{Assessed, Assessment, Bearing, FileMatch};
 use crate::checks::{Category, Reason, Scope, Status};
 use crate::digest::Digest;
-use crate::identifier::{Identifier, MaybeKnown};
+use crate::identifier::{Identifier, MaybeKnown, fixed_words};
 use crate::summary::{Flag, Stop};
 
 /// What must have passed.
@@ -20,15 +17,14 @@ pub struct Policy {
     pub is_about_files: bool,
 }
 
-/// What `tested` answers, from the best to the worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Display)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub enum CodeStatus {
-    Passed,
-    CannotTell,
-    Untested,
-    Failed,
+fixed_words! {
+    /// What `tested` answers, from the best to the worst.
+    pub enum CodeStatus {
+        Passed,
+        CannotTell,
+        Untested,
+        Failed,
+    }
 }
 
 /// Why a requirement is not met.

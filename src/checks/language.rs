@@ -3,43 +3,31 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use serde::{Deserialize, Serialize};
-use strum::{Display, VariantArray};
+use strum::VariantArray;
 
 use super::{List, catalog};
+use crate::identifier::fixed_words;
 use crate::paths::extension;
 
-/// Languages that share their tools are one here.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    Hash,
-    PartialOrd,
-    Ord,
-    Serialize,
-    Deserialize,
-    Display,
-    VariantArray,
-)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-pub enum Language {
-    C,
-    Dart,
-    Dotnet,
-    Elixir,
-    Go,
-    JavaScript,
-    Jvm,
-    Php,
-    Python,
-    Ruby,
-    Rust,
-    Shell,
-    Swift,
+fixed_words! {
+    /// Languages that share their tools are one here.
+    pub enum Language {
+        C,
+        Dart,
+        Dotnet,
+        Elixir,
+        Go,
+        #[serde(rename = "javascript")]
+        #[strum(serialize = "javascript")]
+        JavaScript,
+        Jvm,
+        Php,
+        Python,
+        Ruby,
+        Rust,
+        Shell,
+        Swift,
+    }
 }
 
 /// Runners that stand among one language's tools, and drive a whole program or read many languages.

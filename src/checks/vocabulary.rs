@@ -1,85 +1,59 @@
 //! The vocabulary of a turn summary's checks, spelled as the ledger stores it.
 
 use serde::{Deserialize, Serialize};
-use strum::{Display, VariantArray};
 
 use super::Invocation;
+use crate::identifier::fixed_words;
 
-/// What kind of verification an invocation is.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    Hash,
-    PartialOrd,
-    Ord,
-    Serialize,
-    Deserialize,
-    Display,
-    VariantArray,
-)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub enum Category {
-    Test,
-    Typecheck,
-    Lint,
-    Build,
-    Check,
-}
+fixed_words! {
+    /// What kind of verification an invocation is.
+    pub enum Category {
+        Test,
+        Typecheck,
+        Lint,
+        Build,
+        Check,
+    }
 
-/// How a check ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub enum Status {
-    Succeeded,
-    Failed,
-    /// It ended, but the trace cannot tell how.
-    Inconclusive,
-    /// It was refused, or control flow is known to have skipped it.
-    NotRun,
-    /// There is no result yet.
-    Unresolved,
-}
+    /// How a check ended.
+    pub enum Status {
+        Succeeded,
+        Failed,
+        /// It ended, but the trace cannot tell how.
+        Inconclusive,
+        /// It was refused, or control flow is known to have skipped it.
+        NotRun,
+        /// There is no result yet.
+        Unresolved,
+    }
 
-/// The evidence behind a status.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub enum Basis {
-    ExitCode,
-    Output,
-    Job,
-    ToolResult,
-}
+    /// The evidence behind a status.
+    pub enum Basis {
+        ExitCode,
+        Output,
+        Job,
+        ToolResult,
+    }
 
-/// Why a status is what it is, where that helps.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub enum Reason {
-    Masked,
-    NoTests,
-    Timeout,
-    Signal,
-    Cancelled,
-    Ambiguous,
-    Rejected,
-    Running,
-    Cached,
-    NotFound,
-}
+    /// Why a status is what it is, where that helps.
+    pub enum Reason {
+        Masked,
+        NoTests,
+        Timeout,
+        Signal,
+        Cancelled,
+        Ambiguous,
+        Rejected,
+        Running,
+        Cached,
+        NotFound,
+    }
 
-/// Whether an invocation covers everything that its runner would, or names a part.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub enum Scope {
-    Full,
-    Targeted,
+    /// Whether an invocation covers everything that its runner would, or names a part.
+    pub enum Scope {
+        Full,
+        Targeted,
+    }
 }
 
 /// The numbers of tests that a run's summaries give.

@@ -1,15 +1,13 @@
 //! The outcomes of a turn that leave the agent's work unfinished against everyone's will.
 
-use serde::Serialize;
+use crate::identifier::{Identifier, fixed_words};
 
-use crate::identifier::Identifier;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display, strum::EnumString)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub enum Stop {
-    Error,
-    MaxTokens,
+fixed_words! {
+    #[derive(strum::EnumString)]
+    pub enum Stop {
+        Error,
+        MaxTokens,
+    }
 }
 
 impl Stop {
