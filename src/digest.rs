@@ -28,7 +28,7 @@ pub enum Hashing {
 }
 
 /// A digest, written `sha256:<hex>` or `hmac-sha256:<hex>`.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Digest {
     keyed: bool,
     bytes: [u8; 32],

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 const MAX_BYTES: usize = 64;
 
 /// An event type, tool name, outcome or error code. Any other text becomes `?`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(from = "String")]
 pub struct Identifier(String);
 

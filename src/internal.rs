@@ -38,7 +38,7 @@ pub mod dsh {
     }
 
     pub mod logs {
-        pub use crate::dsh::logs::{LogReader, MAX_LINE_BYTES, Problem, Progress, Store};
+        pub use crate::dsh::logs::{Fault, LogReader, MAX_LINE_BYTES, Problem, Progress, Store};
     }
 }
 
@@ -65,7 +65,7 @@ pub mod ledger {
 }
 
 pub mod query {
-    pub use crate::query::{CallDigests, Found, look_up, short_hash};
+    pub use crate::query::{CallDigests, Labels, look_up, short_hash};
 }
 
 pub mod receipt_v1 {

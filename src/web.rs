@@ -6,7 +6,7 @@ use crate::checks::DeclaredCheck;
 use crate::digest::Digest;
 use crate::dsh::home::Home;
 use crate::ledger::record::now_ms;
-use crate::ledger::{Cause, Fault, Known, Source};
+use crate::ledger::{Cause, Fault, Source};
 use crate::query::{AssessedTurn, Recorded, SUMMARY_PATIENCE_MS, ShownTurn, Wanted};
 use crate::recorder::{Recorder, RepairHint, Setup};
 use crate::render::receipt::{Notice, Receipt, Remedy};
@@ -78,8 +78,7 @@ impl Origin {
         let config = &setup.config;
         let evidence = config.evidence.as_ref().filter(|_| config.shows_in_web)?;
         Some(Self {
-            home: (config.home.clone())
-                .with_files(evidence.ledger.clone(), evidence.secret.clone()),
+            home: config.home.clone(),
             declared: config.checks.clone(),
             started_at: now_ms(),
             hint: RepairHint::new(setup, evidence),
@@ -150,11 +149,7 @@ impl Question {
     fn lines(&self) -> Result<Answer, Fault> {
         let (origin, request) = (&self.origin, &self.request);
         let home = &origin.home;
-        let known = Known {
-            secret: Some(home.secret()),
-            ..Known::default()
-        };
-        let source = Source::open(&home.ledger(), known, home)?;
+        let source = Source::of_plugin(home)?;
         let mut recorded = Recorded::new(&source, home, origin.declared.clone(), Wanted::Nothing);
         recorded.read(|_| {}).fault.map_or(Ok(()), Err)?;
         let items =

@@ -83,21 +83,6 @@ fn unsettled(run: Run, bearing: Bearing) -> Assessed {
     }
 }
 
-/// The checks of one turn that has no summary yet.
-pub(super) fn as_listed(checks: &[Check]) -> Vec<Assessed> {
-    let listed = |(index, check): (usize, &Check)| {
-        let turn = TurnRef {
-            session_id_hash: Digest::sha256(""),
-            number: 0,
-            ended_at: 0,
-            place: 0,
-            position: 0,
-        };
-        unsettled(Run::new(check, turn, index), Bearing::as_recorded(check))
-    };
-    checks.iter().enumerate().map(listed).collect()
-}
-
 fn at_turn_end(summary: &TurnSummary, timelines: &[&Timeline]) -> Vec<Assessed> {
     let assessed = |run: Run| {
         let later = timelines

@@ -3,9 +3,9 @@
 
 use std::collections::HashSet;
 
-use super::{Assessed, Assessment, Bearing, Target, Timeline, assess, bearing, settlement};
+use super::{Assessed, Assessment, Bearing, Target, Timeline, assess};
 use crate::checks::{Reason, Scope, Status};
-use crate::summary::{Check, Flag, TurnSummary};
+use crate::summary::{Flag, TurnSummary};
 
 /// How many runs of whole suites a writer keeps of a session, and how many other runs.
 const MAX_REMEMBERED: usize = 64;
@@ -80,11 +80,10 @@ pub fn mark_incomplete(summary: &mut TurnSummary) {
 /// For each of a turn's checks, whether it is among the `limit` that are most needed: failures that
 /// stand, then other open questions, then the rest, and the newest first within each. So a settled
 /// failure never outlives the pass that settled it.
-pub fn most_needed(checks: &[Check], limit: usize) -> Vec<bool> {
-    let mut is_needed = vec![true; checks.len()];
-    if checks.len() > limit {
-        let mut runs = bearing::as_listed(checks);
-        settlement::settle(&mut runs);
+pub fn most_needed(summary: &TurnSummary, limit: usize) -> Vec<bool> {
+    let mut is_needed = vec![true; summary.checks.len()];
+    if is_needed.len() > limit {
+        let mut runs = Assessment::of_turn(summary).runs;
         runs.reverse();
         runs.sort_by_key(|run| match run.check().counts_as() {
             _ if run.settlement.is_some() && !run.has_changed_tests => 3,

@@ -140,21 +140,6 @@ impl Run {
         self.check.finished_at.unwrap_or(self.listed_in.ended_at)
     }
 
-    /// A run of which nothing is known but its report.
-    pub(super) fn new(check: &Check, listed_in: TurnRef, index: usize) -> Self {
-        Self {
-            check: Arc::new(check.clone()),
-            listed_in,
-            index,
-            first_position: listed_in.position,
-            end_code: None,
-            turn_code: None,
-            has_outside_edits: false,
-            writes_before: check.writes_before,
-            unknown_files_in: Vec::new(),
-        }
-    }
-
     /// The runs that a summary lists. `own_code` stands in for a check outside every work tree.
     pub(super) fn all_in(
         summary: &TurnSummary,
@@ -166,11 +151,15 @@ impl Run {
             let tree = trees.find(|tree| Some(tree.root_hash) == check.root_hash());
             let turn_code = tree.map(|tree| tree.tree_hash).or(own_code);
             Self {
+                check: Arc::new(check.clone()),
+                listed_in,
+                index,
+                first_position: listed_in.position,
                 end_code: turn_code.filter(|_| !check.stale),
                 turn_code,
                 has_outside_edits: summary.outside_edits > 0,
+                writes_before: check.writes_before,
                 unknown_files_in: summary.roots_of_unknown_files(check),
-                ..Self::new(check, listed_in, index)
             }
         })
     }

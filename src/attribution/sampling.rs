@@ -24,7 +24,8 @@ pub struct Sampling {
     /// Oldest first.
     pub(super) calls: VecDeque<Arc<TimedCall>>,
     pub(super) outputs: Outputs,
-    open: Vec<OpenCall>,
+    /// The calls that have not ended, each with its [`Running`].
+    open: Vec<(Arc<TimedCall>, Weak<()>)>,
     /// The paths whose work trees are to be sampled now.
     wanted: Vec<String>,
     /// The calls that have ended since samples were last asked for, and whose own sample is put off.
@@ -35,11 +36,6 @@ pub struct Sampling {
 
 /// A call has ended once this is dropped.
 pub struct Running(#[expect(dead_code, reason = "only its life matters")] Arc<()>);
-
-struct OpenCall {
-    call: Arc<TimedCall>,
-    running: Weak<()>,
-}
 
 impl Sampling {
     /// A copy of the calls and outputs, in which a turn that has not ended can be summed up.
@@ -78,10 +74,7 @@ impl Sampling {
             self.want(call.paths());
         }
         let running = Arc::new(());
-        self.open.push(OpenCall {
-            call: Arc::clone(&call),
-            running: Arc::downgrade(&running),
-        });
+        (self.open).push((Arc::clone(&call), Arc::downgrade(&running)));
         if self.calls.len() == MAX_CALLS {
             self.calls.pop_front();
         }
@@ -100,8 +93,7 @@ impl Sampling {
 
     /// Gives the calls that have just ended their time.
     pub fn note_ends(&mut self, now: Time) {
-        let is_over = |open: &mut OpenCall| open.running.strong_count() == 0;
-        for OpenCall { call, .. } in self.open.extract_if(.., is_over) {
+        for (call, _) in (self.open).extract_if(.., |(_, running)| running.strong_count() == 0) {
             call.ended.get_or_init(|| now);
             let has_extension = |path: &str| extension(file_name(path)).is_some();
             let writes_one_file =
@@ -134,7 +126,7 @@ impl Sampling {
 
     /// While a check runs, the sooner its end is heard of the better.
     pub fn has_running_check(&self) -> bool {
-        self.open.iter().any(|open| open.call.has(Action::Checks))
+        self.open.iter().any(|(call, _)| call.has(Action::Checks))
     }
 
     /// Whether more samples will be wanted even if no observation comes.

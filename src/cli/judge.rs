@@ -98,7 +98,7 @@ impl Judge<'_> {
             thread::sleep(Duration::from_millis(wait));
             read(&mut recorded)?;
         }
-        let secret = source.trust.secret.as_ref().map(|(secret, _)| secret);
+        let secret = recorded.secret();
         let has_keyed = (recorded.codes()).any(|(it, _)| it.hashing() == Hashing::Keyed);
         if secret.is_none() && has_keyed {
             return Err(Failure::cannot_tell(

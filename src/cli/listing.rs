@@ -7,8 +7,7 @@ use super::{Context, Exit, Failure, Outcome, values};
 use crate::assess::{Policy, Shortfall};
 use crate::checks::{Category, Directory};
 use crate::query::{
-    Filter, Gate, Hole, Labels, ProjectPattern, Ruling, Selection, SessionPattern, Subject,
-    Unrecorded,
+    Filter, Gate, Hole, Item, Labels, ProjectPattern, Ruling, Selection, SessionPattern, Unrecorded,
 };
 use crate::render::text::terminal;
 use crate::render::text::turns::Blocks;
@@ -17,8 +16,6 @@ use crate::render::words::local_time;
 use crate::summary::Flag;
 use crate::text::counted;
 use crate::workspace;
-
-pub const UNSIGNED: &str = "no checkpoint covers the last of these records yet";
 
 /// How many unrecorded sessions and unreadable logs a gate names.
 const MAX_NAMED: usize = 5;
@@ -138,14 +135,8 @@ impl Options {
         }
     }
 
-    /// Shows what was selected, and applies `--fail-on` and `--require` to it.
-    pub fn finish(&self, selection: &Selection, labels: &Labels, context: &mut Context) -> Outcome {
-        let shown = show(selection, labels, context);
-        self.judge(selection, shown, context)
-    }
-
-    /// The second half of [`Self::finish`], after `shown` entries were printed.
-    pub fn judge(&self, selection: &Selection, shown: usize, context: &mut Context) -> Outcome {
+    /// Applies `--fail-on` and `--require` to what was selected and shown.
+    pub fn judge(&self, selection: &Selection, context: &mut Context) -> Outcome {
         context.out.flush();
         if let Some(fault) = selection.unrecorded.not_compared.first() {
             terminal::warn(format!(
@@ -169,7 +160,7 @@ impl Options {
                 findings.iter().map(words::finding).for_each(terminal::warn);
                 return Ok(Exit::Finding);
             }
-            Ruling::NothingFound if shown > 0 || context.json => {}
+            Ruling::NothingFound if context.json || !selection.shows_nothing() => {}
             Ruling::NothingFound if selection.items.is_empty() => terminal::warn("no turn matched"),
             Ruling::NothingFound => terminal::warn("nothing is flagged"),
         }
@@ -196,28 +187,17 @@ fn refuse_for(unrecorded: &Unrecorded, context: &Context) -> Failure {
     ))
 }
 
-/// Prints blocks or JSON Lines, and returns how many.
-pub fn show(selection: &Selection, labels: &Labels, context: &mut Context) -> usize {
+/// Prints blocks, or the end states as JSON Lines. Each command has its own JSON for turns.
+pub fn show(selection: &Selection, labels: &Labels, context: &mut Context) {
     let out = &mut context.out;
     if context.json {
         (selection.shown_end_states()).for_each(|state| out.json(state));
-        for item in selection.shown_items() {
-            match (&item.subject, &item.record) {
-                (Subject::Hole(hole), _) => warn_of_hole(hole),
-                (Subject::Turn(summary), _) if summary.is_running() => {}
-                (Subject::Turn(_), Some(record)) => out.json_text(record),
-                (Subject::Turn(summary), None) => out.json(summary),
-            }
-        }
-        if selection.shown_items().any(|item| item.is_unsigned) {
-            terminal::warn(UNSIGNED);
-        }
+        (selection.shown_items().filter_map(Item::hole)).for_each(warn_of_hole);
     } else {
         let mut blocks = Blocks { out, labels };
         (selection.shown_end_states()).for_each(|state| blocks.end_state(state));
         selection.shown_items().for_each(|item| blocks.item(item));
     }
-    selection.shown_end_states().count() + selection.shown_items().count()
 }
 
 /// On stderr, so that a program can take every line of stdout for a summary.

@@ -8,7 +8,7 @@ use super::newer_turn::Comparison;
 use super::places::Pins;
 use super::{Context, Exit, Failure, Outcome, reading};
 use crate::ledger::{Cause, Fault, Follower, Report, Status};
-use crate::query::{Filter, Listed, Recorded, Wanted};
+use crate::query::{Filter, Listed, Recorded, Selection, Wanted};
 use crate::render::text::terminal;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
@@ -30,7 +30,7 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
     let source = context.places.source(args.pins)?;
     let home = context.places.home.clone();
     let wanted = if context.json {
-        Wanted::Records
+        Wanted::Nothing
     } else {
         Wanted::Text
     };
@@ -55,11 +55,8 @@ fn list(
 ) -> Outcome {
     read(recorded)?;
     filter.check_session(recorded.sessions())?;
-    if context.json && !filter.is_final && !filter.is_gated {
-        return show_news(recorded, filter, context).map(|()| Exit::Clean);
-    }
-    let (selection, labels) = reading::select(recorded, filter).map_err(refusal)?;
-    options.finish(&selection, labels, context)
+    let shown = show(recorded, filter, context)?;
+    shown.map_or(Ok(Exit::Clean), |it| options.judge(&it, context))
 }
 
 /// Refuses a ledger that is damaged.
@@ -97,8 +94,8 @@ fn follow(
                     return Err(refusal(fault));
                 }
                 filter.check_session(recorded.sessions())?;
-                recorded.drop_unfinished_turns();
-                show_news(&mut recorded, &filter, context)?;
+                filter.news_from = Some(recorded.take_news());
+                show(&mut recorded, &filter, context)?;
                 context.out.flush();
             }
             _ => {}
@@ -112,15 +109,16 @@ fn follow(
     Ok(Exit::Clean)
 }
 
-fn show_news(
+/// Returns the selection, unless the ledger's own lines were all that was needed.
+fn show(
     recorded: &mut Recorded<'_>,
     filter: &Filter,
     context: &mut Context,
-) -> Result<(), Failure> {
-    if !context.json {
+) -> Result<Option<Selection>, Failure> {
+    if !context.json || filter.is_final {
         let (selection, labels) = reading::select(recorded, filter).map_err(refusal)?;
         listing::show(&selection, labels, context);
-        return Ok(());
+        return Ok(Some(selection));
     }
     let mut has_unsigned = false;
     let print = |listed: Listed<'_>| match listed {
@@ -132,9 +130,10 @@ fn show_news(
     };
     recorded.list_lines(filter, print).map_err(refusal)?;
     if has_unsigned {
-        terminal::warn(listing::UNSIGNED);
+        terminal::warn("no checkpoint covers the last of these records yet");
     }
-    Ok(())
+    let selected = filter.is_gated.then(|| reading::select(recorded, filter));
+    Ok(selected.transpose().map_err(refusal)?.map(|it| it.0))
 }
 
 fn refusal(fault: impl Into<Fault>) -> Failure {

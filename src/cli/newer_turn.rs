@@ -7,7 +7,7 @@ use super::Context;
 use super::places::Places;
 use crate::ledger::Indexed;
 use crate::ledger::record::now_ms;
-use crate::query::{Filter, Labels, LogFiles, Newer, Recorded, Search, UnrecordedTurn};
+use crate::query::{Filter, Labels, LogFiles, Newer, Outline, Recorded, Search, UnrecordedTurn};
 use crate::render::text::terminal;
 use crate::render::words;
 
@@ -28,7 +28,7 @@ impl Comparison {
 
     /// For `show` and `log`, after their output.
     pub fn warn(self, recorded: &Recorded<'_>, filter: &Filter, context: &mut Context) {
-        let (ledger, labels) = recorded.ledger_and_labels();
+        let (ledger, labels) = (&recorded.outline, &recorded.labels);
         let found = self.find(&context.places, ledger, filter, labels, MAX_LOGS_FOR_A_VIEW);
         if let Some(Newer::Turn(turn)) = found {
             context.out.flush();
@@ -41,8 +41,15 @@ impl Comparison {
 
     /// For `status`.
     pub fn problem(self, places: &Places, ledger: Option<&Indexed<'_>>) -> Option<String> {
-        let (filter, labels) = (Filter::default(), Labels::default());
-        match self.find(places, ledger, &filter, &labels, usize::MAX)? {
+        let (filter, mut labels) = (Filter::default(), Labels::default());
+        let ledger = ledger.and_then(|ledger| Outline::of(ledger, &mut labels).ok());
+        match self.find(
+            places,
+            &ledger.unwrap_or_default(),
+            &filter,
+            &labels,
+            usize::MAX,
+        )? {
             Newer::Turn(turn) => Some(explain(&turn, places)),
             Newer::Unreadable(fault) => {
                 terminal::warn(format!(
@@ -56,12 +63,12 @@ impl Comparison {
     fn find(
         self,
         places: &Places,
-        ledger: Option<&Indexed<'_>>,
+        ledger: &Outline,
         filter: &Filter,
         labels: &Labels,
         max_logs: usize,
     ) -> Option<Newer> {
-        let expected_from = match ledger {
+        let expected_from = match ledger.began_at {
             Some(_) => i64::MIN,
             None if places.layout().bytes() == 0 => places.installed_at()?,
             None => return None,

@@ -46,8 +46,8 @@ pub fn select<'a>(
     filter: &Filter,
 ) -> Result<(Selection, &'a Labels), Error> {
     let bar = terminal::progress("reading sessions", 0);
-    let selected = recorded.select(filter, &shown_on(&bar))?;
+    let (selection, faults) = recorded.select(filter, &shown_on(&bar))?;
     bar.finish_and_clear();
-    selected.faults.iter().for_each(terminal::warn);
-    Ok((selected.selection, selected.labels))
+    faults.iter().for_each(terminal::warn);
+    Ok((selection, &recorded.labels))
 }

@@ -113,7 +113,8 @@ impl Scanner {
 fn list_as_they_come(scanner: &mut Scanner, context: &mut Context) -> Outcome {
     scanner.widen(None);
     scanner.check_files()?;
-    let (headers, mut shown, mut has_faults) = (labels_of(&scanner.window.store), 0, false);
+    let headers = labels_of(&scanner.window.store);
+    let (mut has_shown, mut has_faults) = (false, false);
     scanner.scan(&headers, |scanned, bar| {
         let turn = match scanned {
             Scanned::Turn(turn) => *turn,
@@ -122,18 +123,19 @@ fn list_as_they_come(scanner: &mut Scanner, context: &mut Context) -> Outcome {
                 return bar.suspend(|| terminal::warn(fault));
             }
         };
-        let session = turn.summary.session_id_hash;
+        let session = turn.ended.summary.session_id_hash;
         let mut labels = Labels::default();
         *labels.session_mut(session) = headers.session(&session).clone();
         let items = [take_text(turn, &mut labels)];
         let selection = scanner.filter.select(&items, &headers);
+        has_shown |= !selection.shows_nothing();
         bar.suspend(|| {
-            shown += show(&selection, &labels, context);
+            show(&selection, &labels, context);
             context.out.flush();
         });
     });
     scanner.has_faults |= has_faults;
-    if shown == 0 && !context.json {
+    if !has_shown && !context.json {
         terminal::warn("no turn matched");
     }
     Ok(Exit::Clean)
@@ -157,8 +159,8 @@ fn list_at_the_end(scanner: &mut Scanner, options: &Options, context: &mut Conte
     scanner.check_files()?;
     faults.iter().for_each(terminal::warn);
     scanner.has_faults |= !faults.is_empty();
-    let shown = show(&selection, &labels, context);
-    options.judge(&selection, shown, context)
+    show(&selection, &labels, context);
+    options.judge(&selection, context)
 }
 
 fn labels_of(store: &Store) -> Labels {
@@ -168,14 +170,16 @@ fn labels_of(store: &Store) -> Labels {
 }
 
 fn take_text(turn: ScannedTurn, labels: &mut Labels) -> Item {
-    let label = labels.session_mut(turn.summary.session_id_hash);
-    label.title = turn.session.title;
-    label.project = turn.session.project;
-    labels.add_checks(&turn.summary, turn.checks);
-    Subject::Turn(turn.summary.into()).into()
+    let (summary, texts) = (turn.ended.summary, turn.ended.checks);
+    let label = labels.session_mut(summary.session_id_hash);
+    (label.title, label.project) = (turn.title, turn.project);
+    for (check, text) in summary.checks.iter().zip(texts) {
+        labels.add_check(&summary.session_id_hash, check, text);
+    }
+    Subject::Turn(summary.into()).into()
 }
 
-fn show(selection: &Selection, labels: &Labels, context: &mut Context) -> usize {
+fn show(selection: &Selection, labels: &Labels, context: &mut Context) {
     if !context.json {
         return listing::show(selection, labels, context);
     }
@@ -189,8 +193,7 @@ fn show(selection: &Selection, labels: &Labels, context: &mut Context) -> usize 
     });
     let turns = selection.shown_items().filter_map(Item::summary);
     let turns = turns.map(|turn| with_text(turn, &turn.session_id_hash, &turn.checks, labels));
-    let lines = states.chain(turns);
-    lines.map(|line| context.out.json(&line)).count()
+    states.chain(turns).for_each(|line| context.out.json(&line));
 }
 
 /// A summary or an end state, with what a ledger would not hold.

@@ -7,13 +7,13 @@ use super::findings::Findings;
 use super::history::History;
 use super::open_turn::OpenTurn;
 use super::session::{Options, Session};
-use super::{Detail, SessionRef};
+use super::{CheckText, EditText, SessionRef};
 use crate::action::Action;
 use crate::attribution::Time;
 use crate::attribution::work_trees::{Extent, Samples, WorkTrees};
 use crate::checks::Directory;
 use crate::identifier::Identifier;
-use crate::receipt_v1::{Claim, Receipt, ToolCounts, TurnEnd};
+use crate::receipt_v1::{Receipt, TurnEnd};
 use crate::summary::{Flag, RUNNING, TurnSummary};
 
 /// What a turn leaves behind.
@@ -22,8 +22,10 @@ pub struct Ended {
     /// `None` for a turn that was cut off or lost observations.
     pub receipt: Option<Receipt>,
     pub summary: TurnSummary,
-    /// Only from a fold made [`with_detail`](super::Fold::with_detail).
-    pub detail: Option<Detail>,
+    /// One for each of the summary's checks. Only a fold made
+    /// [`with_detail`](super::Fold::with_detail) gives these, and the edits.
+    pub checks: Vec<CheckText>,
+    pub edits: Vec<EditText>,
 }
 
 pub enum Closing {
@@ -39,18 +41,15 @@ pub struct Closed {
     pub ancestors: Vec<SessionRef>,
 }
 
-/// A turn that has its receipt, and no summary yet.
+/// A turn that has ended, or a copy of one that is running, before it is summed up.
 #[derive(Clone)]
 pub struct ClosedTurn {
     pub receipt: Option<Receipt>,
+    /// Says so far only which turn this is, and how it ended.
+    pub summary: TurnSummary,
     pub findings: Findings,
     pub extent: Extent,
-    pub number: u64,
-    pub turn_end_seq: Option<u64>,
-    pub ended_at: i64,
-    pub outcome: Identifier,
-    pub tools: ToolCounts,
-    pub has_subagents_running: bool,
+    has_subagents_running: bool,
 }
 
 impl Session {
@@ -74,55 +73,67 @@ impl Session {
         } else {
             findings.clone()
         };
-        handed_up.open_subagents += u64::from(matches!(closing, Closing::CutOff { .. }));
+        let is_cut_off = matches!(closing, Closing::CutOff { .. });
+        handed_up.open_subagents += u64::from(is_cut_off);
         findings.merge(mem::take(&mut subagents.findings));
         findings.open_subagents += subagents.running;
 
         let has_subagents_running = subagents.running + workflows > 0;
         self.tidy();
 
-        let tools = turn.calls.counts();
-        let (number, turn_end_seq, ended_at, outcome) = match closing {
-            Closing::Seen(end) => (Some(end.turn), Some(end.seq), end.time, end.outcome.clone()),
-            Closing::CutOff { time } => (turn.number, None, *time, Identifier::new("cut-off")),
-        };
-        let receipt = match closing {
-            Closing::Seen(end) if !findings.is_incomplete => {
-                Some(Receipt::new(self.id_hash, end, tools, turn.calls.signals()))
+        let mut closed = self.closed_turn(&turn, findings, now);
+        closed.has_subagents_running = has_subagents_running;
+        let summary = &mut closed.summary;
+        match closing {
+            Closing::Seen(end) => {
+                (summary.turn, summary.turn_end_seq) = (end.turn, Some(end.seq));
+                (summary.ended_at, summary.outcome) = (end.time, end.outcome.clone());
+                closed.receipt = (!closed.findings.is_incomplete)
+                    .then(|| Receipt::new(self.id_hash, end, summary.tools, turn.calls.signals()));
+                summary.receipt_hash = closed.receipt.as_ref().map(|receipt| receipt.receipt_hash);
             }
-            _ => None,
-        };
-        let extent = self.extent_of(&turn, &mut findings, now);
+            Closing::CutOff { time } => {
+                (summary.ended_at, summary.outcome) = (*time, Identifier::new("cut-off"))
+            }
+        }
+        // `interrupted` is what the host writes for a cut-off turn when the session is resumed.
+        if is_cut_off || summary.outcome.as_str() == "interrupted" {
+            summary.flags.push(Flag::CutOff.into());
+        }
         Some(Closed {
-            turn: number.map(|number| ClosedTurn {
-                receipt,
-                findings,
-                extent,
-                number,
-                turn_end_seq,
-                ended_at,
-                outcome,
-                tools,
-                has_subagents_running,
-            }),
+            turn: (turn.number.is_some() || !is_cut_off).then_some(closed),
             handed_up,
             ancestors: turn.ancestors,
         })
     }
 
-    /// Where and when a turn has run up to `now`. It takes the calls out of `findings`.
-    pub fn extent_of(&self, turn: &OpenTurn, findings: &mut Findings, now: Time) -> Extent {
-        Extent {
-            session_id_hash: self.id_hash,
-            calls: mem::take(&mut findings.calls),
-            has_other_tools: (findings.steps.iter())
-                .any(|step| step.action == Action::Unknown && !step.target.is_code()),
-            began: turn.began,
-            ended: now,
-            workspace: self.workspace.clone(),
-            first_directory: turn.first_directory.clone(),
-            directory: self.directory().clone(),
-            paths: Vec::new(),
+    /// An open turn with these findings, as it stands at `now`.
+    pub fn closed_turn(&self, turn: &OpenTurn, mut findings: Findings, now: Time) -> ClosedTurn {
+        ClosedTurn {
+            receipt: None,
+            summary: TurnSummary {
+                session_id_hash: self.id_hash,
+                turn: turn.number.unwrap_or_default(),
+                ended_at: now.ms,
+                outcome: Identifier::new(RUNNING),
+                tools: turn.calls.counts(),
+                open_subagents: findings.open_subagents,
+                ..TurnSummary::default()
+            },
+            extent: Extent {
+                session_id_hash: self.id_hash,
+                calls: mem::take(&mut findings.calls),
+                has_other_tools: (findings.steps.iter())
+                    .any(|step| step.action == Action::Unknown && !step.target.is_code()),
+                began: turn.began,
+                ended: now,
+                workspace: self.workspace.clone(),
+                first_directory: turn.first_directory.clone(),
+                directory: self.directory().clone(),
+                paths: Vec::new(),
+            },
+            findings,
+            has_subagents_running: false,
         }
     }
 
@@ -130,7 +141,7 @@ impl Session {
     pub fn paths_of(&self, turn: &ClosedTurn) -> Vec<String> {
         let jobs = turn.findings.attempts.iter().flat_map(|it| &it.call);
         let calls = turn.extent.calls.iter().chain(jobs);
-        let followed = self.history.iter().flat_map(|history| history.followed());
+        let followed = self.history.iter().flat_map(|history| &history.followed);
         let unread = self.history.iter().flat_map(|history| &history.unread);
         let own = [&turn.extent.workspace, &turn.extent.directory];
         let paths: BTreeSet<&str> = (calls.flat_map(|call| call.paths()))
@@ -147,39 +158,12 @@ impl Session {
         samples: Option<Samples<'_>>,
         options: &Options,
     ) -> Ended {
-        let mut findings = turn.findings;
-        let unread = samples
-            .iter()
-            .flat_map(|samples| samples.unread(&turn.extent));
+        let (mut summary, mut findings) = (turn.summary, turn.findings);
+        let unread = (samples.iter()).flat_map(|samples| samples.unread(&turn.extent));
         let (unread_paths, unread_roots): (Vec<_>, Vec<_>) = unread.unzip();
-        let trees = samples.and_then(|samples| WorkTrees::new(samples, &turn.extent));
-        // `interrupted` is what the host writes for a cut-off turn when the session is resumed.
-        let is_cut_off = turn.turn_end_seq.is_none() && turn.outcome.as_str() != RUNNING
-            || turn.outcome.as_str() == "interrupted";
-        let mut summary = TurnSummary {
-            session_id_hash: self.id_hash,
-            turn: turn.number,
-            turn_end_seq: turn.turn_end_seq,
-            ended_at: turn.ended_at,
-            outcome: turn.outcome,
-            receipt_hash: turn.receipt.as_ref().map(|receipt| receipt.receipt_hash),
-            tools: turn.tools,
-            edits: 0,
-            other_changes: 0,
-            prose_edits: 0,
-            other_writes: 0,
-            outside_edits: 0,
-            unchecked_elsewhere_in: None,
-            tree_hash: None,
-            work_trees: Vec::new(),
-            unread_work_trees: unread_roots.concat(),
-            unchecked_edits: None,
-            checks: Vec::new(),
-            omitted_checks: 0,
-            open_subagents: findings.open_subagents,
-            flags: Vec::from_iter(is_cut_off.then_some(Flag::CutOff.into())),
-            claim: Claim::ExecutionTraceOnly,
-        };
+        summary.unread_work_trees = unread_roots.concat();
+        let followed = (self.history.as_ref()).map_or(&[][..], |history| &history.followed);
+        let trees = samples.and_then(|samples| WorkTrees::new(samples, &turn.extent, followed));
         // A session that only talks keeps no history.
         let has_work = !(findings.attempts.is_empty() && findings.steps.is_empty());
         let mut unkept = History::default();
@@ -195,10 +179,15 @@ impl Session {
             trees,
             turn.has_subagents_running,
         );
+        let (checks, edits) = match options.keeps_text {
+            true => findings.into_texts(),
+            false => Default::default(),
+        };
         Ended {
             receipt: turn.receipt,
             summary,
-            detail: options.keeps_text.then(|| findings.into_detail()),
+            checks,
+            edits,
         }
     }
 }

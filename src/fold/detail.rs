@@ -10,13 +10,6 @@ use crate::checks::Status;
 use crate::digest::{Digest, Digester, Label};
 use crate::summary::Check;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Detail {
-    /// One for each of the summary's checks, in the same order.
-    pub checks: Vec<CheckText>,
-    pub edits: Vec<EditText>,
-}
-
 /// What one call or command did to files.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct EditText {

@@ -5,16 +5,17 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::coverage::Run;
-use super::{CheckText, Detail, EditText};
+use super::history::History;
+use super::{CheckText, EditText};
 use crate::action::Action;
 use crate::assess;
-use crate::attribution::work_trees::{CheckInCall, Followed, Located, WorkTrees};
+use crate::attribution::work_trees::{CheckInCall, Located, WorkTrees};
 use crate::attribution::{Moment, Step, TimedCall};
 use crate::checks::{Reason, Scope, Status, Verdict};
 use crate::digest::{Digest, Digester};
 use crate::identifier::Identifier;
 use crate::path_kind::{PathKind, Target, within};
-use crate::summary::{Check, MAX_CHECKS, Origin};
+use crate::summary::{Check, MAX_CHECKS, Origin, TurnSummary};
 
 /// The most variables of one check that a summary tells apart.
 const MAX_VARIABLES: usize = 4;
@@ -238,14 +239,9 @@ impl Findings {
     }
 
     /// Notes on each attempt which code it ran on.
-    pub fn locate(
-        &mut self,
-        trees: &mut WorkTrees<'_>,
-        scratch: Vec<Box<str>>,
-        followed: &mut Vec<Followed>,
-    ) {
+    pub fn locate(&mut self, trees: &mut WorkTrees<'_>, scratch: Vec<Box<str>>) {
         let checks = Vec::from_iter(self.attempts.iter().map(Attempt::in_call));
-        let located = trees.judge(&checks, scratch, followed);
+        let located = trees.judge(&checks, scratch);
         for (attempt, located) in self.attempts.iter_mut().zip(located) {
             attempt.located = located;
         }
@@ -262,19 +258,13 @@ impl Findings {
     }
 
     /// Bounds what an idle parent keeps of its subagents' work.
-    pub fn limit(&mut self, session_id_hash: Digest) {
+    pub fn limit(&mut self) {
         if self.attempts.len() > 2 * MAX_CHECKS {
             self.sort();
             self.attempts.retain(|attempt| attempt.run.is_evident);
-            let mut checks = self.checks(&Viewpoint {
-                session_id_hash,
-                digester: Digester::Plain,
-                shared_digester: Digester::Plain,
-                last: LastChanges::default(),
-                last_unsampled: LastChanges::default(),
-                last_prose_edit: None,
-            });
-            self.cap(&mut checks);
+            let mut summary = TurnSummary::default();
+            summary.checks = self.checks(&History::default().viewpoint(&summary, None));
+            self.cap(&mut summary);
         }
         if self.calls.len() > 2 * MAX_CHECKS {
             // The first says since when there are changes.
@@ -312,16 +302,17 @@ impl Findings {
             .collect()
     }
 
-    /// Drops what goes over [`MAX_CHECKS`], here and from the list that [`Self::checks`] gave.
-    pub fn cap(&mut self, checks: &mut Vec<Check>) {
-        let listed = assess::most_needed(checks, MAX_CHECKS);
+    /// Drops what goes over [`MAX_CHECKS`], here and from a summary with the list of [`Self::checks`].
+    pub fn cap(&mut self, summary: &mut TurnSummary) {
+        let listed = assess::most_needed(summary, MAX_CHECKS);
         let (mut of_checks, mut of_attempts) = (listed.iter(), listed.iter());
-        checks.retain(|_| of_checks.next() == Some(&true));
+        summary.checks.retain(|_| of_checks.next() == Some(&true));
         self.attempts.retain(|_| of_attempts.next() == Some(&true));
-        self.omitted += (listed.len() - checks.len()) as u64;
+        self.omitted += (listed.len() - summary.checks.len()) as u64;
+        summary.omitted_checks = self.omitted;
     }
 
-    pub fn into_detail(self) -> Detail {
+    pub fn into_texts(self) -> (Vec<CheckText>, Vec<EditText>) {
         let edit = |steps: &[Step]| EditText {
             checks_before: (self.attempts).partition_point(|it| it.source.began < steps[0].began),
             action: steps[0].action,
@@ -332,9 +323,6 @@ impl Findings {
         let changes = self.steps.chunk_by(|one, next| one.began == next.began);
         let edits = changes.map(edit).collect();
         let texts = self.attempts.into_iter().map(|attempt| attempt.text);
-        Detail {
-            checks: texts.map(|text| *text.unwrap_or_default()).collect(),
-            edits,
-        }
+        (texts.map(|text| *text.unwrap_or_default()).collect(), edits)
     }
 }

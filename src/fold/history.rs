@@ -7,7 +7,7 @@ use super::files::Files;
 use super::findings::{Attempt, Findings, LastChanges, Viewpoint};
 use super::open_results::OpenResults;
 use super::session::Options;
-use super::unchecked_edits::{RunScripts, unchecked_edits};
+use super::unchecked_edits::{run_scripts, unchecked_edits};
 use super::unchecked_trees::UncheckedTrees;
 use super::writes::{self, WriteMoments};
 use crate::action::Action;
@@ -15,7 +15,7 @@ use crate::assess::{self, Timeline};
 use crate::attribution::work_trees::{Followed, TurnCheck, WorkTrees};
 use crate::attribution::{Moment, Step};
 use crate::checks::{Category, Reason, Status};
-use crate::digest::Digester;
+use crate::digest::{Digester, Secret};
 use crate::path_kind::Target;
 use crate::summary::TurnSummary;
 
@@ -30,20 +30,14 @@ pub struct History {
     open: OpenResults,
     /// A job or subagent that began before these changes may be reported in a later turn.
     last: LastChanges,
-    /// Present from the first turn on that had a work tree.
-    sampled: Option<Box<Sampled>>,
+    /// The last of the changes that no sample shows.
+    last_unsampled: LastChanges,
+    pub followed: Vec<Followed>,
     /// When each check began that a summary has listed while some subagent went on working.
     listed: BTreeSet<Moment>,
     /// When the last linter began that passed.
     last_lint: Option<Moment>,
     last_prose_edit: Option<Moment>,
-}
-
-#[derive(Clone, Default)]
-struct Sampled {
-    followed: Vec<Followed>,
-    /// The last of the changes that no sample shows.
-    last_unsampled: LastChanges,
 }
 
 impl History {
@@ -63,44 +57,29 @@ impl History {
         summary.prose_edits = Step::count(prose_edits());
         self.last_prose_edit =
             (prose_edits().map(|step| step.began).max()).max(self.last_prose_edit);
-        let scripts = RunScripts::of(&findings.steps);
+        let scripts = run_scripts(&findings.steps);
         let other_writes = writes::other_writes(findings);
         let scratch = (self.files).sift(&mut findings.steps, &mut findings.attempts);
         if let Some(trees) = &mut trees {
-            let sampled = self.sampled.get_or_insert_with(|| {
-                Box::new(Sampled {
-                    followed: Vec::new(),
-                    last_unsampled: self.last,
-                })
-            });
-            findings.locate(trees, scratch, &mut sampled.followed);
-            (summary.tree_hash, summary.work_trees) = trees.records(&mut sampled.followed);
+            findings.locate(trees, scratch);
+            (summary.tree_hash, summary.work_trees) = trees.records();
         }
         self.follow(findings, trees.as_ref());
         let writes = WriteMoments::of(findings, other_writes);
-        let mut unused = Sampled::default();
-        let sampled = self.sampled.as_deref_mut().unwrap_or(&mut unused);
         let is_unsampled = |step: &&Step| !trees.as_ref().is_some_and(|trees| trees.covers(step));
-        let unsampled = || findings.steps.iter().filter(is_unsampled);
-        unsampled().for_each(|step| sampled.last_unsampled.note(step));
+        let mut unsampled = Vec::from_iter(findings.steps.iter().filter(is_unsampled));
+        (unsampled.iter()).for_each(|step| self.last_unsampled.note(step));
+        unsampled.retain(|step| step.is_edit());
         summary.edits = findings.edits();
         summary.other_changes = writes.other_changes.len() as u64;
         summary.other_writes = writes.other_writes.len() as u64;
         if trees.is_some() {
-            let edits = unsampled().filter(|step| step.is_edit());
-            summary.outside_edits = findings.earlier_edits + Step::count(edits);
+            summary.outside_edits = findings.earlier_edits + Step::count(unsampled.iter().copied());
             self.unchecked = UncheckedTrees::default();
         } else {
             summary.unchecked_elsewhere_in = self.unchecked.follow(findings, summary.turn);
         }
-        summary.checks = findings.checks(&Viewpoint {
-            session_id_hash: summary.session_id_hash,
-            digester: options.digester(&summary.session_id_hash),
-            shared_digester: Digester::for_trees(options.secret.as_ref()),
-            last: self.last,
-            last_unsampled: sampled.last_unsampled,
-            last_prose_edit: self.last_prose_edit,
-        });
+        summary.checks = findings.checks(&self.viewpoint(summary, options.secret.as_ref()));
         // The steps of a subagent that works on are not known yet, nor their order with a late one's.
         let has_all_steps = summary.open_subagents == 0
             && self.listed.is_empty()
@@ -123,24 +102,25 @@ impl History {
                 check,
             })
         }));
-        let unchecked_files = trees.as_ref().map(|trees| {
-            trees.follow_edits(&checks, &mut summary.work_trees, &mut sampled.followed)
-        });
+        let unchecked_files =
+            (trees.as_mut()).map(|trees| trees.follow_edits(&checks, &mut summary.work_trees));
         let has_edits =
             summary.edits > 0 || summary.work_trees.iter().any(|tree| tree.edited_files > 0);
         summary.unchecked_edits = has_edits.then(|| {
-            let edits = unsampled().filter(|step| step.is_edit());
+            let edits = unsampled.into_iter();
             let checks = (&findings.attempts[..], &summary.checks[..]);
             unchecked_edits(unchecked_files.unwrap_or_default(), edits, checks, &scripts)
         });
         assess::add_flags(summary);
-        findings.cap(&mut summary.checks);
-        summary.omitted_checks = findings.omitted;
+        findings.cap(summary);
         if findings.is_incomplete {
             assess::mark_incomplete(summary);
         }
 
         self.timeline.remember(summary);
+        if let Some(trees) = trees {
+            trees.remember(&mut self.followed);
+        }
         if has_subagents_running {
             (self.listed).extend(findings.attempts.iter().map(|attempt| attempt.source.began));
         } else {
@@ -156,8 +136,15 @@ impl History {
         };
     }
 
-    pub fn followed(&self) -> &[Followed] {
-        (self.sampled.as_ref()).map_or(&[], |sampled| &sampled.followed)
+    pub fn viewpoint(&self, summary: &TurnSummary, secret: Option<&Secret>) -> Viewpoint {
+        Viewpoint {
+            session_id_hash: summary.session_id_hash,
+            digester: Digester::for_session(secret, Some(&summary.session_id_hash)),
+            shared_digester: Digester::for_trees(secret),
+            last: self.last,
+            last_unsampled: self.last_unsampled,
+            last_prose_edit: self.last_prose_edit,
+        }
     }
 
     /// Goes through the turn's changes and attempts in order. It drops each attempt that showed
@@ -195,9 +182,8 @@ impl History {
         {
             self.last_lint = self.last_lint.max(Some(attempt.source.began));
         }
-        let followed = (self.sampled.as_ref()).map_or(&[][..], |sampled| &sampled.followed);
         self.open.relate(attempt, &self.files, |failure, pass| {
-            trees?.between(failure, pass.located.as_deref()?, followed)
+            trees?.between(failure, pass.located.as_deref()?)
         })
     }
 }

@@ -31,8 +31,8 @@ mod unchecked_edits;
 mod unchecked_trees;
 mod writes;
 
-pub use close::Ended;
-pub use detail::{CheckText, Detail, EditText};
+pub use close::{ClosedTurn, Ended};
+pub use detail::{CheckText, EditText};
 pub use jobs::MAX_JOBS;
 pub use sessions::{Fold, MAX_ANCESTORS, SessionRef};
 

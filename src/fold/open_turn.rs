@@ -15,6 +15,7 @@ use crate::observation::{
 };
 use crate::shell::{Ending, Kept, Output};
 
+#[derive(Default)]
 pub struct OpenTurn {
     /// Unknown only when the turn was joined midway, at a nested call.
     pub number: Option<u64>,

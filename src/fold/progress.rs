@@ -8,8 +8,7 @@ use super::session::{Options, Session};
 use crate::assess::Assessment;
 use crate::attribution::Time;
 use crate::attribution::work_trees::Samples;
-use crate::identifier::Identifier;
-use crate::summary::{RUNNING, TurnSummary};
+use crate::summary::TurnSummary;
 
 /// The most checks that such a summary lists.
 const MAX_LISTED: usize = 256;
@@ -37,17 +36,7 @@ impl Session {
             findings.merge(subagents.findings.clone());
             findings.open_subagents += subagents.running;
         }
-        Some(ClosedTurn {
-            extent: self.extent_of(turn, &mut findings, now),
-            receipt: None,
-            has_subagents_running: findings.open_subagents > 0,
-            findings,
-            number: turn.number?,
-            turn_end_seq: None,
-            ended_at: now.ms,
-            outcome: Identifier::new(RUNNING),
-            tools: turn.calls.counts(),
-        })
+        (turn.number.is_some()).then(|| self.closed_turn(turn, findings, now))
     }
 
     /// Sums up such a copy, with the last result of each command. The session's history stays as it is.

@@ -18,16 +18,11 @@ use crate::observation::{Arrival, Position, Process};
 const MAX_SHELLS: usize = 32;
 
 /// How a fold was set up.
+#[derive(Default)]
 pub struct Options {
     pub secret: Option<Secret>,
     pub keeps_text: bool,
     pub declared: Vec<DeclaredCheck>,
-}
-
-impl Options {
-    pub fn digester(&self, session_id_hash: &Digest) -> Digester {
-        Digester::for_session(self.secret.as_ref(), Some(session_id_hash))
-    }
 }
 
 pub struct Session {
@@ -140,7 +135,7 @@ impl Session {
                 workspace: &self.workspace,
                 directory,
                 shells,
-                digester: &|| options.digester(&self.id_hash),
+                digester: &|| Digester::for_session(options.secret.as_ref(), Some(&self.id_hash)),
                 keeps_text: options.keeps_text,
                 declared: &options.declared,
             },

@@ -1,12 +1,11 @@
 //! The fold over all the sessions of one plugin instance, or of one scan.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, VecDeque};
+use std::collections::HashMap;
 
 use super::Ended;
-use super::calls::Calls;
 use super::close::{ClosedTurn, Closing};
-use super::findings::{CallSite, Findings};
+use super::findings::CallSite;
 use super::open_turn::OpenTurn;
 use super::session::{Options, Session};
 use crate::assess::Timeline;
@@ -15,8 +14,8 @@ use crate::attribution::{Moment, Sampling, Time};
 use crate::checks::{DeclaredCheck, Directory};
 use crate::digest::{Digest, Digester, Secret};
 use crate::observation::{Arrival, Call, Observation, Position, SessionStart};
-use crate::receipt_v1::{Receipt, TurnEnd};
-use crate::summary::{RUNNING, TurnSummary};
+use crate::receipt_v1::TurnEnd;
+use crate::summary::TurnSummary;
 use crate::tree::Trees;
 
 /// How far up a subagent's work is counted. DSH allows three levels by default.
@@ -26,13 +25,7 @@ pub const MAX_ANCESTORS: usize = 32;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SessionRef(u32);
 
-pub struct WaitingTurn<'a> {
-    pub ended_at: i64,
-    pub receipt: Option<&'a Receipt>,
-    /// The turn has not ended, and what waits is a copy of it so far.
-    pub is_running: bool,
-}
-
+#[derive(Default)]
 pub struct Fold {
     options: Options,
     /// Boxed, so that the list's spare room costs a pointer for each session and not a session.
@@ -42,8 +35,8 @@ pub struct Fold {
     now: Time,
     /// Only where work trees are read.
     sampling: Option<Sampling>,
-    /// The turns that have ended, and the copies of open turns, that wait for a sample. Oldest first.
-    waiting: VecDeque<(SessionRef, ClosedTurn)>,
+    /// The turns that have ended and need a sample, until [`Self::take_waiting`] has them.
+    waiting: Vec<ClosedTurn>,
     /// The sessions in whose open turn a check has ended since the last copy of that turn was taken.
     progressed: Vec<SessionRef>,
 }
@@ -51,22 +44,12 @@ pub struct Fold {
 impl Fold {
     /// Digests are keyed under `secret`, or plain without one.
     pub fn new(secret: Option<Secret>) -> Self {
-        Self {
-            options: Options {
-                secret,
-                keeps_text: false,
-                declared: Vec::new(),
-            },
-            sessions: Vec::new(),
-            by_id: HashMap::new(),
-            now: Time::default(),
-            sampling: None,
-            waiting: VecDeque::new(),
-            progressed: Vec::new(),
-        }
+        let mut fold = Self::default();
+        fold.options.secret = secret;
+        fold
     }
 
-    /// Also keeps commands and paths, for [`Ended::detail`].
+    /// Also keeps commands and paths, for [`Ended::checks`] and [`Ended::edits`].
     #[must_use]
     pub fn with_detail(mut self) -> Self {
         self.options.keeps_text = true;
@@ -80,8 +63,8 @@ impl Fold {
         self
     }
 
-    /// Also judges turns by samples of their work trees. A turn that ends then waits
-    /// until [`Self::conclude`] is called, and no other call returns it.
+    /// Also judges turns by samples of their work trees. A turn that ends is then returned only by
+    /// [`Self::take_waiting`], and summed up by [`Self::conclude`].
     #[must_use]
     pub fn with_samples(mut self) -> Self {
         self.sampling = Some(Sampling::default());
@@ -97,35 +80,17 @@ impl Fold {
         (self.sampling.as_mut()).map_or_else(Vec::new, |sampling| sampling.take_wanted(now_ms))
     }
 
-    /// The turns that wait for a sample, from the `first` on.
-    pub fn waiting_turns(&self, first: usize) -> impl Iterator<Item = WaitingTurn<'_>> {
-        self.waiting
-            .iter()
-            .skip(first)
-            .map(|(_, turn)| WaitingTurn {
-                ended_at: turn.extent.ended.ms,
-                receipt: turn.receipt.as_ref(),
-                is_running: turn.outcome.as_str() == RUNNING,
-            })
+    /// The turns that have ended since this was last asked, oldest first.
+    pub fn take_waiting(&mut self) -> Vec<ClosedTurn> {
+        std::mem::take(&mut self.waiting)
     }
 
-    /// Sums up each open turn in which a check has ended. Where work trees are read, such a summary
-    /// waits for a sample like any other, and a session has one of them waiting at a time.
-    pub fn take_progress(&mut self) -> Vec<TurnSummary> {
-        let is_free =
-            |handle: &mut SessionRef| !self.waiting.iter().any(|(waiting, _)| waiting == handle);
-        let mut summaries = Vec::new();
-        for handle in Vec::from_iter(self.progressed.extract_if(.., is_free)) {
-            let session = &mut self.sessions[handle.0 as usize];
-            let Some(turn) = session.turn_so_far(self.now) else {
-                continue;
-            };
-            match self.sampling {
-                None => summaries.push(session.sum_up_so_far(turn, None, &self.options)),
-                Some(_) => self.wait(handle, turn),
-            }
-        }
-        summaries
+    /// A copy of an open turn in which a check has ended, of a session for which `is_free` holds.
+    pub fn next_progress(&mut self, is_free: impl Fn(&Digest) -> bool) -> Option<ClosedTurn> {
+        let is_free = |handle: &SessionRef| is_free(&self.sessions[handle.0 as usize].id_hash);
+        let handle = (self.progressed).remove(self.progressed.iter().position(is_free)?);
+        let turn = self.sessions[handle.0 as usize].turn_so_far(self.now)?;
+        Some(self.ask_for_sample(handle, turn))
     }
 
     /// Lets the next summary of a session be judged after these earlier turns.
@@ -141,33 +106,22 @@ impl Fold {
         self.now.ms = now_ms;
     }
 
-    /// Sums up the turn that has waited longest. With `goes_on_waiting`, a turn that has not ended
-    /// keeps its place, and is summed up again by the next call.
-    pub fn conclude(&mut self, trees: &Trees, goes_on_waiting: bool) -> Option<TurnSummary> {
-        let (handle, turn) = self.waiting.pop_front()?;
-        let (session, sampling) = (
-            &mut self.sessions[handle.0 as usize],
-            self.sampling.as_mut()?,
-        );
-        let digester = Digester::for_trees(self.options.secret.as_ref());
-        if turn.outcome.as_str() != RUNNING {
-            let samples = Samples {
-                trees,
-                sampling,
-                digester,
-            };
-            return Some(session.sum_up(turn, Some(samples), &self.options).summary);
-        }
-        if goes_on_waiting {
-            self.waiting.push_front((handle, turn.clone()));
-        }
-        let sampling = &mut sampling.copy();
-        let samples = Samples {
+    /// Sums up a turn. Those of one session must come in their order. A copy of a turn that has not
+    /// ended changes nothing in the fold.
+    pub fn conclude(&mut self, turn: ClosedTurn, trees: Option<&Trees>) -> TurnSummary {
+        let session = &mut self.sessions[self.by_id[&turn.summary.session_id_hash].0 as usize];
+        let is_running = turn.summary.is_running();
+        let mut copy = (self.sampling.as_ref().filter(|_| is_running)).map(Sampling::copy);
+        let sampling = copy.as_mut().or(self.sampling.as_mut());
+        let samples = trees.zip(sampling).map(|(trees, sampling)| Samples {
             trees,
             sampling,
-            digester,
-        };
-        Some(session.sum_up_so_far(turn, Some(samples), &self.options))
+            digester: Digester::for_trees(self.options.secret.as_ref()),
+        });
+        match is_running {
+            true => session.sum_up_so_far(turn, samples, &self.options),
+            false => session.sum_up(turn, samples, &self.options).summary,
+        }
     }
 
     /// The handle of a session. Only the first start of a session is read.
@@ -271,18 +225,6 @@ impl Fold {
         // A subagent's whole turn may be gone. One that only lost its start shows that itself.
         for ancestor in self.ancestors(handle) {
             self.session(ancestor).subagents().findings.is_incomplete = true;
-        }
-    }
-
-    /// Some of the session's records were lost after they were folded.
-    pub fn lost_records(&mut self, handle: SessionRef) {
-        self.lost(handle);
-        for (_, turn) in self
-            .waiting
-            .iter_mut()
-            .filter(|(session, _)| *session == handle)
-        {
-            turn.findings.is_incomplete = true;
         }
     }
 
@@ -393,13 +335,10 @@ impl Fold {
         }
         let turn = OpenTurn {
             number,
-            calls: Calls::default(),
-            findings: Findings::default(),
-            delegations: 0,
             ancestors,
             began: self.now,
             first_directory: session.directory().clone(),
-            has_new_result: false,
+            ..OpenTurn::default()
         };
         (session.activity.get_or_insert_default().turn).insert(Box::new(turn))
     }
@@ -422,11 +361,10 @@ impl Fold {
         let closed = self.sessions[handle.0 as usize].close(closing, self.now, &self.options)?;
         for ancestor in closed.ancestors {
             let ancestor = self.session(ancestor);
-            let id_hash = ancestor.id_hash;
             let subagents = ancestor.subagents();
             subagents.running -= 1;
             subagents.findings.merge(closed.handed_up.clone());
-            subagents.findings.limit(id_hash);
+            subagents.findings.limit();
             ancestor.tidy();
         }
         self.progressed.retain(|progressed| *progressed != handle);
@@ -434,16 +372,16 @@ impl Fold {
         if self.sampling.is_none() {
             return Some(self.sessions[handle.0 as usize].sum_up(turn, None, &self.options));
         }
-        self.wait(handle, turn);
+        let turn = self.ask_for_sample(handle, turn);
+        self.waiting.push(turn);
         None
     }
 
-    /// Lets a turn wait for a sample of its work trees.
-    fn wait(&mut self, handle: SessionRef, mut turn: ClosedTurn) {
-        turn.extent.paths = self.session(handle).paths_of(&turn);
+    fn ask_for_sample(&mut self, handle: SessionRef, mut turn: ClosedTurn) -> ClosedTurn {
         if let Some(sampling) = &mut self.sampling {
+            turn.extent.paths = self.sessions[handle.0 as usize].paths_of(&turn);
             sampling.want(&turn.extent.paths);
         }
-        self.waiting.push_back((handle, turn));
+        turn
     }
 }

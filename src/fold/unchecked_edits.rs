@@ -11,26 +11,17 @@ use crate::checks::Language;
 use crate::summary::{Check, Unchecked};
 
 /// The scripts that a turn ran with exit 0 after their last edit. Such a run is no check, and still
-/// shows that the script itself works.
-pub struct RunScripts(HashSet<String>);
-
-impl RunScripts {
-    /// From all of a turn's steps, in order.
-    pub fn of(steps: &[Step]) -> Self {
-        let mut scripts = HashSet::new();
-        for step in steps.iter().filter(|step| step.target.is_code()) {
-            if step.action == Action::Runs && step.has_succeeded {
-                scripts.insert(step.name().to_owned());
-            } else if step.is_edit() {
-                scripts.remove(step.name());
-            }
+/// shows that the script itself works. `steps` are all of the turn's, in order.
+pub fn run_scripts(steps: &[Step]) -> HashSet<String> {
+    let mut scripts = HashSet::new();
+    for step in steps.iter().filter(|step| step.target.is_code()) {
+        if step.action == Action::Runs && step.has_succeeded {
+            scripts.insert(step.name().to_owned());
+        } else if step.is_edit() {
+            scripts.remove(step.name());
         }
-        Self(scripts)
     }
-
-    fn has(&self, name: &str) -> bool {
-        self.0.contains(name)
-    }
+    scripts
 }
 
 /// `sampled` are the unchecked files that samples show, and `unsampled` the edits of which only
@@ -39,7 +30,7 @@ pub fn unchecked_edits<'a>(
     sampled: Vec<UncheckedFile>,
     unsampled: impl Iterator<Item = &'a Step>,
     (attempts, checks): (&[Attempt], &[Check]),
-    scripts: &RunScripts,
+    scripts: &HashSet<String>,
 ) -> Vec<Unchecked> {
     let mut last_checks = HashMap::new();
     let mut last_check = |language: Option<Language>| {
@@ -52,10 +43,10 @@ pub fn unchecked_edits<'a>(
     let outside = unsampled.filter_map(|step| {
         // A file that is gone has nothing to check, so any check follows a deletion.
         let language = Language::of_file(step.name()).filter(|_| step.action != Action::Deletes);
-        let is_checked = last_check(language) > Some(step.began) || scripts.has(step.name());
+        let is_checked = last_check(language) > Some(step.began) || scripts.contains(step.name());
         (!is_checked).then_some((None, language))
     });
-    let inside = sampled.iter().filter(|file| !scripts.has(&file.name));
+    let inside = sampled.iter().filter(|file| !scripts.contains(&file.name));
     let inside = inside.map(|file| (Some(file.root_hash), file.language));
     let kinds = BTreeSet::from_iter(outside.chain(inside)).into_iter();
     let unchecked = |(root_hash, language): (_, Option<Language>)| Unchecked {

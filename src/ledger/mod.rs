@@ -15,7 +15,7 @@ pub use format::lines::{MAX_LINE_BYTES, for_each_line};
 pub use format::record::{Entry, Record};
 pub use format::snapshot::{KeptCheckpoint, read_checkpoint};
 pub use format::{record, secret};
-pub use index::{Extent, Indexed, MarkKind, SummaryMark};
+pub use index::{Extent, Indexed, MarkKind};
 pub use verify::anchor;
 pub use verify::cosigned::{Cosigned, Witnessed};
 pub use verify::foreign::verify_chain_only;

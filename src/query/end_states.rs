@@ -21,11 +21,8 @@ pub(super) fn end_states(
     let mut states = Vec::new();
     for timeline in list::timelines(items, labels) {
         let mut state = EndState::of_timeline(&timeline, &[]);
-        if is_gated
-            || state
-                .as_ref()
-                .is_some_and(|state| state.assessment.has(Flag::Failed))
-        {
+        let has_failure = state.iter().any(|it| it.assessment.has(Flag::Failed));
+        if is_gated || has_failure {
             let others = others(&timeline, list, labels)?;
             state = EndState::of_timeline(&timeline, &Vec::from_iter(&others));
         }
@@ -36,10 +33,9 @@ pub(super) fn end_states(
 
 /// The sessions of other families that name the last code of `timeline`.
 fn others(timeline: &Timeline, list: List<'_>, labels: &Labels) -> Result<Vec<Timeline>, Error> {
-    let root = |session: &_| labels.family(session).last();
-    let own_root = timeline.session().as_ref().and_then(root);
+    let own_root = timeline.session().map(|session| labels.root(&session));
     let mut naming = (list.naming)(&timeline.last_codes());
-    naming.retain(|session| root(session) != own_root);
+    naming.retain(|session| Some(labels.root(session)) != own_root);
     let mut latest = Vec::new();
     for turn in list.heads.iter().rev().filter_map(|head| head.turn()) {
         if naming.is_empty() || latest.len() == MAX_OTHER_SESSIONS {

@@ -77,13 +77,6 @@ impl Labels {
         self.checks.insert(key(session, check), text);
     }
 
-    /// Takes one text for each of the summary's checks, as a fold's `Detail` has them.
-    pub fn add_checks(&mut self, summary: &TurnSummary, texts: Vec<CheckText>) {
-        for (check, text) in summary.checks.iter().zip(texts) {
-            self.add_check(&summary.session_id_hash, check, text);
-        }
-    }
-
     /// A turn's own, in order.
     pub fn edits(&self, summary: &TurnSummary) -> &[EditText] {
         (self.edits.get(&(summary.session_id_hash, summary.turn))).map_or(&[], Vec::as_slice)
@@ -113,6 +106,11 @@ impl Labels {
     pub fn ancestors(&self, session: &Digest) -> impl Iterator<Item = Digest> {
         let parent = |child: &Digest| self.session(child).parent;
         iter::successors(parent(session), parent).take(MAX_ANCESTORS)
+    }
+
+    /// The farthest ancestor of a session, or else the session itself.
+    pub fn root(&self, session: &Digest) -> Digest {
+        self.ancestors(session).last().unwrap_or(*session)
     }
 
     /// A session, and then its ancestors.

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Hole, HoleCause, Labels};
+use super::{Hole, Labels};
 use crate::assess::{self, Timeline};
 use crate::digest::Digest;
 use crate::ledger::Error;
@@ -16,8 +16,6 @@ pub struct Item {
     pub place: usize,
     /// It is a summary from a ledger, and no checkpoint covers it.
     pub is_unsigned: bool,
-    /// The ledger's own line, where that is wanted.
-    pub record: Option<String>,
     /// The flags of a turn that later ones have settled. Only a list of flagged turns has them, since
     /// it leaves those later turns out.
     pub settled: Vec<Flag>,
@@ -59,7 +57,6 @@ impl From<Subject> for Item {
             subject,
             place: 0,
             is_unsigned: false,
-            record: None,
             settled: Vec::new(),
         }
     }
@@ -106,7 +103,7 @@ impl Head {
     pub fn is_unfinished(&self) -> bool {
         match self {
             Self::Turn(turn) => turn.is_running,
-            Self::Hole(hole) => hole.cause == HoleCause::UnfinishedTurn,
+            Self::Hole(hole) => hole.gap.is_none(),
         }
     }
 
@@ -141,12 +138,9 @@ impl List<'_> {
                     continue;
                 }
                 let first = *firsts.entry((head.session, head.turn)).or_insert(place);
-                repeated.extend(
-                    (first != place)
-                        .then_some([first, place])
-                        .into_iter()
-                        .flatten(),
-                );
+                if first != place {
+                    repeated.extend([first, place]);
+                }
             }
             places.push(place);
         }

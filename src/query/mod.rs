@@ -1,6 +1,5 @@
 //! The one way to select turns and end states from a ledger or a scan, and the gates on them.
 
-mod calls;
 mod candidate;
 mod end_states;
 mod gate;
@@ -19,14 +18,14 @@ mod tested;
 mod unrecorded;
 pub mod verification;
 
-pub use calls::CallDigests;
 pub use candidate::Candidate;
 pub use gate::{Finding, Gate, Ruling};
-pub use hole::{Hole, HoleCause};
+pub use hole::Hole;
 pub use labels::{Labels, SessionLabel, short_hash};
 pub use list::{Item, Subject};
-pub use look_up::{Found, look_up};
+pub use look_up::{CallDigests, look_up};
 pub use newer_turn::{LogFiles, Newer, SUMMARY_PATIENCE_MS, Search};
+pub use outline::Outline;
 pub use pattern::{NotOneSession, ProjectPattern, SessionPattern};
 pub use receipts::{AssessedTurn, ShownTurn};
 pub use recorded::{Listed, Recorded, Wanted};

@@ -6,11 +6,11 @@
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
-use super::UnrecordedTurn;
+use super::list::Head;
+use super::{Hole, Outline, UnrecordedTurn};
 use crate::digest::Digest;
 use crate::dsh::logs::{self, Fault, Problem, Progress, Store, StoredTurn, Unopened};
 use crate::ledger::record::now_ms;
-use crate::ledger::{Indexed, MarkKind, SummaryMark};
 
 /// How long a turn that has ended may take to reach the ledger. Its last sample can take seconds.
 pub const SUMMARY_PATIENCE_MS: i64 = 10_000;
@@ -29,8 +29,7 @@ pub struct LogFiles {
 
 /// Where to look for a newer turn.
 pub struct Search<'a> {
-    /// `None` if there is no ledger.
-    pub ledger: Option<&'a Indexed<'a>>,
+    pub ledger: &'a Outline,
     /// A turn that began before this time does not count.
     pub since: i64,
     pub admits: &'a dyn Fn(&Digest) -> bool,
@@ -42,14 +41,6 @@ pub struct Search<'a> {
 pub enum Newer {
     Turn(UnrecordedTurn),
     Unreadable(Fault),
-}
-
-/// What the ledger has of one session.
-#[derive(Default)]
-struct RecordedTurns {
-    /// The number of each turn that has a summary, and the time of its end.
-    summaries: Vec<(u64, i64)>,
-    start_times: Vec<i64>,
 }
 
 impl LogFiles {
@@ -68,7 +59,7 @@ impl Search<'_> {
         let since = self.since.max(self.recorded_until());
         let may_hold_one = |(written_at, path): &&(i64, PathBuf)| {
             logs::session_at(path).is_none_or(|session| {
-                (self.admits)(&session) && !self.recorded(&session).accounts_for(*written_at)
+                (self.admits)(&session) && !self.accounts_for(session, *written_at)
             })
         };
         let recent = (logs.files.iter())
@@ -79,19 +70,18 @@ impl Search<'_> {
             for log in (store.logs.iter()).filter(|log| (self.admits)(&log.header.id_hash)) {
                 let (session, (turns, damage)) =
                     (log.header.id_hash, log.own_turns(&Progress::default()));
-                let recorded = self.recorded(&session);
                 let is_missing = |turn: &StoredTurn| {
                     turn.has_ended
                         && turn.began_at >= since
                         && turn.ended_at <= logs.listed_at
-                        && !recorded.has_or_awaits(turn)
+                        && !self.has_or_awaits(session, turn)
                 };
                 if let Some(turn) = turns.into_iter().rfind(is_missing) {
                     return Some(Newer::Turn(UnrecordedTurn {
                         session,
                         id: log.header.id.clone(),
                         turn,
-                        has_hole: recorded.start_times.contains(&turn.began_at),
+                        has_hole: self.has_only_start(session, &turn),
                     }));
                 }
                 store.unreadable.extend(damage);
@@ -106,57 +96,27 @@ impl Search<'_> {
     /// The end of the last admitted turn, or else the time of the ledger's first record. What came
     /// before that record was never observed, or was pruned or set aside.
     fn recorded_until(&self) -> i64 {
-        let mut until = None;
-        self.for_each_mark(self.admits, |mark| {
-            if let MarkKind::Summary(summary) = mark {
-                until = until.max(Some(summary.ended_at));
-            }
-        });
-        if let (None, Some(ledger)) = (until, self.ledger) {
-            ledger.notes(|line| _ = until.get_or_insert(line.collected_at));
-        }
-        until.unwrap_or(i64::MIN)
+        let admitted = (self.ledger.ended_turns()).filter(|turn| (self.admits)(&turn.session));
+        let until = admitted.map(|turn| turn.ended_at).max();
+        until.or(self.ledger.began_at).unwrap_or(i64::MIN)
     }
 
-    fn recorded(&self, session: &Digest) -> RecordedTurns {
-        let mut recorded = RecordedTurns::default();
-        self.for_each_mark(&|other| other == session, |mark| match *mark {
-            MarkKind::Summary(SummaryMark { turn, ended_at, .. }) => {
-                recorded.summaries.push((turn, ended_at))
-            }
-            MarkKind::TurnStart { time, .. } => recorded.start_times.push(time),
-            _ => {}
-        });
-        recorded
-    }
-
-    /// Visits the starts and summaries of the sessions that `is_wanted`.
-    fn for_each_mark(&self, is_wanted: &dyn Fn(&Digest) -> bool, mut visit: impl FnMut(&MarkKind)) {
-        for index in self.ledger.iter().flat_map(|ledger| ledger.indexes()) {
-            let sessions = index.sessions.iter();
-            let wanted = Vec::from_iter(sessions.map(|session| is_wanted(&session.id_hash)));
-            for mark in index.marks.iter().filter(|_| wanted.contains(&true)) {
-                if let MarkKind::Summary(SummaryMark { session, .. })
-                | MarkKind::TurnStart { session, .. } = mark.kind
-                    && wanted[session]
-                {
-                    visit(&mark.kind);
-                }
-            }
-        }
-    }
-}
-
-impl RecordedTurns {
     /// Whether a recorded turn's end explains why the session's log was last written at that time.
-    fn accounts_for(&self, written_at: i64) -> bool {
-        (self.summaries.iter()).any(|&(_, end)| written_at <= end.saturating_add(STORING_MS))
+    fn accounts_for(&self, session: Digest, written_at: i64) -> bool {
+        let mut own = self.ledger.ended_turns().filter(|it| it.session == session);
+        own.any(|turn| written_at <= turn.ended_at.saturating_add(STORING_MS))
     }
 
-    fn has_or_awaits(&self, turn: &StoredTurn) -> bool {
-        let is_on_its_way = self.start_times.contains(&turn.began_at)
+    fn has_or_awaits(&self, session: Digest, turn: &StoredTurn) -> bool {
+        let is_on_its_way = self.has_only_start(session, turn)
             && now_ms().saturating_sub(turn.ended_at) < SUMMARY_PATIENCE_MS;
-        is_on_its_way
-            || (self.summaries.iter()).any(|&(number, end)| turn.is_summed_up(number, end))
+        let mut own = self.ledger.ended_turns().filter(|it| it.session == session);
+        is_on_its_way || own.any(|summary| turn.is_summed_up(summary.turn, summary.ended_at))
+    }
+
+    fn has_only_start(&self, session: Digest, turn: &StoredTurn) -> bool {
+        let is_its = |hole: &Hole| hole.time == turn.began_at && hole.sessions.contains(&session);
+        let unfinished = self.ledger.heads.iter().filter(|head| head.is_unfinished());
+        unfinished.filter_map(Head::hole).any(is_its)
     }
 }

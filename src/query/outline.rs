@@ -3,67 +3,73 @@
 use std::collections::HashMap;
 
 use super::list::{Head, TurnHead};
-use super::{Hole, Item, Labels, Subject};
+use super::{Hole, Labels};
 use crate::digest::Digest;
-use crate::ledger::{Error, Extent, Indexed, MarkKind, Record, SummaryMark};
+use crate::ledger::{Extent, Indexed, MarkKind, Record};
 
 #[derive(Default)]
-pub(super) struct Outline {
-    pub heads: Vec<Head>,
-    /// One for each head.
-    origins: Vec<Origin>,
-    /// The time of the ledger's first record.
+pub struct Outline {
+    pub(super) heads: Vec<Head>,
+    /// For each head, the sequence of its record, and where that lies if it is a summary.
+    origins: Vec<(u64, Option<Stored>)>,
+    /// The time of the ledger's first record. `None` while there is no ledger.
     pub began_at: Option<i64>,
 }
 
-struct Origin {
-    sequence: u64,
-    /// Of a summary: its file, its place there, and whether a checkpoint covers it.
-    summary: Option<(usize, Extent, bool)>,
+#[derive(Clone, Copy)]
+pub(super) struct Stored {
+    pub file: usize,
+    pub extent: Extent,
+    /// A checkpoint covers the record.
+    pub is_signed: bool,
 }
 
 impl Outline {
     /// Tells `labels` who delegated to whom. The error is the sequence of the first record that is
     /// needed and whose shape this version does not know.
     pub fn of(ledger: &Indexed<'_>, labels: &mut Labels) -> Result<Self, u64> {
-        let (mut began_at, mut gaps) = (None, HashMap::new());
+        let mut entries = Vec::from_iter(ledger.turns().into_iter().map(|turn| {
+            let head = TurnHead {
+                session: turn.session,
+                turn: turn.mark.turn,
+                ended_at: turn.mark.ended_at,
+                is_flagged: turn.mark.is_flagged,
+                is_running: turn.is_running,
+            };
+            let stored = Stored {
+                file: turn.file,
+                extent: turn.mark.extent,
+                is_signed: turn.mark.is_signed,
+            };
+            (Head::Turn(head), (turn.sequence, Some(stored)))
+        }));
+        let mut add_hole = |sequence, time, sessions, gap| {
+            let hole = Hole {
+                time,
+                sessions,
+                gap,
+            };
+            entries.push((Head::Hole(hole.into()), (sequence, None)));
+        };
+        let mut began_at = None;
         ledger.notes(|line| {
             began_at.get_or_insert(line.collected_at);
             if let Some(Record::Gap(gap)) = (line.kind() == "gap").then(|| line.record()).flatten()
             {
-                gaps.insert(line.sequence, Hole::of_gap(&gap, line.collected_at));
+                let sessions = gap.ranges.iter().map(|it| it.session_id_hash).collect();
+                add_hole(line.sequence, line.collected_at, sessions, Some(gap));
             }
         });
-        let mut entries = Vec::new();
         let mut starts = OpenTurns::default();
-        // By writer and session: the last progress that no summary has replaced.
-        let mut progress = HashMap::new();
-        for (file, index) in ledger.indexes().iter().enumerate() {
+        for index in ledger.indexes() {
             for session in index.sessions.iter().filter(|it| it.parent.is_some()) {
                 labels.session_mut(session.id_hash).parent = session.parent;
             }
             let name = |writer: usize, session: usize| {
-                (
-                    &*index.writers[writer].instance,
-                    index.sessions[session].id_hash,
-                )
+                let instance = &*index.writers[writer].instance;
+                (instance, index.sessions[session].id_hash)
             };
             for mark in &index.marks {
-                let sequence = mark.sequence;
-                let origin = |summary| Origin { sequence, summary };
-                let turn = |mark: &SummaryMark, is_running| {
-                    let head = TurnHead {
-                        session: index.sessions[mark.session].id_hash,
-                        turn: mark.turn,
-                        ended_at: mark.ended_at,
-                        is_flagged: mark.is_flagged,
-                        is_running,
-                    };
-                    (
-                        Head::Turn(head),
-                        origin(Some((file, mark.extent, mark.is_signed))),
-                    )
-                };
                 match mark.kind {
                     MarkKind::TurnStart {
                         writer,
@@ -71,45 +77,25 @@ impl Outline {
                         seq,
                         time,
                     } => {
-                        let start = Start {
+                        let open = starts.open.entry(name(writer, session)).or_default();
+                        open.push(Start {
                             seq,
                             time,
-                            sequence,
-                        };
-                        starts
-                            .open
-                            .entry(name(writer, session))
-                            .or_default()
-                            .push(start);
+                            sequence: mark.sequence,
+                        });
                     }
                     MarkKind::Summary(ref mark) => {
-                        starts.end(name(mark.writer, mark.session), mark.end_seq);
-                        progress.remove(&name(mark.writer, mark.session));
-                        entries.push(turn(mark, false));
+                        starts.end(name(mark.writer, mark.session), mark.end_seq)
                     }
-                    MarkKind::Progress(ref mark) => {
-                        progress.insert(name(mark.writer, mark.session), turn(mark, true));
-                    }
-                    MarkKind::Note(_) => {
-                        let gap = gaps.remove(&sequence);
-                        entries.extend(gap.map(|hole| (Head::Hole(hole.into()), origin(None))));
-                    }
-                    MarkKind::Unreadable => return Err(sequence),
+                    MarkKind::Progress(_) | MarkKind::Note(_) => {}
+                    MarkKind::Unreadable => return Err(mark.sequence),
                 }
             }
         }
-        for (session, Start { time, sequence, .. }) in starts.unfinished() {
-            let hole = Head::Hole(Hole::of_unfinished_turn(session, time).into());
-            entries.push((
-                hole,
-                Origin {
-                    sequence,
-                    summary: None,
-                },
-            ));
+        for (session, start) in starts.unfinished() {
+            add_hole(start.sequence, start.time, [session].into(), None);
         }
-        entries.extend(progress.into_values());
-        entries.sort_by_key(|(_, origin)| origin.sequence);
+        entries.sort_by_key(|(_, (sequence, _))| *sequence);
         let (heads, origins) = entries.into_iter().unzip();
         Ok(Self {
             heads,
@@ -118,52 +104,23 @@ impl Outline {
         })
     }
 
-    /// The whole of the head at `place`. `keeps_record` asks for the ledger's own line too.
-    pub fn item(
-        &self,
-        ledger: &Indexed<'_>,
-        place: usize,
-        keeps_record: bool,
-    ) -> Result<Item, Error> {
-        let Some((file, extent, is_signed)) = &self.origins[place].summary else {
-            let hole = self.heads[place]
-                .hole()
-                .expect("any other head is a hole's");
-            return Ok(Subject::Hole(hole.clone()).into());
-        };
-        let (record, summary) = ledger.summary(*file, extent)?;
-        Ok(Item {
-            is_unsigned: !is_signed,
-            record: keeps_record.then_some(record),
-            ..Subject::Turn(Box::new(summary)).into()
-        })
+    /// Where the summary lies whose head is at `place`.
+    pub(super) fn stored(&self, place: usize) -> Stored {
+        self.origins[place].1.expect("only a hole has no summary")
     }
 
-    /// The line of the summary at `place`, and whether a checkpoint covers it. `None` for a hole.
-    pub fn line(
-        &self,
-        ledger: &Indexed<'_>,
-        place: usize,
-    ) -> Result<Option<(String, bool)>, Error> {
-        let read = |(file, extent, is_signed)| Ok((ledger.line(file, &extent)?, is_signed));
-        self.origins[place].summary.map(read).transpose()
+    pub(super) fn ended_turns(&self) -> impl Iterator<Item = &TurnHead> {
+        self.heads.iter().filter_map(Head::ended_turn)
     }
 
     /// The place of the first head from this record on.
     pub fn place_of(&self, sequence: u64) -> usize {
-        (self.origins).partition_point(|origin| origin.sequence < sequence)
+        self.origins.partition_point(|(own, _)| *own < sequence)
     }
 
     /// The sequence after that of the last head.
     pub fn end(&self) -> u64 {
-        self.origins.last().map_or(0, |last| last.sequence + 1)
-    }
-
-    pub fn drop_unfinished_turns(&mut self) {
-        let is_kept = |head: &Head| !head.is_unfinished();
-        let mut heads = self.heads.iter();
-        self.origins.retain(|_| heads.next().is_some_and(is_kept));
-        self.heads.retain(is_kept);
+        self.origins.last().map_or(0, |(sequence, _)| sequence + 1)
     }
 }
 

@@ -42,14 +42,8 @@ impl ShownTurn {
 impl Recorded<'_> {
     /// The session that worked last, or the one that it worked for.
     pub fn latest_session(&self) -> Option<Digest> {
-        let session = self
-            .outline
-            .heads
-            .iter()
-            .rev()
-            .find_map(|it| it.turn())?
-            .session;
-        Some(self.labels.ancestors(&session).last().unwrap_or(session))
+        let last = self.outline.heads.iter().rev().find_map(|it| it.turn())?;
+        Some(self.labels.root(&last.session))
     }
 
     /// One for each of `turns`, where the ledger has it. A turn that a fork inherited is found in

@@ -5,12 +5,14 @@ use std::mem;
 use std::path::Path;
 
 use super::list::{Head, List, TurnHead};
-use super::outline::Outline;
 use super::unrecorded::Comparison;
-use super::{CallDigests, Candidate, Filter, Found, Hole, Labels, Selection, Tested, look_up};
+use super::{
+    CallDigests, Candidate, Filter, Hole, Item, Labels, Outline, Selection, Subject, Tested,
+    look_up,
+};
 use crate::assess::Policy;
 use crate::checks::DeclaredCheck;
-use crate::digest::{Digest, Digester};
+use crate::digest::{Digest, Digester, Secret};
 use crate::dsh::home::Home;
 use crate::dsh::logs::{self, Progress, Store};
 use crate::ledger::record::LogId;
@@ -29,8 +31,6 @@ pub enum Listed<'a> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Wanted {
     Nothing,
-    /// The ledger's own lines.
-    Records,
     /// Projects, titles and commands.
     Text,
     /// The same text as [`Self::Text`], and the names of changed files, for which work trees are read.
@@ -46,17 +46,10 @@ pub struct Recorded<'a> {
     /// Only from a reading that found no fault.
     ledger: Option<Indexed<'a>>,
     log_id: Option<LogId>,
-    pub(super) outline: Outline,
-    /// The sequence up to which earlier selections have covered the chain.
+    pub outline: Outline,
+    /// The sequence up to which [`Self::take_news`] has covered the chain.
     covered: u64,
-    pub(super) labels: Labels,
-}
-
-pub struct Selected<'a> {
-    pub selection: Selection,
-    pub labels: &'a Labels,
-    /// The stored logs that could not be read for their text.
-    pub faults: Vec<logs::Fault>,
+    pub labels: Labels,
 }
 
 impl<'a> Recorded<'a> {
@@ -98,18 +91,17 @@ impl<'a> Recorded<'a> {
         report
     }
 
-    /// For one who follows the ledger, and so will see the running turns end.
-    pub fn drop_unfinished_turns(&mut self) {
-        self.outline.drop_unfinished_turns();
+    /// For [`Filter::news_from`]: the place of the first item that is new since this was last asked.
+    pub fn take_news(&mut self) -> usize {
+        (self.outline).place_of(mem::replace(&mut self.covered, self.outline.end()))
     }
 
     pub fn layout(&self) -> &Layout {
         &self.source.layout
     }
 
-    /// The ledger as it was last read without a fault, and what is known of its sessions.
-    pub fn ledger_and_labels(&self) -> (Option<&Indexed<'a>>, &Labels) {
-        (self.ledger.as_ref(), &self.labels)
+    pub fn secret(&self) -> Option<&'a Secret> {
+        self.source.trust.secret.as_ref().map(|(secret, _)| secret)
     }
 
     /// They may repeat.
@@ -148,81 +140,53 @@ impl<'a> Recorded<'a> {
 
     pub fn tested(&self, candidate: &Candidate<'_>, policy: &Policy) -> Result<Tested, Error> {
         let hashes = [candidate.tree_hashes(), candidate.files_hashes()].concat();
-        self.with_list_for(Wanted::Records, |list| {
-            let naming = self.sessions_naming(&hashes);
-            let mut places = list.current(|session| naming.contains(session))?;
-            let tested = Tested::of(&list.items(&places)?, &self.labels, candidate, policy);
+        let naming = self.sessions_naming(&hashes);
+        let items = self.with_list(|list| {
+            let mut items = list.items(&list.current(|session| naming.contains(session))?)?;
             // A later turn of any other session may have failed in the same work tree, on unknown files.
-            let checks = || tested.checks.iter().map(|tested| &tested.check);
-            let since = checks()
-                .map(|check| check.started_at)
-                .min()
-                .unwrap_or(i64::MAX);
-            let failing =
-                self.sessions_naming(&Vec::from_iter(checks().filter_map(Check::root_hash)));
-            let is_later = |turn: &TurnHead| {
-                turn.ended_at >= since
-                    && failing.contains(&turn.session)
-                    && !naming.contains(&turn.session)
-            };
-            let count = places.len();
-            places.extend(
-                (0..list.heads.len())
-                    .filter(|&place| list.heads[place].turn().is_some_and(is_later)),
-            );
-            if places.len() == count {
-                return Ok(tested);
-            }
-            places.sort_unstable();
-            Ok(Tested::of(
-                &list.items(&places)?,
-                &self.labels,
-                candidate,
-                policy,
-            ))
-        })
+            let checks = || (items.iter().filter_map(Item::summary)).flat_map(|it| &it.checks);
+            let since = checks().map(|check| check.started_at).min();
+            let roots = HashSet::<_>::from_iter(checks().filter_map(Check::root_hash));
+            let failing = &self.sessions_naming(&Vec::from_iter(roots)) - &naming;
+            let is_later =
+                |turn: &TurnHead| Some(turn.ended_at) >= since && failing.contains(&turn.session);
+            let later =
+                (0..list.heads.len()).filter(|&it| list.heads[it].turn().is_some_and(is_later));
+            items.extend(list.items(&Vec::from_iter(later))?);
+            items.sort_by_key(|item| item.place);
+            Ok::<_, Error>(items)
+        })?;
+        Tested::of(&items, &self.labels, candidate, policy, |it| self.line(it))
     }
 
-    /// Selects among the items that are new since the last selection. For a gate, the selection also
-    /// says which of DSH's stored turns the ledger lacks.
-    pub fn select(&mut self, filter: &Filter, progress: &Progress) -> Result<Selected<'_>, Error> {
+    /// Also returns the faults of the stored logs that were read for their text. For a gate, the
+    /// selection says which of DSH's stored turns the ledger lacks.
+    pub fn select(
+        &mut self,
+        filter: &Filter,
+        progress: &Progress,
+    ) -> Result<(Selection, Vec<logs::Fault>), Error> {
         let whole_store = (filter.project.is_some() || filter.is_gated).then(|| self.whole_store());
         let filter = &(whole_store.as_ref()).map_or_else(|| filter.clone(), |it| filter.among(it));
-        let start = self.take_news();
-        let mut selection = self.with_list(|list| filter.select_from(start, list, &self.labels))?;
-        let mut faults = Vec::new();
-        if matches!(self.wanted, Wanted::Text | Wanted::TextAndPaths) {
-            faults =
-                self.find_text(&selection.shown_summaries(), whole_store.as_ref(), progress)?;
+        let mut selection = self.with_list(|list| filter.select_in(list, &self.labels))?;
+        let (shown, mut faults) = (selection.shown_summaries(), Vec::new());
+        if self.wanted != Wanted::Nothing {
+            faults = self.find_text(&shown, whole_store.as_ref(), progress)?;
         }
         if self.wanted == Wanted::TextAndPaths {
-            self.find_paths(&selection.shown_summaries());
+            self.find_paths(&shown);
         }
-        if let (true, Some(began_at), Some(store)) =
-            (filter.is_gated, self.outline.began_at, whole_store)
-        {
-            let comparison = Comparison::new(
-                &self.outline.heads,
-                began_at,
-                filter,
-                &self.labels,
-                &selection,
-            );
+        if let Some(store) = whole_store.filter(|_| filter.is_gated) {
+            let comparison = Comparison::new(&self.outline, filter, &self.labels, &selection);
             // A ledger that was handed over has nothing to do with this home's sessions.
-            if self.source.layout.active() == self.home.ledger()
-                || comparison.shares_a_session(&store)
-            {
+            if self.layout().active() == self.home.ledger() || comparison.shares_a_session(&store) {
                 selection.unrecorded = comparison.with(store, progress);
             }
         }
-        Ok(Selected {
-            selection,
-            labels: &self.labels,
-            faults,
-        })
+        Ok((selection, faults))
     }
 
-    /// Like [`select`](Self::select) for turns that need no text, end state or gate. It holds one
+    /// The ledger's own lines of the turns that [`select`](Self::select) would show. It holds one
     /// summary at a time, and parses none.
     pub fn list_lines(
         &mut self,
@@ -230,31 +194,23 @@ impl<'a> Recorded<'a> {
         mut take: impl FnMut(Listed<'_>),
     ) -> Result<(), Error> {
         let filter = self.among_projects(filter);
-        let start = self.take_news();
-        let Some(ledger) = &self.ledger else {
-            return Ok(());
-        };
-        for place in self.with_list(|list| filter.places(start, list, &self.labels))? {
+        for place in self.with_list(|list| filter.places(list, &self.labels))? {
             match &self.outline.heads[place] {
                 Head::Hole(hole) => take(Listed::Hole(hole)),
                 Head::Turn(turn) if turn.is_running || filter.only_flagged && !turn.is_flagged => {}
-                Head::Turn(_) => {
-                    if let Some((line, is_signed)) = self.outline.line(ledger, place)? {
-                        take(Listed::Summary {
-                            line: &line,
-                            is_signed,
-                        });
-                    }
-                }
+                Head::Turn(_) => take(Listed::Summary {
+                    line: &self.line(place)?,
+                    is_signed: self.outline.stored(place).is_signed,
+                }),
             }
         }
         Ok(())
     }
 
-    /// All that `filter` selects, whether new or not, with no text.
+    /// All that `filter` selects, with no text.
     pub fn select_all(&mut self, filter: &Filter) -> Result<Selection, Error> {
         let filter = self.among_projects(filter);
-        self.with_list(|list| filter.select_from(0, list, &self.labels))
+        self.with_list(|list| filter.select_in(list, &self.labels))
     }
 
     fn among_projects(&mut self, filter: &Filter) -> Filter {
@@ -264,27 +220,33 @@ impl<'a> Recorded<'a> {
         }
     }
 
-    /// The place of the first item that no selection has covered.
-    fn take_news(&mut self) -> usize {
-        (self.outline).place_of(mem::replace(&mut self.covered, self.outline.end()))
-    }
-
     pub(super) fn with_list<T>(&self, work: impl FnOnce(List<'_>) -> T) -> T {
-        self.with_list_for(self.wanted, work)
+        work(List {
+            heads: &self.outline.heads,
+            item: &|place| self.item(place),
+            naming: &|hashes| self.sessions_naming(hashes),
+        })
     }
 
-    fn with_list_for<T>(&self, wanted: Wanted, work: impl FnOnce(List<'_>) -> T) -> T {
-        let item = |place| {
-            let ledger = self.ledger.as_ref().expect("heads come with their ledger");
-            (self.outline).item(ledger, place, wanted == Wanted::Records)
-        };
-        let heads = &self.outline.heads;
-        let naming = |hashes: &[Digest]| self.sessions_naming(hashes);
-        work(List {
-            heads,
-            item: &item,
-            naming: &naming,
+    fn indexed(&self) -> &Indexed<'a> {
+        self.ledger.as_ref().expect("heads come with their ledger")
+    }
+
+    fn item(&self, place: usize) -> Result<Item, Error> {
+        if let Some(hole) = self.outline.heads[place].hole() {
+            return Ok(Subject::Hole(hole.clone()).into());
+        }
+        let stored = self.outline.stored(place);
+        let summary = self.indexed().summary(stored.file, &stored.extent)?;
+        Ok(Item {
+            is_unsigned: !stored.is_signed,
+            ..Subject::Turn(summary.into()).into()
         })
+    }
+
+    fn line(&self, place: usize) -> Result<String, Error> {
+        let stored = self.outline.stored(place);
+        self.indexed().line(stored.file, &stored.extent)
     }
 
     fn whole_store(&mut self) -> Store {
@@ -324,17 +286,9 @@ impl<'a> Recorded<'a> {
             None => &Store::of_sessions(self.home.path(), &sessions),
         };
         self.name_sessions(store);
-        let secret = self.source.trust.secret.as_ref().map(|(secret, _)| secret);
-        let found = look_up(
-            store,
-            secret,
-            &calls,
-            &self.declared,
-            summaries.iter().copied(),
-            progress,
-        );
-        label(summaries, &found, &mut self.labels);
-        Ok(found.faults)
+        let (secret, declared, labels) = (self.secret(), &self.declared, &mut self.labels);
+        let faults = look_up(store, secret, &calls, declared, summaries, labels, progress);
+        Ok(faults)
     }
 
     /// Names the `changedPaths` of each session's own work tree, among the files that it has now.
@@ -353,25 +307,11 @@ impl<'a> Recorded<'a> {
                     .extend(&tree.changed_paths);
             }
         }
-        let secret = self.source.trust.secret.as_ref().map(|(secret, _)| secret);
         for (project, wanted) in wanted.into_iter().filter(|(_, paths)| !paths.is_empty()) {
-            let digesters = vec![Digester::for_trees(secret), Digester::Plain];
+            let digesters = vec![Digester::for_trees(self.secret()), Digester::Plain];
             let names =
                 workspace::names_of(Path::new(&project), self.home.path(), digesters, wanted);
             self.labels.add_paths(names);
-        }
-    }
-}
-
-fn label(summaries: &[&TurnSummary], found: &Found, labels: &mut Labels) {
-    for summary in summaries {
-        let session = &summary.session_id_hash;
-        labels.session_mut(*session).title = found.session(session).and_then(|it| it.title.clone());
-        labels.set_edits(summary, found.edits(summary).to_vec());
-        for check in &summary.checks {
-            if let Some(text) = found.check(session, check) {
-                labels.add_check(session, check, text);
-            }
         }
     }
 }

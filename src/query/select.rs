@@ -29,6 +29,9 @@ pub struct Filter {
     pub is_final: bool,
     /// A gate will judge the selection.
     pub is_gated: bool,
+    /// For one who follows the ledger: the place of the first item that has not been shown. Turns that
+    /// are running are then left out, since they will be seen to end.
+    pub news_from: Option<usize>,
 }
 
 /// What a filter matched, including what `only_flagged` hides.
@@ -58,6 +61,10 @@ impl Selection {
         self.end_states.iter().filter(is_shown)
     }
 
+    pub fn shows_nothing(&self) -> bool {
+        self.shown_items().next().is_none() && self.shown_end_states().next().is_none()
+    }
+
     /// The turns whose titles and commands are worth looking up.
     pub fn shown_summaries(&self) -> Vec<&TurnSummary> {
         if !self.is_final {
@@ -79,17 +86,11 @@ impl Filter {
             item: &|place| Ok(items[place].clone()),
             naming: &|_| HashSet::new(),
         };
-        (self.select_from(0, list, labels)).expect("items in memory are always there")
+        (self.select_in(list, labels)).expect("items in memory are always there")
     }
 
-    /// Selects among the items from place `start` on. Those before it have been shown already.
-    pub(super) fn select_from(
-        &self,
-        start: usize,
-        list: List<'_>,
-        labels: &Labels,
-    ) -> Result<Selection, Error> {
-        let places = self.places(start, list, labels)?;
+    pub(super) fn select_in(&self, list: List<'_>, labels: &Labels) -> Result<Selection, Error> {
+        let places = self.places(list, labels)?;
         let (items, end_states) = if self.is_final {
             self.last_sessions(&places, list, labels)?
         } else {
@@ -116,12 +117,7 @@ impl Filter {
     }
 
     /// The places of the items that are selected or, for end states, that may be.
-    pub(super) fn places(
-        &self,
-        start: usize,
-        list: List<'_>,
-        labels: &Labels,
-    ) -> Result<Vec<usize>, Error> {
+    pub(super) fn places(&self, list: List<'_>, labels: &Labels) -> Result<Vec<usize>, Error> {
         let mut admitted = HashMap::new();
         let admits = |it: &Digest| {
             *admitted
@@ -129,16 +125,17 @@ impl Filter {
                 .or_insert_with(|| self.admits(it, labels))
         };
         let mut places = list.current(admits)?;
-        let mut has_begun = start > 0;
+        let mut has_begun = self.news_from > Some(0);
         places.retain(|&place| {
-            place >= start
+            (self.news_from)
+                .is_none_or(|first| place >= first && !list.heads[place].is_unfinished())
                 && match &list.heads[place] {
                     Head::Turn(_) => {
                         has_begun = true;
                         true
                     }
                     Head::Hole(hole) => {
-                        self.admits_hole(hole, labels) || hole.is_truncated && has_begun
+                        self.admits_hole(hole, labels) || hole.is_truncated() && has_begun
                     }
                 }
         });
@@ -235,7 +232,7 @@ impl Filter {
         list: List<'_>,
         labels: &Labels,
     ) -> Result<(Vec<Item>, Vec<EndState>), Error> {
-        let root = |session: &Digest| labels.ancestors(session).last().unwrap_or(*session);
+        let root = |session: &Digest| labels.root(session);
         let (mut last_places, mut recent) = (HashMap::new(), HashSet::new());
         for &place in places {
             if let Head::Turn(turn) = &list.heads[place] {

@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Candidate, HoleCause, Item, Labels, list};
+use super::{Candidate, Item, Labels, list};
 use crate::assess::{
     Assessed, Assessment, Bearing, CodeStatus, FileSet, Policy, Shortfall, Target, assess,
 };
 use crate::checks::{Category, Scope, Status};
 use crate::digest::Digest;
 use crate::identifier::MaybeKnown;
+use crate::ledger::Error;
 use crate::summary::{Check, Flag};
 
 #[derive(Debug, Serialize)]
@@ -63,14 +64,15 @@ impl Tested {
         }
     }
 
-    /// `items` are a ledger's holes, and with their lines all the turns that count of each session
-    /// that names the files.
+    /// `items` are a ledger's holes, and all the turns that count of each session that names the
+    /// files. `line_at` gives the ledger's own line for an item's place.
     pub(super) fn of(
         items: &[Item],
         labels: &Labels,
         candidate: &Candidate<'_>,
         policy: &Policy,
-    ) -> Self {
+        line_at: impl Fn(usize) -> Result<String, Error>,
+    ) -> Result<Self, Error> {
         let timelines = list::timelines(items, labels);
         let checks = (items.iter().filter_map(Item::summary)).flat_map(|summary| &summary.checks);
         let set = FileSet {
@@ -85,13 +87,13 @@ impl Tested {
             shortfalls.extend(doubt_of_record(items, &runs));
         }
         let worst = shortfalls.iter().map(Shortfall::status).max();
-        Self {
+        Ok(Self {
             status: worst.unwrap_or(CodeStatus::Passed),
             flags: policy.flags(&assessment),
-            checks: last_results(items, &runs, policy, worst.is_none()),
+            checks: last_results(&runs, policy, worst.is_none(), line_at)?,
             shortfalls,
             passed: passed_categories(&assessment, &runs, policy),
-        }
+        })
     }
 }
 
@@ -137,17 +139,17 @@ fn doubt_of_record(items: &[Item], runs: &[&Assessed]) -> Option<Shortfall> {
     let session = last.run.listed_in.session_id_hash;
     let mut holes = items[index_of(items, last)..].iter().filter_map(Item::hole);
     holes
-        .any(|hole| hole.cause != HoleCause::UnfinishedTurn && hole.sessions.contains(&session))
+        .any(|hole| hole.gap.is_some() && hole.sessions.contains(&session))
         .then_some(Shortfall::RecordsLost(session))
 }
 
 /// A pass that does not count is shown too, but not among the results that an attestation would list.
 fn last_results(
-    items: &[Item],
     runs: &[&Assessed],
     policy: &Policy,
     has_passed: bool,
-) -> Vec<TestedCheck> {
+    line_at: impl Fn(usize) -> Result<String, Error>,
+) -> Result<Vec<TestedCheck>, Error> {
     let mut seen = HashSet::new();
     let is_shown = |run: &&&Assessed| {
         let (check, is_open) = (
@@ -162,21 +164,17 @@ fn last_results(
     };
     let result = |run: &&Assessed| {
         let turn = run.run.listed_in;
-        let line = items[index_of(items, run)]
-            .record
-            .as_deref()
-            .unwrap_or_default();
-        TestedCheck {
+        let line = line_at(turn.place)?;
+        Ok(TestedCheck {
             recorded_in: TurnName {
                 session_id_hash: turn.session_id_hash,
                 turn: turn.number,
                 ended_at: turn.ended_at,
-                record: serde_json::from_str(line).expect("an item comes with its verified line"),
+                record: serde_json::from_str(&line).expect("a verified line names its record"),
             },
             check: run.printed(),
-        }
+        })
     };
-    let mut results = Vec::from_iter(runs.iter().rev().filter(is_shown).map(result));
-    results.reverse();
-    results
+    let shown = Vec::from_iter(runs.iter().rev().filter(is_shown));
+    shown.into_iter().rev().map(result).collect()
 }

@@ -5,8 +5,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::list::{Head, TurnHead};
-use super::{Filter, Labels, Selection};
+use super::list::TurnHead;
+use super::{Filter, Labels, Outline, Selection};
 use crate::digest::Digest;
 use crate::dsh::logs::{
     Fault, Problem, Progress, Store, StoredLog, StoredTurn, may_hold_since, written_at,
@@ -46,17 +46,14 @@ pub(super) struct Comparison<'a> {
 }
 
 impl<'a> Comparison<'a> {
-    /// `began_at` is the time of the ledger's first record. What came before that was never
-    /// observed, or was pruned or set aside.
     pub fn new(
-        heads: &'a [Head],
-        began_at: i64,
+        ledger: &'a Outline,
         filter: &'a Filter,
         labels: &'a Labels,
         selection: &Selection,
     ) -> Self {
         let mut recorded: HashMap<_, Vec<_>> = HashMap::new();
-        for summary in heads.iter().filter_map(Head::ended_turn) {
+        for summary in ledger.ended_turns() {
             recorded.entry(summary.session).or_default().push(summary);
         }
         let mut first_selected = HashMap::new();
@@ -66,16 +63,18 @@ impl<'a> Comparison<'a> {
             *first = summary.turn.min(*first);
         }
         let holes = selection.items.iter().filter_map(|item| item.hole());
-        let began_at = (heads.first()).map_or(began_at, |first| {
-            first.time().saturating_sub(1).min(began_at)
-        });
+        // What came before the ledger's first record was never observed, or was pruned or set aside.
+        let first = ledger.heads.first().map(|it| it.time().saturating_sub(1));
+        let began_at = first.into_iter().chain(ledger.began_at).min();
         Self {
             filter,
             labels,
             recorded,
             first_selected,
             with_holes: holes.flat_map(|hole| &hole.sessions).copied().collect(),
-            after: filter.left_out_until(selection).max(began_at),
+            after: filter
+                .left_out_until(selection)
+                .max(began_at.unwrap_or(i64::MIN)),
         }
     }
 
@@ -107,16 +106,14 @@ impl<'a> Comparison<'a> {
             let (turns, damage) = log.own_turns(progress);
             found.faults.extend(damage);
             let last = turns.into_iter().rfind(|turn| self.lacks(log, turn));
-            found
-                .turns
-                .extend(
-                    (last.filter(|_| seen.insert(session))).map(|turn| UnrecordedTurn {
-                        session,
-                        id: log.header.id.clone(),
-                        turn,
-                        has_hole: self.with_holes.contains(&session),
-                    }),
-                );
+            if let Some(turn) = last.filter(|_| seen.insert(session)) {
+                found.turns.push(UnrecordedTurn {
+                    session,
+                    id: log.header.id.clone(),
+                    turn,
+                    has_hole: self.with_holes.contains(&session),
+                });
+            }
         }
         found
     }

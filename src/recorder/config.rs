@@ -25,6 +25,7 @@ pub struct Plugin {
 /// A file is `None` when it is switched off.
 #[derive(Clone, Debug)]
 pub struct Config {
+    /// With the ledger and the secret where the plugin keeps them.
     pub home: Home,
     pub receipts: Option<PathBuf>,
     pub evidence: Option<Evidence>,
@@ -143,18 +144,20 @@ impl Config {
         } = read(json)?;
         let (receipts, evidence) = (receipts.unwrap_or_default(), evidence.unwrap_or_default());
         let or = |path: Option<AbsolutePath>, default| path.map_or(default, |path| path.0);
+        let ledger = or(evidence.output_path, home.ledger());
+        let secret = or(evidence.secret_path, home.secret());
         Ok(Self {
-            home: home.clone(),
+            home: home.clone().with_files(ledger.clone(), secret.clone()),
             checks: checks.unwrap_or_default(),
             reads_work_trees: workspace.unwrap_or_default().enabled != Some(false),
             shows_in_web: web.unwrap_or_default().enabled != Some(false),
             receipts: (receipts.enabled != Some(false))
                 .then(|| or(receipts.output_path, home.receipts())),
             evidence: (evidence.enabled != Some(false)).then(|| Evidence {
-                ledger: or(evidence.output_path, home.ledger()),
+                ledger,
                 hashing: evidence.hashing.unwrap_or_default(),
                 chunks: evidence.chunks.unwrap_or_default(),
-                secret: or(evidence.secret_path, home.secret()),
+                secret,
                 anchor_dir: evidence.anchor_dir.map(|path| path.0),
                 segment_bytes: (evidence.segment_bytes).map_or(DEFAULT_SEGMENT_BYTES, |n| n.0),
             }),

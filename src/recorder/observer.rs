@@ -6,19 +6,19 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::config::Chunks;
+use super::config::{Chunks, Config};
 use super::digested::Digested;
 use super::item::{Item, SessionHandle};
 use super::losses::Losses;
 use super::queue::{Block, Message};
-use super::recall::{Recall, Recalling};
+use super::recall::Recall;
 use super::runs::{CHUNK, Chunk, ChunkRuns};
 use super::waiting::Waiting;
 use crate::attribution::Sampling;
 use crate::canonical::Value;
-use crate::checks::DeclaredCheck;
 use crate::digest::{Digest, Digester, Label, Secret};
 use crate::dsh::event::{Event, Header, ended_job, live_result};
+use crate::dsh::home::Home;
 use crate::fold::{Fold, SessionRef};
 use crate::identifier::Identifier;
 use crate::ledger::record::{GapReason, Session, SessionEvent, now_ms};
@@ -35,16 +35,11 @@ pub struct Observed {
 }
 
 pub struct Observer {
-    state: SessionState,
-}
-
-struct SessionState {
     /// `None` under plain hashing.
     secret: Option<Secret>,
     /// `None` when there is no ledger, so that events are only folded.
     chunks: Option<Chunks>,
-    /// `None` when there is no ledger.
-    recall: Option<Recall>,
+    home: Home,
     fold: Fold,
     /// `None` when no work tree is read.
     waiting: Option<Waiting>,
@@ -52,7 +47,7 @@ struct SessionState {
     sessions: Vec<Option<Known>>,
     handles: HashMap<Digest, SessionHandle>,
     runs: ChunkRuns,
-    output: Observed,
+    pub output: Observed,
 }
 
 struct Known {
@@ -61,48 +56,38 @@ struct Known {
     digester: Digester,
     has_begun_a_turn: bool,
     /// The reading of the turns that the session had before this instance met it.
-    recalling: Option<Recalling>,
+    recall: Option<Recall>,
 }
 
 impl Observer {
-    pub fn new(
-        secret: Option<Secret>,
-        ledger: Option<(Chunks, Recall)>,
-        declared: &[DeclaredCheck],
-        waiting: Option<Waiting>,
-    ) -> Self {
-        let (chunks, recall) = ledger.unzip();
-        let fold = Fold::new(secret.clone()).with_declared(declared.to_vec());
+    pub fn new(config: &Config, secret: Option<Secret>, waiting: Option<Waiting>) -> Self {
+        let fold = Fold::new(secret.clone()).with_declared(config.checks.clone());
         Self {
-            state: SessionState {
-                fold: if waiting.is_some() {
-                    fold.with_samples()
-                } else {
-                    fold
-                },
-                waiting,
-                secret,
-                chunks,
-                recall,
-                sessions: Vec::new(),
-                handles: HashMap::new(),
-                runs: ChunkRuns::default(),
-                output: Observed::default(),
+            fold: match waiting {
+                Some(_) => fold.with_samples(),
+                None => fold,
             },
+            waiting,
+            secret,
+            chunks: config.evidence.as_ref().map(|evidence| evidence.chunks),
+            home: config.home.clone(),
+            sessions: Vec::new(),
+            handles: HashMap::new(),
+            runs: ChunkRuns::default(),
+            output: Observed::default(),
         }
     }
 
     /// Drains a block, given what [`Digesting`](super::digested::Digesting) has made of it.
     pub fn take(&mut self, block: &mut Block, digested: Vec<Option<Digested>>) {
-        let (state, mut text) = (&mut self.state, String::new());
-        let mut digested = digested.into_iter();
+        let (mut digested, mut text) = (digested.into_iter(), String::new());
         for message in block.messages.drain(..) {
             match message {
                 Message::Meet(_) => {
                     let header = digested.next().flatten();
-                    state.meet(header.and_then(|it| Header::read(it.json.root())));
+                    self.meet(header.and_then(|it| Header::read(it.json.root())));
                 }
-                Message::Lost(losses) => state.lost(losses),
+                Message::Lost(losses) => self.lost(losses),
                 Message::Observed {
                     item,
                     texts,
@@ -119,45 +104,39 @@ impl Observer {
                                 data: &text,
                                 collected_at,
                             };
-                            state.chunk(session, &chunk, false)
+                            self.chunk(session, &chunk, false)
                         }
-                        _ => state.observe(item, digested.next()??, collected_at),
+                        _ => self.observe(item, digested.next()??, collected_at),
                     });
                     if catch_unwind(observe).ok().flatten().is_none() {
-                        state.reject(item);
+                        self.reject(item);
                     }
                 }
             }
         }
     }
 
-    pub fn output(&mut self) -> &mut Observed {
-        &mut self.state.output
-    }
-
     /// Some records of this session did not reach the ledger.
     pub fn mark_lost(&mut self, session: &Digest) {
-        let state = &mut self.state;
-        let handle = state.handles.get(session);
-        if let Some(known) = handle.and_then(|&handle| known(&state.sessions, handle)) {
-            state.fold.lost_records(known.in_fold);
+        if let Some(known) = self.find(session) {
+            self.fold.lost(known.in_fold);
         }
+        (self.waiting.iter_mut()).for_each(|waiting| waiting.mark_lost(session));
     }
 
     /// Asks for samples, and sums up the turns that have theirs or have waited until `deadline`.
     pub fn attend_to_trees(&mut self, deadline: Option<Instant>) {
-        let state = &mut self.state;
-        if state.recall.is_some() {
-            let progress = catch_unwind(AssertUnwindSafe(|| state.fold.take_progress()));
-            (progress.into_iter().flatten()).for_each(|summary| state.summarize(summary, now_ms()));
+        if let Some(waiting) = &mut self.waiting {
+            self.output.rows.extend(waiting.ask(&mut self.fold));
         }
-        if let Some(waiting) = &mut state.waiting {
-            state.output.rows.extend(waiting.ask(&mut state.fold));
-        }
-        while let Some(waiting) = &mut state.waiting {
+        while self.chunks.is_some() {
+            let next = AssertUnwindSafe(|| match &mut self.waiting {
+                Some(waiting) => waiting.next(&mut self.fold, deadline),
+                None => (self.fold.next_progress(|_| true)).map(|it| self.fold.conclude(it, None)),
+            });
             // A fault of ours costs this one summary, whose turn then shows as a hole.
-            match catch_unwind(AssertUnwindSafe(|| waiting.next(&mut state.fold, deadline))) {
-                Ok(Some(summary)) => state.summarize(summary, now_ms()),
+            match catch_unwind(next) {
+                Ok(Some(summary)) => self.summarize(summary, now_ms()),
                 Ok(None) => break,
                 Err(_) => {}
             }
@@ -165,48 +144,34 @@ impl Observer {
     }
 
     pub fn waiting_turns(&self) -> usize {
-        self.state.waiting.as_ref().map_or(0, Waiting::turns)
+        self.waiting.as_ref().map_or(0, Waiting::turns)
     }
 
     pub fn sampling(&self) -> Option<&Sampling> {
-        self.state.fold.sampling()
+        self.fold.sampling()
     }
 
     pub fn has_open_runs(&self) -> bool {
-        !self.state.runs.is_empty()
+        !self.runs.is_empty()
     }
 
     pub fn end_silent_runs(&mut self, now: i64) {
-        let SessionState { runs, output, .. } = &mut self.state;
-        output.entries.extend(runs.end_silent(now));
+        self.output.entries.extend(self.runs.end_silent(now));
     }
 
     /// Ends every run and closes every open turn.
     pub fn finish(&mut self, now: i64) {
-        let state = &mut self.state;
-        state.output.entries.extend(state.runs.end_all());
-        state.fold.set_time(now);
-        for summary in state.fold.cut_off(now) {
-            state.summarize(summary, now);
+        self.output.entries.extend(self.runs.end_all());
+        self.fold.set_time(now);
+        for summary in self.fold.cut_off(now) {
+            self.summarize(summary, now);
         }
     }
-}
 
-fn known(sessions: &[Option<Known>], handle: SessionHandle) -> Option<&Known> {
-    sessions.get(handle as usize)?.as_ref()
-}
-
-impl Known {
-    fn entry(&self, record: Record, collected_at: i64) -> Entry {
-        Entry {
-            collected_at,
-            record,
-            session: Some(Arc::clone(&self.record)),
-        }
+    fn find(&self, session: &Digest) -> Option<&Known> {
+        known(&self.sessions, *self.handles.get(session)?)
     }
-}
 
-impl SessionState {
     fn meet(&mut self, header: Option<Header>) {
         let known = header.map(|header| {
             let handle = self.sessions.len() as SessionHandle;
@@ -215,7 +180,7 @@ impl SessionState {
                 in_fold: self.fold.meet(header.id_hash, header.start()),
                 digester: Digester::for_session(self.secret.as_ref(), Some(&header.id_hash)),
                 has_begun_a_turn: false,
-                recalling: None,
+                recall: None,
                 record: Arc::new(Session {
                     session_id_hash: header.id_hash,
                     format_version: header.version,
@@ -329,12 +294,11 @@ impl SessionState {
             Observation::TurnStarted(number)
                 if !mem::replace(&mut known.has_begun_a_turn, true) =>
             {
-                let recall = self.recall.as_ref().filter(|_| number > 1);
-                known.recalling =
-                    recall.map(|recall| recall.start(known.record.session_id_hash, number));
+                let start = || Recall::start(&self.home, known.record.session_id_hash, number);
+                known.recall = (number > 1 && self.chunks.is_some()).then(start);
             }
             Observation::TurnEnded(..) => {
-                if let Some(earlier) = known.recalling.take().and_then(Recalling::finish) {
+                if let Some(earlier) = known.recall.take().and_then(Recall::finish) {
                     self.fold.recall(known.in_fold, earlier);
                 }
             }
@@ -351,13 +315,13 @@ impl SessionState {
     }
 
     fn summarize(&mut self, summary: TurnSummary, now: i64) {
-        let handle = self.handles.get(&summary.session_id_hash);
-        if let Some(known) = handle.and_then(|&handle| known(&self.sessions, handle)) {
+        if let Some(known) = self.find(&summary.session_id_hash) {
             let record = match summary.is_running() {
                 true => Record::TurnProgress(Box::new(summary)),
                 false => Record::TurnSummary(Box::new(summary)),
             };
-            self.output.entries.push(known.entry(record, now));
+            let entry = known.entry(record, now);
+            self.output.entries.push(entry);
         }
     }
 
@@ -382,5 +346,19 @@ impl SessionState {
             self.fold.observe(known.in_fold, Arrival::Unlogged, ended);
         }
         Some(())
+    }
+}
+
+fn known(sessions: &[Option<Known>], handle: SessionHandle) -> Option<&Known> {
+    sessions.get(handle as usize)?.as_ref()
+}
+
+impl Known {
+    fn entry(&self, record: Record, collected_at: i64) -> Entry {
+        Entry {
+            collected_at,
+            record,
+            session: Some(Arc::clone(&self.record)),
+        }
     }
 }

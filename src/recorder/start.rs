@@ -8,7 +8,6 @@ use super::config::{Config, Evidence};
 use super::digested::Digesting;
 use super::ledger_sink::LedgerSink;
 use super::observer::Observer;
-use super::recall::Recall;
 use super::receipts_sink::ReceiptsSink;
 use super::repair_hint::RepairHint;
 use super::waiting::Waiting;
@@ -29,53 +28,32 @@ pub struct Setup {
     pub cli_variable: Option<(String, String)>,
 }
 
-pub struct Opened {
-    pub observer: Observer,
-    pub ledger: Option<LedgerSink>,
-    pub receipts: Option<ReceiptsSink>,
-}
+type Opened = (
+    Digesting,
+    Observer,
+    Option<LedgerSink>,
+    Option<ReceiptsSink>,
+);
 
 /// An error is the line that refuses the load.
-pub fn open(
-    setup: &Setup,
-    tally: &Arc<Tally>,
-    warnings: &Warnings,
-) -> Result<(Digesting, Opened), String> {
-    let config = &setup.config;
+pub fn open(setup: &Setup, tally: &Arc<Tally>, warnings: &Warnings) -> Result<Opened, String> {
+    let mut config = setup.config.clone();
     (config.check_distinct_files()).map_err(|error| error.to_string())?;
     // The receipts first: a refusal after the ledger's `open` record would read as a crash.
     let receipts = (config.receipts.clone())
         .map(|path| ReceiptsSink::open(path, warnings.clone()))
         .transpose()
         .map_err(|error| format!("config.receipts.outputPath: {error}"))?;
-    let mut digesting = Digesting::new(None, false);
-    let mut opened = Opened {
-        observer: Observer::new(None, None, &config.checks, None),
-        ledger: None,
-        receipts,
-    };
-    if let Some(evidence) = &config.evidence
-        && let Some((sink, secret)) = open_ledger(setup, evidence, warnings)?
-    {
-        let secret = (evidence.hashing == Hashing::Keyed).then_some(secret);
-        let waiting = (config.reads_work_trees)
-            .then(|| Waiting::start(config.home.path(), Arc::clone(tally), warnings.clone()));
-        let recall = Recall(
-            config
-                .home
-                .clone()
-                .with_files(evidence.ledger.clone(), evidence.secret.clone()),
-        );
-        digesting = Digesting::new(secret.clone(), true);
-        opened.observer = Observer::new(
-            secret,
-            Some((evidence.chunks, recall)),
-            &config.checks,
-            waiting,
-        );
-        opened.ledger = Some(sink);
-    }
-    Ok((digesting, opened))
+    let ledger = (config.evidence.as_ref()).map(|it| open_ledger(setup, it, warnings));
+    let (ledger, secret) = ledger.transpose()?.flatten().unzip();
+    config.evidence.take_if(|_| ledger.is_none());
+    let is_keyed = (config.evidence.as_ref()).is_some_and(|it| it.hashing == Hashing::Keyed);
+    let secret = secret.filter(|_| is_keyed);
+    let waiting = (ledger.is_some() && config.reads_work_trees)
+        .then(|| Waiting::start(config.home.path(), Arc::clone(tally), warnings.clone()));
+    let digesting = Digesting::new(secret.clone(), ledger.is_some());
+    let observer = Observer::new(&config, secret, waiting);
+    Ok((digesting, observer, ledger, receipts))
 }
 
 /// `None` if the load goes on without a ledger, for want of its secret.

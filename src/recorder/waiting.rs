@@ -6,7 +6,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::warnings::Warnings;
-use crate::fold::Fold;
+use crate::digest::Digest;
+use crate::fold::{ClosedTurn, Fold};
 use crate::ledger::record::now_ms;
 use crate::receipt_v1::Receipt;
 use crate::summary::TurnSummary;
@@ -21,11 +22,12 @@ const MAX_WAITING: usize = 1024;
 
 pub struct Waiting {
     sampler: Sampler,
-    /// One for each turn that waits in the fold.
+    /// Oldest first.
     turns: VecDeque<Wait>,
 }
 
 struct Wait {
+    turn: ClosedTurn,
     last_sample: Ticket,
     until: Instant,
     /// For a turn that has not ended: when to record its checks although the sample is still to come.
@@ -40,51 +42,60 @@ impl Waiting {
         }
     }
 
-    /// Passes on the fold's wishes, and returns the rows of the turns that have ended.
+    /// Takes over the fold's turns and asks for its samples. Returns the rows of the turns that have
+    /// ended. A running turn is copied only while no other of its session waits.
     pub fn ask(&mut self, fold: &mut Fold) -> Vec<Receipt> {
+        let mut new = fold.take_waiting();
+        while let Some(copy) = fold.next_progress(|session| {
+            let mut all = self.turns.iter().map(|wait| &wait.turn).chain(&new);
+            all.all(|turn| turn.summary.session_id_hash != *session)
+        }) {
+            new.push(copy);
+        }
         let now = now_ms();
         let paths = fold.take_wanted(now);
-        let ended = Vec::from_iter(fold.waiting_turns(self.turns.len()));
-        if !(paths.is_empty() && ended.is_empty()) {
-            let ticket = self.sampler.ask(paths);
-            // The time in the queue counts, or a writer that is behind would fall further behind.
-            let waited = |ended_at: i64| Duration::from_millis((now - ended_at).max(0) as u64);
-            let after = |patience: Duration, ended_at| {
-                Instant::now() + patience.saturating_sub(waited(ended_at))
-            };
-            self.turns.extend(ended.iter().map(|turn| {
-                Wait {
-                    last_sample: ticket.clone(),
-                    until: after(PATIENCE, turn.ended_at),
-                    early: turn
-                        .is_running
-                        .then(|| after(PROGRESS_PATIENCE, turn.ended_at)),
-                }
-            }));
+        if paths.is_empty() && new.is_empty() {
+            return Vec::new();
         }
-        ended
-            .iter()
-            .filter_map(|turn| turn.receipt.cloned())
-            .collect()
+        let ticket = self.sampler.ask(paths);
+        let rows = new.iter().filter_map(|turn| turn.receipt.clone()).collect();
+        for turn in new {
+            // The time in the queue counts, or a writer that is behind would fall further behind.
+            let waited = Duration::from_millis((now - turn.extent.ended.ms).max(0) as u64);
+            let after = |patience: Duration| Instant::now() + patience.saturating_sub(waited);
+            self.turns.push_back(Wait {
+                last_sample: ticket.clone(),
+                until: after(PATIENCE),
+                early: turn.summary.is_running().then(|| after(PROGRESS_PATIENCE)),
+                turn,
+            });
+        }
+        rows
+    }
+
+    /// Some of the session's records were lost after they were folded.
+    pub fn mark_lost(&mut self, session: &Digest) {
+        for Wait { turn, .. } in &mut self.turns {
+            turn.findings.is_incomplete |= turn.summary.session_id_hash == *session;
+        }
     }
 
     /// The next summary that has its sample, or has waited long enough or past `deadline`.
     pub fn next(&mut self, fold: &mut Fold, deadline: Option<Instant>) -> Option<TurnSummary> {
         let is_crowded = self.turns.len() > MAX_WAITING;
-        let Wait {
-            last_sample,
-            until,
-            early,
-        } = self.turns.front_mut()?;
-        if !self.sampler.has_answered(last_sample) && !is_crowded {
-            if Instant::now() < deadline.map_or(*until, |deadline| deadline.min(*until)) {
-                early.take_if(|early| *early <= Instant::now())?;
-                return self.sampler.with_trees(|trees| fold.conclude(trees, true));
+        let wait = self.turns.front_mut()?;
+        let is_answered = self.sampler.has_answered(&wait.last_sample) || is_crowded;
+        let until = deadline.map_or(wait.until, |deadline| deadline.min(wait.until));
+        let turn = if is_answered || until <= Instant::now() {
+            if !is_answered {
+                self.sampler.warn_of_delay();
             }
-            self.sampler.warn_of_delay();
-        }
-        self.turns.pop_front();
-        self.sampler.with_trees(|trees| fold.conclude(trees, false))
+            self.turns.pop_front()?.turn
+        } else {
+            wait.early.take_if(|early| *early <= Instant::now())?;
+            wait.turn.clone()
+        };
+        Some((self.sampler).with_trees(|trees| fold.conclude(turn, Some(trees))))
     }
 
     pub fn turns(&self) -> usize {

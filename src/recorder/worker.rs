@@ -10,9 +10,10 @@ use std::time::{Duration, Instant};
 use super::Shared;
 use super::digested::{Digested, Digesting};
 use super::ledger_sink::LedgerSink;
+use super::observer::Observer;
 use super::queue::{Block, Queue, Taken, URGENT_INTERVAL};
 use super::receipts_sink::ReceiptsSink;
-use super::start::{self, Opened, Setup};
+use super::start::{self, Setup};
 use super::warnings::{Topic, Warnings};
 use crate::attribution::Sampling;
 use crate::ledger::record::now_ms;
@@ -39,10 +40,12 @@ pub fn run(setup: Setup, shared: &Shared, warnings: &Warnings) {
         }
     };
     let work = AssertUnwindSafe(|| match start::open(&setup, &shared.tally, warnings) {
-        Ok((digesting, opened)) => {
+        Ok((digesting, observer, ledger, receipts)) => {
             shared.started.get_or_init(|| Ok(()));
             let worker = Worker {
-                opened,
+                observer,
+                ledger,
+                receipts,
                 queue: &shared.queue,
                 is_ledger_stopped: &shared.is_ledger_stopped,
                 warnings,
@@ -60,7 +63,9 @@ pub fn run(setup: Setup, shared: &Shared, warnings: &Warnings) {
 }
 
 struct Worker<'a> {
-    opened: Opened,
+    observer: Observer,
+    ledger: Option<LedgerSink>,
+    receipts: Option<ReceiptsSink>,
     queue: &'a Queue,
     is_ledger_stopped: &'a AtomicBool,
     warnings: &'a Warnings,
@@ -75,7 +80,7 @@ impl Worker<'_> {
             if self.queue.has_closed_on_backlog() {
                 self.drain_on_two_threads(&mut digesting);
             }
-            let waiting = self.opened.observer.waiting_turns();
+            let waiting = self.observer.waiting_turns();
             match self.queue.take(self.next_tick(), self.is_urgent(), waiting) {
                 Taken::Block(block) => {
                     let digested = digesting.block(&block);
@@ -106,13 +111,13 @@ impl Worker<'_> {
     }
 
     fn record(&mut self, mut block: Block, digested: Vec<Option<Digested>>) {
-        self.opened.observer.take(&mut block, digested);
+        self.observer.take(&mut block, digested);
         self.queue.give_back(block);
         self.attend();
     }
 
     fn attend(&mut self) {
-        let observer = &mut self.opened.observer;
+        let observer = &mut self.observer;
         observer.attend_to_trees(None);
         if !self.queue.has_backlog() {
             observer.end_silent_runs(now_ms());
@@ -124,14 +129,10 @@ impl Worker<'_> {
 
     /// `None` lets an idle writer sleep until the host wakes it.
     fn next_tick(&self) -> Option<Instant> {
-        let Opened {
-            observer,
-            ledger,
-            receipts,
-        } = &self.opened;
+        let observer = &self.observer;
         let has_chores = observer.has_open_runs()
-            || ledger.as_ref().is_some_and(LedgerSink::wants_retry)
-            || (receipts.as_ref()).is_some_and(ReceiptsSink::has_waiting_rows);
+            || self.ledger.as_ref().is_some_and(LedgerSink::wants_retry)
+            || (self.receipts.as_ref()).is_some_and(ReceiptsSink::has_waiting_rows);
         let tick = match () {
             _ if observer.waiting_turns() > 0 => URGENT_INTERVAL,
             _ if (observer.sampling()).is_some_and(Sampling::has_samples_to_come) => SAMPLE_TICK,
@@ -143,7 +144,7 @@ impl Worker<'_> {
 
     /// The sample after a check must come before the next edit does.
     fn is_urgent(&self) -> bool {
-        let observer = &self.opened.observer;
+        let observer = &self.observer;
         observer.waiting_turns() > 0
             || (observer.sampling()).is_some_and(Sampling::has_running_check)
     }
@@ -155,7 +156,7 @@ impl Worker<'_> {
                 Record::TurnSummary(_) | Record::TurnProgress(_)
             )
         };
-        if self.opened.observer.output().entries.iter().any(has_checks) {
+        if self.observer.output.entries.iter().any(has_checks) {
             self.unsynced_since.get_or_insert_with(Instant::now);
         }
         let is_due =
@@ -164,12 +165,8 @@ impl Worker<'_> {
     }
 
     fn write(&mut self, sync: bool) {
-        let Opened {
-            observer,
-            ledger,
-            receipts,
-        } = &mut self.opened;
-        let output = observer.output();
+        let (observer, ledger) = (&mut self.observer, &mut self.ledger);
+        let output = &mut observer.output;
         announce_gaps(&output.entries, self.warnings);
         let durability = if sync {
             Durability::Signed
@@ -192,11 +189,11 @@ impl Worker<'_> {
             !(dropped.receipt_hashes.contains(&row.receipt_hash)
                 || is_waiting && dropped.sessions.contains(&row.session_id_hash))
         });
-        match receipts {
+        match &mut self.receipts {
             Some(receipts) => receipts.add(whole),
             None => drop(whole),
         }
-        if let (Some(receipts), None) = (receipts, self.unsynced_since) {
+        if let (Some(receipts), None) = (&mut self.receipts, self.unsynced_since) {
             receipts.flush();
         }
         (dropped.sessions.iter()).for_each(|session| observer.mark_lost(session));
@@ -204,7 +201,7 @@ impl Worker<'_> {
 
     /// Each try waits for the ledger's lock.
     fn retry_while(&mut self, condition: fn(&LedgerSink) -> bool) {
-        while self.opened.ledger.as_ref().is_some_and(condition) && self.tries_left > 0 {
+        while self.ledger.as_ref().is_some_and(condition) && self.tries_left > 0 {
             self.tries_left -= u32::from(self.queue.closed_at().is_some());
             self.write(false);
         }
@@ -212,27 +209,23 @@ impl Worker<'_> {
 
     fn finish(mut self) {
         self.unsynced_since = None;
-        let observer = &mut self.opened.observer;
+        let observer = &mut self.observer;
         observer.finish(now_ms());
         let deadline = self
             .queue
             .closed_at()
             .map(|closed_at| closed_at + LAST_PATIENCE);
         observer.attend_to_trees(deadline);
-        while self.opened.observer.waiting_turns() > 0 {
+        while self.observer.waiting_turns() > 0 {
             self.write(false);
             thread::sleep(URGENT_INTERVAL);
-            self.opened.observer.attend_to_trees(deadline);
+            self.observer.attend_to_trees(deadline);
         }
-        self.opened
-            .observer
-            .output()
-            .entries
-            .push(Entry::now(Record::Close));
+        self.observer.output.entries.push(Entry::now(Record::Close));
         self.write(true);
         self.retry_while(LedgerSink::is_busy);
-        (self.opened.receipts.into_iter()).for_each(ReceiptsSink::finish);
-        (self.opened.ledger.into_iter()).for_each(LedgerSink::finish);
+        (self.receipts.into_iter()).for_each(ReceiptsSink::finish);
+        (self.ledger.into_iter()).for_each(LedgerSink::finish);
     }
 }
 

@@ -1,6 +1,5 @@
 //! One stored log, read one event ahead, so that a family's logs can be merged.
 
-use super::SessionText;
 use super::outline::Outline;
 use crate::dsh::event::{Event, Header};
 use crate::dsh::logs::{Fault, LogReader, Problem, Progress, StoredLog};
@@ -32,7 +31,8 @@ pub struct Playback<'a> {
     source: LogInput,
     /// With the length of a fork's copied prefix, whichever way the format gives it.
     pub header: Header,
-    pub text: SessionText,
+    /// The session's latest title so far.
+    pub title: Option<String>,
     /// Where the session has last moved to, also in a fork's copied prefix.
     pub directory: Option<String>,
     next_seq: u64,
@@ -61,7 +61,7 @@ impl<'a> Playback<'a> {
                 seed_length: Some(log.inherited_events()),
                 ..log.header.clone()
             },
-            text: SessionText::new(&log.header),
+            title: None,
             directory: None,
             next_seq: 0,
             upcoming: None,
@@ -99,7 +99,9 @@ impl<'a> Playback<'a> {
     }
 
     fn take(&mut self, event: &Event<'_>, inspect: Inspect<'_>) -> Option<Upcoming> {
-        self.text.observe(event);
+        if let Some(title) = event.title() {
+            self.title = Some(title.into_owned());
+        }
         let observation = event.observation();
         if let Some(Observation::Moved(path)) = &observation {
             self.directory = Some(path.clone());

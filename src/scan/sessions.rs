@@ -6,26 +6,24 @@ use std::mem;
 use super::family::Family;
 use super::playback::{Inspect, Playback, Role, Upcoming};
 use super::schedule::Schedule;
-use super::{SessionText, Window, causes};
+use super::{Window, causes};
 use crate::canonical::Parser;
 use crate::checks::DeclaredCheck;
 use crate::dsh::event::Event;
 use crate::dsh::logs::{Fault, Progress, StoredLog};
-use crate::fold::{CheckText, Detail, EditText, Ended, Fold, SessionRef};
+use crate::fold::{Ended, Fold, SessionRef};
 use crate::observation::{Arrival, Observation};
-use crate::summary::TurnSummary;
 
 /// A title often comes after the turn that it names, so this many turns wait for a later one.
 const MAX_WAITING_TURNS: usize = 64;
 
 #[derive(Clone, Debug)]
 pub struct ScannedTurn {
-    pub session: SessionText,
     /// The summary's digests are plain.
-    pub summary: TurnSummary,
-    /// One for each of the summary's checks.
-    pub checks: Vec<CheckText>,
-    pub edits: Vec<EditText>,
+    pub ended: Ended,
+    /// The session's workspace and latest title.
+    pub project: Option<String>,
+    pub title: Option<String>,
     /// The latest end so far in its family. Sorting by it keeps the family's order, whatever the clock did.
     pub family_time: i64,
 }
@@ -53,14 +51,14 @@ pub fn scan(
     }
 }
 
-/// Folds one log without the rest of its family.
+/// Folds one log without the rest of its family, and returns its latest title.
 pub fn replay(
     log: &StoredLog,
     declared: &[DeclaredCheck],
     progress: &Progress,
     inspect: Inspect<'_>,
     mut visit: impl FnMut(Scanned),
-) -> SessionText {
+) -> Option<String> {
     Replay::new(vec![log], declared, &mut visit).play(progress, inspect)
 }
 
@@ -111,8 +109,8 @@ impl<'a> Replay<'a> {
         replay
     }
 
-    /// Returns the text of the family's first session.
-    fn play(mut self, progress: &Progress, inspect: Inspect<'_>) -> SessionText {
+    /// Returns the title of the family's first session.
+    fn play(mut self, progress: &Progress, inspect: Inspect<'_>) -> Option<String> {
         let mut schedule = self.schedule();
         while let Some(index) = schedule.next() {
             self.play_upcoming(index);
@@ -126,7 +124,7 @@ impl<'a> Replay<'a> {
         }
         self.stop_host();
         self.hand_over();
-        self.members.swap_remove(0).playback.text
+        self.members.swap_remove(0).playback.title
     }
 
     fn schedule(&self) -> Schedule {
@@ -237,13 +235,12 @@ impl<'a> Replay<'a> {
     fn hand_over(&mut self) {
         for (index, ended) in self.waiting.drain(..) {
             self.family_time = self.family_time.max(ended.summary.ended_at);
-            let Detail { checks, edits } = ended.detail.unwrap_or_default();
+            let playback = &self.members[index].playback;
             (self.visit)(Scanned::Turn(Box::new(ScannedTurn {
+                ended,
+                project: playback.header.cwd.clone(),
+                title: playback.title.clone(),
                 family_time: self.family_time,
-                session: self.members[index].playback.text.clone(),
-                summary: ended.summary,
-                checks,
-                edits,
             })));
         }
     }

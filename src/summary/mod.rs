@@ -23,7 +23,7 @@ pub const MAX_CHECKS: usize = 10_000;
 pub const RUNNING: &str = "running";
 
 /// What one turn checked and changed.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct TurnSummary {
     pub session_id_hash: Digest,

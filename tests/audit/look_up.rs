@@ -1,11 +1,11 @@
-//! The projects, titles and commands that `log` and `report` take from stored logs.
+//! The titles and commands that `log` and `report` take from stored logs.
 
 use std::fs;
 
 use dsh_receipts::internal::digest::{Hashing, Secret};
-use dsh_receipts::internal::dsh::logs::{Progress, Store};
+use dsh_receipts::internal::dsh::logs::{Fault, Progress, Store};
 use dsh_receipts::internal::ledger::{Indexed, Layout, Source, Trust, secret};
-use dsh_receipts::internal::query::{CallDigests, Found, look_up};
+use dsh_receipts::internal::query::{CallDigests, Labels, look_up};
 use dsh_receipts::internal::turn::{Fold, TurnSummary};
 
 use crate::home::{Chunks, Home};
@@ -64,25 +64,32 @@ impl Case {
         }
     }
 
-    fn found(&self) -> Found {
+    fn found(&self) -> (Labels, Vec<Fault>) {
         let (store, secret) = (Store::in_home(self.home.path()), self.secret.as_ref());
-        look_up(
+        let mut labels = Labels::default();
+        let faults = look_up(
             &store,
             secret,
             &self.calls,
             &[],
-            [&self.summary],
+            &[&self.summary],
+            &mut labels,
             &Progress::default(),
-        )
+        );
+        (labels, faults)
     }
 
     fn commands(&self) -> Vec<String> {
-        let found = self.found();
+        let (found, _) = self.found();
         let command = |check| match found.check(&self.parent.hash(), check) {
             Some(text) => text.command.to_string(),
             None => "none".to_owned(),
         };
         self.summary.checks.iter().map(command).collect()
+    }
+
+    fn title(&self) -> Option<String> {
+        self.found().0.session(&self.parent.hash()).title.clone()
     }
 
     fn alter(&self, from: &str, to: &str) {
@@ -96,10 +103,7 @@ fn own_nested_and_subagent_commands_are_found_in_both_modes() {
     for hashing in [Hashing::Keyed, Hashing::Plain] {
         let case = Case::new(hashing);
         assert_eq!(case.commands(), LINES);
-        let found = case.found();
-        let session = found.session(&case.parent.hash()).unwrap();
-        assert_eq!(session.project.as_deref(), Some("/work/shop"));
-        assert_eq!(session.title.as_deref(), Some("Second"));
+        assert_eq!(case.title().as_deref(), Some("Second"));
     }
 }
 
@@ -126,7 +130,7 @@ fn without_the_secret_keyed_commands_stay_hidden() {
     let mut case = Case::new(Hashing::Keyed);
     case.secret = None;
     assert_eq!(case.commands(), ["none"; 3]);
-    assert!(case.found().session(&case.parent.hash()).is_some());
+    assert!(case.title().is_some());
 }
 
 #[test]
@@ -134,5 +138,5 @@ fn a_bad_line_is_reported_and_the_rest_is_read() {
     let case = Case::new(Hashing::Keyed);
     case.alter(r#""First""#, "oops");
     assert_eq!(case.commands(), LINES);
-    assert_eq!(case.found().faults[0].line, Some(3));
+    assert_eq!(case.found().1[0].line, Some(3));
 }

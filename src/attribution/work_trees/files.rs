@@ -1,6 +1,7 @@
 //! The digests that gates go by: which files a check ran on, which of them a commit may have or
 //! not, and which earlier checks ran on the files that a turn ends with.
 
+use std::cell::Cell;
 use std::path::Path;
 use std::sync::{Arc, Weak};
 
@@ -26,7 +27,7 @@ pub(super) struct CheckedFiles {
     /// The unkeyed digest without the optional files.
     own: [u8; 32],
     /// The unkeyed digest of the last files that were found to be the same.
-    same_as: Option<[u8; 32]>,
+    same_as: Cell<Option<[u8; 32]>>,
 }
 
 impl Followed {
@@ -39,7 +40,7 @@ impl Followed {
             files: Arc::downgrade(files),
             all_hash,
             own,
-            same_as: None,
+            same_as: Cell::default(),
         });
     }
 }
@@ -83,13 +84,13 @@ impl WorkTrees<'_> {
     }
 
     /// The `sameFiles` of a work tree's record.
-    pub(super) fn same_files(&self, state: &TreeState<'_>, followed: &mut Followed) -> Vec<Digest> {
+    pub(super) fn same_files(&self, state: &TreeState<'_>) -> Vec<Digest> {
         let (root, end) = (state.sampled.root, state.end.digest_of(View::Files));
         let mut same = Vec::new();
-        for checked in followed.checked_files.iter_mut().filter(|it| it.own != end) {
+        for checked in (state.followed.checked_files.iter()).filter(|it| it.own != end) {
             let is_same = |it: Arc<Folder>| self.differing_files(root, &it, &state.end).is_empty();
-            if checked.same_as == Some(end) || checked.files.upgrade().is_some_and(is_same) {
-                checked.same_as = Some(end);
+            if checked.same_as.get() == Some(end) || checked.files.upgrade().is_some_and(is_same) {
+                checked.same_as.set(Some(end));
                 same.push(checked.all_hash);
             }
         }

@@ -37,13 +37,13 @@ impl WorkTrees<'_> {
     /// Marks each of the [`Self::records`] whose last edit a check has followed, and returns the
     /// edited files that none has.
     pub fn follow_edits(
-        &self,
+        &mut self,
         checks: &[TurnCheck<'_>],
         records: &mut [WorkTree],
-        followed: &mut [Followed],
     ) -> Vec<UncheckedFile> {
         let mut unchecked = Vec::new();
-        for (index, (state, record)) in self.states.iter().zip(records).enumerate() {
+        for (index, record) in records.iter_mut().enumerate() {
+            let state = &self.states[index];
             let reach = |check| Some((self.reach(check, index)?, check.check));
             let reaching = Vec::from_iter(checks.iter().filter_map(reach));
             let has_seen_all = |(reach, check): &(Reach<'_>, &Check)| match reach {
@@ -53,9 +53,8 @@ impl WorkTrees<'_> {
                 }
             };
             let is_checked_now = reaching.iter().any(has_seen_all);
-            let tree = (followed.iter_mut()).find(|tree| tree.root == state.sampled.root);
-            let is_back =
-                tree.is_some_and(|tree| tree.is_at_checked_code(state, checks, is_checked_now));
+            let is_back = self.states[index].is_at_checked_code(checks, is_checked_now);
+            let state = &self.states[index];
             record.checked = is_checked_now || is_back;
             for path in state.edited.iter().filter(|_| is_checked_now || !is_back) {
                 let name = self.name(state.sampled.root, path);
@@ -114,22 +113,18 @@ fn has_seen(reach: &Reach<'_>, check: &Check, state: &TreeState<'_>, path: &[u8]
     }
 }
 
-impl Followed {
+impl TreeState<'_> {
     /// Remembers the code of the work tree's last check, and says whether the turn ends on that code.
-    fn is_at_checked_code(
-        &mut self,
-        state: &TreeState<'_>,
-        checks: &[TurnCheck<'_>],
-        is_checked_now: bool,
-    ) -> bool {
+    fn is_at_checked_code(&mut self, checks: &[TurnCheck<'_>], is_checked_now: bool) -> bool {
+        let (Followed { root, checked, .. }, end) = (&mut self.followed, self.end.digest());
         let certain =
             (checks.iter()).filter(|it| it.check.tree_hash.is_some() && !it.check.elsewhere);
-        let mut here = certain.filter_map(|check| check.located.filter(|it| it.root == self.root));
+        let mut here = certain.filter_map(|check| check.located.filter(|it| it.root == *root));
         if is_checked_now {
-            self.checked = Some(state.end.digest());
+            *checked = Some(end);
         } else if let Some(last) = here.next_back() {
-            self.checked = last.code.upgrade().map(|code| code.digest());
+            *checked = last.code.upgrade().map(|code| code.digest());
         }
-        self.checked == Some(state.end.digest())
+        *checked == Some(end)
     }
 }

@@ -1,7 +1,7 @@
 //! Files that git ignores. No sample has them, so only the commands tell of their changes.
 
-use super::{Followed, WorkTrees};
-use crate::attribution::{Step, TimedCall};
+use super::{CheckInCall, Followed, WorkTrees};
+use crate::attribution::Step;
 use crate::path_kind::PathKind;
 use crate::tree::{self, Folder, View};
 
@@ -18,9 +18,10 @@ pub(super) struct IgnoredSource {
 }
 
 impl Followed {
-    /// How many ignored source files the session had written before this check of a call.
-    pub(super) fn ignored_sources_before(&self, call: &TimedCall, order: usize) -> u64 {
-        let is_earlier = |it: &&IgnoredSource| it.written <= (call.began.tick, order);
+    /// How many ignored source files the session had written before this check.
+    pub(super) fn ignored_sources_before(&self, check: &CheckInCall<'_>) -> u64 {
+        let own = (check.call.began.tick, check.invocation.order);
+        let is_earlier = |it: &&IgnoredSource| it.written <= own;
         self.ignored_sources.iter().filter(is_earlier).count() as u64
     }
 }
@@ -42,8 +43,10 @@ impl WorkTrees<'_> {
             })
     }
 
-    /// Adds the ignored source files that the turn wrote, and forgets those that are gone or tracked.
-    pub(super) fn follow_ignored_sources(&self, followed: &mut Followed) {
+    /// The known ignored source files of a work tree that are still ignored and there, and those that
+    /// the turn wrote.
+    pub(super) fn ignored_sources(&self, index: usize) -> Vec<IgnoredSource> {
+        let followed = &self.states[index].followed;
         let is_there = |named: &str| {
             (self.trees.locate(named)).is_some_and(|(root, path)| {
                 let folder = &path[..memchr::memchr(b'/', path).unwrap_or(0)];
@@ -54,7 +57,7 @@ impl WorkTrees<'_> {
                     && self.is_ignored(named)
             })
         };
-        let known = &mut followed.ignored_sources;
+        let mut known = followed.ignored_sources.clone();
         known.retain(|it| is_there(&it.named));
         let steps = self.extent.calls.iter().flat_map(|call| call.steps());
         for step in steps.filter(|step| step.action.writes() && step.target.is_code()) {
@@ -69,6 +72,7 @@ impl WorkTrees<'_> {
                 });
             }
         }
+        known
     }
 
     /// Whether this step edits an ignored file, or anything in an ignored folder.

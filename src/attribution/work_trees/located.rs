@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 
-use super::{Followed, WorkTrees, packages, root_hash, session_name};
+use super::{WorkTrees, packages, root_hash, session_name};
 use crate::action::Action;
 use crate::attribution::TimedCall;
 use crate::attribution::ran_on::{RanOn, TimedCheck};
@@ -105,9 +105,9 @@ impl WorkTrees<'_> {
         &mut self,
         attempt: &CheckInCall<'_>,
         (mut index, is_inside, ran_on): (usize, bool, RanOn),
-        followed: &mut [Followed],
     ) -> Located {
         let (digester, root) = (&self.digester, self.states[index].sampled.root);
+        let own_tree = &self.states[index].followed;
         // A check of the session's own code speaks for the session's own work tree.
         if self.has_home
             && index > 0
@@ -119,10 +119,9 @@ impl WorkTrees<'_> {
         let state = &self.states[index];
         let since = self.differences(root, &ran_on.code, &state.end);
         let is_stale = ran_on.is_mixed || !since.is_empty();
-        let is_edited_here = followed.iter().any(|it| it.root == root && it.is_edited);
         // A failure in any other repository may well come from the session's changes.
         let is_elsewhere = is_stale && self.is_stashed(attempt, index)
-            || !is_edited_here && (self.is_linked(index) || self.is_temporary(index));
+            || !own_tree.is_edited && (self.is_linked(index) || self.is_temporary(index));
 
         let scratch = (!self.scratch.is_empty()).then(|| differences(&ran_on.code, &state.end));
         let gone = (scratch.into_iter().flatten())
@@ -133,16 +132,7 @@ impl WorkTrees<'_> {
         let files = (vouches && ran_on.is_prose_certain).then(|| self.digests_of(root, &code));
         let (files_hash, files) = files.unzip();
         let files = files.unwrap_or_default();
-        let own_tree = followed.iter().find(|it| it.root == root);
-        let order = attempt.invocation.order;
-        let ignored_sources =
-            own_tree.map_or(0, |it| it.ignored_sources_before(attempt.call, order));
-        let judged_in = followed
-            .iter_mut()
-            .find(|it| attempt.is_evident && it.root == state.sampled.root);
-        if let Some((tree, all_hash)) = judged_in.zip(files.all_files_hash.or(files_hash)) {
-            tree.note_checked(&ran_on.code, all_hash);
-        }
+        let all_hash = files.all_files_hash.or(files_hash);
         let located = Located {
             tree: is_inside.then(|| CheckTree {
                 root_hash: root_hash(state.sampled.root, digester),
@@ -151,7 +141,7 @@ impl WorkTrees<'_> {
                 rerun_hash: digester.conceal(attempt.rerun),
                 suite_hash: attempt.suite.map(|it| digester.conceal(it)),
                 files,
-                ignored_sources,
+                ignored_sources: own_tree.ignored_sources_before(attempt),
             }),
             tree_hash: vouches.then(|| code.hash(digester)),
             files_hash,
@@ -165,8 +155,12 @@ impl WorkTrees<'_> {
                 && (self.state_of(&attempt.invocation.directory))
                     .is_some_and(|(_, path)| packages::misses_one(&ran_on.code, path, attempt)),
         };
+        let state = &mut self.states[index];
+        if let Some(all_hash) = all_hash.filter(|_| attempt.is_evident) {
+            state.followed.note_checked(&ran_on.code, all_hash);
+        }
         if attempt.is_evident && !is_elsewhere {
-            self.states[index].last_checked = Some(ran_on.code);
+            state.last_checked = Some(ran_on.code);
         }
         located
     }

@@ -56,7 +56,7 @@ pub struct Extent {
 }
 
 /// A work tree that a session has checked or changed.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Followed {
     pub root: PathBuf,
     /// The code when the session first had to do with it.
@@ -80,6 +80,8 @@ impl Followed {
 struct TreeState<'a> {
     sampled: SampledTree<'a>,
     authors: Authors<'a>,
+    /// What the session remembers of the work tree, until [`WorkTrees::remember`] gives it back.
+    followed: Followed,
     start: Arc<Folder>,
     end: Arc<Folder>,
     /// The files that the turn's last check ran on, or most likely did.
@@ -139,7 +141,7 @@ impl Samples<'_> {
 
 impl<'a> WorkTrees<'a> {
     /// `None` if no work tree of the turn has a sample from after its end.
-    pub fn new(samples: Samples<'a>, extent: &'a Extent) -> Option<Self> {
+    pub fn new(samples: Samples<'a>, extent: &'a Extent, followed: &[Followed]) -> Option<Self> {
         let (trees, Sampling { calls, outputs, .. }) = (samples.trees, samples.sampling);
         let calls = &*calls;
         // A subagent may have worked before the turn that counts its work.
@@ -172,8 +174,14 @@ impl<'a> WorkTrees<'a> {
             if window.before.is_none() && !was_here {
                 start = Arc::clone(window.after());
             }
+            let known = followed.iter().find(|it| it.root == root).cloned();
             Some(TreeState {
                 sampled,
+                followed: known.unwrap_or_else(|| Followed {
+                    root: root.to_owned(),
+                    first: Arc::downgrade(&start),
+                    ..Followed::default()
+                }),
                 authors: Authors::new(sampled, span, is_own),
                 start,
                 end,
@@ -211,7 +219,6 @@ impl<'a> WorkTrees<'a> {
         &mut self,
         checks: &[Option<CheckInCall<'_>>],
         scratch: Vec<Box<str>>,
-        followed: &mut Vec<Followed>,
     ) -> Vec<Option<Box<Located>>> {
         self.scratch = scratch;
         self.outputs.make_room();
@@ -225,41 +232,29 @@ impl<'a> WorkTrees<'a> {
         }));
         for index in 0..self.states.len() {
             self.find_edits(index);
-            let state = &self.states[index];
-            if !followed.iter().any(|it| it.root == state.sampled.root) {
-                followed.drain(..followed.len().saturating_sub(MAX_WORK_TREES - 1));
-                followed.push(Followed {
-                    root: state.sampled.root.to_owned(),
-                    first: Arc::downgrade(&state.start),
-                    checked: None,
-                    is_edited: false,
-                    checked_files: Vec::new(),
-                    ignored_sources: Vec::new(),
-                });
-            }
-            for it in followed
-                .iter_mut()
-                .filter(|it| it.root == state.sampled.root)
-            {
-                it.is_edited |= !state.edited.is_empty();
-                self.follow_ignored_sources(it);
-            }
+            self.states[index].followed.ignored_sources = self.ignored_sources(index);
         }
         let locate = |(check, place): (&Option<_>, Option<_>)| {
-            Some(Box::new(self.locate(check.as_ref()?, place?, followed)))
+            Some(Box::new(self.locate(check.as_ref()?, place?)))
         };
         checks.iter().zip(places).map(locate).collect()
     }
 
+    /// Updates what the session remembers of its work trees.
+    pub fn remember(self, followed: &mut Vec<Followed>) {
+        followed.retain(|known| !self.states.iter().any(|it| it.sampled.root == known.root));
+        followed.extend(self.states.into_iter().map(|state| state.followed));
+        followed.drain(..followed.len().saturating_sub(MAX_WORK_TREES));
+    }
+
     /// The summary's `treeHash` and `workTrees`, of which none is marked as checked yet.
-    pub fn records(&self, followed: &mut [Followed]) -> (Option<Digest>, Vec<WorkTree>) {
+    pub fn records(&self) -> (Option<Digest>, Vec<WorkTree>) {
         let digester = &self.digester;
         let record = |state: &TreeState<'_>| WorkTree {
             root_hash: root_hash(state.sampled.root, digester),
             tree_hash: state.end.hash(digester),
             files_hash: Some(state.end.files_hash(digester)),
-            same_files: (followed.iter_mut().find(|it| it.root == state.sampled.root))
-                .map_or_else(Vec::new, |followed| self.same_files(state, followed)),
+            same_files: self.same_files(state),
             changed_paths: self.changed_paths(state),
             start_tree_hash: (!state.is_late && state.start.digest() != state.end.digest())
                 .then(|| state.start.hash(digester)),
@@ -283,15 +278,10 @@ impl<'a> WorkTrees<'a> {
 
     /// Each file that differs between a failure and a pass, as the session names it, and whether
     /// it was the session's own when the failure came.
-    pub fn between(
-        &self,
-        failure: &Weak<Folder>,
-        pass: &Located,
-        followed: &[Followed],
-    ) -> Option<Vec<(String, bool)>> {
+    pub fn between(&self, failure: &Weak<Folder>, pass: &Located) -> Option<Vec<(String, bool)>> {
         let (old, new) = (failure.upgrade()?, pass.code.upgrade()?);
-        let first = followed.iter().find(|it| it.root == pass.root);
-        let first = first.and_then(|it| it.first.upgrade());
+        let first = self.states.iter().find(|it| it.sampled.root == pass.root);
+        let first = first.and_then(|it| it.followed.first.upgrade());
         let named = |it: Difference| {
             let is_changed = |first: &Arc<Folder>| !tree::File::same(first.file(&it.path), it.old);
             let is_own = it.old.is_none() || first.as_ref().is_some_and(is_changed);
@@ -393,6 +383,7 @@ impl<'a> WorkTrees<'a> {
             edited.dedup();
         }
         let state = &mut self.states[index];
+        state.followed.is_edited |= !edited.is_empty();
         (state.changed, state.edited) = (changed.len().max(edited.len()), edited);
     }
 }

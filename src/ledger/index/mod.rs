@@ -9,12 +9,12 @@ mod file;
 mod prove;
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::{self, File};
 
 use sha2::{Digest as _, Sha256};
 
-pub use content::{Extent, Index, MarkKind, SummaryMark};
+pub use content::{Extent, Index, MarkKind};
 pub(crate) use file::remove_unused;
 
 use crate::assess;
@@ -30,6 +30,7 @@ use crate::ledger::{Cause, Error, Line, Report, Source};
 use crate::summary::TurnSummary;
 use crate::tlog::{self, Hash, SignedCheckpoint, Signer, Verifier};
 use build::Builder;
+use content::{Mark, SummaryMark};
 use file::IndexFile;
 
 pub struct Indexed<'a> {
@@ -43,6 +44,16 @@ pub struct Indexed<'a> {
     active: Option<File>,
     /// The closed segment that was read last, by its place.
     segment: RefCell<Option<(usize, File)>>,
+}
+
+/// The record that has the last word on a turn.
+pub struct IndexedTurn<'a> {
+    pub sequence: u64,
+    pub file: usize,
+    pub session: Digest,
+    pub mark: &'a SummaryMark,
+    /// The record is a `turn-progress`: the turn has not ended, or was killed.
+    pub is_running: bool,
 }
 
 impl<'a> Indexed<'a> {
@@ -95,11 +106,36 @@ impl<'a> Indexed<'a> {
         (self.indexes.iter().flat_map(|index| &index.sessions)).map(|session| session.id_hash)
     }
 
-    /// The line of a summary, and what it says.
-    pub fn summary(&self, file: usize, extent: &Extent) -> Result<(String, TurnSummary), Error> {
-        let line = self.line(file, extent)?;
-        let summary = summary(line.as_bytes()).ok_or_else(|| self.changed(file))?;
-        Ok((line, summary))
+    /// Each summary, and each `turn-progress` record that its writer has not replaced. In their order.
+    pub fn turns(&self) -> Vec<IndexedTurn<'_>> {
+        let (mut turns, mut running) = (Vec::new(), HashMap::new());
+        for (file, index) in self.indexes.iter().enumerate() {
+            for Mark { sequence, kind } in &index.marks {
+                let (MarkKind::Summary(mark) | MarkKind::Progress(mark)) = kind else {
+                    continue;
+                };
+                let turn = IndexedTurn {
+                    sequence: *sequence,
+                    file,
+                    session: index.sessions[mark.session].id_hash,
+                    mark,
+                    is_running: matches!(kind, MarkKind::Progress(_)),
+                };
+                let whose = (&index.writers[mark.writer].instance, turn.session);
+                running.remove(&whose);
+                match turn.is_running {
+                    true => running.extend([(whose, turn)]),
+                    false => turns.push(turn),
+                }
+            }
+        }
+        turns.extend(running.into_values());
+        turns.sort_by_key(|turn| turn.sequence);
+        turns
+    }
+
+    pub fn summary(&self, file: usize, extent: &Extent) -> Result<TurnSummary, Error> {
+        summary(self.line(file, extent)?.as_bytes()).ok_or_else(|| self.changed(file))
     }
 
     /// The one line at `extent`.

@@ -28,6 +28,15 @@ pub struct Known {
 }
 
 impl Source {
+    /// The home's own ledger, under its secret, which must be there.
+    pub fn of_plugin(home: &Home) -> Result<Self, Error> {
+        let known = Known {
+            secret: Some(home.secret()),
+            ..Known::default()
+        };
+        Self::open(&home.ledger(), known, home)
+    }
+
     /// Reads the files that `known` names. What is wrong with them says nothing about the ledger.
     pub fn open(ledger: &Path, known: Known, home: &Home) -> Result<Self, Error> {
         let layout = Layout::new(ledger);

@@ -18,8 +18,8 @@ use crate::assess::{Assessed, Assessment, Bearing};
 use crate::checks::{Basis, Category, Counts, Reason, Status};
 use crate::fold::CheckText;
 use crate::identifier::{Identifier, MaybeKnown};
-use crate::ledger::record::{GapReason, losses_in_words};
-use crate::query::{Hole, HoleCause, UnrecordedTurn, short_hash};
+use crate::ledger::record::{Gap, GapReason, losses_in_words};
+use crate::query::{Hole, UnrecordedTurn, short_hash};
 use crate::summary::{Flag, Origin, RUNNING, Stop, TurnSummary};
 use crate::text::{Safe, counted};
 
@@ -292,11 +292,12 @@ pub fn unrecorded(
 }
 
 pub fn hole(hole: &Hole) -> Phrase {
-    let HoleCause::Gap {
+    let Some(Gap {
         count,
         summaries,
         reason,
-    } = &hole.cause
+        ..
+    }) = &hole.gap
     else {
         return phrase(
             "a turn began and has no summary: it still runs, or DSH was killed",
@@ -327,7 +328,7 @@ pub fn hole(hole: &Hole) -> Phrase {
 /// Nothing for a hole outside every session.
 pub fn sessions_of(hole: &Hole) -> Option<Phrase> {
     let named = hole.sessions.iter().take(MAX_NAMED);
-    let has_more = hole.is_truncated || hole.sessions.len() > MAX_NAMED;
+    let has_more = hole.is_truncated() || hole.sessions.len() > MAX_NAMED;
     let names = (named.map(|session| Phrase::name(short_hash(session))))
         .chain(has_more.then(|| phrase("others", "其他")));
     let Phrase { en, zh } = Phrase::list(names);
