@@ -10,9 +10,9 @@
 //! 1. `sampling` logs the call with two steps, which edit `a.py` and check the folder, and asks for
 //!    samples at its start and end.
 //! 2. The samples differ in `a.py` and `report.xml`. `reach` finds that a step names the first.
-//! 3. `a.py` changed before pytest started, so `ran_on` takes it for the work of `sed`. It takes the
-//!    untracked `report.xml` for pytest's own, which `outputs` remembers. No change is left over, so
-//!    the files that pytest ran on are certain.
+//! 3. `a.py` changed as the line began (`writers_end`), so `ran_on` takes it for the work of `sed`. It
+//!    takes the untracked `report.xml` for pytest's own, which `outputs` remembers. No change is left
+//!    over, so the files that pytest ran on are certain.
 //! 4. `work_trees` compares those files with the ones at the turn's end.
 //!
 //! A change that nobody is known to have made leaves the check without a `filesHash`, and without
@@ -24,6 +24,7 @@ mod reach;
 mod sampling;
 mod steps;
 pub mod work_trees;
+mod writers_end;
 
 pub use sampling::{Running, Sampling};
 pub use steps::{Moment, Period, Step, Time, TimedCall};

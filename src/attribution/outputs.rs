@@ -13,14 +13,26 @@ const MAX_OUTPUTS: usize = 100_000;
 /// The most contents that are remembered of one file.
 const MAX_VERSIONS: usize = 8;
 
-/// By the root of each work tree and then by path, the ids that checks have left there.
+/// By the root of each work tree and then by path, the ids that checks have left there. A path
+/// without any appeared during one check, and may as well be a person's.
 #[derive(Clone, Default)]
 pub struct Outputs(HashMap<PathBuf, BTreeMap<TreePath, Vec<ObjectId>>>);
 
 impl Outputs {
     pub fn has(&self, root: &Path, path: &[u8], file: File) -> bool {
-        let versions = self.0.get(root).and_then(|outputs| outputs.get(path));
-        !file.is_tracked && versions.is_some_and(|versions| versions.contains(&file.id))
+        !file.is_tracked && (self.versions(root, path)).is_some_and(|it| it.contains(&file.id))
+    }
+
+    pub fn knows(&self, root: &Path, path: &[u8]) -> bool {
+        self.versions(root, path).is_some()
+    }
+
+    pub fn suspects(&self, root: &Path, path: &[u8]) -> bool {
+        self.versions(root, path).is_some_and(Vec::is_empty)
+    }
+
+    fn versions(&self, root: &Path, path: &[u8]) -> Option<&Vec<ObjectId>> {
+        self.0.get(root)?.get(path)
     }
 
     /// The files of `code` that are as a check left them.

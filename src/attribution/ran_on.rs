@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use super::outputs::Outputs;
 use super::reach::{Calls, Reach, SampledTree, Targets};
+use super::writers_end::{TimedWrite, WritingLine};
 use super::{Step, Time, TimedCall};
 use crate::action::Action;
+use crate::checks::Shown;
 use crate::path_kind::{FileKind, PathKind};
 use crate::tree::{self, Change, File, Folder, Span, TreePath, View, Window};
 
@@ -30,8 +32,7 @@ pub struct TimedCheck<'a> {
     pub may_write: bool,
     /// An earlier check of the line said that it rewrote files, or is a build.
     pub follows_writing_check: bool,
-    /// How long the check's tool says that it ran.
-    pub duration_ms: Option<u64>,
+    pub shown: &'a Shown,
     pub is_scratch: &'a dyn Fn(&[u8]) -> bool,
 }
 
@@ -43,6 +44,8 @@ enum Cause {
     Output,
     /// Probably one of those two.
     Likely,
+    /// The check or a person has added a data file. It is an output if a later check writes it again.
+    OutputOrInput,
     /// A step after the check, or a later call.
     Later,
     Unknown,
@@ -65,30 +68,34 @@ struct Writers<'a> {
     earlier: Calls<'a>,
     beside: Calls<'a>,
     later: Calls<'a>,
+    /// The time of the last change that is known to have come before the runner read any file.
+    end_of_before: Option<i64>,
 }
 
 impl TimedCheck<'_> {
     /// Starts from the first sample after the call, and takes back each change that came too late
     /// for the check to have seen it.
     pub fn ran_on(&self, window: &Window<'_>, outputs: &mut Outputs) -> RanOn {
-        let writers = self.writers(window);
+        let mut writers = self.writers(window);
         let mut ran_on = RanOn {
             code: Arc::clone(window.after()),
             is_certain: self.knows_every_name(window, &writers),
             is_prose_certain: true,
             is_mixed: self.had_a_temporary_file(window, &writers),
         };
-        let mut taken_back = Vec::new();
-        for (path, changes) in window.changes(View::All) {
+        let mut changed = Vec::new();
+        for (path, mut changes) in window.changes(View::All) {
             let file = (changes.iter().rev()).find_map(|change| change.new.or(change.old));
-            let Some(file) = file.filter(|it| it.is_tracked || it.kind != FileKind::Litter) else {
-                continue;
-            };
+            let file = file.filter(|it| it.is_tracked || it.kind != FileKind::Litter);
             let start = (changes.iter()).position(|it| !self.is_before(&path, it, &writers));
-            let Some(start) = start.filter(|_| !(self.is_scratch)(&path)) else {
-                continue;
-            };
-            let seen = self.version_seen(&path, &changes[start..], &writers, outputs);
+            if let Some((file, start)) = file.zip(start).filter(|_| !(self.is_scratch)(&path)) {
+                changed.push((path, file, changes.split_off(start)));
+            }
+        }
+        writers.end_of_before = self.writers_end(window, &changed);
+        let mut taken_back = Vec::new();
+        for (path, file, changes) in changed {
+            let seen = self.version_seen(&path, &changes, &writers, outputs);
             if file.kind.is_code() {
                 ran_on.is_certain &= seen.is_certain;
                 ran_on.is_mixed |= seen.is_mixed;
@@ -132,6 +139,10 @@ impl TimedCheck<'_> {
                 outputs.add(self.tree.root, path.to_vec(), during)
             }
             Cause::Output | Cause::Likely => seen.is_certain = false,
+            Cause::OutputOrInput => {
+                outputs.add(self.tree.root, path.to_vec(), &[]);
+                seen.is_certain = false;
+            }
             cause @ (Cause::Later | Cause::Unknown) => {
                 let is_touched = during.iter().all(|it| File::same(it.old, it.new));
                 seen = Seen {
@@ -161,11 +172,47 @@ impl TimedCheck<'_> {
         self.call.steps().filter(|step| self.may_follow(step))
     }
 
-    /// The latest time at which the check's tool can have started. A duration that is longer than
-    /// the whole call was replayed from a cache, and shows nothing.
-    fn latest_start(&self) -> i64 {
-        let start = (self.duration_ms).map(|ms| self.ended.ms.saturating_sub_unsigned(ms));
-        (start.filter(|start| *start >= self.call.began.ms)).unwrap_or(self.ended.ms)
+    /// The latest time at which the clock of the check's tool can have started. A duration that is
+    /// longer than the whole call was replayed from a cache, and shows nothing.
+    fn runner_start(&self) -> Option<i64> {
+        let start = (self.ended.ms).saturating_sub_unsigned(self.shown.duration_ms?);
+        (start >= self.call.began.ms).then_some(start)
+    }
+
+    fn may_precede_runner(&self, time: i64) -> bool {
+        time <= self.runner_start().unwrap_or(self.ended.ms)
+    }
+
+    /// `changed` has each file's changes from the call's start on.
+    fn writers_end(
+        &self,
+        window: &Window<'_>,
+        changed: &[(TreePath, File, Vec<Change>)],
+    ) -> Option<i64> {
+        let mut writes = Vec::new();
+        // A runner writes its products after it has read the code, so they say nothing of a writer.
+        for (path, _, changes) in changed.iter().filter(|it| !PathKind::of(&it.0).is_output()) {
+            let is_by_program = PathKind::of(path).is_lock_file();
+            let times = changes.iter().map(|change| change.at.from);
+            writes.extend(times.map(|at| TimedWrite { at, is_by_program }));
+        }
+        let steps = (self.call.all_steps()).filter(|it| self.precedes(it));
+        let checkout = (window.later.last().and_then(|it| it.checked_out_at))
+            .filter(|at| *at >= self.call.began.ms)
+            .filter(|_| steps.clone().any(|it| it.action == Action::ChecksOut));
+        writes.extend(checkout.map(|at| TimedWrite {
+            at,
+            is_by_program: true,
+        }));
+        writes.retain(|write| self.may_precede_runner(write.at));
+        let writers = Step::count(steps.filter(|step| step.action != Action::Checks));
+        let line = WritingLine {
+            began: self.call.began.ms,
+            writers: writers as usize + usize::from(self.follows_writing_check),
+            runner_start: self.runner_start(),
+            is_runner_start_exact: self.shown.times_start_up && self.steps_after().count() == 0,
+        };
+        line.writers_end(writes)
     }
 
     fn writers(&self, window: &Window<'_>) -> Writers<'_> {
@@ -177,6 +224,7 @@ impl TimedCheck<'_> {
             earlier: others.split_off(|call| call.ended.get().is_some_and(|end| end.tick < began)),
             later: others.split_off(|call| call.began.tick > self.ended.tick),
             beside: others.split_off(|call| !std::ptr::eq(call, self.call)),
+            end_of_before: None,
         }
     }
 
@@ -274,7 +322,8 @@ impl TimedCheck<'_> {
         let earlier = writers.earlier.reach(path, |_| true);
         let kind = PathKind::of(path);
         let is_output = |old: File| {
-            outputs.has(self.tree.root, path, old) || !old.is_tracked && kind.is_output()
+            outputs.has(self.tree.root, path, old)
+                || !old.is_tracked && (kind.is_output() || outputs.suspects(self.tree.root, path))
         };
         // A file that no sample had may have been made before the call, and only changed in it.
         let began = self.call.began.ms;
@@ -288,9 +337,15 @@ impl TimedCheck<'_> {
             || self.follows_writing_check
             || kind.is_lock_file() && first.old.is_some();
         // A deletion has only the time of its folder's last change, which may be a later one.
-        let is_early =
-            last.at.from <= self.latest_start() || last.new.is_none() && before == Reach::File;
+        let is_deleted_by_name = last.new.is_none() && before == Reach::File;
+        let may_be_early = self.may_precede_runner(last.at.from);
+        // No person saves a product, so it is enough that the runner's clock had not started.
+        let is_early = is_deleted_by_name
+            || may_be_early && (kind.is_output() || Some(last.at.from) <= writers.end_of_before);
         let is_created = first.old.is_none() && last.new.is_none_or(|new| !new.is_tracked);
+        let may_be_input = last.new.is_some()
+            && kind.may_be_input()
+            && !(self.may_write || outputs.knows(self.tree.root, path));
         match () {
             // Another call wrote here at the same time, and either may have come first.
             _ if beside >= Reach::Folder => Cause::Unknown,
@@ -298,15 +353,19 @@ impl TimedCheck<'_> {
             _ if after >= Reach::Folder => Cause::Later,
             // Checks rewrite their reports and build products on every run.
             _ if before < Reach::File && first.old.is_some_and(is_output) => Cause::Output,
-            // `ruff format . && pytest`: nothing else may have written, and the runner had not started.
+            // `ruff format . && pytest`: nothing else may have written, and the runner had read nothing.
             _ if has_writer && is_early && after.max(beside) == Reach::None => Cause::Earlier,
             // `pytest && ./gen`: a program is more likely to write than a check is.
             _ if after == Reach::Anything && before < Reach::File => Cause::Later,
-            // `./gen && pytest` beside a program, or a change too close to the call's start to tell.
-            _ if has_writer && (is_early || last.new.is_none()) || may_be_older => Cause::Likely,
+            // A slow writer or a person; `./gen && pytest` beside a program; or a change too close to
+            // the call's start to tell.
+            _ if has_writer && (may_be_early || last.new.is_none()) || may_be_older => {
+                Cause::Likely
+            }
             // A program that ran beside the check may have written at any time.
             _ if beside == Reach::Anything => Cause::Unknown,
-            // A new untracked file is the check's own. A source file may as well be a person's.
+            // A new untracked file is the check's own, unless it is one that a person would add.
+            _ if is_created && may_be_input && !kind.is_source() => Cause::OutputOrInput,
             _ if is_created && (!kind.is_source() || kind.lies_in_product()) => Cause::Output,
             // Builds and snapshot updates write tracked files, and package managers their lock file.
             _ if is_created || self.may_write || kind.is_lock_file() => Cause::Likely,

@@ -96,6 +96,10 @@ impl FolderKind {
         }
     }
 
+    pub(super) fn holds_inputs(&self) -> bool {
+        self.holds_source || self.holds_tests || self.holds_fixtures
+    }
+
     fn is_litter(&self, name: &str) -> bool {
         let by_extension = match name.rsplit_once('.').map_or("", |(_, extension)| extension) {
             "out" => !(self.holds_fixtures || self.holds_tests || is_named_as_input(name)),
@@ -117,7 +121,7 @@ impl FolderKind {
             self.holds_fixtures || is_named_as_input(stem) || stem.ends_with("requirements")
         });
         is_input
-            || (self.holds_source || self.holds_tests || self.holds_fixtures)
+            || self.holds_inputs()
                 && !(self.holds_docs || PROSE_NAMES.has(title) || PROJECT_NOTES.has(title))
     }
 

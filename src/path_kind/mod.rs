@@ -28,6 +28,7 @@ const PRODUCTS: List = List(
 );
 const PRODUCT_EXTENSIONS: List = List("exe o pyc class tmp bak orig rej egg-info tsbuildinfo");
 const REPORT_EXTENSIONS: List = List("xml trx tap lcov info prof db sqlite sqlite3 cache");
+const CONFIG_EXTENSIONS: List = List("toml yaml yml ini cfg");
 const LOCK_FILE_ENDS: List = List(".lock -lock.json -lock.yaml go.sum .resolved");
 const TEMPORARY_ROOTS: List = List("/tmp /var/tmp /var/folders /private/tmp /private/var /dev");
 const WINDOWS_TEMPORARY: List = List("/appdata/local/temp/ :/windows/temp/");
@@ -125,6 +126,16 @@ impl<'a> PathKind<'a> {
     /// Whether a check would write a file of this name, rather than a person.
     pub fn is_output(&self) -> bool {
         self.lies_in_product() || extension(&self.0).is_some_and(|end| REPORT_EXTENSIONS.has(end))
+    }
+
+    /// Whether a check may read a data file at this path although no other file names it: one among
+    /// sources, tests or fixtures, or a tool's config.
+    pub fn may_be_input(&self) -> bool {
+        let (folder, name) = self.0.rsplit_once('/').unwrap_or(("", &self.0));
+        let is_config =
+            name.starts_with('.') || extension(name).is_some_and(|end| CONFIG_EXTENSIONS.has(end));
+        !self.is_output()
+            && (is_config || self.role() != Role::Code || FolderKind::of(folder).holds_inputs())
     }
 
     pub fn is_lock_file(&self) -> bool {

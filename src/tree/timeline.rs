@@ -131,12 +131,20 @@ impl Window<'_> {
             for file in Comparison::of(view, &earlier.code, &sample.code, true).files {
                 // The samples bound the time too, whatever the file system's clock says.
                 let within = |time: i64| time.max(earlier.began).min(sample.ended);
+                // A file that has changed since the earlier sample, and is stamped before it, shows
+                // that the clock is behind, as a server's may be.
+                let is_restamped =
+                    (file.old.zip(file.new)).is_some_and(|it| it.0.stamp != it.1.stamp);
+                let to = match is_restamped && file.at.to < earlier.began {
+                    true => sample.ended,
+                    false => within(file.at.to),
+                };
                 changes.entry(file.path).or_default().push(Change {
                     old: file.old,
                     new: file.new,
                     at: Span {
                         from: within(file.at.from),
-                        to: within(file.at.to),
+                        to,
                     },
                     since: earlier.began,
                 });

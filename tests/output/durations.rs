@@ -59,6 +59,12 @@ fn it_is_the_runners_own_time_in_any_unit() {
         ("go test ./...", "ok  \ta/b\t(cached)", "", None),
         ("cargo test", cargo, compiled, Some(91_250)),
         (
+            "cargo test",
+            &format!("{cargo}\n{cargo}"),
+            compiled,
+            Some(91_500),
+        ),
+        (
             "phpunit",
             "Time: 01:02.500, Memory: 4.00 MB\n\nOK (1 test, 1 assertion)",
             "",

@@ -81,7 +81,7 @@ impl WorkTrees<'_> {
             ended,
             may_write: attempt.may_write(),
             follows_writing_check,
-            duration_ms: attempt.shown.duration_ms,
+            shown: attempt.shown,
             is_scratch: &|path| {
                 !scratch.is_empty()
                     && scratch.contains(

@@ -6,9 +6,14 @@ use regex::Regex;
 
 use super::Summary;
 use super::section::Section;
+use crate::checks::List;
 
 /// How far from its summary a tool may print its time.
 const REACH: usize = 12;
+
+/// The formats of the runners whose clock starts before they read any code. That of Jest starts after
+/// its `globalSetup`, and that of pytest after `conftest.py`.
+const TIME_START_UP: List = List("node-test vitest");
 
 /// A line that gives the time of a whole run, as Jest's `Time:` and RSpec's `Finished in` do.
 static TOTAL: LazyLock<Regex> = LazyLock::new(|| {
@@ -17,9 +22,10 @@ static TOTAL: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!("^[^A-Za-z]*(?:INFO. +)?(?:{starts})")).expect("the pattern is valid")
 });
 
-/// In milliseconds, the longest time that one of the check's `own` summaries gives. Cargo's time
-/// for compiling is added, since it has read the files by the time that its tests begin.
-pub fn reported(section: &Section<'_>, own: &[Summary]) -> Option<u64> {
+/// In milliseconds, the longest time that one of the check's `own` summaries gives, and whether that
+/// takes in the runner's start-up. Cargo compiles and then runs one test binary after another, so its
+/// times are added up.
+pub fn reported(section: &Section<'_>, own: &[Summary]) -> Option<(u64, bool)> {
     let lines = &section.lines;
     let of_summary = |summary: &Summary| {
         let mut nearest = (0..=REACH)
@@ -30,15 +36,17 @@ pub fn reported(section: &Section<'_>, own: &[Summary]) -> Option<u64> {
         })
     };
     let is_compiled = |line: &str| line.trim_start().starts_with("Finished `test` profile");
-    let real = own
+    let mut real = own
         .iter()
         .filter(|it| !it.details.is_cached && !is_compiled(lines[it.line]));
-    let longest = real.filter_map(of_summary).max()?;
-    let compiling = lines
-        .iter()
-        .rfind(|line| is_compiled(line))
-        .and_then(|it| milliseconds(it));
-    Some(longest.saturating_add(compiling.unwrap_or(0)))
+    let longest = real.clone().filter_map(of_summary).max()?;
+    let compiled = lines.iter().rfind(|line| is_compiled(line));
+    let Some(compiling) = compiled.and_then(|line| milliseconds(line)) else {
+        return Some((longest, real.all(|it| TIME_START_UP.has(it.format.name))));
+    };
+    let binaries = real.filter(|it| it.format.name == "cargo-test");
+    let testing = binaries.filter_map(of_summary).fold(0, u64::saturating_add);
+    Some((compiling.saturating_add(testing.max(longest)), true))
 }
 
 /// The first length of time in a line: `0.31s`, `(13ms)`, `1m 31s`, `Time: 01:02.5`.

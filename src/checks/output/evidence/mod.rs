@@ -331,6 +331,7 @@ impl Case<'_> {
             .script
             .map_or(script.as_slice(), |script| &script.checks);
         let summaries = [&self.attributed.own[..], &self.attributed.shared].concat();
+        let duration = super::duration::reported(self.section, &self.attributed.own);
         Shown {
             is_part: narrowing::narrows(printed, self.output.category)
                 || (self.output.category == Category::Test
@@ -338,7 +339,8 @@ impl Case<'_> {
             line: deciding::line(self.section, &self.attributed.own, kind),
             counts: counts
                 .filter(|_| is_all && kind == Kind::Test && !self.output.printer.timing.repeats),
-            duration_ms: super::duration::reported(self.section, &self.attributed.own),
+            duration_ms: duration.map(|it| it.0),
+            times_start_up: duration.is_some_and(|it| it.1),
             rewrote_snapshots: kind == Kind::Test && self.section.reading.rewrote_snapshots,
             passed: formats(Outcome::Passed).into_iter().collect(),
             failed: formats(Outcome::Failed).into_iter().collect(),
