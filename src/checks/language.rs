@@ -36,15 +36,9 @@ const OF_ANY_LANGUAGE: List = List(
      xcodebuild msbuild pester script-analyzer sphinx python-build test-runner",
 );
 
-/// Folders whose files are the input of tests, whatever their extensions.
-const OF_TEST_DATA: List = List("fixtures __fixtures__ testdata");
-
 impl Language {
     /// `None` for a data file, and for a language that no tool of the catalog is tied to.
     pub fn of_file(path: &str) -> Option<Self> {
-        if path.split('/').any(|name| OF_TEST_DATA.has(name)) {
-            return None;
-        }
         let extension = extension(path)?.to_ascii_lowercase();
         (Self::VARIANTS.iter().copied()).find(|language| language.extensions().has(&extension))
     }
@@ -134,9 +128,8 @@ mod tests {
             "cart.json",
             "Makefile",
             "src.rs/notes",
-            "tests/fixtures/a.js",
         ];
-        let expected = [Some(JavaScript), Some(Python), None, None, None, None];
+        let expected = [Some(JavaScript), Some(Python), None, None, None];
         assert_eq!(paths.map(Language::of_file), expected);
     }
 }

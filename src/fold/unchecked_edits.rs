@@ -8,6 +8,7 @@ use crate::assess::can_follow;
 use crate::attribution::Step;
 use crate::attribution::work_trees::UncheckedFile;
 use crate::checks::Language;
+use crate::path_kind::PathKind;
 use crate::summary::{Check, Unchecked};
 
 /// The scripts that a turn ran with exit 0 after their last edit. Such a run is no check, and still
@@ -42,7 +43,8 @@ pub fn unchecked_edits<'a>(
     };
     let outside = unsampled.filter_map(|step| {
         // A file that is gone has nothing to check, so any check follows a deletion.
-        let language = Language::of_file(step.name()).filter(|_| step.action != Action::Deletes);
+        let language =
+            (PathKind::of(step.name()).language()).filter(|_| step.action != Action::Deletes);
         let is_checked = last_check(language) > Some(step.began) || scripts.contains(step.name());
         (!is_checked).then_some((None, language))
     });

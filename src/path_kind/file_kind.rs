@@ -15,6 +15,8 @@ const LITTER_EXTENSIONS: List = List(
 const LOGS_AND_DATABASES: List = List("log out db sqlite sqlite3");
 const SOURCE_FOLDERS: List = List("src lib app pkg internal cmd sources templates prompts");
 const DOC_FOLDERS: List = List("doc docs documentation book website");
+/// Folders whose files are the input of tests, whatever their extensions.
+pub const FIXTURE_FOLDERS: List = List("fixture fixtures __fixtures__ testdata");
 /// Text files that builds and tests read, by the start of their name or of a folder's.
 const TEXT_INPUTS: List =
     List("requirements constraints cmakelists conanfile testdata fixture golden snapshot");
@@ -70,7 +72,7 @@ impl FolderKind {
             is_cache: path.lies_in_cache(),
             is_hidden: (lowered.rsplit('/').next()).is_some_and(|name| name.starts_with('.')),
             holds_settings: lies_in(SETTINGS),
-            holds_fixtures: lowered.split('/').any(is_named_as_input),
+            holds_fixtures: lies_in(FIXTURE_FOLDERS) || lowered.split('/').any(is_named_as_input),
             holds_tests: lies_in(TEST_FOLDERS),
             holds_source: lies_in(SOURCE_FOLDERS),
             holds_docs: lies_in(DOC_FOLDERS),

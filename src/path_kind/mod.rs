@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-pub use file_kind::{FileKind, FolderKind};
+pub use file_kind::{FIXTURE_FOLDERS, FileKind, FolderKind};
 
 use crate::checks::{self, Directory, Language, List};
 use crate::paths::{extension, file_name};
@@ -92,6 +92,12 @@ impl<'a> PathKind<'a> {
         Language::of_file(&self.0).is_some()
             || checks::is_script_file(&self.0)
             || extension(file_name(&self.0)).is_some_and(|end| OTHER_SOURCES.has(end))
+    }
+
+    /// The language whose tools can check the file. `None` for a data file and a fixture, which any
+    /// tool may read.
+    pub fn language(&self) -> Option<Language> {
+        Language::of_file(&self.0).filter(|_| !self.0.split('/').any(|it| FIXTURE_FOLDERS.has(it)))
     }
 
     pub fn lies_in_cache(&self) -> bool {
@@ -365,6 +371,13 @@ mod tests {
             assert!(counts(target, "/home/me/app"), "{target}");
         }
         assert!(counts("~/.bashrc", "/root") && counts("~/.vim/a.lua", "/Users/me/.vim"));
+    }
+
+    #[test]
+    fn a_fixture_is_source_that_any_tool_may_check() {
+        let fixture = PathKind::of("tests/fixtures/a.js");
+        assert!(fixture.is_source() && fixture.language().is_none());
+        assert!(PathKind::of("tests/a.js").language().is_some());
     }
 
     #[test]

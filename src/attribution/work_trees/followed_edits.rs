@@ -6,6 +6,7 @@ use super::{CheckInCall, Followed, Located, TreeState, WorkTrees, root_hash};
 use crate::assess::{can_follow, follows_edits};
 use crate::checks::Language;
 use crate::digest::Digest;
+use crate::path_kind::PathKind;
 use crate::summary::{Check, WorkTree};
 use crate::tree::{self, File, Folder};
 
@@ -58,7 +59,8 @@ impl WorkTrees<'_> {
             record.checked = is_checked_now || is_back;
             for path in state.edited.iter().filter(|_| is_checked_now || !is_back) {
                 let name = self.name(state.sampled.root, path);
-                let language = Language::of_file(&name).filter(|_| state.end.file(path).is_some());
+                let language =
+                    (PathKind::of(&name).language()).filter(|_| state.end.file(path).is_some());
                 let follows = |(reach, check): &(Reach<'_>, &Check)| {
                     can_follow(check, language.map(Into::into).as_ref())
                         && has_seen(reach, check, state, path)

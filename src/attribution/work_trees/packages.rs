@@ -6,13 +6,13 @@
 
 use super::CheckInCall;
 use crate::checks::{Category, Directory, Invocation, Language, List, Scope};
-use crate::path_kind::{PathKind, Role};
+use crate::path_kind::{FIXTURE_FOLDERS, PathKind, Role};
 use crate::tree::{self, Folder, Node, TreePath, View};
 
-/// Folders whose packages are no part of the project's own suite. Hidden ones are left out too.
+/// Folders whose packages are no part of the project's own suite. Nor are hidden ones and fixtures.
 const ASIDE: List = List(
-    "example examples sample samples demo demos template templates fixture fixtures __fixtures__ \
-     testdata vendor third_party node_modules docs bench benches benchmarks fuzz xtask",
+    "example examples sample samples demo demos template templates vendor third_party \
+     node_modules docs bench benches benchmarks fuzz xtask",
 );
 
 /// What one check reaches.
@@ -138,7 +138,8 @@ impl Reach {
             .entries_in(View::Code)
             .any(|(name, node)| match node {
                 Node::Folder(inner) => {
-                    !(name.starts_with(b".") || ASIDE.has(&String::from_utf8_lossy(name)))
+                    let text = String::from_utf8_lossy(name);
+                    !(text.starts_with('.') || ASIDE.has(&text) || FIXTURE_FOLDERS.has(&text))
                         && tree::below(path, name, |path| {
                             self.misses(inner, path, &packages, is_nested)
                         })
