@@ -49,6 +49,8 @@ pub struct ClosedTurn {
     pub summary: TurnSummary,
     pub findings: Findings,
     pub extent: Extent,
+    /// The session's farthest ancestor, or itself. The turns of one family are summed up in their order.
+    pub family: SessionRef,
     has_subagents_running: bool,
 }
 
@@ -133,6 +135,7 @@ impl Session {
                 paths: Vec::new(),
             },
             findings,
+            family: turn.family,
             has_subagents_running: false,
         }
     }

@@ -25,6 +25,8 @@ pub struct OpenTurn {
     pub delegations: u64,
     /// The sessions that count this turn as a running subagent, nearest first.
     pub ancestors: Vec<SessionRef>,
+    /// The last of those, or else the turn's own session.
+    pub family: SessionRef,
     pub began: Time,
     /// The session's directory when the turn began.
     pub first_directory: Directory,

@@ -22,7 +22,7 @@ use crate::tree::Trees;
 pub const MAX_ANCESTORS: usize = 32;
 
 /// A session of one [`Fold`]. It means nothing to another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct SessionRef(u32);
 
 #[derive(Default)]
@@ -106,7 +106,7 @@ impl Fold {
         self.now.ms = now_ms;
     }
 
-    /// Sums up a turn. Those of one session must come in their order. A copy of a turn that has not
+    /// Sums up a turn. Those of one family must come in their order. A copy of a turn that has not
     /// ended changes nothing in the fold.
     pub fn conclude(&mut self, turn: ClosedTurn, trees: Option<&Trees>) -> TurnSummary {
         let session = &mut self.sessions[self.by_id[&turn.summary.session_id_hash].0 as usize];
@@ -335,6 +335,7 @@ impl Fold {
         }
         let turn = OpenTurn {
             number,
+            family: ancestors.last().copied().unwrap_or(handle),
             ancestors,
             began: self.now,
             first_directory: session.directory().clone(),

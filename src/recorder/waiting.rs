@@ -1,6 +1,6 @@
 //! Asks for the samples that the fold wants, and lets each summary wait a short while for its last.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -53,18 +53,21 @@ impl Waiting {
             new.push(copy);
         }
         let now = now_ms();
-        let paths = fold.take_wanted(now);
-        if paths.is_empty() && new.is_empty() {
-            return Vec::new();
+        // Each turn asks for its own paths, so that it waits for no other work tree.
+        let mut paths = HashSet::<_>::from_iter(fold.take_wanted(now));
+        for path in new.iter().flat_map(|turn| &turn.extent.paths) {
+            paths.remove(path);
         }
-        let ticket = self.sampler.ask(paths);
+        if !paths.is_empty() {
+            self.sampler.ask(paths);
+        }
         let rows = new.iter().filter_map(|turn| turn.receipt.clone()).collect();
         for turn in new {
             // The time in the queue counts, or a writer that is behind would fall further behind.
             let waited = Duration::from_millis((now - turn.extent.ended.ms).max(0) as u64);
             let after = |patience: Duration| Instant::now() + patience.saturating_sub(waited);
             self.turns.push_back(Wait {
-                last_sample: ticket.clone(),
+                last_sample: self.sampler.ask(turn.extent.paths.clone()),
                 until: after(PATIENCE),
                 early: turn.summary.is_running().then(|| after(PROGRESS_PATIENCE)),
                 turn,
@@ -80,20 +83,32 @@ impl Waiting {
         }
     }
 
-    /// The next summary that has its sample, or has waited long enough or past `deadline`.
+    /// The next summary that has its sample, or has waited long enough or past `deadline`. It may
+    /// pass those of other families.
     pub fn next(&mut self, fold: &mut Fold, deadline: Option<Instant>) -> Option<TurnSummary> {
-        let is_crowded = self.turns.len() > MAX_WAITING;
-        let wait = self.turns.front_mut()?;
-        let is_answered = self.sampler.has_answered(&wait.last_sample) || is_crowded;
-        let until = deadline.map_or(wait.until, |deadline| deadline.min(wait.until));
-        let turn = if is_answered || until <= Instant::now() {
-            if !is_answered {
+        let (is_crowded, now) = (self.turns.len() > MAX_WAITING, Instant::now());
+        let is_over = |wait: &Wait| {
+            if is_crowded || self.sampler.has_answered(&wait.last_sample) {
+                return true;
+            }
+            let is_late = wait.until <= now || deadline.is_some_and(|deadline| deadline <= now);
+            if is_late {
                 self.sampler.warn_of_delay();
             }
-            self.turns.pop_front()?.turn
+            is_late
+        };
+        let mut families = HashSet::new();
+        let mut firsts =
+            (0..self.turns.len()).filter(|&at| families.insert(self.turns[at].turn.family));
+        let (place, is_over) = firsts.find_map(|place| {
+            let (wait, is_over) = (&self.turns[place], is_over(&self.turns[place]));
+            (is_over || wait.early.is_some_and(|early| early <= now)).then_some((place, is_over))
+        })?;
+        let turn = if is_over {
+            self.turns.remove(place)?.turn
         } else {
-            wait.early.take_if(|early| *early <= Instant::now())?;
-            wait.turn.clone()
+            self.turns[place].early = None;
+            self.turns[place].turn.clone()
         };
         Some((self.sampler).with_trees(|trees| fold.conclude(turn, Some(trees))))
     }
