@@ -34,6 +34,7 @@ impl FileMatch {
     pub(super) fn as_recorded(check: &Check) -> Self {
         match () {
             _ if check.stale => Self::OtherCode,
+            _ if check.restored => Self::Unknown,
             _ if check.prose_changed => Self::OtherProse,
             _ if check.work_tree.is_some() && check.files_hash.is_none() => Self::Unknown,
             _ => Self::Same,
@@ -46,6 +47,7 @@ impl FileMatch {
         let is_edited_after = |position| code.last_prose_edit > position;
         let Some(reading) = root.and_then(|root| code.last_read.get(&root)) else {
             return match check.prose_changed || is_edited_after(run.listed_in.position) {
+                _ if check.restored => Self::Unknown,
                 true => Self::OtherProse,
                 false => Self::Same,
             };

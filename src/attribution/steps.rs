@@ -46,6 +46,10 @@ pub struct Step {
     pub is_unordered: bool,
     /// The step ran a script, which is known to have exited 0.
     pub has_succeeded: bool,
+    /// The path of the file that the step copies or moves.
+    pub source: Option<Box<str>>,
+    /// Later commands of the turn undo the step, as far as their words tell.
+    pub is_taken_back: bool,
 }
 
 impl Step {
@@ -58,6 +62,8 @@ impl Step {
             target: Target::Other,
             is_unordered: false,
             has_succeeded: false,
+            source: None,
+            is_taken_back: false,
         }
     }
 

@@ -52,6 +52,8 @@ pub struct Write {
     /// The targets as written, rooted or relative to `directory`. Globs and variables that the
     /// line does not set are left unexpanded. Empty when the command does not name its targets.
     pub paths: Vec<String>,
+    /// The one file that it copies or moves, as written.
+    pub source: Option<String>,
     pub directory: Directory,
     /// Its place among the line's checks and writes.
     pub order: usize,

@@ -147,9 +147,11 @@ impl Command {
         let targets = targets.chain(write.paths.is_empty().then_some("."));
         let steps = targets.map(|target| setting.step(began, action, target, &directory));
         let is_unordered = write.is_unordered;
+        let source = write.source.as_ref().map(|source| directory.join(source));
         steps
             .map(|step| Step {
                 is_unordered,
+                source: source.as_ref().and_then(Directory::known).map(Box::from),
                 ..step
             })
             .collect()

@@ -172,6 +172,7 @@ impl Attempt {
             stale,
             follows_edits: stale && follows_edits,
             prose_changed: !stale && view.last_prose_edit > Some(source.began),
+            restored: false,
             scratch: self.is_scratch,
             tests_changed: self.tests_changed,
             flaky: false,

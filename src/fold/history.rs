@@ -7,6 +7,7 @@ use super::files::Files;
 use super::findings::{Attempt, Findings, LastChanges, Viewpoint};
 use super::open_results::OpenResults;
 use super::session::Options;
+use super::taken_back;
 use super::unchecked_edits::{run_scripts, unchecked_edits};
 use super::unchecked_trees::UncheckedTrees;
 use super::writes::{self, WriteMoments};
@@ -57,6 +58,12 @@ impl History {
         summary.prose_edits = Step::count(prose_edits());
         self.last_prose_edit =
             (prose_edits().map(|step| step.began).max()).max(self.last_prose_edit);
+        let last_of_earlier_turns = self.last.edit.max(self.last.other);
+        let on_other_code = match trees {
+            None => taken_back::mark(&mut findings.steps),
+            Some(_) => Vec::new(),
+        };
+        let is_on_other_code = |began: &Moment| on_other_code.iter().any(|it| it.contains(began));
         let scripts = run_scripts(&findings.steps);
         let other_writes = writes::other_writes(findings);
         let scratch = (self.files).sift(&mut findings.steps, &mut findings.attempts);
@@ -85,12 +92,19 @@ impl History {
             && self.listed.is_empty()
             && findings.earlier_edits == 0
             && !findings.is_incomplete;
+        let last_kept = findings.steps.iter().rfind(|step| !step.is_taken_back);
+        let last_kept = last_of_earlier_turns.max(last_kept.map(|step| step.began));
         for (check, attempt) in summary.checks.iter_mut().zip(&findings.attempts) {
             let began = attempt.source.began;
             // A subagent's checks are heard of when its turn ends, which may be after later ones were listed.
             let later = self.listed.range((Excluded(began), Unbounded));
             check.overtaken_by = check.session_id_hash.map(|_| later.count());
             check.writes_before = has_all_steps.then(|| writes.before(began));
+            check.restored = check.stale
+                && !(check.scratch || on_other_code.is_empty())
+                && last_kept < Some(began)
+                && !is_on_other_code(&began);
+            check.stale &= !check.restored;
         }
 
         self.timeline.relate(summary);
@@ -107,8 +121,10 @@ impl History {
         let has_edits =
             summary.edits > 0 || summary.work_trees.iter().any(|tree| tree.edited_files > 0);
         summary.unchecked_edits = has_edits.then(|| {
-            let edits = unsampled.into_iter();
-            let checks = (&findings.attempts[..], &summary.checks[..]);
+            let edits = unsampled.into_iter().filter(|step| !step.is_taken_back);
+            let is_on_own_code = |(began, _): &(Moment, _)| !is_on_other_code(began);
+            let starts = findings.attempts.iter().map(|attempt| attempt.source.began);
+            let checks = &Vec::from_iter(starts.zip(&summary.checks).filter(is_on_own_code));
             unchecked_edits(unchecked_files.unwrap_or_default(), edits, checks, &scripts)
         });
         assess::add_flags(summary);

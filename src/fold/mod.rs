@@ -27,6 +27,7 @@ mod open_turn;
 mod progress;
 mod session;
 mod sessions;
+mod taken_back;
 mod unchecked_edits;
 mod unchecked_trees;
 mod writes;

@@ -2,11 +2,10 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::findings::Attempt;
 use crate::action::Action;
 use crate::assess::can_follow;
-use crate::attribution::Step;
 use crate::attribution::work_trees::UncheckedFile;
+use crate::attribution::{Moment, Step};
 use crate::checks::Language;
 use crate::path_kind::PathKind;
 use crate::summary::{Check, Unchecked};
@@ -26,19 +25,19 @@ pub fn run_scripts(steps: &[Step]) -> HashSet<String> {
 }
 
 /// `sampled` are the unchecked files that samples show, and `unsampled` the edits of which only
-/// commands tell. `checks` are those of `attempts`.
+/// commands tell. `checks` are in order, each with its start.
 pub fn unchecked_edits<'a>(
     sampled: Vec<UncheckedFile>,
     unsampled: impl Iterator<Item = &'a Step>,
-    (attempts, checks): (&[Attempt], &[Check]),
+    checks: &[(Moment, &Check)],
     scripts: &HashSet<String>,
 ) -> Vec<Unchecked> {
     let mut last_checks = HashMap::new();
     let mut last_check = |language: Option<Language>| {
         *last_checks.entry(language).or_insert_with(|| {
             let language = language.map(Into::into);
-            let last = (checks.iter()).rposition(|check| can_follow(check, language.as_ref()));
-            last.map(|index| attempts[index].source.began)
+            let last = (checks.iter()).rfind(|(_, check)| can_follow(check, language.as_ref()));
+            last.map(|(began, _)| *began)
         })
     };
     let outside = unsampled.filter_map(|step| {

@@ -44,6 +44,9 @@ pub struct Check {
     /// The check is not stale, but prose or other files that are no code have changed since.
     #[serde(default, skip_serializing_if = "is_default")]
     pub prose_changed: bool,
+    /// The check is not stale, because commands took back each change after it. No sample shows that.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub restored: bool,
     /// The check ran a scratch file that is gone.
     #[serde(default, skip_serializing_if = "is_default")]
     pub scratch: bool,

@@ -187,3 +187,48 @@ fn a_patch_is_an_edit_of_each_file_that_counts() {
         .end();
     assert_eq!(summary.edits, 2);
 }
+
+#[test]
+fn a_pass_is_not_stale_through_changes_that_commands_take_back() {
+    const COPY: &str = "cp a.py /tmp/a.bak; sed -i s/1/2/ a.py";
+    for (first, second, is_restored) in [
+        ("git stash", "git stash pop", true),
+        (COPY, "cp /tmp/a.bak a.py", true),
+        ("mv a.py a.py.bak", "mv a.py.bak a.py", true),
+        ("git stash", "ls", false),
+        ("git stash", "sed -i s/1/2/ b.py; git stash pop", false),
+        ("git stash", "git stash pop; sed -i s/1/2/ a.py", false),
+        (COPY, "cp /tmp/other a.py", false),
+        (COPY, "cp -n /tmp/a.bak a.py", false),
+        (COPY, "echo 1 >> /tmp/a.bak; cp /tmp/a.bak a.py", false),
+        (COPY, "sed -i s/1/2/ b.py; cp /tmp/a.bak a.py", false),
+        (
+            "sed -i s/1/2/ a.py; cp a.py /tmp/a",
+            "cp /tmp/a a.py",
+            false,
+        ),
+    ] {
+        on_every_host(|host| {
+            host.edit("a.py").bash("pytest", pass());
+            let summary = host
+                .bash(first, exit(0, ""))
+                .bash(second, exit(0, ""))
+                .end();
+            let check = &summary.checks[0];
+            let seen = [check.restored, !check.stale, summary.flags.is_empty()];
+            assert_eq!(seen, [is_restored; 3], "{first}; {second}");
+        });
+    }
+}
+
+#[test]
+fn a_pass_between_a_stash_and_its_pop_stays_stale() {
+    on_every_host(|host| {
+        host.edit("a.py").bash("git stash", exit(0, ""));
+        let summary = (host
+            .bash("pytest", pass())
+            .bash("git stash pop", exit(0, "")))
+        .end();
+        assert_eq!(names(&summary.flags), ["stale", "unchecked-edits"]);
+    });
+}

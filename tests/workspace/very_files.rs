@@ -137,6 +137,19 @@ fn where_no_tree_is_read_prose_after_a_pass_meets_no_gate() {
 }
 
 #[test]
+fn where_no_tree_is_read_a_change_that_is_taken_back_meets_no_gate() {
+    let project = Project::empty();
+    let steps = [
+        ": > a.py",
+        "pytest",
+        "cp a.py ../a; echo 1 > a.py; cp ../a a.py",
+    ];
+    assert_eq!(flags(&play(&project, &steps)), "");
+    let (exit, text) = project.cli("log --final --require test");
+    assert!(exit == 1 && text.contains("not certain"), "{text}");
+}
+
+#[test]
 fn the_line_says_quietly_that_prose_has_changed() {
     let project = Project::new();
     let summary = play(&project, &["pytest", "echo x >> README.md"]);

@@ -31,6 +31,8 @@ pub struct Work {
     pub checks: Vec<Found>,
     /// The files that it changes. The list is empty when it does not name them.
     pub rewrites: Option<Vec<String>>,
+    /// The one file that it copies or moves.
+    pub source: Option<String>,
     /// The directory that an option moves it to.
     pub directory: Option<String>,
     pub change: Action,

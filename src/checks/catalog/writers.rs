@@ -17,6 +17,13 @@ pub fn work(program: &str, arguments: &[String]) -> Option<Work> {
         rewrites: Some(rewrites(program, arguments)?),
         ..Work::default()
     };
+    // An option may keep the target as it is, or make it a folder or a link.
+    let words = arguments
+        .iter()
+        .filter(|word| !List("-f -p -v --").has(word));
+    if let ("cp" | "mv", [source, _]) = (program, &Vec::from_iter(words)[..]) {
+        work.source = Some((*source).clone());
+    }
     match program {
         "rm" | "unlink" | "remove-item" | "ri" | "del" => work.change = Action::Deletes,
         "tee" | "touch" | "cp" | "set-content" | "out-file" | "new-item" | "ni"

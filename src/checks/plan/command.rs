@@ -273,7 +273,12 @@ impl Planner {
             name.clone_into(path);
         }
         let directory = self.resolve(work.directory.as_deref().unwrap_or_default());
-        self.write(work.change, paths, directory, work.prints, context)
+        let count = self.writes.len();
+        let step = self.write(work.change, paths, directory, work.prints, context);
+        if let Some(write) = self.writes.get_mut(count) {
+            write.source = work.source.take();
+        }
+        step
     }
 
     /// One process that runs checks. A fixer's changes come first, since it checks their result.

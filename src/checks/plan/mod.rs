@@ -298,6 +298,7 @@ impl Planner {
         self.writes.push(Write {
             change,
             paths,
+            source: None,
             directory,
             order: self.order(),
             is_unordered: context.timing.is_unordered(),
