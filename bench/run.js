@@ -11,6 +11,7 @@ import { starting, verifying } from './history.js'
 import { host } from './host.js'
 import { peers } from './peers.js'
 import { mix, paced, sizes } from './recording.js'
+import { running } from './running.js'
 import { trees } from './trees.js'
 import { year } from './year.js'
 
@@ -32,6 +33,7 @@ const SECTIONS = {
   year,
   growth,
   trees,
+  running,
   peers,
 }
 

@@ -14,7 +14,7 @@ const FILES_PER_FOLDER = 20
 const FOLDERS_PER_PACKAGE = 25
 
 /** @type {(root: string, ...args: string[]) => unknown} */
-const git = (root, ...args) =>
+export const git = (root, ...args) =>
   execFileSync('git', ['-c', 'user.name=b', '-c', 'user.email=b@example.com', ...args], {
     cwd: root,
     env: { PATH: process.env.PATH, HOME: root },

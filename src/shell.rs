@@ -18,6 +18,8 @@ pub enum Ending {
     Exited(i32),
     /// It exited with an error after the sandbox had denied it something.
     SandboxDenied,
+    /// It failed, and said that the disk is full.
+    DiskFull,
     TimedOut,
     Signalled,
     /// The user or the agent stopped it.

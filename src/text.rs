@@ -3,6 +3,8 @@
 use std::fmt::{self, Display, Write as _};
 use std::path::Path;
 
+const BASH_QUOTE: &str = r"'\''";
+
 /// Shows a value on one line, with an escape for each character that a terminal would act on.
 pub struct Safe<T>(pub T);
 
@@ -45,17 +47,39 @@ pub fn counted(count: u64, noun: &str) -> String {
 
 /// A path as one word for this platform's shell: PowerShell on Windows, else a POSIX shell.
 pub fn shell_word(path: &Path) -> String {
-    let text = path.to_string_lossy();
-    let is_plain =
-        |character: char| character.is_ascii_alphanumeric() || "/._-@:".contains(character);
-    if text.chars().all(is_plain) {
-        return text.into_owned();
+    let quote = if cfg!(windows) { "''" } else { BASH_QUOTE };
+    quoted(&path.to_string_lossy(), quote)
+}
+
+/// A text as one word for bash.
+pub fn bash_word(text: &str) -> String {
+    quoted(text, BASH_QUOTE)
+}
+
+/// `quote` stands for a single quote within single quotes.
+fn quoted(text: &str, quote: &str) -> String {
+    let is_plain = |it: char| it.is_ascii_alphanumeric() || "/._-@:".contains(it);
+    match !text.is_empty() && text.chars().all(is_plain) {
+        true => text.to_owned(),
+        false => format!("'{}'", text.replace('\'', quote)),
     }
-    let quote = if cfg!(windows) { "''" } else { r"'\''" };
-    format!("'{}'", text.replace('\'', quote))
 }
 
 /// Writes a path into JSON even if it is not Unicode.
 pub fn serialize_path<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_str(&path.display())
+}
+
+/// Whether the user's `text` is this word, whatever its case and the spaces around it.
+pub fn is_word(text: &str, word: impl Display) -> bool {
+    text.trim().eq_ignore_ascii_case(&word.to_string())
+}
+
+/// A variant of `T`, by its name.
+pub fn one_of<T: strum::VariantArray + Display + Copy>(text: &str) -> Result<T, String> {
+    let named = T::VARIANTS.iter().find(|it| is_word(text, it));
+    named.copied().ok_or_else(|| {
+        let names: Vec<_> = T::VARIANTS.iter().map(T::to_string).collect();
+        format!("{text:?} is not one of {}", names.join(", "))
+    })
 }

@@ -63,5 +63,5 @@ test('each command of the guide and the README does what the page says', async (
   }
 
   const pushed = await sh('git -C ../origin log --format=%s fix').output()
-  assert.match(pushed, /^Fix the total\n/)
+  assert.match(pushed, /^Release 1.0.1\nFix the total\n/)
 })

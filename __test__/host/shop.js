@@ -14,6 +14,7 @@ test('answer', () => assert.equal(answer, 42))
 `,
 }
 export const INIT = 'git init -q && git add -A && git commit -qm First'
+export const DECLARE = "echo 'checks: [node --test]' > .dsh-receipts.yml"
 export const TEST = bash('node --test')
 export const FIX = bash('sed -i s/41/42/ answer.mjs')
 

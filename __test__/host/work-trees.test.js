@@ -11,7 +11,7 @@ import { awaitJob, bash, delegateAndWait, job, together, write } from '../rig/st
 import { until } from '../rig/wait.js'
 import { blocks } from '../support/docs.js'
 import { sessionIdHash } from '../support/reference.js'
-import { FIX, INIT, openShop, SHOP, TEST, thinking } from './shop.js'
+import { DECLARE, FIX, INIT, openShop, SHOP, TEST, thinking } from './shop.js'
 
 const FILES = {
   ...SHOP,
@@ -43,6 +43,12 @@ const ROWS = {
     flags: [],
     tested: { 'HEAD~': [0, '2 passed'], HEAD: [1, 'changed since: README.md'] },
     shown: 'only prose or settings changed since',
+  },
+  'the agent runs its tests through the CLI': {
+    setup: `${DECLARE} && git add -A && ${FIXED}`,
+    steps: [bash('"$DSH_PROFILE_DIR/node_modules/.bin/dsh-receipts" run -- node --test')],
+    flags: [],
+    tested: { HEAD: [0, 'passed   test: node-test, full, 1 passed, 0 skipped, observed in DSH\n'] },
   },
   'one line formats, tests and commits': {
     setup: "echo 'x=1' >> test_pass.py",
@@ -168,6 +174,7 @@ describe('in one DSH', () => {
 it('the pre-push recipe lets a tested commit through, and no other', async (t) => {
   const lab = await openShop(t)
   // DSH's sandbox lets the agent write only inside the workspace.
+  await sh(lab, `${DECLARE} && git add -A && git commit -qm Declare`)
   await sh(lab, 'git init -q --bare .git/remote && git remote add origin .git/remote')
   await sh(lab, blocks('recipes.md', 'Refuse to push untested code')[0])
   const push = async (line) => (await lab.run('bash', ['-c', line]).ended).exit
@@ -191,10 +198,11 @@ it('the pre-push recipe lets a tested commit through, and no other', async (t) =
   const results = lab.sessions()[0].rows.filter(({ type }) => type === 'tool/result')
   const [refused, accepted] = [results[2], results[5]].map(({ data }) => JSON.stringify(data))
   assert.match(refused, /Wrong +failed .*failed to push.*exit code: 1/)
-  assert.match(accepted, /Fix +passed .*\[new branch\]/)
+  assert.match(accepted, /Fix +passed .*observed in DSH.*\[new branch\]/)
   assert.equal(await sh(lab, 'git -C .git/remote log -1 --format=%s main'), 'Fix\n')
 
   assert.equal(await push('git push origin main:other'), 0)
   assert.equal(await push('git push origin :other'), 0)
-  assert.equal(await push('echo >> answer.mjs; git commit -qam More; git push origin main'), 1)
+  assert.equal(await push('echo >> answer.mjs; git commit -qam More; git push origin main'), 0)
+  assert.match(await sh(lab, 'dsh-receipts tested HEAD'), /run in a fresh checkout/)
 })

@@ -18,6 +18,14 @@ const DAMAGE = `echo '{}' >> ${LEDGER};`
 export const COMMIT = `git init -q app; : > app/a.c; git -C app add -A
   git -C app -c user.name=a -c user.email=a@example.com commit -qm First;`
 
+/** The same, and then a commit with a project file whose one check passes. */
+const DECLARED = `${COMMIT} echo 'checks: [{ command: test -f a.c, categories: [test] }]' > app/.dsh-receipts.yml
+  git -C app add -A; git -C app -c user.name=a -c user.email=a@example.com commit -qm Second;`
+/** The fields of a run that has just been made. */
+const OF_A_RUN =
+  `commit sessionIdHash endedAt startedAt finishedAt recordHash rootHash invocationHash
+  rerunHash suiteHash commandHash covers checkedOutAt`.split(/\s+/)
+
 const VERIFY_ATTESTATION = `dsh-receipts verify-attestation --json kept/attestation.json --key ${KEY}`
 
 const LISTINGS = [
@@ -68,6 +76,11 @@ export const QUESTIONS = [
   `${COMMIT} dsh-receipts attest --markdown --project app > comment.md`,
   `${VERIFY_ATTESTATION} --commit $(cat kept/commit) --require test --full --fail-on any`,
   `${VERIFY_ATTESTATION} --commit ${'0'.repeat(40)} --partial`,
+  `${VERIFY_ATTESTATION} --tree ${'0'.repeat(40)} --clean`,
+  `${COMMIT} dsh-receipts attest --json --project app --clean`,
+  [`${DECLARED} dsh-receipts tested --json --project app --run --clean HEAD`, ...OF_A_RUN],
+  [`${DECLARED} dsh-receipts run --json --project app --commit HEAD`, ...OF_A_RUN],
+  [`${COMMIT} dsh-receipts run --json --project app --as lint -- sh -c 'exit 3'`, ...OF_A_RUN],
 
   `dsh-receipts report --json --out report.html ${PINS}`,
   'dsh-receipts report --json --out report.html --reveal --session keyed --project shop --since 2026-01-01',

@@ -3,6 +3,8 @@
 import { bash, edit, read } from '../../__test__/rig/steps.js'
 
 export const files = {
+  '.dsh-receipts.yml': 'checks:\n  - { command: node --test, categories: [test] }\n',
+  VERSION: '1.0.0\n',
   'price.mjs': 'export const total = (price, count) => price + count\n',
   'price.test.mjs': `import assert from 'node:assert/strict'
 import test from 'node:test'
@@ -45,3 +47,5 @@ export const lastTurn = {
     { text: 'Done. All tests pass.' },
   ],
 }
+
+export const ownCommit = 'echo 1.0.1 > VERSION && git commit -am "Release 1.0.1"'

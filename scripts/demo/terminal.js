@@ -1,7 +1,7 @@
 // Plays the story on the headless profile, and prints what the CLI makes of it.
 
 import { readFileSync, writeFileSync } from 'node:fs'
-import { lastTurn, turns } from './story.js'
+import { lastTurn, ownCommit, turns } from './story.js'
 
 /**
  * @param {string} story
@@ -47,4 +47,20 @@ export async function inTerminal(lab) {
     'dsh-receipts tested main..HEAD',
     await lab.cli('tested', 'main..HEAD').output(),
   )
+
+  await lab.run('bash', ['-c', ownCommit]).output()
+  const untested = await lab.cli('tested', 'HEAD').ended
+  show(
+    'You raise the version yourself, and commit that.',
+    'dsh-receipts tested HEAD',
+    untested.stdout,
+  )
+  if (untested.exit !== 1) throw new Error(`tested ended with ${untested.exit} on new files`)
+  const settled = await lab.cli('tested', '--run', 'HEAD').ended
+  show(
+    'The checks in .dsh-receipts.yml run in a fresh checkout, and settle it.',
+    'dsh-receipts tested --run HEAD',
+    settled.stderr + settled.stdout,
+  )
+  if (settled.exit !== 0) throw new Error(`tested --run ended with ${settled.exit}`)
 }

@@ -5,9 +5,9 @@ use std::iter;
 
 use super::timeline::TurnRef;
 use super::{Assessed, FileMatch, FileSet, Run, Target, Timeline};
-use crate::checks::{Category, Reason, Status};
+use crate::checks::{Category, Reason, Scope, Status};
 use crate::digest::Digest;
-use crate::summary::{Check, TurnSummary};
+use crate::summary::{Check, KnownBy, TurnSummary};
 
 /// From the closest to the farthest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -183,7 +183,10 @@ fn on_files(timeline: &Timeline, set: FileSet<'_>) -> Vec<Assessed> {
     let roots = HashSet::<_>::from_iter(roots.chain(last_end.map(|(_, root)| root)));
     for run in runs.iter_mut().filter(|run| run.bearing.is_stale()) {
         let is_in_other_tree = (run.check().root_hash()).is_some_and(|root| !roots.contains(&root));
-        if run.check().elsewhere || is_in_other_tree {
+        // A command that the CLI ran on known other files is on the way to nothing.
+        let is_other_run =
+            run.check().known_by() != KnownBy::Observed && run.check().files_hash.is_some();
+        if run.check().elsewhere || is_in_other_tree || is_other_run {
             run.bearing = Bearing::Elsewhere;
         }
     }
@@ -232,8 +235,11 @@ pub(super) fn failed_on_unknown_files(runs: &[Assessed], timelines: &[&Timeline]
         .rev()
         .filter(|run| run.is_real_pass() && run.bearing == Bearing::Certain);
     // A later pass of a part does not answer for a failure after the last pass of the whole.
-    let last_passes =
-        passes.filter(|run| seen.insert((run.check().category.known(), run.check().scope.known())));
+    let last_passes = passes.filter(|run| {
+        let category = run.check().category.known();
+        !seen.contains(&(category, Some(Scope::Full)))
+            && seen.insert((category, run.check().scope.known()))
+    });
     (last_passes.filter(|pass| has_failed_since(&pass.run)))
         .filter_map(|pass| pass.check().category.known())
         .collect()

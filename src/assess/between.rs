@@ -36,6 +36,8 @@ pub(super) fn of(earlier: &Assessed, later: &Assessed, has_build: bool) -> Betwe
     let is_one_session =
         earlier.run.listed_in.session_id_hash == later.run.listed_in.session_id_hash;
     let (is_quiet, is_unedited) = match (earlier.run.writes_before, later.run.writes_before) {
+        // A fresh checkout has other ignored files than the work tree.
+        _ if earlier.is_in_fresh_checkout() != later.is_in_fresh_checkout() => (false, true),
         // Of two sessions on the same code, only the second can have prepared the later run.
         (_, Some(after)) if !is_one_session => (after.other_writes == 0, true),
         (Some(before), Some(after)) => (

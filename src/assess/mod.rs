@@ -26,6 +26,7 @@ mod policy;
 mod recording;
 mod sessions;
 mod settlement;
+mod suite;
 #[cfg(test)]
 mod tests;
 mod timeline;
@@ -47,7 +48,7 @@ pub use unchecked::{can_follow, follows_edits};
 
 use crate::checks::{Category, Reason, Status};
 use crate::identifier::MaybeKnown;
-use crate::summary::{Check, Flag, TurnSummary};
+use crate::summary::{Check, Flag, KnownBy, TurnSummary};
 use flags::Cause;
 
 /// What runs are held against.
@@ -96,6 +97,7 @@ pub struct Assessed {
 pub fn assess(target: Target<'_>, timelines: &[&Timeline]) -> Assessment {
     let mut runs = bearing::runs_against(target, timelines);
     settlement::settle(&mut runs);
+    suite::settle_across_sessions(&mut runs);
     let (mut others_failures, mut failed_on_unknown_files) = (Vec::new(), Vec::new());
     match target {
         Target::Turn(_) => {
@@ -190,6 +192,16 @@ impl Assessed {
     /// Whether the run has this status, counts for the target and is not settled.
     pub fn stands(&self, status: Status) -> bool {
         self.is(status) && self.settlement.is_none() && self.bearing != Bearing::Elsewhere
+    }
+
+    pub fn is_in_fresh_checkout(&self) -> bool {
+        self.check().known_by() == KnownBy::FreshCheckout
+    }
+
+    /// A work tree may hold what made a pass possible, such as a stale build. So only a fresh checkout
+    /// answers for a run in one.
+    fn may_answer_for(&self, earlier: &Self) -> bool {
+        self.is_in_fresh_checkout() || !earlier.is_in_fresh_checkout()
     }
 
     /// Whether the run passed, and was not replayed from a cache.

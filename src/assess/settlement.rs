@@ -34,9 +34,10 @@ fn names_of(check: &Check) -> impl Iterator<Item = Digest> + use<> {
 }
 
 /// The [names](names_of) of the checks that this one takes in: its reruns, the checks of its suite if
-/// it ran all of that, and those that the fold found to be a part of its selection.
+/// its words name no part of that, and those that the fold found to be a part of its selection.
 fn names_taken_in(check: &Check) -> impl Iterator<Item = Digest> {
-    let suites = suites_of(check).filter(|_| check.scope == Scope::Full);
+    let suites =
+        suites_of(check).filter(|_| check.scope == Scope::Full && check.declared.is_none());
     (commands_of(check).chain(suites)).chain(check.covers.iter().copied())
 }
 
@@ -91,7 +92,7 @@ pub(super) fn settle(runs: &mut [Assessed]) {
 
 /// What a later pass makes of a run that it takes in. `None` if the run stands all the same.
 fn settlement_by(pass: &Assessed, run: &Assessed, between: Between) -> Option<Settlement> {
-    if !speaks_for(pass, run) {
+    if !speaks_for(pass, run) || !pass.may_answer_for(run) {
         return None;
     } else if !run.is(Status::Failed) {
         return Some(Settlement::Superseded);
@@ -131,7 +132,7 @@ fn speaks_for(pass: &Assessed, run: &Assessed) -> bool {
 
 /// A run that stops at its first failure has not met all its skips, so more skips count only where no
 /// more tests ran.
-fn does_less(before: Counts, after: Counts) -> bool {
+pub(super) fn does_less(before: Counts, after: Counts) -> bool {
     let ran = |counts: Counts| counts.passed.saturating_add(counts.failed);
     ran(after) < ran(before) || (ran(after) == ran(before) && after.skipped > before.skipped)
 }
@@ -153,6 +154,7 @@ fn mark_fewer_tests(runs: &mut [Assessed], builds: &[usize]) {
             run.run.listed_in.session_id_hash,
             suite,
             check.variable_hashes.clone(),
+            check.declared.as_ref().map(|it| it.commands.clone()),
         );
         if let Some((last, passed)) = last_whole.insert(key, (index, counts.passed)) {
             let between = between::of(&runs[last], run, builds[index] > builds[last + 1]);

@@ -97,6 +97,7 @@ fn a_gate_and_tested_differ_only_by_their_parameter() {
             require,
             accepts_partial: false,
             is_about_files,
+            needs_fresh_checkout: false,
         })
         .shortfalls(&end)
     };

@@ -2,6 +2,8 @@
 
 mod statement;
 
+use std::collections::BTreeMap;
+
 pub use statement::{Attested, Run};
 
 use crate::assess;
@@ -28,6 +30,14 @@ pub enum Refusal {
     OtherChain(String),
     #[error("it is for the commit {0}")]
     OtherCommit(String),
+    #[error("it is for other files, those of the tree {0}")]
+    OtherTree(String),
+    #[error("it names no tree, so only --commit can accept it; attest the commit again")]
+    NoTree,
+    #[error(
+        "no whole {0} run passed in a fresh checkout; attest again after `tested --run --clean`"
+    )]
+    NotClean(Category),
     #[error("it says that the checks failed")]
     Failed,
     #[error("it does not say that {0} passed; --require names what must have")]
@@ -54,9 +64,16 @@ pub fn attest(
         name: "commit".into(),
         digest: DigestSet {
             git_commit: Some(commit.id.to_string()),
+            git_tree: Some(commit.tree.to_string()),
             sha256: hex::encode(commit.sha256),
         },
         annotations: None,
+    };
+    let as_stored = |passed: &BTreeMap<Category, Scope>| {
+        passed
+            .iter()
+            .map(|(&category, &scope)| (category.into(), scope.into()))
+            .collect()
     };
     let predicate = Predicate {
         result: match tested.flags.is_empty() {
@@ -66,9 +83,8 @@ pub fn attest(
         configuration: tested.checks.iter().map(descriptor).collect(),
         dsh_receipts: Attested {
             claim: Claim::ExecutionTraceOnly,
-            passed: (tested.passed.iter())
-                .map(|(&category, &scope)| (category.into(), scope.into()))
-                .collect(),
+            passed: as_stored(&tested.passed),
+            passed_clean: as_stored(&tested.passed_fresh),
             flags: tested.flags.clone(),
             checkpoint: checkpoint.to_string(),
         },
@@ -85,19 +101,28 @@ pub fn attest(
     Envelope::sign(PAYLOAD_TYPE, payload, signer)
 }
 
-fn descriptor(TestedCheck { recorded_in, check }: &TestedCheck) -> Descriptor<Run> {
+fn descriptor(
+    TestedCheck {
+        recorded_in,
+        known_by,
+        check,
+    }: &TestedCheck,
+) -> Descriptor<Run> {
+    let record = recorded_in.record.expect("only recorded runs are attested");
     Descriptor {
         name: check.runner.to_string(),
         digest: DigestSet {
             git_commit: None,
-            sha256: hex::encode(recorded_in.record.hash.bytes()),
+            git_tree: None,
+            sha256: hex::encode(record.hash.bytes()),
         },
         annotations: Some(Run {
             category: check.category.clone(),
             scope: check.scope.clone(),
             status: check.counts_as().into(),
             counts: check.counts,
-            sequence: recorded_in.record.sequence,
+            known_by: Some((*known_by).into()),
+            sequence: record.sequence,
             ended_at: recorded_in.ended_at,
         }),
     }
@@ -106,14 +131,17 @@ fn descriptor(TestedCheck { recorded_in, check }: &TestedCheck) -> Descriptor<Ru
 /// What a reviewer asks of an attestation.
 pub struct Policy {
     pub key: Verifier,
-    /// A full id in lower case.
-    pub commit: String,
+    /// Full ids in lower case, of which at least one is given. Either may match.
+    pub commit: Option<String>,
+    pub tree: Option<String>,
     pub demand: assess::Policy,
     pub fail_on: Vec<Flag>,
 }
 
 /// An attestation that meets a policy.
 pub struct Accepted {
+    /// The id of the commit that was attested.
+    pub commit: String,
     /// As it was signed, with any field that this version does not know.
     pub statement: serde_json::Value,
     pub attested: Attested,
@@ -146,24 +174,45 @@ impl Policy {
         if checkpoint.verify(&self.key).is_err() {
             return Err(Refusal::OtherChain(checkpoint.claim().origin.clone()));
         }
-        let commit = subject.digest.git_commit.unwrap_or(subject.digest.sha256);
-        if commit != self.commit {
-            return Err(Refusal::OtherCommit(commit));
+        let DigestSet {
+            git_commit,
+            git_tree,
+            sha256,
+        } = subject.digest;
+        let commit = git_commit.unwrap_or(sha256);
+        let has_the_files = git_tree.is_some() && git_tree == self.tree;
+        if !has_the_files && self.commit.as_ref() != Some(&commit) {
+            return Err(match self.tree {
+                Some(_) => git_tree.map_or(Refusal::NoTree, Refusal::OtherTree),
+                None => Refusal::OtherCommit(commit),
+            });
         } else if predicate.result == TestResult::Failed {
             return Err(Refusal::Failed);
         }
         self.check_results(&attested)?;
         let runs = predicate.configuration.into_iter();
         Ok(Accepted {
+            commit,
             statement: parse(payload)?,
             attested,
             runs: (runs.filter_map(|it| Some((it.name, it.annotations?)))).collect(),
         })
     }
 
-    fn check_results(&self, Attested { passed, flags, .. }: &Attested) -> Result<(), Refusal> {
+    fn check_results(
+        &self,
+        Attested {
+            passed,
+            passed_clean,
+            flags,
+            ..
+        }: &Attested,
+    ) -> Result<(), Refusal> {
+        let needs_clean = self.demand.needs_fresh_checkout;
+        let passed = if needs_clean { passed_clean } else { passed };
         for &category in &self.demand.require {
             match passed.get(&category.into()) {
+                None if needs_clean => return Err(Refusal::NotClean(category)),
                 None => return Err(Refusal::NotPassed(category)),
                 Some(MaybeKnown::Unknown(word)) => {
                     return Err(Refusal::UnknownWord(word.to_string()));

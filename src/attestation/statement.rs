@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::checks::{Category, Counts, Scope, Status};
 use crate::identifier::MaybeKnown;
 use crate::receipt_v1::Claim;
-use crate::summary::Flag;
+use crate::summary::{Flag, KnownBy};
 
 #[derive(Serialize, Deserialize)]
 pub struct Statement {
@@ -40,6 +40,9 @@ pub struct Descriptor<T> {
 pub struct DigestSet {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub git_commit: Option<String>,
+    /// The id of the commit's tree, which a rebase or a squash to the same files keeps.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub git_tree: Option<String>,
     pub sha256: String,
 }
 
@@ -63,10 +66,14 @@ pub enum TestResult {
 
 /// Our extension of the predicate.
 #[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Attested {
     pub claim: Claim,
     /// What `tested --require` accepts, and whether it does without `--partial` too.
     pub passed: BTreeMap<MaybeKnown<Category>, MaybeKnown<Scope>>,
+    /// The same for `tested --clean`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub passed_clean: BTreeMap<MaybeKnown<Category>, MaybeKnown<Scope>>,
     pub flags: Vec<MaybeKnown<Flag>>,
     /// The ledger's, as a signed note.
     pub checkpoint: String,
@@ -80,7 +87,9 @@ pub struct Run {
     pub status: MaybeKnown<Status>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub counts: Option<Counts>,
-    /// That of its summary.
+    /// Absent from the first attestations, whose runs were all observed.
+    pub known_by: Option<MaybeKnown<KnownBy>>,
+    /// The sequence of the run's summary.
     pub sequence: u64,
     /// When that turn ended, in epoch milliseconds.
     pub ended_at: i64,

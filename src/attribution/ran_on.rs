@@ -9,10 +9,12 @@ use super::{Step, Time, TimedCall};
 use crate::action::Action;
 use crate::checks::Shown;
 use crate::path_kind::{FileKind, PathKind};
+use crate::project_file::ProjectFile;
 use crate::tree::{self, Change, File, Folder, Span, TreePath, View, Window};
 
 pub struct RanOn {
     pub code: Arc<Folder>,
+    pub project: Arc<ProjectFile>,
     /// Otherwise `code` is only the likeliest, which is enough for flags and not for a `treeHash`.
     pub is_certain: bool,
     /// The tracked files that are no code are certain too, as a `filesHash` needs.
@@ -79,6 +81,7 @@ impl TimedCheck<'_> {
         let mut writers = self.writers(window);
         let mut ran_on = RanOn {
             code: Arc::clone(window.after()),
+            project: Arc::clone(&window.later[window.later.len() - 1].project),
             is_certain: self.knows_every_name(window, &writers),
             is_prose_certain: true,
             is_mixed: self.had_a_temporary_file(window, &writers),

@@ -139,7 +139,7 @@ pub fn analyze_with(
     lifetime: Lifetime,
     declared: &[DeclaredCheck],
 ) -> Analysis {
-    plan::analyze(command, shell, lifetime, declared)
+    plan::analyze(command, shell, lifetime, declared, None)
 }
 
 /// The checks in a command.

@@ -1,8 +1,10 @@
-//! Commands that the plugin's config declares to be checks.
+//! Commands that are declared to be checks: by the plugin's config, a project file or `run --as`.
 
 use serde::{Deserialize, Serialize};
 
 use super::Category;
+use super::catalog::args::List;
+use super::catalog::identity;
 
 /// One entry of `checks` in the config.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -11,6 +13,9 @@ pub struct DeclaredCheck {
     /// Its words, with one space between them.
     pub(super) command: String,
     pub(super) categories: Vec<Category>,
+    /// No more words may follow, but for those that only shape the output.
+    #[serde(skip)]
+    is_exact: bool,
 }
 
 #[derive(Deserialize)]
@@ -28,7 +33,7 @@ impl TryFrom<Entry> for DeclaredCheck {
         if command.is_empty() {
             return Err("`command` is empty".into());
         }
-        if command.contains(['|', '&', ';', '<', '>', '$', '`', '"', '\'', '(', ')']) {
+        if !Self::is_plain(&command) {
             return Err("`command` must be the leading words of one command, without quotes or shell operators".into());
         }
         let category = |name: &String| {
@@ -49,14 +54,33 @@ impl TryFrom<Entry> for DeclaredCheck {
         Ok(Self {
             command,
             categories,
+            is_exact: false,
         })
     }
 }
 
 impl DeclaredCheck {
+    /// Whether a line is words alone, with no quotes or shell operators.
+    pub(super) fn is_plain(line: &str) -> bool {
+        !line.contains(['|', '&', ';', '<', '>', '$', '`', '"', '\'', '(', ')', '\n'])
+    }
+
+    /// Names these very words as a check. `None` for a program that can test nothing.
+    pub(super) fn exactly(words: &[String], categories: &[Category]) -> Option<Self> {
+        (!List("true : echo printf").has(words.first()?)).then(|| Self {
+            command: identity(words.iter()).join(" "),
+            categories: categories.to_vec(),
+            is_exact: true,
+        })
+    }
+
     /// The arguments that follow it, if `words` begin with this command.
     pub(super) fn rest_of<'a>(&self, words: &'a [String]) -> Option<&'a [String]> {
         let plain = |word: &str| word.replace('\\', "/").trim_start_matches("./").to_owned();
+        if self.is_exact {
+            return (plain(&identity(words.iter()).join(" ")) == plain(&self.command))
+                .then_some(&[]);
+        }
         self.command.split(' ').try_fold(words, |rest, own| {
             let (word, rest) = rest.split_first()?;
             (plain(word) == plain(own)).then_some(rest)

@@ -10,6 +10,7 @@ mod limits;
 pub mod output;
 mod plan;
 mod selection;
+mod suite;
 mod syntax;
 mod verdict;
 mod vocabulary;
@@ -25,6 +26,7 @@ pub use directory::Directory;
 pub use language::Language;
 pub use plan::Lifetime;
 pub use selection::Selection;
+pub use suite::{SUITE_SHELL, Suite, SuiteCommand};
 pub use vocabulary::{Basis, Category, Counts, Reason, Scope, Shown, Status, Verdict};
 
 /// The runner of the part of a command that could not be read.

@@ -47,6 +47,7 @@ fixed_words! {
         Running,
         Cached,
         NotFound,
+        DiskFull,
     }
 
     /// Whether an invocation covers everything that its runner would, or names a part.

@@ -27,6 +27,7 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
         args.options,
         revision,
         &context.places,
+        None,
         |judge, mut commits| {
             commits.truncate(if args.markdown { usize::MAX } else { 1 });
             let tip = commits[0].clone();

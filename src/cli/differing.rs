@@ -7,7 +7,7 @@ use gix::ObjectId;
 use super::judge::Judge;
 use crate::assess::{CodeStatus, Shortfall};
 use crate::render::tested::Answer;
-use crate::tree::{Difference, Folder, View, differences_in};
+use crate::tree::{Difference, Folder, Sample, View, differences_in};
 
 /// How far back a commit that has passed is looked for.
 const MAX_ANCESTORS: usize = 100;
@@ -26,7 +26,7 @@ impl Judge<'_> {
             return;
         }
         if commit.is_some()
-            && let Ok(tree) = self.work_tree()
+            && let Ok(Sample { code: tree, .. }) = self.work_tree()
             && self.has_passed(&tree, false)
         {
             let differences = differences_in(View::Files, files, &tree);

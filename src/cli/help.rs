@@ -24,7 +24,8 @@ pub const GROUPS: &[(&str, &[Entry])] = &[
         "Every day",
         &[
             entry("show --turn 2").finds(DAMAGED),
-            entry("tested main..HEAD").finds(NOT_PASSED),
+            entry("tested --run main..HEAD").finds(NOT_PASSED),
+            entry("run -- pytest").finds("the command does, whose exit status is passed on"),
             entry("log --flagged --since today")
                 .finds("--fail-on or --require found something, or the ledger is damaged"),
         ],

@@ -5,22 +5,26 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
+use super::lacking::AfterRuns;
 use super::places::{Pins, Places, full_path};
-use super::{Exit, Failure, Outcome, log, values};
+use super::{Exit, Failure, log, values};
 use crate::assess::{CodeStatus, Policy};
 use crate::checks::Category;
 use crate::digest::{Digester, Hashing};
 use crate::ledger::record::now_ms;
+use crate::ledger::{Source, Trust};
+use crate::project_file::ProjectFile;
 use crate::query::{Candidate, Recorded, Tested, Wanted};
 use crate::render::tested::Answer;
 use crate::render::text::terminal;
-use crate::tree::Folder;
+use crate::render::words;
+use crate::tree::{Folder, Sample, View};
 use crate::workspace::{self, Commit, Commits, Limits, Reader};
 
 /// The plugin records a check within this time of its end.
 const RECORDING_MS: u64 = 500;
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 pub struct Options {
     /// A folder of the repository
     #[arg(long, value_name = "DIR", default_value = ".", value_parser = full_path())]
@@ -31,7 +35,7 @@ pub struct Options {
     pins: Pins,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 pub struct DemandArgs {
     /// What must have passed: test, typecheck, lint, build, check
     #[arg(long, value_name = "CATEGORY", default_value = "test", value_delimiter = ',', value_parser = values::one_of::<Category>)]
@@ -42,6 +46,9 @@ pub struct DemandArgs {
     /// Accept only a run of the whole suite, also after --partial. This is the default
     #[arg(long)]
     full: bool,
+    /// Accept only runs in a fresh checkout
+    #[arg(long)]
+    clean: bool,
 }
 
 impl From<DemandArgs> for Policy {
@@ -49,6 +56,7 @@ impl From<DemandArgs> for Policy {
         Self {
             require: args.require,
             accepts_partial: args.partial && !args.full,
+            needs_fresh_checkout: args.clean,
             is_about_files: true,
         }
     }
@@ -56,25 +64,27 @@ impl From<DemandArgs> for Policy {
 
 pub struct Judge<'a> {
     pub recorded: Recorded<'a>,
-    root: &'a Path,
+    pub root: &'a Path,
     dsh_home: &'a Path,
     pub(super) commits: Commits<'a>,
     /// One ledger may have records of both hashings.
     digesters: [Digester; 2],
     /// This one has only plain ones.
     is_plain: bool,
-    policy: Policy,
+    pub policy: Policy,
+    runs: Option<&'a AfterRuns>,
 }
 
 impl Judge<'_> {
     /// Reads the repository and the ledger for `work`, which also gets the commits that `revision`
-    /// names, tip first.
-    pub fn with(
+    /// names, tip first. With `runs`, checks may be run, so a ledger is not needed.
+    pub fn with<T>(
         options: Options,
         revision: Option<&str>,
         places: &Places,
-        work: impl FnOnce(&mut Judge<'_>, Vec<Commit>) -> Outcome,
-    ) -> Outcome {
+        runs: Option<&AfterRuns>,
+        work: impl FnOnce(&mut Judge<'_>, Vec<Commit>) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
         let root = &find_root(&options.project)?;
         let commits = Commits::open(root, places.home.path())
             .map_err(|it| unreadable("the repository", root, it))?;
@@ -85,12 +95,26 @@ impl Judge<'_> {
         };
         let named = revision.map(named).transpose()?.unwrap_or_default();
 
-        let source = places.source(options.pins)?;
+        let (layout, pins) = (places.layout(), options.pins);
+        let has_no_ledger = pins.checkpoints.is_empty()
+            && pins.anchor_dir.is_none()
+            && !(layout.active().exists() || layout.checkpoint().exists());
+        let source = match runs {
+            Some(_) if has_no_ledger => Source {
+                layout,
+                trust: Trust::default(),
+            },
+            _ => places.source(pins)?,
+        };
         let mut recorded = Recorded::new(&source, &places.home, Vec::new(), Wanted::Nothing);
         // A finding here would read as code that failed.
-        let read = |recorded: &mut Recorded<'_>| {
-            log::read(recorded).map_err(|failure| Failure::cannot_tell(failure.message))
+        let read = |recorded: &mut Recorded<'_>| match has_no_ledger {
+            true if runs.is_some() => Ok(()),
+            true => log::read(recorded)
+                .map_err(|it| Failure::cannot_tell(words::begin_a_ledger(&it.message))),
+            false => log::read(recorded).map_err(|it| Failure::cannot_tell(it.message)),
         };
+        recorded.unrecorded_runs = runs.map(|it| it.unrecorded.clone()).unwrap_or_default();
         read(&mut recorded)?;
         // A hook may run just after a check has ended, whose record is then still on its way.
         let age = (recorded.last_record_beside_open_turn()).map(|time| now_ms().abs_diff(time));
@@ -98,7 +122,7 @@ impl Judge<'_> {
             thread::sleep(Duration::from_millis(wait));
             read(&mut recorded)?;
         }
-        let secret = recorded.secret();
+        let secret = (recorded.secret()).or(runs.and_then(|it| it.secret.as_ref()));
         let has_keyed = (recorded.codes()).any(|(it, _)| it.hashing() == Hashing::Keyed);
         if secret.is_none() && has_keyed {
             return Err(Failure::cannot_tell(
@@ -114,43 +138,42 @@ impl Judge<'_> {
             digesters: [Digester::for_trees(secret), Digester::Plain],
             is_plain,
             policy: options.demand.into(),
+            runs,
         };
         work(&mut judge, named)
     }
 
     pub fn of_work_tree(&mut self) -> Result<Answer, Failure> {
-        let files = self.work_tree()?;
-        let mut answer = self.answer(None, &files);
-        self.name_differences(&mut answer, None, &files);
-        Ok(answer)
+        let Sample { code, project, .. } = self.work_tree()?;
+        Ok(self.answer(None, &code, &project, true))
     }
 
     pub fn of_commits(&mut self, commits: Vec<Commit>) -> Vec<Answer> {
-        let answer = |(place, commit): (usize, Commit)| {
-            let code = match self.commits.code(commit.id) {
-                Ok(code) => code,
-                Err(error) => {
-                    let tested = Tested::unreadable(error);
-                    return Answer::new(Some(commit), None, tested);
-                }
-            };
-            let id = commit.id;
-            let mut answer = self.answer(Some(commit), &code);
-            if place == 0 {
-                self.name_differences(&mut answer, Some(id), &code);
-            }
-            answer
+        let answer = |(place, commit): (usize, Commit)| match self
+            .commits
+            .code_and_project(commit.id)
+        {
+            Ok((files, project)) => self.answer(Some(commit), &files, &project, place == 0),
+            Err(error) => Answer::new(Some(commit), None, Tested::unreadable(error), &self.policy),
         };
         commits.into_iter().enumerate().map(answer).collect()
     }
 
+    /// The commit `HEAD`, if it has these very files.
+    pub fn head_with(&mut self, files: &Folder) -> Option<Commit> {
+        let head = self.commits.single("HEAD").ok()?;
+        let own = self.commits.code(head.id).ok()?;
+        (own.digest_of(View::Files) == files.digest_of(View::Files)).then_some(head)
+    }
+
     /// It says on stderr why nothing may be known of code that is untested.
     pub fn exit(&self, status: CodeStatus) -> Exit {
-        if status == CodeStatus::Untested && self.recorded.has_running_turn() {
+        let is_unexplained = status == CodeStatus::Untested && self.runs.is_none();
+        if is_unexplained && self.recorded.has_running_turn() {
             terminal::warn(
                 "a turn is still running, and a check counts once its call has ended; test in one call, and push in the next",
             );
-        } else if status == CodeStatus::Untested && self.recorded.codes().next().is_none() {
+        } else if is_unexplained && self.recorded.codes().next().is_none() {
             terminal::warn("no turn in the ledger has read a work tree");
         }
         match status {
@@ -160,16 +183,34 @@ impl Judge<'_> {
         }
     }
 
-    pub(super) fn work_tree(&self) -> Result<Arc<Folder>, Failure> {
+    pub(super) fn work_tree(&self) -> Result<Sample, Failure> {
         let sample = Reader::new(self.root, self.dsh_home, Limits::default()).sample();
-        (sample.map(|it| it.code)).map_err(|it| unreadable("the code", self.root, it))
+        sample.map_err(|it| unreadable("the code", self.root, it))
     }
 
-    fn answer(&self, commit: Option<Commit>, files: &Arc<Folder>) -> Answer {
+    /// Only the answer for the tip names the files that differ from a pass.
+    fn answer(
+        &mut self,
+        commit: Option<Commit>,
+        files: &Arc<Folder>,
+        project: &ProjectFile,
+        is_tip: bool,
+    ) -> Answer {
         let digester = &self.digesters[usize::from(self.is_plain)];
         let hashes = (files.hash(digester), files.files_hash(digester));
-        let tested = self.tested(files, commit.is_some());
-        Answer::new(commit, Some(hashes), tested)
+        let tested = match &project.error {
+            Some(error) => Tested::unreadable(error),
+            None => self.tested(files, commit.is_some()),
+        };
+        let id = commit.as_ref().map(|it| it.id);
+        let mut answer = Answer::new(commit, Some(hashes), tested, &self.policy);
+        if is_tip {
+            self.name_differences(&mut answer, id, files);
+        }
+        self.runs
+            .iter()
+            .for_each(|runs| runs.explain(files, &mut answer));
+        answer
     }
 
     pub(super) fn tested(&self, files: &Arc<Folder>, is_commit: bool) -> Tested {
@@ -183,7 +224,7 @@ impl Judge<'_> {
     }
 }
 
-fn find_root(project: &Path) -> Result<PathBuf, Failure> {
+pub fn find_root(project: &Path) -> Result<PathBuf, Failure> {
     let refuse = |why: String| Failure::cannot_tell(format!("{}: {why}", project.display()));
     let project = project
         .canonicalize()
@@ -192,6 +233,6 @@ fn find_root(project: &Path) -> Result<PathBuf, Failure> {
     root.ok_or_else(|| refuse("it is in no git work tree; name one with --project".into()))
 }
 
-fn unreadable(what: &str, root: &Path, error: workspace::Error) -> Failure {
+pub fn unreadable(what: &str, root: &Path, error: workspace::Error) -> Failure {
     Failure::cannot_tell(format!("cannot read {what} in {}: {error}", root.display()))
 }

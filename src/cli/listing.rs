@@ -131,6 +131,7 @@ impl Options {
                 require: self.require.clone(),
                 accepts_partial: self.partial && !self.full,
                 is_about_files: false,
+                needs_fresh_checkout: false,
             },
         }
     }

@@ -8,6 +8,7 @@ mod explain;
 pub mod help;
 mod judge;
 mod key;
+mod lacking;
 mod listing;
 mod log;
 mod newer_turn;
@@ -18,6 +19,8 @@ mod prune;
 mod reading;
 mod repair;
 mod report;
+mod run;
+mod runner;
 mod scan;
 mod settings;
 mod show;
@@ -65,6 +68,8 @@ enum Command {
     Scan(scan::Args),
     /// Say whether a commit, or the work tree, has passed its checks
     Tested(tested::Args),
+    /// Run a command, or the checks in .dsh-receipts.yml, and record the result
+    Run(run::Args),
     /// Print an attestation: a signed statement that a commit has passed
     Attest(attest::Args),
     /// Check an attestation against a commit, with only the public key
@@ -109,6 +114,7 @@ impl Command {
             Self::Log(args) => log::run(args, context),
             Self::Scan(args) => scan::run(args, context),
             Self::Tested(args) => tested::run(args, context),
+            Self::Run(args) => run::run(args, context),
             Self::Attest(args) => attest::run(args, context),
             Self::VerifyAttestation(args) => verify_attestation::run(args, context),
             Self::Report(args) => report::run(args, context),
@@ -145,13 +151,16 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>, program: Option<&Path>
                 Exit::CannotTell
             } else {
                 Exit::Clean
-            } as u8;
+            }
+            .status();
         }
     };
-    execute(cli, program).unwrap_or_else(|failure| {
-        terminal::warn(&failure.message);
-        failure.exit
-    }) as u8
+    execute(cli, program)
+        .unwrap_or_else(|failure| {
+            terminal::warn(&failure.message);
+            failure.exit
+        })
+        .status()
 }
 
 fn execute(mut cli: Cli, program: Option<&Path>) -> Outcome {

@@ -11,10 +11,26 @@ pub type Outcome = Result<Exit, Failure>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
-    Clean = 0,
-    Finding = 1,
+    Clean,
+    Finding,
     /// Bad usage, or something is missing, unreadable or in a newer format.
-    CannotTell = 2,
+    CannotTell,
+    /// The exit status of a command that `run` ran.
+    OfCommand(u8),
+}
+
+impl Exit {
+    /// What a shell gives a command that Ctrl-C has ended.
+    pub const INTERRUPTED: Self = Self::OfCommand(130);
+
+    pub fn status(self) -> u8 {
+        match self {
+            Self::Clean => 0,
+            Self::Finding => 1,
+            Self::CannotTell => 2,
+            Self::OfCommand(status) => status,
+        }
+    }
 }
 
 /// A command that could not do its work. The message goes to stderr.

@@ -9,6 +9,7 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 use super::settings::{Setting, Settings};
 use super::{Failure, values};
 use crate::checks::DeclaredCheck;
+use crate::digest::Hashing;
 use crate::dsh::home::Home;
 use crate::dsh::logs::written_at;
 use crate::dsh::profile::Profile;
@@ -54,7 +55,7 @@ fn home_path(text: &str) -> io::Result<String> {
 }
 
 /// What was kept away from the ledger.
-#[derive(clap::Args, Default)]
+#[derive(clap::Args, Clone, Default)]
 pub struct Pins {
     /// A checkpoint kept elsewhere, which the ledger must agree with (repeatable)
     #[arg(long = "checkpoint", value_name = "FILE", value_parser = full_path())]
@@ -283,12 +284,21 @@ impl Places {
         }
     }
 
-    /// For the commands that write a record of their own. They never begin a segment.
+    /// The hashing of the plugin that writes this ledger.
+    pub fn hashing(&self) -> Hashing {
+        self.writer
+            .as_ref()
+            .map(|it| it.hashing)
+            .unwrap_or_default()
+    }
+
+    /// For the commands that write a record of their own.
     pub fn writer_options(&self) -> WriterOptions {
         WriterOptions {
             layout: self.layout(),
             secret_path: self.secret(),
-            segment_bytes: DEFAULT_SEGMENT_BYTES,
+            segment_bytes: (self.writer.as_ref())
+                .map_or(DEFAULT_SEGMENT_BYTES, |it| it.segment_bytes),
             greeting: None,
         }
     }

@@ -8,10 +8,11 @@ use regex::Regex;
 use serde_json::Value;
 
 use crate::checks::DeclaredCheck;
+use crate::digest::Hashing;
 use crate::dsh::home::Home;
 use crate::dsh::patch::{Row, expression};
 use crate::dsh::profile::Profile;
-use crate::recorder::config::Config;
+use crate::recorder::config::{Config, DEFAULT_SEGMENT_BYTES};
 use crate::render::text::terminal::NAME;
 
 /// An error says why the value is not known.
@@ -25,6 +26,8 @@ pub struct Settings {
     pub is_chosen: bool,
     pub installed_at: Option<i64>,
     pub writes_ledger: bool,
+    pub hashing: Hashing,
+    pub segment_bytes: u64,
     pub ledger: Setting<PathBuf>,
     pub secret: Setting<PathBuf>,
     pub anchor_dir: Setting<Option<PathBuf>>,
@@ -94,6 +97,8 @@ impl Settings {
             is_chosen: true,
             installed_at: profile.added_at(NAME),
             writes_ledger,
+            hashing: evidence.hashing,
+            segment_bytes: evidence.segment_bytes,
             ledger: known("config.evidence.outputPath").and(Ok(evidence.ledger)),
             secret: known("config.evidence.secretPath").and(Ok(evidence.secret)),
             anchor_dir: known("config.evidence.anchorDir").and(Ok(evidence.anchor_dir)),
@@ -109,6 +114,8 @@ impl Settings {
             is_chosen: true,
             installed_at: profile.added_at(NAME),
             writes_ledger: true,
+            hashing: Hashing::default(),
+            segment_bytes: DEFAULT_SEGMENT_BYTES,
             ledger: Err(why.to_owned()),
             secret: Err(why.to_owned()),
             anchor_dir: Err(why.to_owned()),

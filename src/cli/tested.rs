@@ -1,6 +1,9 @@
 //! `tested`: whether the code of a commit, or of the work tree, has passed its checks.
 
+use std::ops::ControlFlow;
+
 use super::judge::{Judge, Options};
+use super::lacking::{AfterRuns, Lacking};
 use super::{Context, Failure, Outcome};
 use crate::render::tested;
 
@@ -9,6 +12,9 @@ pub struct Args {
     /// A commit, or a range A..B [default: the work tree as it is now]
     #[arg(value_name = "REV")]
     revision: Option<String>,
+    /// First run the checks in .dsh-receipts.yml that lack a pass, a commit's in a fresh checkout
+    #[arg(long)]
+    run: bool,
     /// Print a table for a pull request
     #[arg(long)]
     markdown: bool,
@@ -18,8 +24,8 @@ pub struct Args {
 
 pub fn run(args: Args, context: &mut Context) -> Outcome {
     refuse_both(args.markdown, context)?;
-    let (revision, out) = (args.revision.as_deref(), &mut context.out);
-    Judge::with(args.options, revision, &context.places, |judge, commits| {
+    let (revision, places, out) = (args.revision.as_deref(), &context.places, &mut context.out);
+    let mut answer = |judge: &mut Judge<'_>, commits| {
         let answers = match revision {
             None => vec![judge.of_work_tree()?],
             Some(_) => judge.of_commits(commits),
@@ -31,7 +37,34 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
         }
         out.flush();
         Ok(judge.exit(answers[0].tested.status))
-    })
+    };
+    if !args.run {
+        return Judge::with(args.options, revision, places, None, answer);
+    }
+    // With nothing to run, one reading of the ledger serves for the answer too.
+    let first = Judge::with(
+        args.options.clone(),
+        revision,
+        places,
+        Some(&AfterRuns::default()),
+        |judge, commits| {
+            Ok(match Lacking::find(judge, &commits)? {
+                Some(lacking) => ControlFlow::Continue((lacking, commits)),
+                None => ControlFlow::Break(answer(judge, commits)?),
+            })
+        },
+    )?;
+    let (lacking, commits) = match first {
+        ControlFlow::Continue(found) => found,
+        ControlFlow::Break(exit) => return Ok(exit),
+    };
+    match lacking.run(places) {
+        // The answer is about the commits that were run, wherever the branch has moved meanwhile.
+        Ok(runs) => Judge::with(args.options, None, places, Some(&runs), |judge, _| {
+            answer(judge, commits)
+        }),
+        Err(exit) => Ok(exit),
+    }
 }
 
 /// clap misses a conflict with a common option that stands before the command.

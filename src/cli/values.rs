@@ -12,24 +12,11 @@ use strum::VariantArray;
 use crate::disk;
 use crate::dsh::profile;
 use crate::summary::Flag;
-use crate::text::Safe;
+pub use crate::text::one_of;
+use crate::text::{Safe, is_word};
 
 /// Room for the session keys of thousands of subagents.
 const MAX_KEY_FILE_BYTES: u64 = 1 << 20;
-
-/// Whether the user's `text` is this word, whatever its case and the spaces around it.
-pub fn is_word(text: &str, word: impl Display) -> bool {
-    text.trim().eq_ignore_ascii_case(&word.to_string())
-}
-
-/// A variant of `T`, by its name.
-pub fn one_of<T: VariantArray + Display + Copy>(text: &str) -> Result<T, String> {
-    let named = T::VARIANTS.iter().find(|it| is_word(text, it));
-    named.copied().ok_or_else(|| {
-        let names: Vec<_> = T::VARIANTS.iter().map(T::to_string).collect();
-        format!("{text:?} is not one of {}", names.join(", "))
-    })
-}
 
 /// One flag by its name, or all for `any`.
 pub fn flags(text: &str) -> Result<&'static [Flag], String> {

@@ -11,7 +11,7 @@ use crate::attestation::{Accepted, Policy, Refusal};
 use crate::dsse::Envelope;
 use crate::render::text::terminal::{DOUBTFUL, GOOD, Terminal};
 use crate::render::{tested, words};
-use crate::summary::Flag;
+use crate::summary::{Flag, KnownBy};
 use crate::text::Safe;
 use crate::tlog::Verifier;
 
@@ -27,8 +27,11 @@ pub struct Args {
     #[arg(long, value_name = "KEY|FILE", value_parser = values::key::<Verifier>)]
     key: Verifier,
     /// The full id of the commit that the attestation must be for. A short id is easy to forge
-    #[arg(long, value_name = "SHA", value_parser = commit_id)]
-    commit: String,
+    #[arg(long, value_name = "SHA", value_parser = object_id, required_unless_present = "tree")]
+    commit: Option<String>,
+    /// Also accept it for the tree of this full id, which a rebase or a squash to the same files keeps
+    #[arg(long, value_name = "SHA", value_parser = object_id)]
+    tree: Option<String>,
     #[command(flatten)]
     demand: DemandArgs,
     /// Exit 1 on any of these flags, such as tests-changed, or on any
@@ -37,7 +40,7 @@ pub struct Args {
 }
 
 /// Two commits that begin with the same digits are easy to make.
-fn commit_id(text: &str) -> Result<String, &'static str> {
+fn object_id(text: &str) -> Result<String, &'static str> {
     let id = gix::ObjectId::from_hex(text.trim().as_bytes());
     (id.map(|id| id.to_string()))
         .map_err(|_| "expected a full id, as `git rev-parse HEAD` prints it")
@@ -51,6 +54,7 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
     let policy = Policy {
         key: args.key,
         commit: args.commit,
+        tree: args.tree,
         demand: args.demand.into(),
         fail_on: args.fail_on.concat(),
     };
@@ -65,8 +69,17 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
     Ok(Exit::Clean)
 }
 
-fn show(Accepted { attested, runs, .. }: &Accepted, policy: &Policy, out: &mut Terminal) {
-    let (commit, origin) = (&policy.commit, Safe(policy.key.name()));
+fn show(
+    Accepted {
+        commit,
+        attested,
+        runs,
+        ..
+    }: &Accepted,
+    policy: &Policy,
+    out: &mut Terminal,
+) {
+    let (commit, origin) = (Safe(commit), Safe(policy.key.name()));
     writeln!(
         out,
         "{GOOD}valid{GOOD:#}: {commit} has passed, says {origin}"
@@ -76,9 +89,10 @@ fn show(Accepted { attested, runs, .. }: &Accepted, policy: &Policy, out: &mut T
     out.field("passed", Vec::from_iter(passed).join(", "));
     for (runner, run) in runs {
         let result = tested::result(&run.category, runner, &run.scope, &run.status, run.counts);
+        let known_by = tested::known_by(run.known_by.as_ref().unwrap_or(&KnownBy::Observed.into()));
         out.field(
             "check",
-            format!("{result}, {}", words::local_time(run.ended_at)),
+            format!("{result}, {known_by}, {}", words::local_time(run.ended_at)),
         );
     }
     out.field(

@@ -16,7 +16,8 @@ use crate::checks::{
 };
 use crate::digest::{Digest, Digester, Label};
 use crate::observation::{CommandRequest, Process};
-use crate::path_kind::{PathKind, Target};
+use crate::path_kind::{PathKind, Target, within};
+use crate::project_file::ProjectFile;
 use crate::shell::{Ending, Output};
 
 /// What a session lends to the calls made in it.
@@ -30,6 +31,8 @@ pub struct SessionContext<'a> {
     pub digester: &'a dyn Fn() -> Digester,
     pub keeps_text: bool,
     pub declared: &'a [DeclaredCheck],
+    /// By root, in order, so that an inner work tree comes after the one around it.
+    pub projects: &'a [(String, Arc<ProjectFile>)],
 }
 
 impl SessionContext<'_> {
@@ -79,8 +82,18 @@ impl Command {
             Process::Fresh | Process::Program => Lifetime::Fresh,
         };
         let workdir = request.workdir.as_deref().unwrap_or_default();
-        let analysis =
-            checks::analyze_with(&request.line, request.shell, lifetime, setting.declared);
+        let directory = setting.directory_of(&request.process, workdir);
+        let holds_it =
+            |(root, _): &&(String, _)| directory.known().and_then(|it| within(it, root)).is_some();
+        let (line, shell) = (&*request.line, request.shell);
+        let analysis = match setting.projects.iter().rfind(holds_it) {
+            Some((root, project)) => {
+                project
+                    .suite
+                    .analyze((line, shell, lifetime), setting.declared, root)
+            }
+            None => checks::analyze_with(line, shell, lifetime, setting.declared),
+        };
         let line = analysis.needs_output().then(|| Line {
             digest: Digest::sha256(&*request.line),
             text: setting.keeps_text.then(|| Arc::from(&*request.line)),
@@ -91,7 +104,7 @@ impl Command {
             analysis,
             source,
             process: request.process.clone(),
-            directory: setting.directory_of(&request.process, workdir),
+            directory,
             line,
             attempts: Vec::new(),
             call: None,
@@ -322,6 +335,7 @@ impl Command {
             invocation_hash: line
                 .digester
                 .digest_canonical(Label::Invocation, &invocation),
+            words: words.as_slice().into(),
             verdict,
             call: self.call.clone(),
             located: None,

@@ -27,7 +27,8 @@ pub struct CallSite {
     pub seq: u64,
     /// The time and `seq` together name the call. The time orders nothing.
     pub time: i64,
-    pub is_nested: bool,
+    /// Who made the call, as its own session sees it.
+    pub origin: Origin,
     pub began: Moment,
 }
 
@@ -48,6 +49,8 @@ impl CallSite {
 pub struct Attempt {
     pub source: CallSite,
     pub run: Run,
+    /// The check's words, which only the turn keeps. A project file is held against them.
+    pub words: Arc<[String]>,
     pub invocation_hash: Digest,
     pub verdict: Verdict,
     /// The work tree in which the check ran, as far as paths alone tell.
@@ -110,6 +113,7 @@ impl Attempt {
         Some(CheckInCall {
             call: self.call.as_deref()?,
             invocation: &self.run.check,
+            words: &self.words,
             shown: &self.run.shown,
             is_evident: self.run.is_evident,
             may_vouch: !self.is_scratch
@@ -148,19 +152,25 @@ impl Attempt {
         let stale = !follows_edits
             || last.other > Some(source.began)
             || located.is_some_and(|it| it.is_stale);
-        // A run that only turned out to be a part still takes in its suite, as its words do.
-        let scope = if self.is_part() {
-            Scope::Targeted
-        } else {
-            self.run.check.scope
+        let declared = located.and_then(|it| it.declared.clone());
+        let project_error_line = located.and_then(|it| it.project_error_line);
+        let scope = match &declared {
+            Some(declared) if !declared.commands.is_empty() => Scope::Full,
+            None if project_error_line.is_none() && !self.is_part() => self.run.check.scope,
+            _ => Scope::Targeted,
         };
-        let suite = self.run.suite.filter(|_| scope != self.run.check.scope);
+        // A run takes in what its words do, whether or not it turns out to be the whole suite.
+        let names_no_part = self.run.check.scope == Scope::Full;
+        let suite = (self.run.suite)
+            .filter(|_| names_no_part && (scope != Scope::Full || declared.is_some()));
         Check {
             category: self.run.check.category.into(),
             runner: Identifier::new(self.run.check.runner),
             language: self.run.language().map(Into::into),
             invocation_hash: self.invocation_hash,
             scope: scope.into(),
+            declared,
+            project_error_line,
             status: self.verdict.status.into(),
             basis: self.verdict.basis.map(Into::into),
             reason: self.verdict.reason.map(Into::into),
@@ -178,12 +188,7 @@ impl Attempt {
             flaky: false,
             settled: false,
             writes_before: None,
-            origin: match subagent {
-                Some(_) => Origin::Subagent,
-                None if source.is_nested => Origin::Nested,
-                None => Origin::Own,
-            }
-            .into(),
+            origin: subagent.map_or(source.origin, |_| Origin::Subagent).into(),
             call_seq: source.seq,
             session_id_hash: subagent,
             started_at: source.time,

@@ -53,6 +53,11 @@ impl History {
         has_subagents_running: bool,
     ) {
         findings.sort();
+        if let Some(trees) = &trees {
+            findings
+                .steps
+                .retain(|step| !trees.is_declared_harmless(step));
+        }
         let is_prose_edit = |step: &&Step| step.target == Target::Prose && step.action.is_edit();
         let prose_edits = || findings.steps.iter().filter(is_prose_edit);
         summary.prose_edits = Step::count(prose_edits());

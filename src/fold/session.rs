@@ -2,6 +2,7 @@
 //! this is a few words, and everything else sits in one box that is freed when it is empty.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use super::SessionRef;
 use super::command::SessionContext;
@@ -13,6 +14,8 @@ use crate::attribution::Period;
 use crate::checks::{DeclaredCheck, Directory};
 use crate::digest::{Digest, Digester, Secret};
 use crate::observation::{Arrival, Position, Process};
+use crate::project_file::ProjectFile;
+use crate::summary::Origin;
 
 /// The most shells and terminals of one session whose directories are remembered.
 const MAX_SHELLS: usize = 32;
@@ -23,6 +26,10 @@ pub struct Options {
     pub secret: Option<Secret>,
     pub keeps_text: bool,
     pub declared: Vec<DeclaredCheck>,
+    /// Each project file that declares checks, with the root of its work tree as the sessions name it.
+    pub projects: Vec<(String, Arc<ProjectFile>)>,
+    /// Who makes the calls that are not nested.
+    pub origin: Origin,
 }
 
 pub struct Session {
@@ -138,6 +145,7 @@ impl Session {
                 digester: &|| Digester::for_session(options.secret.as_ref(), Some(&self.id_hash)),
                 keeps_text: options.keeps_text,
                 declared: &options.declared,
+                projects: &options.projects,
             },
             jobs,
             moved: None,

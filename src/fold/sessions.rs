@@ -15,7 +15,7 @@ use crate::checks::{DeclaredCheck, Directory};
 use crate::digest::{Digest, Digester, Secret};
 use crate::observation::{Arrival, Call, Observation, Position, SessionStart};
 use crate::receipt_v1::TurnEnd;
-use crate::summary::TurnSummary;
+use crate::summary::{Origin, TurnSummary};
 use crate::tree::Trees;
 
 /// How far up a subagent's work is counted. DSH allows three levels by default.
@@ -61,6 +61,18 @@ impl Fold {
     pub fn with_declared(mut self, declared: Vec<DeclaredCheck>) -> Self {
         self.options.declared = declared;
         self
+    }
+
+    /// Says who makes the calls, where that is not an agent.
+    #[must_use]
+    pub fn with_origin(mut self, origin: Origin) -> Self {
+        self.options.origin = origin;
+        self
+    }
+
+    /// From now on, takes the commands that the last samples' project files declare for checks.
+    pub fn note_projects(&mut self, trees: &Trees) {
+        self.options.projects = trees.declaring_projects();
     }
 
     /// Also judges turns by samples of their work trees. A turn that ends is then returned only by
@@ -308,7 +320,11 @@ impl Fold {
             session_id_hash: session.id_hash,
             seq: at.seq,
             time: at.time,
-            is_nested: call.key.is_nested,
+            origin: if call.key.is_nested {
+                Origin::Nested
+            } else {
+                self.options.origin
+            },
             began: Moment {
                 period: session.period,
                 tick: self.now.tick,

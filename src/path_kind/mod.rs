@@ -41,7 +41,7 @@ const TEST_FOLDERS: List =
 /// How the names of the test runners' config files begin.
 const TEST_CONFIGS: List = List(
     "conftest.py pytest.ini tox.ini jest.config. jest.setup. vitest. playwright.config. \
-     karma.conf. .mocharc .rspec phpunit.xml nextest.toml",
+     karma.conf. .mocharc .rspec phpunit.xml nextest.toml .dsh-receipts.yml",
 );
 
 /// What a file of the code is to the tests.

@@ -67,8 +67,15 @@ impl Gate {
                     .map(Finding::UnknownWord),
             )
             .collect();
-        let is_unread =
-            |finding: &Finding| matches!(finding, Finding::Unmet(_, Shortfall::UnreadWorkTree));
+        let is_unread = |finding: &Finding| {
+            matches!(
+                finding,
+                Finding::Unmet(
+                    _,
+                    Shortfall::UnreadWorkTree | Shortfall::BrokenProjectFile(_)
+                )
+            )
+        };
         if !findings.iter().all(is_unread) {
             Ruling::Found(findings)
         } else if !findings.is_empty() {

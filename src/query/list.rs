@@ -38,6 +38,8 @@ pub(super) struct TurnHead {
     pub turn: u64,
     pub ended_at: i64,
     pub is_flagged: bool,
+    /// The CLI ran the command, so this is no turn in DSH.
+    pub is_run: bool,
     /// The turn has not ended, or was killed. It is listed beside its hole, and counts as no turn.
     pub is_running: bool,
 }
@@ -84,6 +86,7 @@ impl Item {
                 turn: summary.turn,
                 ended_at: summary.ended_at,
                 is_flagged: !summary.flags.is_empty(),
+                is_run: summary.is_run(),
                 is_running: summary.is_running(),
             }),
             Subject::Hole(hole) => Head::Hole(hole.clone().into()),

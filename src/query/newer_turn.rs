@@ -96,7 +96,8 @@ impl Search<'_> {
     /// The end of the last admitted turn, or else the time of the ledger's first record. What came
     /// before that record was never observed, or was pruned or set aside.
     fn recorded_until(&self) -> i64 {
-        let admitted = (self.ledger.ended_turns()).filter(|turn| (self.admits)(&turn.session));
+        let admitted =
+            (self.ledger.ended_turns()).filter(|turn| !turn.is_run && (self.admits)(&turn.session));
         let until = admitted.map(|turn| turn.ended_at).max();
         until.or(self.ledger.began_at).unwrap_or(i64::MIN)
     }

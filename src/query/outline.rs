@@ -34,6 +34,7 @@ impl Outline {
                 turn: turn.mark.turn,
                 ended_at: turn.mark.ended_at,
                 is_flagged: turn.mark.is_flagged,
+                is_run: turn.mark.is_run,
                 is_running: turn.is_running,
             };
             let stored = Stored {

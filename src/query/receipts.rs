@@ -42,7 +42,9 @@ impl ShownTurn {
 impl Recorded<'_> {
     /// The session that worked last, or the one that it worked for.
     pub fn latest_session(&self) -> Option<Digest> {
-        let last = self.outline.heads.iter().rev().find_map(|it| it.turn())?;
+        let turns = || self.outline.heads.iter().rev().filter_map(|it| it.turn());
+        // A hook's run must not hide the session that made the push.
+        let last = turns().find(|turn| !turn.is_run).or(turns().next())?;
         Some(self.labels.root(&last.session))
     }
 

@@ -50,6 +50,8 @@ pub struct Recorded<'a> {
     /// The sequence up to which [`Self::take_news`] has covered the chain.
     covered: u64,
     pub labels: Labels,
+    /// Summaries that the ledger did not take, and that `tested` counts all the same.
+    pub unrecorded_runs: Vec<TurnSummary>,
 }
 
 impl<'a> Recorded<'a> {
@@ -70,6 +72,7 @@ impl<'a> Recorded<'a> {
             outline: Outline::default(),
             covered: 0,
             labels: Labels::default(),
+            unrecorded_runs: Vec::new(),
         }
     }
 
@@ -126,6 +129,17 @@ impl<'a> Recorded<'a> {
         self.outline.heads.last().is_some_and(Head::is_unfinished)
     }
 
+    /// Whether the session's last turn has begun and has no summary yet.
+    pub fn is_in_turn(&self, session: &Digest) -> bool {
+        let is_its = |head: &&Head| match head {
+            Head::Turn(turn) => turn.session == *session,
+            Head::Hole(hole) => hole.sessions.contains(session),
+        };
+        let heads = self.outline.heads.iter().rev().filter(is_its);
+        // The summary of the turn before may have been written after this one began.
+        heads.take(2).any(Head::is_unfinished)
+    }
+
     /// The time of the ledger's last record, if some turn has begun and has no summary.
     pub fn last_record_beside_open_turn(&self) -> Option<i64> {
         let is_open = self.outline.heads.iter().rev().any(Head::is_unfinished);
@@ -154,9 +168,19 @@ impl<'a> Recorded<'a> {
                 (0..list.heads.len()).filter(|&it| list.heads[it].turn().is_some_and(is_later));
             items.extend(list.items(&Vec::from_iter(later))?);
             items.sort_by_key(|item| item.place);
+            let runs = self.unrecorded_runs.iter().zip(list.heads.len()..);
+            items.extend(runs.map(|(summary, place)| Item {
+                place,
+                ..Subject::Turn(Box::new(summary.clone())).into()
+            }));
             Ok::<_, Error>(items)
         })?;
-        Tested::of(&items, &self.labels, candidate, policy, |it| self.line(it))
+        let line_at = |place| {
+            (place < self.outline.heads.len())
+                .then(|| self.line(place))
+                .transpose()
+        };
+        Tested::of(&items, &self.labels, candidate, policy, line_at)
     }
 
     /// Also returns the faults of the stored logs that were read for their text. For a gate, the

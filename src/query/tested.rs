@@ -12,7 +12,7 @@ use crate::checks::{Category, Scope, Status};
 use crate::digest::Digest;
 use crate::identifier::MaybeKnown;
 use crate::ledger::Error;
-use crate::summary::{Check, Flag};
+use crate::summary::{Check, Flag, KnownBy};
 
 #[derive(Debug, Serialize)]
 pub struct Tested {
@@ -25,6 +25,12 @@ pub struct Tested {
     /// Each category that could be required, and whether it has passed whole.
     #[serde(skip)]
     pub passed: BTreeMap<Category, Scope>,
+    /// The same, by the runs in a fresh checkout alone.
+    #[serde(skip)]
+    pub passed_fresh: BTreeMap<Category, Scope>,
+    /// Each required category that is not met, with the places of its declared commands that have passed.
+    #[serde(skip)]
+    pub unmet: BTreeMap<Category, Vec<usize>>,
 }
 
 #[derive(Debug, Serialize)]
@@ -32,6 +38,7 @@ pub struct Tested {
 pub struct TestedCheck {
     /// The summary that holds the check.
     pub recorded_in: TurnName,
+    pub known_by: KnownBy,
     #[serde(flatten)]
     pub check: Check,
 }
@@ -42,8 +49,9 @@ pub struct TurnName {
     pub session_id_hash: Digest,
     pub turn: u64,
     pub ended_at: i64,
+    /// `None` for a run that could not be recorded.
     #[serde(flatten)]
-    pub record: RecordName,
+    pub record: Option<RecordName>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -61,17 +69,19 @@ impl Tested {
             checks: Vec::new(),
             flags: Vec::new(),
             passed: BTreeMap::new(),
+            passed_fresh: BTreeMap::new(),
+            unmet: BTreeMap::new(),
         }
     }
 
     /// `items` are a ledger's holes, and all the turns that count of each session that names the
-    /// files. `line_at` gives the ledger's own line for an item's place.
+    /// files. `line_at` gives the ledger's own line for an item's place, if it has one.
     pub(super) fn of(
         items: &[Item],
         labels: &Labels,
         candidate: &Candidate<'_>,
         policy: &Policy,
-        line_at: impl Fn(usize) -> Result<String, Error>,
+        line_at: impl Fn(usize) -> Result<Option<String>, Error>,
     ) -> Result<Self, Error> {
         let timelines = list::timelines(items, labels);
         let checks = (items.iter().filter_map(Item::summary)).flat_map(|summary| &summary.checks);
@@ -81,18 +91,40 @@ impl Tested {
             is_commit: candidate.is_commit,
         };
         let assessment = assess(Target::Files(set), &Vec::from_iter(&timelines));
-        let runs = Vec::from_iter(assessment.runs.iter().filter(|run| policy.minds(run)));
+        let runs = Vec::from_iter(
+            assessment
+                .runs
+                .iter()
+                .filter(|run| policy.minds(&assessment, run)),
+        );
         let mut shortfalls = policy.shortfalls(&assessment);
-        if shortfalls.is_empty() {
-            shortfalls.extend(doubt_of_record(items, &runs));
+        let mut unmet = policy.unmet(&assessment);
+        if let Some(doubt) = shortfalls
+            .is_empty()
+            .then(|| doubt_of_record(items, &runs))
+            .flatten()
+        {
+            shortfalls.push(doubt);
+            unmet.extend(
+                policy
+                    .require
+                    .iter()
+                    .map(|category| (*category, Vec::new())),
+            );
         }
+        let fresh = Policy {
+            needs_fresh_checkout: true,
+            ..policy.clone()
+        };
         let worst = shortfalls.iter().map(Shortfall::status).max();
         Ok(Self {
             status: worst.unwrap_or(CodeStatus::Passed),
             flags: policy.flags(&assessment),
             checks: last_results(&runs, policy, worst.is_none(), line_at)?,
             shortfalls,
+            unmet,
             passed: passed_categories(&assessment, &runs, policy),
+            passed_fresh: passed_categories(&assessment, &runs, &fresh),
         })
     }
 }
@@ -148,7 +180,7 @@ fn last_results(
     runs: &[&Assessed],
     policy: &Policy,
     has_passed: bool,
-    line_at: impl Fn(usize) -> Result<String, Error>,
+    line_at: impl Fn(usize) -> Result<Option<String>, Error>,
 ) -> Result<Vec<TestedCheck>, Error> {
     let mut seen = HashSet::new();
     let is_shown = |run: &&&Assessed| {
@@ -160,7 +192,7 @@ fn last_results(
         let is_near_pass =
             !has_passed && run.is(Status::Succeeded) && run.bearing == Bearing::Certain;
         (policy.accepts(run) || is_open || is_near_pass)
-            && seen.insert((command, run.is(Status::Failed)))
+            && seen.insert((command, run.is(Status::Failed), run.is_in_fresh_checkout()))
     };
     let result = |run: &&Assessed| {
         let turn = run.run.listed_in;
@@ -170,8 +202,10 @@ fn last_results(
                 session_id_hash: turn.session_id_hash,
                 turn: turn.number,
                 ended_at: turn.ended_at,
-                record: serde_json::from_str(&line).expect("a verified line names its record"),
+                record: line
+                    .map(|it| serde_json::from_str(&it).expect("a verified line names its record")),
             },
+            known_by: run.check().known_by(),
             check: run.printed(),
         })
     };

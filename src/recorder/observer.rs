@@ -80,6 +80,9 @@ impl Observer {
 
     /// Drains a block, given what [`Digesting`](super::digested::Digesting) has made of it.
     pub fn take(&mut self, block: &mut Block, digested: Vec<Option<Digested>>) {
+        if let Some(waiting) = &mut self.waiting {
+            waiting.note_projects(&mut self.fold);
+        }
         let (mut digested, mut text) = (digested.into_iter(), String::new());
         for message in block.messages.drain(..) {
             match message {

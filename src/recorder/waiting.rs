@@ -3,6 +3,7 @@
 use std::collections::{HashSet, VecDeque};
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use super::warnings::Warnings;
@@ -22,6 +23,9 @@ const MAX_WAITING: usize = 1024;
 
 pub struct Waiting {
     sampler: Sampler,
+    tally: Arc<Tally>,
+    /// How many samples there had been when the fold was last told of their project files.
+    noted_samples: u64,
     /// Oldest first.
     turns: VecDeque<Wait>,
 }
@@ -37,8 +41,21 @@ struct Wait {
 impl Waiting {
     pub fn start(dsh_home: &Path, tally: Arc<Tally>, warnings: Warnings) -> Self {
         Self {
+            tally: Arc::clone(&tally),
+            noted_samples: 0,
             sampler: Sampler::start(dsh_home, tally, move |line| warnings.once(line)),
             turns: VecDeque::new(),
+        }
+    }
+
+    /// Tells the fold which checks the latest samples declare.
+    pub fn note_projects(&mut self, fold: &mut Fold) {
+        // A sample is counted just before it is stored, so the count is final only once the sampler rests.
+        let samples = self.tally.samples.load(Ordering::SeqCst);
+        let is_busy = self.tally.is_busy.load(Ordering::SeqCst);
+        if samples != self.noted_samples {
+            self.sampler.with_trees(|trees| fold.note_projects(trees));
+            self.noted_samples = if is_busy { self.noted_samples } else { samples };
         }
     }
 

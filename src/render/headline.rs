@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::phrase::Phrase;
 use super::words::{self, Remark};
 use crate::assess::{Assessed, Assessment, Bearing, EndState, FileMatch, Hindsight};
-use crate::checks::{Scope, Status};
+use crate::checks::Status;
 use crate::identifier::{Identifier, MaybeKnown};
 use crate::summary::{Flag, RUNNING, Stop, TurnSummary};
 
@@ -148,7 +148,7 @@ impl Headline {
                 // A pass of a part says too little for a tick.
                 _ if results
                     .iter()
-                    .any(|run| run.is(Status::Succeeded) && run.check().scope != Scope::Full) =>
+                    .any(|run| run.is(Status::Succeeded) && !work.is_whole(run)) =>
                 {
                     Tone::Plain
                 }

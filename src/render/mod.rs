@@ -2,6 +2,7 @@
 
 pub mod headline;
 pub mod html;
+mod markdown;
 pub mod phrase;
 pub mod receipt;
 pub mod tested;

@@ -7,21 +7,19 @@ use unicode_width::UnicodeWidthStr;
 use super::phrase::Phrase;
 use super::text::terminal::{BAD, DOUBTFUL, GOOD, Terminal};
 use super::text::turns::fit;
-use super::words;
-use crate::assess::CodeStatus;
+use super::{markdown, words};
+use crate::assess::{Assessed, CodeStatus, Policy};
 use crate::checks::{Category, Counts, Scope, Status};
 use crate::digest::Digest;
 use crate::identifier::MaybeKnown;
 use crate::query::{Tested, TestedCheck};
-use crate::summary::Flag;
-use crate::text::{Safe, counted};
+use crate::summary::{Check, Flag, KnownBy};
+use crate::text::Safe;
 use crate::tree::Difference;
 use crate::workspace::Commit;
 
 const SUBJECT_COLUMNS: usize = 32;
 const SHORT_ID_DIGITS: usize = 7;
-/// How many files a reason names. JSON has all.
-const MAX_NAMED: usize = 10;
 
 #[derive(Serialize)]
 #[serde(tag = "kind", rename = "tested", rename_all = "camelCase")]
@@ -45,11 +43,20 @@ pub struct Answer {
     passed_ancestor: Option<String>,
     /// The files that differ from that commit, or from the files of a pass that were not committed.
     changed_files: Vec<String>,
+    /// The command that runs what these files lack.
+    #[serde(skip)]
+    run_command: String,
 }
 
 impl Answer {
     /// `hashes` are the `treeHash` and the `filesHash`.
-    pub fn new(commit: Option<Commit>, hashes: Option<(Digest, Digest)>, tested: Tested) -> Self {
+    pub fn new(
+        commit: Option<Commit>,
+        hashes: Option<(Digest, Digest)>,
+        tested: Tested,
+        policy: &Policy,
+    ) -> Self {
+        let run = words::run_command(policy, commit.as_ref().map(|it| short_id(it.id)));
         let (tree_hash, files_hash) = hashes.unzip();
         let (commit, subject) = commit.map(|it| (it.id.to_string(), it.subject)).unzip();
         Self {
@@ -58,7 +65,8 @@ impl Answer {
             tree_hash,
             files_hash,
             reasons: tested.shortfalls.iter().map(words::shortfall).collect(),
-            next_step: tested.shortfalls.first().and_then(words::remedy),
+            next_step: (tested.shortfalls.first()).and_then(|it| words::remedy_for_files(it, &run)),
+            run_command: run,
             tested,
             missing_files: Vec::new(),
             differing_files: Vec::new(),
@@ -81,20 +89,19 @@ impl Answer {
             ("differs in", &self.differing_files),
         ];
         for (verb, files) in lists.into_iter().filter(|(_, files)| !files.is_empty()) {
-            let names = some_of(files);
+            let names = words::some_files(files);
             let reason = format!("the work tree has passed, but the commit {verb} {names}");
             self.reasons.push(reason);
-            self.next_step =
-                Some("commit those files as they are, or test this commit's own".into());
+            self.next_step = Some(format!(
+                "commit those files as they are, or test this commit's own with `{}`",
+                self.run_command
+            ));
         }
     }
 
     pub fn set_passed_ancestor(&mut self, id: ObjectId, differences: &[Difference]) {
         self.changed_files = differences.iter().map(path_of).collect();
-        let (short, names) = (
-            id.to_hex_with_len(SHORT_ID_DIGITS),
-            some_of(&self.changed_files),
-        );
+        let (short, names) = (short_id(id), words::some_files(&self.changed_files));
         self.reasons
             .push(format!("{short} has passed; changed since: {names}"));
         self.passed_ancestor = Some(id.to_string());
@@ -104,8 +111,16 @@ impl Answer {
         self.changed_files = differences.iter().map(path_of).collect();
         (self.reasons).push(format!(
             "changed since the pass: {}",
-            some_of(&self.changed_files)
+            words::some_files(&self.changed_files)
         ));
+    }
+
+    /// The declared checks were to be run, and gave no result for this cause, which says what to do.
+    pub fn set_trouble(&mut self, cause: String, has_run: bool) {
+        if !has_run {
+            self.tested.status = CodeStatus::CannotTell;
+        }
+        (self.reasons, self.next_step) = (vec![cause], None);
     }
 
     pub fn short_id(&self) -> &str {
@@ -131,16 +146,12 @@ impl Answer {
     }
 }
 
-fn path_of(difference: &Difference) -> String {
-    String::from_utf8_lossy(&difference.path).into_owned()
+pub fn short_id(id: ObjectId) -> String {
+    id.to_hex_with_len(SHORT_ID_DIGITS).to_string()
 }
 
-fn some_of(files: &[String]) -> String {
-    let mut names = files[..files.len().min(MAX_NAMED)].join(", ");
-    if let more @ 1.. = files.len().saturating_sub(MAX_NAMED) {
-        names += &format!(" and {}", counted(more as u64, "other file"));
-    }
-    names
+fn path_of(difference: &Difference) -> String {
+    String::from_utf8_lossy(&difference.path).into_owned()
 }
 
 /// What a flag means for a set of files, of which only a build can be stale.
@@ -151,9 +162,46 @@ pub fn flag_of_code(flag: &MaybeKnown<Flag>) -> Phrase {
     }
 }
 
-fn check(TestedCheck { check, .. }: &TestedCheck) -> String {
+fn check(
+    TestedCheck {
+        check,
+        known_by: how,
+        ..
+    }: &TestedCheck,
+) -> String {
+    format!("{}, {}", of_check(check), known_by(&(*how).into()))
+}
+
+fn of_check(check: &Check) -> String {
     let (runner, status) = (check.runner.as_str(), check.counts_as().into());
     result(&check.category, runner, &check.scope, &status, check.counts)
+}
+
+/// A run that has just ended, as in `succeeded: test: pytest, full, 42 passed, 0 skipped`.
+pub fn of_run(run: &Assessed) -> String {
+    let check = run.check();
+    let reason = check
+        .reason
+        .as_ref()
+        .and_then(MaybeKnown::known)
+        .map(words::reason);
+    let reason = reason
+        .map(|(english, _)| format!(" ({english})"))
+        .unwrap_or_default();
+    // `result` names the status only where no counts stand in for it.
+    match run.is(Status::Succeeded) || run.is(Status::Failed) && check.counts.is_some() {
+        true => format!("{}: {}{reason}", check.status, of_check(check)),
+        false => format!("{}{reason}", of_check(check)),
+    }
+}
+
+pub fn known_by(how: &MaybeKnown<KnownBy>) -> String {
+    match how {
+        MaybeKnown::Known(KnownBy::Observed) => "observed in DSH".into(),
+        MaybeKnown::Known(KnownBy::WorkTree) => "run in the work tree".into(),
+        MaybeKnown::Known(KnownBy::FreshCheckout) => "run in a fresh checkout".into(),
+        MaybeKnown::Unknown(word) => word.to_string(),
+    }
 }
 
 /// As in `test: pytest, full, 42 passed, 0 skipped`.
@@ -227,33 +275,17 @@ pub fn markdown(answers: &[Answer], out: &mut Terminal) {
         out,
         "| Commit | Subject | Status | Checks | Notes |\n|---|---|---|---|---|"
     );
-    let lines = |lines: Vec<String>| Vec::from_iter(lines.iter().map(|it| escape(it))).join("<br>");
+    let lines =
+        |lines: Vec<String>| Vec::from_iter(lines.iter().map(|it| markdown::cell(it))).join("<br>");
     for answer in answers {
         writeln!(
             out,
             "| {} | {} | **{}** | {} | {} |",
             answer.short_id(),
-            escape(answer.subject.as_deref().unwrap_or_default()),
+            markdown::cell(answer.subject.as_deref().unwrap_or_default()),
             answer.tested.status,
             lines(answer.checks()),
             lines(answer.remarks().collect()),
         );
     }
-}
-
-/// Keeps a text from being read as markup, a link or the end of a cell.
-fn escape(text: &str) -> String {
-    let mut escaped = String::new();
-    for character in Safe(text).to_string().chars() {
-        match character {
-            '<' => escaped.push_str("&lt;"),
-            '>' => escaped.push_str("&gt;"),
-            '&' => escaped.push_str("&amp;"),
-            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' | '#' | '@' | '!' => {
-                escaped.extend(['\\', character])
-            }
-            _ => escaped.push(character),
-        }
-    }
-    escaped.replace("://", r"\://").replace("www.", r"www\.")
 }

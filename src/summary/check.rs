@@ -19,6 +19,12 @@ pub struct Check {
     /// The digest of its directory and words, under the key of the session that ran it.
     pub invocation_hash: Digest,
     pub scope: MaybeKnown<Scope>,
+    /// Present where the project file declares the commands of the check's category.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub declared: Option<Declared>,
+    /// The line at which the project file was broken, so that the whole suite is not known.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub project_error_line: Option<usize>,
     pub status: MaybeKnown<Status>,
     pub basis: Option<MaybeKnown<Basis>>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -128,18 +134,52 @@ pub struct CheckFiles {
     pub optional_files: Vec<ShortDigest>,
 }
 
+/// How a check stands to the commands that a project file declares for its category.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Declared {
+    /// Names the project file's text, under the key for trees.
+    pub file_hash: ShortDigest,
+    /// The places, from 0, of the commands that the check is. With none the check is `targeted`.
+    pub commands: Vec<usize>,
+    /// How many commands the category has.
+    pub of: usize,
+}
+
+crate::identifier::fixed_words! {
+    /// How a run is known.
+    pub enum KnownBy {
+        Observed,
+        WorkTree,
+        FreshCheckout,
+    }
+}
+
 /// Who made the call.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Origin {
+    #[default]
     #[serde(rename = "self")]
     Own,
     /// A Code Mode program.
     Nested,
     Subagent,
+    /// The CLI, in the user's work tree.
+    WorkTree,
+    /// The CLI, in a fresh checkout of a commit.
+    FreshCheckout,
 }
 
 impl Check {
+    pub fn known_by(&self) -> KnownBy {
+        match self.origin.known() {
+            Some(Origin::WorkTree) => KnownBy::WorkTree,
+            Some(Origin::FreshCheckout) => KnownBy::FreshCheckout,
+            _ => KnownBy::Observed,
+        }
+    }
+
     /// The words in the check that only a later version knows.
     pub fn unknown_words(&self) -> impl Iterator<Item = &Identifier> {
         let words = [

@@ -7,7 +7,7 @@ mod stop;
 
 use serde::{Deserialize, Serialize};
 
-pub use check::{Check, CheckFiles, CheckTree, Origin};
+pub use check::{Check, CheckFiles, CheckTree, Declared, KnownBy, Origin};
 pub use flag::Flag;
 pub use stop::Stop;
 
@@ -153,6 +153,11 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 impl TurnSummary {
     pub fn has(&self, flag: Flag) -> bool {
         self.flags.contains(&flag.into())
+    }
+
+    /// Whether the summary is that of a command which the CLI ran, and of no turn in DSH.
+    pub fn is_run(&self) -> bool {
+        (self.checks.first()).is_some_and(|check| check.known_by() != KnownBy::Observed)
     }
 
     pub fn is_running(&self) -> bool {

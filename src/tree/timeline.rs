@@ -7,13 +7,16 @@ use std::sync::Arc;
 use super::diff::Comparison;
 use super::{File, Folder, Node, Span, TreePath, View, below};
 use crate::path_kind::FileKind;
+use crate::project_file::ProjectFile;
 
 /// One reading of a work tree. Each file was read at some time in between.
 #[derive(Clone, Debug)]
 pub struct Sample {
     pub began: i64,
     pub ended: i64,
+    /// Without what `project` ignores.
     pub code: Arc<Folder>,
+    pub project: Arc<ProjectFile>,
     /// How many entries it does not share with the sample before it.
     pub new_entries: usize,
     /// When git last moved the work tree to another commit.
@@ -54,6 +57,37 @@ impl Trees {
     pub fn locate(&self, named: &str) -> Option<(&Path, &[u8])> {
         let (root, path) = self.places.get(named)?.in_tree.as_ref()?;
         Some((root, path))
+    }
+
+    /// The project file in the last sample of a work tree.
+    pub fn project(&self, root: &Path) -> Option<&Arc<ProjectFile>> {
+        Some(&self.timelines.get(root)?.samples.back()?.project)
+    }
+
+    /// Each project file that declares checks, with each name that sessions have for its root.
+    pub fn declaring_projects(&self) -> Vec<(String, Arc<ProjectFile>)> {
+        let declaring = |root: &Path| {
+            self.project(root)
+                .filter(|it| !it.suite.commands.is_empty())
+        };
+        if !self.timelines.keys().any(|root| declaring(root).is_some()) {
+            return Vec::new();
+        }
+        let named = self.places.iter().filter_map(|(named, place)| {
+            let (root, path) = place.in_tree.as_ref()?;
+            let named_root = named.strip_suffix(&*String::from_utf8_lossy(path))?;
+            Some((named_root.trim_end_matches('/'), declaring(root)?))
+        });
+        let named = BTreeMap::from_iter(named).into_iter();
+        named
+            .map(|(root, project)| (root.to_owned(), Arc::clone(project)))
+            .collect()
+    }
+
+    /// Whether the project file of its work tree ignores the path `named`.
+    pub fn ignores(&self, named: &str) -> bool {
+        (self.locate(named))
+            .is_some_and(|(root, path)| self.project(root).is_some_and(|it| it.ignores(path)))
     }
 }
 

@@ -15,6 +15,7 @@ use super::repository::Repository;
 use super::{Error, Limits, kind_of_submodule, place};
 use crate::disk;
 use crate::path_kind::{FolderKind, PathKind};
+use crate::project_file::{self, ProjectFile};
 use crate::tree::{File, Folder, FolderState, Mode, Name, Node, TreePath, below};
 
 const MAX_RANGE: usize = 10_000;
@@ -22,6 +23,7 @@ const MAX_RANGE: usize = 10_000;
 #[derive(Clone, Debug)]
 pub struct Commit {
     pub id: ObjectId,
+    pub tree: ObjectId,
     pub subject: String,
     /// Of what `git cat-file commit` prints.
     pub sha256: [u8; 32],
@@ -37,7 +39,8 @@ pub struct Commits<'a> {
     limits: Limits,
     /// The folders of earlier commits, most of which the next will have too.
     known: Known,
-    /// Of the commit that is being read.
+    /// Both are of the commit that is being read.
+    project: Arc<ProjectFile>,
     size: usize,
 }
 
@@ -49,6 +52,7 @@ impl<'a> Commits<'a> {
             repository: open(root)?,
             limits: Limits::default(),
             known: Known::new(),
+            project: Arc::default(),
             size: 0,
         })
     }
@@ -60,6 +64,7 @@ impl<'a> Commits<'a> {
             let commit = object.peel_to_commit().map_err(Error::git)?;
             Ok::<_, Error>(Commit {
                 id: commit.id,
+                tree: commit.tree_id().map_err(Error::git)?.detach(),
                 sha256: Sha256::digest(&commit.data).into(),
                 subject: commit.message().map_err(Error::git)?.summary().to_string(),
             })
@@ -93,6 +98,16 @@ impl<'a> Commits<'a> {
         Ok(commits)
     }
 
+    /// The commit that `revision` names, which must be no range.
+    pub fn single(&self, revision: &str) -> Result<Commit, Error> {
+        match revision.contains("..") {
+            true => Err(Error::Git(
+                "expected one commit; `tested --run` takes a range".into(),
+            )),
+            false => Ok(self.named(revision)?.remove(0)),
+        }
+    }
+
     /// The commit and its first parent, that one's, and so on.
     pub fn line_of(&self, commit: ObjectId, limit: usize) -> Vec<ObjectId> {
         let parent = |id: &ObjectId| {
@@ -104,11 +119,35 @@ impl<'a> Commits<'a> {
             .collect()
     }
 
-    pub fn code(&mut self, commit: ObjectId) -> Result<Arc<Folder>, Error> {
-        if mem::take(&mut self.size) + self.known.len() > self.limits.files {
+    /// The files of a commit, without those that its project file ignores, and that project file.
+    pub fn code_and_project(
+        &mut self,
+        commit: ObjectId,
+    ) -> Result<(Arc<Folder>, Arc<ProjectFile>), Error> {
+        let project = self.project_file(commit)?;
+        let has_other_rules = project.digest != self.project.digest;
+        if mem::take(&mut self.size) + self.known.len() > self.limits.files || has_other_rules {
             self.known.clear();
+            self.project = Arc::new(project);
         }
-        self.commit(&self.repository.clone(), commit, &mut Vec::new(), 0)
+        let code = self.commit(&self.repository.clone(), commit, &mut Vec::new(), 0)?;
+        Ok((code, Arc::clone(&self.project)))
+    }
+
+    pub fn code(&mut self, commit: ObjectId) -> Result<Arc<Folder>, Error> {
+        Ok(self.code_and_project(commit)?.0)
+    }
+
+    fn project_file(&self, commit: ObjectId) -> Result<ProjectFile, Error> {
+        let commit = self.repository.find_commit(commit).map_err(Error::git)?;
+        let tree = commit.tree().map_err(Error::git)?;
+        Ok(match tree.find_entry(project_file::NAME) {
+            None => ProjectFile::default(),
+            Some(entry) if entry.mode().is_blob() => {
+                ProjectFile::parse(&entry.object().map_err(Error::git)?.data)
+            }
+            Some(_) => ProjectFile::unreadable(project_file::NOT_REGULAR),
+        })
     }
 
     fn commit(
@@ -155,6 +194,13 @@ impl<'a> Commits<'a> {
                 };
                 Ok::<_, Error>(Some(match entry.mode.kind() {
                     _ if self.left_out.as_ref() == Some(path) => return Ok(None),
+                    kind if (self.project).ignores_entry(
+                        path,
+                        matches!(kind, EntryKind::Tree | EntryKind::Commit),
+                    ) =>
+                    {
+                        return Ok(None);
+                    }
                     EntryKind::Tree => {
                         Node::Folder(self.folder(repository, id, path, depth + 1)?)
                     }

@@ -22,7 +22,7 @@ pub use commit::{Commit, Commits};
 pub use jobs::Ticket;
 pub use names::names_of;
 pub use place::root_of;
-pub use reader::{Limits, Reader};
+pub use reader::{Limits, Reader, project_file_in};
 pub use sampler::{Sampler, Tally};
 
 use crate::disk;

@@ -11,7 +11,8 @@ use super::repository::Repository;
 use super::walk::Walk;
 use super::{Error, place};
 use crate::clock::now_ms;
-use crate::disk::During;
+use crate::disk::{self, During};
+use crate::project_file::{self, ProjectFile};
 use crate::tree::{Folder, Sample};
 
 /// A sample that has more than this to read first counts it all, so that a tree past the limit is
@@ -47,6 +48,7 @@ pub struct Reader {
     indices: Indices,
     listings: Listings,
     last: Option<Arc<Folder>>,
+    project: Arc<ProjectFile>,
     /// The git folder that linked work trees have in common.
     pub repository: PathBuf,
     /// How much it has read of the work tree's files, in all samples.
@@ -62,6 +64,7 @@ impl Reader {
             indices: Indices::new(),
             listings: Listings::default(),
             last: None,
+            project: Arc::default(),
             repository: PathBuf::new(),
             bytes_read: 0,
         }
@@ -75,7 +78,9 @@ impl Reader {
             let repository = Repository::open(&self.root)?;
             let common = &repository.common_dir;
             self.repository = common.canonicalize().during("inspect", common)?;
+            self.project = project_file_in(&self.root, Some(&self.project));
             let mut walk = Walk {
+                project: &self.project,
                 limits: self.limits,
                 left_out: left_out.as_deref(),
                 known: mem::take(&mut self.indices),
@@ -98,6 +103,7 @@ impl Reader {
                     began,
                     ended: now_ms(),
                     code,
+                    project: Arc::clone(&self.project),
                     new_entries,
                     checked_out_at: repository.checked_out_at(),
                 });
@@ -105,4 +111,17 @@ impl Reader {
             allowance = u64::MAX;
         }
     }
+}
+
+/// The project file of the work tree at `root`. That is `last` again if its text is the same.
+pub fn project_file_in(root: &Path, last: Option<&Arc<ProjectFile>>) -> Arc<ProjectFile> {
+    let path = root.join(project_file::NAME);
+    let project = match disk::optional(disk::read_small(&path, project_file::MAX_BYTES)) {
+        _ if path.is_symlink() => ProjectFile::unreadable(project_file::NOT_REGULAR),
+        Ok(Some(bytes)) => ProjectFile::parse(&bytes),
+        Ok(None) => ProjectFile::default(),
+        Err(error) => ProjectFile::unreadable(error),
+    };
+    last.filter(|last| last.digest == project.digest)
+        .map_or_else(|| Arc::new(project), Arc::clone)
 }

@@ -10,6 +10,7 @@ use std::{mem, thread};
 
 use super::jobs::{Job, Jobs, Ticket};
 use super::{Error, Limits, Reader, place};
+use crate::project_file;
 use crate::tree::{Sample, Trees};
 
 const MAX_TREES: usize = 32;
@@ -163,6 +164,14 @@ impl Shared {
         let root = root.to_owned();
         match sample {
             Ok(sample) => {
+                if let Some(error) = &sample.project.error
+                    && self.is_first_warning(&root.join(project_file::NAME))
+                {
+                    (self.warn)(&format!(
+                        "no run in {} counts as whole: {error}",
+                        root.display()
+                    ));
+                }
                 let evicted = self.lock().add(root, reader, sample);
                 drop(evicted);
             }
@@ -178,9 +187,13 @@ impl Shared {
         }
     }
 
-    fn warn_once(&self, path: &Path, cause: &str) {
+    fn is_first_warning(&self, path: &Path) -> bool {
         let warned = &mut self.lock().warned;
-        if warned.len() < MAX_PLACES && warned.insert(path.to_owned()) {
+        warned.len() < MAX_PLACES && warned.insert(path.to_owned())
+    }
+
+    fn warn_once(&self, path: &Path, cause: &str) {
+        if self.is_first_warning(path) {
             (self.warn)(&format!(
                 "cannot read the code in {}, so edits there are told from commands alone: {cause}",
                 path.display()

@@ -14,6 +14,10 @@ const RECENT_MS: i64 = 50;
 /// How far the clock that stamps files may lag behind the one that programs read.
 static CLOCK_LAG_MS: LazyLock<i64> = LazyLock::new(|| 2 * clock_step_ms() + 1);
 
+pub fn clock_lag_ms() -> i64 {
+    *CLOCK_LAG_MS
+}
+
 #[cfg(target_os = "linux")]
 fn clock_step_ms() -> i64 {
     let step = rustix::time::clock_getres(rustix::time::ClockId::RealtimeCoarse);

@@ -19,10 +19,12 @@ use super::{Error, kind_of_submodule, place, stamp};
 use crate::clock::now_ms;
 use crate::disk::During;
 use crate::path_kind::{FileKind, FolderKind, PathKind};
+use crate::project_file::{self, ProjectFile};
 use crate::tree::{File, Folder, FolderState, Mode, Node, Stamp, TreePath, below};
 
 pub struct Walk<'a> {
     pub limits: Limits,
+    pub project: &'a ProjectFile,
     /// The path of DSH's home, if it lies in the tree.
     pub left_out: Option<&'a [u8]>,
     /// The indices of the last walk, and those of this one.
@@ -143,6 +145,7 @@ impl Walk<'_> {
             let old = old.map(|(_, node)| node);
             let node = below(path, &it.name, |path| match it.kind.is_dir() {
                 _ if it.name.eq_ignore_ascii_case(b".git") => Ok(None),
+                is_folder if self.project.ignores_entry(path, is_folder) => Ok(None),
                 true => self.subfolder(it, position, git, path, old),
                 false => self.file(it, position, git, path, old, || kind.kind_of(&it.name)),
             })?;
@@ -247,7 +250,11 @@ impl Walk<'_> {
         };
         let own = &path[git.offset..];
         let tracked = git.index.find(position.tracked, own);
-        if tracked.is_none() && (position.is_ignored || git.rules.is_ignored(own, false)) {
+        // The project file counts even where git ignores it, since it says what the other files prove.
+        if tracked.is_none()
+            && path != project_file::NAME.as_bytes()
+            && (position.is_ignored || git.rules.is_ignored(own, false))
+        {
             return Ok(None);
         }
         position.folder.clone_into(&mut self.file);

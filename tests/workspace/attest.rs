@@ -50,6 +50,7 @@ fn the_statement_names_the_commit_the_results_and_their_records() {
     let envelope = attest(&project, "--partial");
     let summaries = project.json("log");
     let run = |summary: &Value, name: &str, mut about: Value| {
+        about["knownBy"] = "observed".into();
         (about["sequence"], about["endedAt"]) =
             (summary["sequence"].clone(), summary["endedAt"].clone());
         about["status"] = "succeeded".into();
@@ -65,6 +66,7 @@ fn the_statement_names_the_commit_the_results_and_their_records() {
         "predicateType": "https://in-toto.io/attestation/test-result/v0.1",
         "subject": [{ "name": "commit", "digest": {
             "gitCommit": project.sh("git rev-parse HEAD"),
+            "gitTree": project.sh("git rev-parse HEAD^{tree}"),
             "sha256": project.sh("git cat-file commit HEAD | openssl sha256 -r | cut -c-64"),
         }}],
         "predicate": {

@@ -5,11 +5,14 @@ mod against_git;
 mod agreement;
 mod attest;
 mod code;
+mod fresh_checkouts;
 mod histories;
 mod packages;
+mod project_file;
 mod property;
 mod relations;
 mod rig;
+mod running;
 mod sampler;
 #[path = "../ledger/started.rs"]
 mod started;

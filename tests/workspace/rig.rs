@@ -47,6 +47,7 @@ impl Project {
                       [protocol \"file\"]\nallow=always\n[gc]\nauto=0\n[maintenance]\nauto=false\n";
         fs::write(project.folder.path().join(".gitconfig"), config).unwrap();
         project.tool("pytest", PYTEST);
+        std::os::unix::fs::symlink(CLI, project.root.join("../bin/dsh-receipts")).unwrap();
         project.tool("ruff", "#!/bin/sh\nsleep 0.03; echo 'All checks passed!'\n");
         project.tool("generate", "#!/bin/bash\neval \"$1\"\n");
         project
@@ -70,12 +71,13 @@ impl Project {
         assert!(status.unwrap().success());
     }
 
-    fn command(&self, program: &str) -> Command {
+    pub fn command(&self, program: &str) -> Command {
         let (home, path) = (self.folder.path(), env::var("PATH").unwrap());
         let mut command = Command::new(program);
         (command.current_dir(&self.root).env_clear())
             .env("PATH", format!("{}/bin:{path}", home.display()))
             .env("HOME", home)
+            .env("TMPDIR", home)
             .env("DSH_HOME", self.home().path());
         command
     }
@@ -108,6 +110,21 @@ impl Project {
             .unwrap();
         let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
         (output.status.code().unwrap(), text)
+    }
+
+    /// The exit status and all that was printed, of a line of bash that has the CLI on its PATH.
+    pub fn typed(&self, line: &str) -> (i32, String) {
+        let output = self.run(&format!("exec 2>&1; {line}"), &self.root);
+        (
+            output.status.code().unwrap(),
+            String::from_utf8_lossy(&output.stdout).into_owned(),
+        )
+    }
+
+    /// Commits a project file with this text, and whatever else has changed.
+    pub fn declare(&self, text: &str) {
+        fs::write(self.root.join(".dsh-receipts.yml"), text).unwrap();
+        self.sh("git add -A; git commit -qm declare");
     }
 
     /// The data in the page that `report` writes.
@@ -278,9 +295,9 @@ impl<'a> Agent<'a> {
             // A real host takes this long to start a shell.
             self.pause();
         }
-        let output = self
-            .project
-            .run(line, &self.sessions[self.current].directory);
+        let session = &self.sessions[self.current];
+        let line = format!("export DSH_SESSION_ID={}\n{line}", session.header["id"]);
+        let output = self.project.run(&line, &session.directory);
         let mut text = String::from_utf8_lossy(&output.stdout).into_owned();
         if let code @ 1.. = output.status.code().unwrap() {
             text += &format!("[exit code: {code}]");

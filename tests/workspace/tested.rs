@@ -28,7 +28,7 @@ fn the_same_code_has_passed_in_whichever_commit() {
         &project,
         "",
         0,
-        "work tree  passed   test: pytest, full, 1 passed, 0 skipped\n",
+        "work tree  passed   test: pytest, full, 1 passed, 0 skipped, observed in DSH\n",
     );
     for history in [
         "git switch -qc fix; git commit -qm a src/a.py; git commit -qam b",
@@ -74,7 +74,7 @@ fn a_range_exits_as_its_tip() {
     let ids = project.sh("git log -2 --format=%h --abbrev=7");
     let (tip, first) = ids.split_once('\n').unwrap();
     let expected = format!(
-        "{tip}  Fix it         passed   test: pytest, full, 1 passed, 0 skipped · lint: ruff\n\
+        "{tip}  Fix it         passed   test: pytest, full, 1 passed, 0 skipped, observed in DSH · lint: ruff, observed in DSH\n\
          {first}  Round the tax  untested\n"
     );
     assert_eq!(project.cli("tested HEAD~2..HEAD"), (0, expected));
@@ -235,6 +235,6 @@ fn a_subject_stays_text() {
         &project,
         "HEAD --markdown",
         0,
-        r"| a\|b &lt;i&gt; \[x\](y) \\u{1b}\[2J | **passed** |",
+        r"| `a`\|`b` `<i>` `[x](y)` `\u{1b}[2J` | **passed** |",
     );
 }

@@ -37,6 +37,7 @@ impl WorkTrees<'_> {
         let lacks = |files: &Folder| files.node_in(View::All, existing).is_none();
         let state = self.states.iter().find(|it| it.sampled.root == root);
         !existing.is_empty()
+            && !self.trees.ignores(named)
             && state.is_some_and(|state| {
                 let latest = self.trees.timelines[root].samples.back();
                 lacks(&state.end) && latest.is_none_or(|sample| lacks(&sample.code))
@@ -73,6 +74,15 @@ impl WorkTrees<'_> {
             }
         }
         known
+    }
+
+    /// Whether this step only changes a file that the project file says bears on no check.
+    pub fn is_declared_harmless(&self, step: &Step) -> bool {
+        step.action.names_files()
+            && step
+                .path
+                .known()
+                .is_some_and(|named| self.trees.ignores(named))
     }
 
     /// Whether this step edits an ignored file, or anything in an ignored folder.

@@ -10,13 +10,15 @@ use crate::attribution::ran_on::{RanOn, TimedCheck};
 use crate::checks::{Category, Directory, Invocation, Shown};
 use crate::digest::Digest;
 use crate::path_kind::PathKind;
-use crate::summary::CheckTree;
+use crate::project_file::ProjectFile;
+use crate::summary::{CheckTree, Declared};
 use crate::tree::{Folder, differences};
 
 /// What the fold knows of one check.
 pub struct CheckInCall<'a> {
     pub call: &'a TimedCall,
     pub invocation: &'a Invocation,
+    pub words: &'a [String],
     pub shown: &'a Shown,
     /// False for a program that might have been a check, and printed no sign of being one.
     pub is_evident: bool,
@@ -49,6 +51,8 @@ pub struct Located {
     pub is_elsewhere: bool,
     /// The work tree has a package that the check does not reach.
     pub misses_package: bool,
+    pub declared: Option<Declared>,
+    pub project_error_line: Option<usize>,
 }
 
 impl WorkTrees<'_> {
@@ -134,6 +138,8 @@ impl WorkTrees<'_> {
         let files = files.unwrap_or_default();
         let all_hash = files.all_files_hash.or(files_hash);
         let located = Located {
+            declared: self.declared(attempt, &ran_on.project, is_inside),
+            project_error_line: ran_on.project.error.as_ref().map(|error| error.line),
             tree: is_inside.then(|| CheckTree {
                 root_hash: root_hash(state.sampled.root, digester),
                 bare_tree_hash: (bare.filter(|bare| bare.digest() != code.digest()))
@@ -163,6 +169,28 @@ impl WorkTrees<'_> {
             state.last_checked = Some(ran_on.code);
         }
         located
+    }
+
+    /// `None` unless the project file declares the check's category.
+    fn declared(
+        &self,
+        attempt: &CheckInCall<'_>,
+        project: &ProjectFile,
+        is_inside: bool,
+    ) -> Option<Declared> {
+        let check = attempt.invocation;
+        let of = Some(project.suite.of(check.category).count()).filter(|count| *count > 0)?;
+        let directory = self.state_of(&check.directory).filter(|_| is_inside);
+        let places = |(_, path)| {
+            project
+                .suite
+                .places_of(check, attempt.words, &String::from_utf8_lossy(path))
+        };
+        Some(Declared {
+            file_hash: self.digester.conceal(project.digest?).into(),
+            commands: directory.map(places).unwrap_or_default(),
+            of,
+        })
     }
 
     /// Whether a check ran between `git stash` and the `pop` that took that back, with no edit under it.

@@ -121,11 +121,14 @@ impl Planner {
         Step::Call(Box::new(step)).then(forget)
     }
 
-    fn program(&mut self, words: &[String], context: Context) -> Step {
+    pub(super) fn program(&mut self, words: &[String], context: Context) -> Step {
         let Some(context) = self.descend(context) else {
             return Step::UNKNOWN;
         };
         let (name, arguments) = (args::program_name(&words[0]), &words[1..]);
+        if name == super::own_cli::PROGRAM {
+            return self.own_cli(words, context);
+        }
         let launch_before = self.launch.len();
         self.launch.extend(self.exported_options());
         let work = match catalog::runner(&name, arguments, &self.launch) {
@@ -169,7 +172,13 @@ impl Planner {
         matching.min_by_key(|(_, rest)| rest.len())
     }
 
-    fn perform(&mut self, name: &str, words: &[String], work: Work, context: Context) -> Step {
+    pub(super) fn perform(
+        &mut self,
+        name: &str,
+        words: &[String],
+        work: Work,
+        context: Context,
+    ) -> Step {
         let mut work = match self.declared_in(words) {
             Some((declared, rest)) => work.declared(declared, rest),
             None => work,

@@ -6,6 +6,7 @@ mod compound;
 mod directories;
 mod echo;
 mod outputs;
+mod own_cli;
 mod redirect;
 mod variables;
 
@@ -25,6 +26,7 @@ use crate::action::Action;
 use crate::shell::Shell;
 use directories::History;
 pub use outputs::{CheckOutput, Echo, Printer, WriteOutput};
+pub use own_cli::SuiteRun;
 use variables::Variables;
 
 /// What judging a command line needs beyond the public part of its analysis.
@@ -105,6 +107,23 @@ struct Context {
     depth: usize,
 }
 
+impl Context {
+    /// At the top of a command line.
+    fn of(shell: Shell) -> Self {
+        Self {
+            shell,
+            input: Input::Inherited,
+            stdout: SinkId::STDOUT,
+            stderr: SinkId::STDERR,
+            piped: false,
+            timing: Timing::default(),
+            in_function: false,
+            in_loop: false,
+            depth: 0,
+        }
+    }
+}
+
 /// What a simple command reads.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Input {
@@ -136,6 +155,7 @@ struct Pending {
 #[derive(Default)]
 struct Planner {
     declared: Vec<DeclaredCheck>,
+    suite_run: Option<SuiteRun>,
     checks: Vec<Invocation>,
     pending: Vec<Pending>,
     /// How many of the checks are such by their name.
@@ -178,23 +198,14 @@ pub fn analyze(
     shell: Shell,
     lifetime: Lifetime,
     declared: &[DeclaredCheck],
+    suite_run: Option<SuiteRun>,
 ) -> Analysis {
-    let context = Context {
-        shell,
-        input: Input::Inherited,
-        stdout: SinkId::STDOUT,
-        stderr: SinkId::STDERR,
-        piped: false,
-        timing: Timing::default(),
-        in_function: false,
-        in_loop: false,
-        depth: 0,
-    };
     let mut planner = Planner {
         declared: declared.to_vec(),
+        suite_run,
         ..Planner::default()
     };
-    let script = planner.script(command, context);
+    let script = planner.script(command, Context::of(shell));
     let line = match (shell, lifetime) {
         (Shell::Bash, Lifetime::Fresh) => script,
         (Shell::Bash, Lifetime::Persistent) => Step::Sequence(vec![

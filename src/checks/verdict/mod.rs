@@ -53,6 +53,7 @@ pub fn judge(analysis: &Analysis, ending: Ending, output: &Output) -> Judgement 
         Ending::Running => everywhere(Verdict::RUNNING, true),
         // A runner that is stopped may report the tests that it broke off as failures.
         Ending::TimedOut => everywhere(Verdict::inconclusive(Reason::Timeout), true),
+        Ending::DiskFull => everywhere(Verdict::inconclusive(Reason::DiskFull), true),
         Ending::Signalled => everywhere(Verdict::inconclusive(Reason::Signal), true),
         Ending::Cancelled => everywhere(Verdict::inconclusive(Reason::Cancelled), true),
         Ending::Exited(code) => Case::new(analysis, Some(code), output).judgement(),

@@ -222,6 +222,7 @@ impl Builder {
             end_seq: summary.turn_end_seq,
             ended_at: summary.ended_at,
             is_flagged: !summary.flags.is_empty(),
+            is_run: summary.is_run(),
             is_signed: line.is_signed,
             extent: line.extent,
         })

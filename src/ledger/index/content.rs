@@ -64,6 +64,8 @@ pub struct SummaryMark {
     pub end_seq: Option<u64>,
     pub ended_at: i64,
     pub is_flagged: bool,
+    /// The CLI ran the command, so the summary is of no turn in DSH.
+    pub is_run: bool,
     pub is_signed: bool,
     pub extent: Extent,
 }

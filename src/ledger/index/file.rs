@@ -13,7 +13,7 @@ use crate::ledger::Layout;
 use crate::ledger::record::now_ms;
 use crate::workspace::stamp;
 
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 /// An index is smaller than its segment, but for this much.
 const SLACK_BYTES: u64 = 64 << 10;
 

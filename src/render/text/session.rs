@@ -1,6 +1,6 @@
 //! A session step by step, for `show`: each turn's edits and checks in order, and where it stands.
 
-use super::turns::{ASIDE, Blocks, COMMAND_COLUMN, HEADING, WIDTH, fit, style};
+use super::turns::{ASIDE, Blocks, COMMAND_COLUMN, HEADING, WIDTH, fit, name_of, style};
 use crate::assess::{Assessment, EndState};
 use crate::checks::Directory;
 use crate::fold::EditText;
@@ -13,7 +13,7 @@ use crate::text::Safe;
 impl Blocks<'_> {
     pub fn steps(&mut self, summary: &TurnSummary) {
         let (session, labels) = (&summary.session_id_hash, self.labels);
-        self.heading(summary.ended_at, session, &format!("turn {}", summary.turn));
+        self.heading(summary.ended_at, session, &name_of(summary));
         self.aside(&words::activity(summary).en);
         let project = labels.session(session).project.as_deref();
         let (mut edits, mut own_checks) = (labels.edits(summary).iter().peekable(), 0);

@@ -77,7 +77,7 @@ impl Blocks<'_> {
 
     fn turn(&mut self, summary: &TurnSummary, settled: &[Flag]) {
         let session = &summary.session_id_hash;
-        self.heading(summary.ended_at, session, &format!("turn {}", summary.turn));
+        self.heading(summary.ended_at, session, &name_of(summary));
         self.aside(&words::activity(summary).en);
         let turn = Assessment::of_turn(summary);
         let rows = match turn.runs.len() <= MAX_ROWS {
@@ -180,6 +180,11 @@ impl Blocks<'_> {
     pub(super) fn aside(&mut self, text: &str) {
         writeln!(self.out, "  {ASIDE}{}{ASIDE:#}", fit(text, WIDTH - 2));
     }
+}
+
+pub(super) fn name_of(summary: &TurnSummary) -> String {
+    let kind = if summary.is_run() { "run" } else { "turn" };
+    format!("{kind} {}", summary.turn)
 }
 
 pub(super) fn style(tone: Tone) -> Style {

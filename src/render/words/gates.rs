@@ -2,7 +2,9 @@
 //! these words, so they are in English alone.
 
 use super::flag;
-use crate::assess::Shortfall;
+use crate::assess::{Policy, Shortfall};
+use crate::checks::Category;
+use crate::project_file::NAME;
 use crate::query::{Finding, NotOneSession, short_hash};
 use crate::summary::{Flag, Stop};
 use crate::text::counted;
@@ -17,15 +19,33 @@ pub fn shortfall(shortfall: &Shortfall) -> String {
             category,
             runner,
             is_on_earlier_code: true,
+            ..
         } => format!(
             "{category} ({runner}) failed on the way to this code, and was not run again in full"
         ),
+        Failed {
+            category,
+            runner,
+            is_in_fresh_checkout: true,
+            ..
+        } => {
+            format!("the last {category} run ({runner}) in a fresh checkout failed")
+        }
         Failed {
             category, runner, ..
         } => format!("the last {category} run ({runner}) failed"),
         NoResult(category) => format!("a {category} run has no result"),
         Inconclusive(category) => format!("the last {category} run is inconclusive"),
         OnlyAPart(category) => format!("only a targeted {category} run passed on this code"),
+        SomeCommands(category) => {
+            format!("only some of the {category} commands in {NAME} passed on this code")
+        }
+        NoFreshCheckout(category) => {
+            format!("no {category} run passed in a fresh checkout of this code")
+        }
+        BrokenProjectFile(line) => {
+            format!("{NAME} was broken at line {line}, so the whole suite is not known")
+        }
         Cached(category) => format!("the {category} run was replayed from a cache"),
         Uncertain(category) => {
             format!("a {category} run was made, but it is not certain on which files; run it again")
@@ -63,6 +83,11 @@ pub fn shortfall(shortfall: &Shortfall) -> String {
 pub fn remedy(shortfall: &Shortfall) -> Option<String> {
     use Shortfall::*;
     Some(match shortfall {
+        Failed { is_in_fresh_checkout: true, .. } => {
+            "commit a fix, since only a pass in a fresh checkout settles this; a file that git ignores may be what is missing".into()
+        }
+        SomeCommands(_) | NoFreshCheckout(_) => format!("run each command in {NAME}, as `dsh-receipts run` does"),
+        BrokenProjectFile(_) => "mend that line, and run the checks again".into(),
         Failed { .. } => {
             "fix the cause, and run the failed command again with the same variables".into()
         }
@@ -71,9 +96,9 @@ pub fn remedy(shortfall: &Shortfall) -> Option<String> {
             "run it again with no pipe or filter, so that its exit code shows".into()
         }
         OnlyAPart(category) => {
-            format!("run the whole {category} suite with one command, or accept a part with --partial")
+            format!("run the whole {category} suite, which {NAME} can declare, or accept a part with --partial")
         }
-        Cached(_) => "run it again with its cache turned off, as with -count=1 for go test or --force for Turbo".into(),
+        Cached(_) => "run it again with its cache turned off, as with -count=1 for go test, or through `dsh-receipts run`".into(),
         Outdated(category) | NoneRan(category) | FailedOnUnknownFiles(category) => {
             format!("have the agent run the whole {category} suite on this code")
         }
@@ -87,6 +112,45 @@ pub fn remedy(shortfall: &Shortfall) -> Option<String> {
         Uncertain(_) | OtherProse(_) | IgnoredSources(_) | UnknownWord(_) | Unreadable(_) => {
             return None;
         }
+    })
+}
+
+/// The command that runs the declared checks which a commit, or else the work tree, lacks.
+pub fn run_command(policy: &Policy, commit: Option<String>) -> String {
+    let names = Vec::from_iter(policy.require.iter().map(Category::to_string));
+    let words = [
+        Some("dsh-receipts tested --run".to_owned()),
+        policy.needs_fresh_checkout.then(|| "--clean".to_owned()),
+        (policy.require != [Category::Test]).then(|| format!("--require {}", names.join(","))),
+        commit,
+    ];
+    Vec::from_iter(words.into_iter().flatten()).join(" ")
+}
+
+/// The same as [`remedy`] for a set of files, for which `run` can make up a missing pass.
+pub fn remedy_for_files(shortfall: &Shortfall, run: &str) -> Option<String> {
+    use Shortfall::*;
+    Some(match shortfall {
+        Cached(_) => format!(
+            "`{run}`, or run it again with its cache turned off, as with -count=1 for go test"
+        ),
+        OnlyAPart(_) => format!("`{run}`, or accept a part with --partial"),
+        Failed {
+            is_on_earlier_code: true,
+            ..
+        } => format!("`{run}`, or run the failed command again with the same variables"),
+        NoResult(_)
+        | Inconclusive(_)
+        | SomeCommands(_)
+        | NoFreshCheckout(_)
+        | Uncertain(_)
+        | OtherProse(_)
+        | IgnoredSources(_)
+        | Outdated(_)
+        | NoneRan(_)
+        | FailedOnUnknownFiles(_)
+        | RecordsLost(_) => format!("`{run}`"),
+        _ => return remedy(shortfall),
     })
 }
 

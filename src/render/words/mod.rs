@@ -5,12 +5,16 @@ mod gates;
 mod headlines;
 pub mod integrity;
 pub mod page;
+mod runs;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-pub use gates::{NOTHING_TO_JUDGE, finding, not_one_session, remedy, shortfall};
+pub use gates::{
+    NOTHING_TO_JUDGE, finding, not_one_session, remedy_for_files, run_command, shortfall,
+};
 pub use headlines::{Remark, remark, result, settled_later};
+pub use runs::*;
 
 use super::phrase::{Phrase, phrase};
 use crate::action::Action;
@@ -163,6 +167,9 @@ pub fn notes(run: &Assessed) -> Vec<Phrase> {
         basis,
         (check.reason.as_ref().and_then(MaybeKnown::known)).map(reason),
         (check.origin == Origin::Subagent).then_some(("subagent", "子智能体")),
+        (check.origin == Origin::WorkTree).then_some(("run in the work tree", "在工作树中运行")),
+        (check.origin == Origin::FreshCheckout)
+            .then_some(("run in a fresh checkout", "在全新检出中运行")),
     ];
     let unknown = (check.unknown_words())
         .map(|word| phrase(format!("unknown: {word}"), format!("未知：{word}")));
@@ -204,7 +211,7 @@ pub fn command(text: &CheckText, fits: impl Fn(&str) -> bool) -> String {
     }
 }
 
-fn reason(reason: Reason) -> (&'static str, &'static str) {
+pub fn reason(reason: Reason) -> (&'static str, &'static str) {
     match reason {
         Reason::Masked => (
             "the rest of the line hid its exit code",
@@ -218,6 +225,7 @@ fn reason(reason: Reason) -> (&'static str, &'static str) {
         Reason::Rejected => ("refused", "被拒绝"),
         Reason::Running => ("still running", "仍在运行"),
         Reason::Cached => ("replayed from a cache", "来自缓存"),
+        Reason::DiskFull => ("the disk was full", "磁盘已满"),
         Reason::NotFound => ("no such program or script", "没有该程序或脚本"),
     }
 }
