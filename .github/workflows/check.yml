@@ -31,3 +31,16 @@ jobs:
           key: packages-${{ hashFiles('**/pnpm-lock.yaml', 'scripts/*-requirements.txt') }}
       - run: sudo apt-get update && sudo apt-get install --yes strace
       - run: ./scripts/run check
+
+  firefox:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 25
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 24
+          package-manager-cache: false
+      - uses: Swatinem/rust-cache@v2
+      - uses: mamba-org/setup-micromamba@v2
+      - run: ./scripts/run test:firefox

@@ -5,6 +5,8 @@ import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { after, before, describe, it } from 'node:test'
+import { TESTS as REPORT_TESTS } from '../report/any-report.js'
+import { lackOf, launch, visitIn } from '../report/browser.js'
 import { filesUnder, parseLines, writeFiles } from '../rig/files.js'
 import { Lab } from '../rig/lab.js'
 import { awaitJob, bash, delegateAndWait, job, together, write } from '../rig/steps.js'
@@ -161,6 +163,24 @@ describe('in one DSH', () => {
       }
     })
   }
+
+  it('makes a report that works', { skip: lackOf('chromium') }, async (t) => {
+    const file = join(lab.workspace, 'report.html')
+    await lab.cli('report', '--reveal', '--out', file).output()
+    const browser = await launch()
+    t.after(() => browser.close())
+    await t.test('with every turn of `log`, and every command', async (t) => {
+      const page = await visitIn(browser, t, file)
+      const turns = parseLines(await lab.cli('log', '--json').output())
+      assert.equal(await page.locator('#turns article').count(), Math.min(turns.length, 25))
+      assert.doesNotMatch(await page.locator('#ledger').innerText(), /could not be found/)
+      await page.getByRole('searchbox').fill('"git stash && node --test"')
+      assert.match(await page.locator('#turns article').innerText(), /^Tests failed/)
+    })
+    for (const [name, run] of Object.entries(REPORT_TESTS)) {
+      await t.test(name, (t) => run((options) => visitIn(browser, t, file, options)))
+    }
+  })
 
   it('prints nothing, and keeps no path or content', async () => {
     assert.equal((await lab.hosts[0].ended).stderr, '')

@@ -2,6 +2,7 @@
 // `places.test.js` runs them on made-up sessions, and a host test on a home that real DSH wrote.
 
 import assert from 'node:assert/strict'
+import { goBack, goForward } from './browser.js'
 
 const PHONE = { viewport: { width: 360, height: 640 } }
 
@@ -24,6 +25,22 @@ export async function assertOpenTurnInView(page) {
   const fits = turn.bottom - button.top < height - 32
   const boxes = JSON.stringify({ button, turn })
   assert.ok(button.top >= 0 && (fits ? turn.bottom : turn.top + 100) <= height + 1, boxes)
+}
+
+/** Prints the page to a PDF, and counts what each selector finds on the paper. */
+export async function print(page, selectors) {
+  const printing = await page.evaluateHandle((selectors) => {
+    const count = (selector) => document.querySelectorAll(selector).length
+    const { promise, resolve } = Promise.withResolvers()
+    addEventListener('beforeprint', () => {
+      const counts = selectors.map(count)
+      // The page turns back to the screen in a timer, which is set before this one.
+      addEventListener('afterprint', () => setTimeout(resolve, 0, counts))
+    })
+    return { promise }
+  }, selectors)
+  assert.equal((await page.pdf()).subarray(0, 4).toString(), '%PDF')
+  return printing.evaluate(({ promise }) => promise)
 }
 
 /** Opens the table, and lets each kind of list grow once. */
@@ -75,10 +92,10 @@ export const TESTS = {
     const after = await placeOf(page)
     assert.match(after.focus, /^turn-/)
 
-    await page.goBack()
+    await goBack(page)
     await page.locator('#opened').waitFor({ state: 'detached' })
     assert.deepEqual(await placeOf(page), before)
-    await page.goForward()
+    await goForward(page)
     await page.locator('#opened').waitFor()
     assert.deepEqual(await placeOf(page), after)
   },
@@ -90,7 +107,7 @@ export const TESTS = {
     const before = await placeOf(page)
     await page.keyboard.type('zzz')
     assert.equal(await page.locator('article').count(), 0)
-    await page.goBack()
+    await goBack(page)
     await page.locator('#turns article').first().waitFor()
     assert.deepEqual(await placeOf(page), before)
   },
@@ -103,16 +120,7 @@ export const TESTS = {
     await page.reload()
     assert.deepEqual(await placeOf(page), before)
 
-    const printed = await page.evaluateHandle(() => {
-      const seen = {}
-      addEventListener('beforeprint', () => {
-        seen.turns = document.querySelectorAll('#turns article').length
-      })
-      seen.ended = new Promise((resolve) => addEventListener('afterprint', () => resolve()))
-      return seen
-    })
-    assert.equal((await page.pdf()).subarray(0, 4).toString(), '%PDF')
-    const turns = await printed.evaluate((seen) => seen.ended.then(() => seen.turns))
+    const [turns] = await print(page, ['#turns article'])
     assert.match(await page.locator('#turn-count').innerText(), new RegExp(`^${turns} turns`))
     assert.deepEqual(await placeOf(page), before)
     await assertOpenTurnInView(page)

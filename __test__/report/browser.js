@@ -4,17 +4,17 @@ import assert from 'node:assert/strict'
 import { existsSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
 import { pathToFileURL } from 'node:url'
-import { chromium, firefox } from 'playwright-core'
+import { chromium } from 'playwright-core'
 
 const LAUNCHERS = {
   chromium: (executablePath) => chromium.launch({ executablePath }),
-  // This channel drives an unpatched Firefox, over WebDriver BiDi. With no DNS it calls no service.
-  firefox: (executablePath) =>
-    firefox.launch({
-      executablePath,
-      channel: 'moz-firefox',
-      firefoxUserPrefs: { 'network.dns.disabled': true },
-    }),
+  async firefox(executablePath, isDark) {
+    const { firefox } = await import(process.env.FIREFOX_DRIVER ?? 'playwright-core')
+    // With no DNS, Firefox calls none of Mozilla's services.
+    const firefoxUserPrefs = { 'network.dns.disabled': true, 'ui.systemUsesDarkTheme': +isDark }
+    // This channel drives an unpatched Firefox, over WebDriver BiDi.
+    return firefox.launch({ executablePath, channel: 'moz-firefox', firefoxUserPrefs })
+  },
 }
 
 const pathOf = (name) =>
@@ -25,9 +25,10 @@ const pathOf = (name) =>
 /** Why a test that needs this browser is skipped, or false if the browser is there. */
 export const lackOf = (name) => pathOf(name) === undefined && `${name} is not on PATH`
 
-export function launch(name = 'chromium') {
+/** Firefox can be given a dark system only here, and not for a single page. */
+export function launch(name = 'chromium', { isDark = false } = {}) {
   if (lackOf(name)) throw new Error(lackOf(name))
-  return LAUNCHERS[name](pathOf(name))
+  return LAUNCHERS[name](pathOf(name), isDark)
 }
 
 /** `incidents` gathers every request but the file's own, and every error, warning and dialog. */
@@ -55,3 +56,13 @@ export async function visitIn(browser, t, file, options) {
   })
   return page
 }
+
+/** Playwright's own `goBack` never ends in Firefox when the document stays the same. */
+const travel = (page, steps) =>
+  page.evaluate((steps) => {
+    history.go(steps)
+    return new Promise((resolve) => addEventListener('popstate', () => resolve()))
+  }, steps)
+
+export const goBack = (page) => travel(page, -1)
+export const goForward = (page) => travel(page, 1)

@@ -1,6 +1,7 @@
 // The filters, the search, and the address that holds them.
 
 import assert from 'node:assert/strict'
+import { goBack, goForward } from './browser.js'
 import { bash, edit, FAILED, PASSED } from './recording.js'
 import { listed, record, revealed, sessionsListed, test, visit } from './visiting.js'
 
@@ -120,14 +121,14 @@ test('filters and the open turn survive a reload, Back and Forward', async (t) =
   assert.equal(await page.getByRole('searchbox').inputValue(), 'ruff')
   assert.match(await opened.innerText(), /ruff check/)
 
-  await page.goBack()
+  await goBack(page)
   await opened.waitFor({ state: 'detached' })
-  await page.goBack()
+  await goBack(page)
   await page.getByText('2 of 4 turns').waitFor()
   assert.equal(await page.getByRole('searchbox').inputValue(), '')
-  await page.goBack()
+  await goBack(page)
   await page.getByText(/^4 turns/).waitFor()
-  await page.goForward()
+  await goForward(page)
   await page.getByText('2 of 4 turns').waitFor()
   assert.equal(await list(page, 'Project').inputValue(), 'shop')
 })

@@ -2,9 +2,9 @@
 
 import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
-import { englishOn } from './any-report.js'
+import { englishOn, print } from './any-report.js'
 import { bash, FAILED, PASSED } from './recording.js'
-import { record, revealed, test, visit, work } from './visiting.js'
+import { BROWSER, record, revealed, test, visit, work } from './visiting.js'
 
 /** The least WCAG contrast ratio of any text, and the lightness of the page. Runs in the page. */
 function measureColours() {
@@ -71,12 +71,13 @@ test('on a phone commands have the width of the card, and controls fit a finger'
     const { width, height } = await control.boundingBox()
     assert.ok(Math.min(width, height) >= 40, await control.evaluate((it) => it.outerHTML))
   }
-  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), viewport.width)
+  assert.ok((await page.evaluate(() => document.documentElement.scrollWidth)) <= viewport.width)
   await page.getByRole('button', { name: 'Skip to turns' }).click()
   assert.ok((await page.locator('#turns article').first().boundingBox()).y < viewport.height)
 })
 
 test('on paper it is light, whatever the theme', async (t) => {
+  if (BROWSER === 'firefox') return t.skip('WebDriver BiDi cannot show a page in its print styles')
   const page = await visit(t, revealed, { colorScheme: 'dark' })
   await page.getByLabel('Theme').selectOption('dark')
   await page.emulateMedia({ media: 'print' })
@@ -94,13 +95,7 @@ test('on paper every list is whole', async (t) => {
     }
   })
   const page = await visit(t, long.report().file)
-  await page.evaluate(() => {
-    const lists = ['#turns article', '#turns .check', '#sessions article', '.timeline li']
-    addEventListener('beforeprint', () => {
-      window.printed = lists.map((selector) => document.querySelectorAll(selector).length)
-    })
-  })
-  await page.pdf()
-  assert.deepEqual(await page.evaluate(() => window.printed), [41, 41, 12, 41])
+  const lists = ['#turns article', '#turns .check', '#sessions article', '.timeline li']
+  assert.deepEqual(await print(page, lists), [41, 41, 12, 41])
   assert.equal(await page.locator('#turns article').count(), 25)
 })

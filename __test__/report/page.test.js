@@ -74,19 +74,26 @@ test('markup and terminal escapes stay text, also on a narrow screen', async (t)
   assert.match(await card.innerText(), /2 tool calls, 0 edits, ended: \?/)
   assert.equal(await page.locator('img, b').count(), 0)
   assert.equal(await page.locator('script').count(), 2)
-  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), viewport.width)
+  assert.ok((await page.evaluate(() => document.documentElement.scrollWidth)) <= viewport.width)
 })
 
 test('the policy stops what a fault in the page might let through', async () => {
   const file = join(work.home, 'injected.html')
-  const injection = '<script>document.title = "ran"</script><img src="beside-the-report.png">'
+  const injection = '<script>document.title = "ran"</script>'
   writeFileSync(file, readFileSync(revealed, 'utf8').replace('<main>', `<main>${injection}`))
   const { page, incidents } = await open(browser, file, { locale: 'en-US' })
   assert.equal(await page.title(), 'dsh-receipts report')
-  assert.match(incidents.join('\n'), /beside-the-report\.png.*Content Security Policy/)
+  assert.match(incidents.join('\n'), /inline script.* violates the following/)
+  const refusedBy = await page.evaluate(() => {
+    new Image().src = 'data:image/gif,'
+    return new Promise((resolve) => {
+      addEventListener('securitypolicyviolation', (event) => resolve(event.effectiveDirective))
+    })
+  })
+  assert.equal(refusedBy, 'img-src')
   await assert.rejects(
     page.evaluate(() => document.body.insertAdjacentHTML('beforeend', '<b>')),
-    /TrustedHTML/,
+    /TrustedHTML|Sink type mismatch/,
   )
   await page.close()
 })

@@ -22,7 +22,13 @@ export async function record(play) {
   return recording
 }
 
-export const visit = (t, file, options) => visitIn(browser, t, file, options)
+export async function visit(t, file, options) {
+  if (BROWSER !== 'firefox' || options?.colorScheme !== 'dark') {
+    return visitIn(browser, t, file, options)
+  }
+  const dark = await launch(BROWSER, { isDark: true })
+  return visitIn(dark, t, file, options).finally(() => t.after(() => dark.close()))
+}
 
 /** The number of each listed turn, after the name of its project. */
 export async function listed(page) {

@@ -100,10 +100,13 @@ addEventListener('beforeprint', () => {
   paper.isInUse = true
   draw()
 })
-addEventListener('afterprint', () => {
-  paper.isInUse = false
-  followHistory()
-})
+// Firefox moves neither the scroll nor the focus as it is told until this event is over.
+addEventListener('afterprint', () =>
+  setTimeout(() => {
+    paper.isInUse = false
+    followHistory()
+  }),
+)
 showLabels()
 setUpFilters(draw)
 keepPlaces()
