@@ -49,12 +49,16 @@ fn victim() {
         Ok(feed) => feed,
         Err(refusal) => return println!("refused: {refusal}"),
     };
-    feed.begin_turn();
-    feed.pass_tests();
-    feed.settle();
-    feed.end_turn();
-    feed.settle();
-    feed.whole_turn();
+    for settles_in_mid_turn in [true, false] {
+        feed.begin_turn();
+        // A check that prints nothing spares each victim the compiling of every runner's patterns.
+        feed.run("tsc --noEmit", "");
+        if settles_in_mid_turn {
+            feed.settle();
+        }
+        feed.end_turn();
+        feed.settle();
+    }
     assert_eq!(feed.seq, EVENTS);
     println!("drained: {:?}", feed.close());
 }
@@ -240,6 +244,9 @@ fn create_append_checkpoint_and_rotate() {
         if run.printed.contains("drained: []") {
             assert!(!lab.segment_paths().is_empty());
             assert_eq!(lines(&lab.home.receipts()).len(), 2);
+            let summaries = lab.records_of("turn-summary");
+            let statuses = summaries.iter().map(|it| &it["checks"][0]["status"]);
+            assert_eq!(Vec::from_iter(statuses), ["succeeded"; 2]);
         }
     });
 }

@@ -56,11 +56,16 @@ impl Feed {
     }
 
     pub fn pass_tests(&mut self) {
-        let arguments = json!({ "command": "pytest", "description": "Test" }).to_string();
+        self.run("pytest", "=== 1 passed in 0.01s ===\n");
+    }
+
+    /// A command that exits 0.
+    pub fn run(&mut self, command: &str, output: &str) {
+        let arguments = json!({ "command": command, "description": "Check" }).to_string();
         let call =
             json!({ "turn": self.turn, "callId": "c", "name": "bash", "arguments": arguments });
         self.event("tool/call", call);
-        let content = json!([{ "type": "text", "text": "=== 1 passed in 0.01s ===\n" }]);
+        let content = json!([{ "type": "text", "text": output }]);
         let message = json!({ "role": "tool", "toolCallId": "c", "content": content });
         self.event(
             "tool/result",
