@@ -202,7 +202,7 @@ export function bytesIn(folder) {
 
 /**
  * Runs the entrants in turn, round after round, so that a change in the machine's load strikes all
- * alike. The first round only warms up.
+ * alike. The first round warms up, and counts only if there is no other.
  * @template {string} Name
  * @template {Record<string, number>} Figures
  * @param {number} rounds
@@ -218,8 +218,12 @@ export async function race(rounds, entrants) {
   for (let round = 0; round <= rounds; round++) {
     for (const { run, results } of runs) results.push(await run())
   }
-  const medians = runs.map(({ name, results: [warmUp, ...results] }) => {
-    const figures = Object.keys(warmUp).map((key) => [key, median(results.map((it) => it[key]))])
+  const medians = runs.map(({ name, results }) => {
+    const counted = rounds > 0 ? results.slice(1) : results
+    const figures = Object.keys(counted[0]).map((key) => [
+      key,
+      median(counted.map((it) => it[key])),
+    ])
     return [name, Object.fromEntries(figures)]
   })
   return Object.fromEntries(medians)

@@ -17,7 +17,7 @@ import { year } from './year.js'
 
 /**
  * @typedef {object} Scale
- * @property {number} rounds
+ * @property {number} rounds how many follow the warm-up
  * @property {(size: number) => number} part how much of a full-size workload to use
  */
 
@@ -49,7 +49,7 @@ if (unknown) {
 
 /** @type {Scale} */
 const scale = values.smoke
-  ? { rounds: 1, part: (size) => Math.ceil(size / 50) }
+  ? { rounds: 0, part: (size) => Math.ceil(size / 50) }
   : { rounds: 7, part: (size) => size }
 
 console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0]?.model}`)
