@@ -13,7 +13,8 @@ export class SessionPage {
 
   /** `prepare` may route requests before the page loads. The other options are the page's. */
   static async open(browser, web, sessionId, { prepare, ...options } = {}) {
-    const page = await browser.newPage({ locale: 'en-US', ...options })
+    // The host's animations would cost processor time.
+    const page = await browser.newPage({ locale: 'en-US', reducedMotion: 'reduce', ...options })
     page.setDefaultTimeout(PATIENCE_MS)
     const ui = new SessionPage(page)
     await page.route(

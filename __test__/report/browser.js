@@ -7,7 +7,8 @@ import { pathToFileURL } from 'node:url'
 import { chromium } from 'playwright-core'
 
 const LAUNCHERS = {
-  chromium: (executablePath) => chromium.launch({ executablePath }),
+  // Without a GPU, Chromium would spend much processor time on emulating one.
+  chromium: (executablePath) => chromium.launch({ executablePath, args: ['--disable-gpu'] }),
   async firefox(executablePath, isDark) {
     const { firefox } = await import(process.env.FIREFOX_DRIVER ?? 'playwright-core')
     // With no DNS, Firefox calls none of Mozilla's services.
