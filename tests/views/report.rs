@@ -8,7 +8,7 @@ use crate::history::DAY_MS;
 use crate::home::Home;
 
 use crate::reply::*;
-use crate::trust::{pass_then_failure, tamper};
+use crate::trust::{pass_then_failure, rolled_back, tamper};
 
 fn page(home: &Home) -> String {
     fs::read_to_string(home.path("r.html")).unwrap()
@@ -229,19 +229,7 @@ fn follow_steps(home: &Home) -> Vec<i32> {
 
 #[test]
 fn the_steps_after_a_rollback_find_it_and_lead_to_a_sound_ledger() {
-    let mut home = Home::new();
-    home.turn(|it| it.bash("pytest", pass()));
-    let files = [
-        home.ledger(),
-        home.ledger().with_extension("jsonl.checkpoint"),
-    ];
-    let earlier = files.clone().map(|file| fs::read(file).unwrap());
-    home.turn(|it| it.bash("pytest", fail()));
-    fs::write(home.path("kept"), home.output("checkpoint")).unwrap();
-    for (file, bytes) in files.iter().zip(earlier) {
-        fs::write(file, bytes).unwrap();
-    }
-
+    let home = rolled_back();
     assert_eq!(home.run("report --out r.html --checkpoint kept").exit, 1);
     let fault = &data(&home)["integrity"]["facts"][0][1];
     assert!(fault.as_str().unwrap().contains("rolled back"), "{fault}");

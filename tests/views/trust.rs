@@ -49,8 +49,8 @@ fn a_damaged_ledger_shows_no_turn_at_all() {
     }
 }
 
-#[test]
-fn a_rollback_is_caught_by_a_checkpoint_kept_elsewhere() {
+/// A failure was taken off the ledger's end. The file `kept` has the checkpoint from before that.
+pub fn rolled_back() -> Home {
     let mut home = Home::new();
     home.turn(|it| it.bash("pytest", pass()));
     let files = [
@@ -64,7 +64,12 @@ fn a_rollback_is_caught_by_a_checkpoint_kept_elsewhere() {
         .iter()
         .zip(earlier)
         .for_each(|(file, bytes)| fs::write(file, bytes).unwrap());
+    home
+}
 
+#[test]
+fn a_rollback_is_caught_by_a_checkpoint_kept_elsewhere() {
+    let home = rolled_back();
     // DSH's own log would give the rollback away.
     fs::remove_file(home.stored_log(0)).unwrap();
     assert_eq!(home.listed("log"), ["0.1"]);

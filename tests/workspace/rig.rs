@@ -129,7 +129,12 @@ impl Project {
 
     /// The data in the page that `report` writes.
     pub fn report(&self) -> Value {
-        assert_eq!(self.cli("report --out ../report.html").0, 0);
+        self.report_with("")
+    }
+
+    pub fn report_with(&self, options: &str) -> Value {
+        let (exit, text) = self.cli(&format!("report --out ../report.html {options}"));
+        assert_eq!(exit, 0, "{text}");
         let page = fs::read_to_string(self.root.join("../report.html")).unwrap();
         let (_, rest) = page.split_once(r#"id="data">"#).unwrap();
         serde_json::from_str(rest.split_once("</script>").unwrap().0).unwrap()

@@ -45,6 +45,13 @@ fn a_persons_own_run_counts_with_no_dsh_and_no_ledger() {
     );
     assert!(log[0]["receiptHash"].is_null() && !project.home().receipts().exists());
     types(&project, "dsh-receipts log", 0, " run 1\n");
+    let page = project.report_with("--reveal");
+    let why = page["noText"].to_string();
+    assert!(page["sessions"][0]["isRun"] == true && !why.contains("stored log"));
+    assert!(
+        why.contains("2 sessions: dsh-receipts run records"),
+        "{why}"
+    );
     for command in [
         "verify",
         "audit",

@@ -71,7 +71,7 @@ impl Page {
             let place = *places.entry(hash).or_insert_with(|| {
                 let end_state = end_states.get(&hash).copied();
                 let earlier = earlier_turns.get(&hash).copied().unwrap_or(0);
-                sessions.push(rows.session(&hash, end_state, earlier));
+                sessions.push(rows.session(summary, end_state, earlier));
                 sessions.len() - 1
             });
             turns.push(rows.turn(place, summary, is_unsigned));

@@ -14,7 +14,7 @@ use crate::render::headline::{Headline, Tone};
 use crate::render::phrase::Phrase;
 use crate::render::words::page::{Badge, NoText};
 use crate::render::words::{self, Remark};
-use crate::summary::{Flag, Stop, TurnSummary};
+use crate::summary::{Flag, KnownBy, Stop, TurnSummary};
 use crate::text::safe_lines;
 
 /// A heredoc can hold a whole file. Of a longer command only the check's own words are shown.
@@ -62,6 +62,8 @@ impl From<Tone> for Outcome {
 pub struct SessionRow {
     hash: String,
     parent: Option<String>,
+    /// It stands for one call of the CLI's `run`, and for no session of DSH.
+    is_run: bool,
     id: Option<String>,
     project: Option<String>,
     title: Option<String>,
@@ -131,13 +133,14 @@ impl Rows<'_> {
     /// A subagent has no end state once its parent has counted its work.
     pub fn session(
         &mut self,
-        hash: &Digest,
+        first_turn: &TurnSummary,
         end_state: Option<&EndState>,
         earlier_turns: u64,
     ) -> SessionRow {
+        let (hash, is_run) = (&first_turn.session_id_hash, first_turn.is_run());
         let label = self.reported.labels.session(hash);
         if label.id.is_none() {
-            self.note_lack_of_text(hash);
+            self.note_lack_of_text(hash, is_run);
         }
         let counted = || Headline {
             tone: Tone::Plain,
@@ -153,6 +156,7 @@ impl Rows<'_> {
         SessionRow {
             hash: short_hash(hash),
             parent: label.parent.as_ref().map(short_hash),
+            is_run,
             id: self.plain_text(label.id.as_deref()),
             project: self.plain_text(project.map(String::as_str)),
             title: self.plain_text(label.title.as_deref()),
@@ -253,7 +257,8 @@ impl Rows<'_> {
         let command = (self.reported.labels.run(run)).map(|text| words::command(text, fits));
         if command.is_none() {
             let listed_in = run.run.listed_in.session_id_hash;
-            self.note_lack_of_text(&check.session_id_hash.unwrap_or(listed_in));
+            let is_run = check.known_by() != KnownBy::Observed;
+            self.note_lack_of_text(&check.session_id_hash.unwrap_or(listed_in), is_run);
         }
         let (status, category) = (check.counts_as(), words::category(&check.category));
         let result = [category.clone(), words::status(&status.into())];
@@ -276,9 +281,10 @@ impl Rows<'_> {
         }
     }
 
-    fn note_lack_of_text(&mut self, session: &Digest) {
+    fn note_lack_of_text(&mut self, session: &Digest, is_run: bool) {
         let reason = match self.reported.labels.session(session).id {
             _ if !self.reported.is_revealed => return,
+            _ if is_run => NoText::Run,
             None => NoText::NoStoredLog,
             Some(_) if !self.reported.has_secret => NoText::NoSecret,
             Some(_) => NoText::Mismatch,

@@ -13,6 +13,8 @@ pub enum NoText {
     NoStoredLog,
     NoSecret,
     Mismatch,
+    /// The CLI ran the command, so DSH has no log of it.
+    Run,
 }
 
 /// What a badge on a card stands for.
@@ -36,7 +38,7 @@ impl Badge {
         }
     }
 
-    /// Its name in the page's address. That of a flag is the ledger's word.
+    /// The badge's name in the page's address. A flag keeps the ledger's word there.
     pub fn name(&self) -> String {
         match self {
             Self::Flag(flag) => flag.to_string(),
@@ -119,6 +121,10 @@ pub fn no_text(reason: NoText, sessions: u64) -> Phrase {
         NoText::NoSecret => (
             "a command is shown only where the ledger vouches for it, and that takes the ledger's secret. Name it with --secret.",
             "只有经账本核对的命令才会显示，而核对需要账本的密钥。请用 --secret 指定。",
+        ),
+        NoText::Run => (
+            "dsh-receipts run records results, and neither the command nor the project's name.",
+            "dsh-receipts run 只记录结果，不记录命令和项目名称。",
         ),
         NoText::Mismatch => (
             "DSH's stored log is damaged, or differs from what the ledger recorded. dsh-receipts audit says where.",
@@ -206,6 +212,7 @@ pub const LABELS: &[(&str, &str)] = &[
     ("Show more ({0} left)", "显示更多（还有 {0}）"),
     ("Earlier turns", "更早的轮次"),
     ("Session {0}", "会话 {0}"),
+    ("Run from the command line {0}", "从命令行运行 {0}"),
     ("Subagent {0}", "子智能体 {0}"),
     ("subagent of {0}", "{0} 的子智能体"),
     ("turn {0}", "第 {0} 轮"),

@@ -24,7 +24,8 @@ export function checkMark({ outcome, status, testsChanged }) {
  * @param {Session} session
  * @returns {string}
  */
-export function titleOf({ hash, parent, title }) {
+export function titleOf({ hash, parent, isRun, title }) {
+  if (isRun) return say('Run from the command line {0}', hash)
   return title ?? (parent === null ? say('Session {0}', hash) : say('Subagent {0}', hash))
 }
 

@@ -40,6 +40,7 @@ export interface Turn {
 export interface Session {
   hash: string
   parent: string | null
+  isRun: boolean
   id: string | null
   project: string | null
   title: string | null
