@@ -21,14 +21,16 @@ async function withRoute(t) {
   const routes = []
   const connection = { fetch: { register: (route) => routes.push(route) } }
   const ctx = await mount(t, (_, use) => use({ connection }))
-  const ask = async (turns) => {
-    const body = JSON.stringify({ rpcId: 'r', payload: { sessionId: 'session', turns } })
-    const request = new Request(`http://127.0.0.1${routes[0].path}`, { method: 'POST', body })
+  const post = async (payload, signal) => {
+    const body = JSON.stringify({ rpcId: 'r', payload })
+    const options = { method: 'POST', body, signal }
+    const request = new Request(`http://127.0.0.1${routes[0].path}`, options)
     const { rpcId, result } = await (await routes[0].fetch(request)).json()
     assert.equal(rpcId, 'r')
-    return result.value
+    return result.value ?? result.error
   }
-  return { ctx, ask }
+  const ask = (turns) => post({ ask: 'lines', sessionId: 'session', turns })
+  return { ctx, ask, post }
 }
 
 test('a route answers for a recorded turn, and for no other of that number', async (t) => {
@@ -49,6 +51,54 @@ test('a turn that has just ended is pending, and one that stays away is said to'
   assert.deepEqual(await ask(turns), { receipts: [null], isPending: true })
   const { text } = await until('a notice', async () => (await ask(turns)).receipts[0])
   assert.equal(text.en, 'No result: this turn is not in the ledger')
+  await ctx.dispose()
+})
+
+test('a request for statuses is held until one changes, the page leaves or the plugin does', async (t) => {
+  const { ctx, post } = await withRoute(t)
+  const session = new Session(ctx)
+  const request = { ask: 'statuses', sessionIds: ['session'], openCount: 1 }
+  const before = await post(request)
+  assert.deepEqual(before.statuses, [null])
+  const held = post({ ...request, knownVersion: before.version })
+  session.startTurn()
+  session.bash('pytest', 1, '=== 1 failed in 0.01s ===\n')
+  const { statuses, version } = await awake(held)
+  assert.equal(statuses[0].text.en, 'Tests still failing since turn 1')
+
+  const page = new AbortController()
+  const hold = (signal) => post({ ...request, knownVersion: version }, signal)
+  const [leaving, ...staying] = [hold(page.signal), hold(), hold()]
+  // A browser has few connections, so a fourth page gets its answer at once.
+  const first = await Promise.race([leaving, ...staying, hold().then(() => 'the fourth')])
+  assert.equal(first, 'the fourth')
+  page.abort()
+  await awake(leaving)
+  await ctx.dispose()
+  await awake(Promise.all(staying))
+})
+
+/** The pauses of a held request keep no process alive. */
+async function awake(promise) {
+  let isDone = false
+  const result = promise.finally(() => {
+    isDone = true
+  })
+  await until('an answer', () => isDone)
+  return result
+}
+
+test('a request that names too many turns or sessions is refused', async (t) => {
+  const { ctx, ask, post } = await withRoute(t)
+  const turns = (length) => Array.from({ length }, (_, turn) => ({ turn, endedAt: 5 }))
+  assert.equal((await ask(turns(1000))).receipts.length, 1000)
+  const sessionIds = turns(1001).map(({ turn }) => String(turn))
+  const refusals = [
+    ask(turns(1001)),
+    ask(turns(1e5)),
+    post({ ask: 'statuses', sessionIds, openCount: 0 }),
+  ]
+  for (const refusal of refusals) assert.match((await refusal).message, /may name 1000 turns/)
   await ctx.dispose()
 })
 

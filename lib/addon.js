@@ -28,7 +28,7 @@ import { addonPath, currentPlatform } from './platform.js'
  *   wide?: number[]) => void} toolResult
  * @property {(session?: number, seq?: number) => void} reject
  * @property {() => boolean} showsReceipts
- * @property {(request: string) => Promise<string>} receipts as `src/web.rs` has both in JSON
+ * @property {(request: string) => Promise<string>} receipts as `src/web/` has both in JSON
  * @property {() => void} close
  * @property {() => boolean} isDoneDraining
  * @property {() => void} waitUntilDrained

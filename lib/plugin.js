@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { loadAddon } from './addon.js'
 import { Feeds } from './feeds.js'
 import { describeHost, markServed } from './host.js'
-import { refusalAnswer } from './web/refusal.js'
+import { answerOff, refusalAnswer } from './web/refusal.js'
 import { endFailureNotice, serveFailureNotice, serveReceipts } from './web/server.js'
 
 /** @import { Addon, Recorder } from './addon.js' */
@@ -31,22 +31,25 @@ export async function apply(ctx, config) {
   let addon
   /** @type {Recorder | undefined} */
   let recorder
+  /** @type {(() => unknown)[]} */
+  const removers = []
   let dispose
   try {
     addon = loadAddon()
     recorder = new addon.Recorder(configText(config), describeHost(ctx))
-    dispose = mount(ctx, recorder)
+    dispose = mount(ctx, recorder, removers)
     await started(recorder)
     markServed(ctx)
-    if (recorder.showsReceipts()) serveReceipts(ctx, recorder.receipts.bind(recorder))
+    const answerer = recorder.showsReceipts() ? recorder.receipts.bind(recorder) : answerOff
+    if (running.has(recorder)) removers.push(serveReceipts(ctx, answerer))
   } catch (cause) {
     await dispose?.()
     // The host buries the error in a stack trace, or during a reload prints nothing.
     const line = announce(cause)
-    if (/** @type {any} */ (config)?.web?.enabled !== false) {
-      const answer = async () => refusalAnswer(addon ? 'config' : 'addon', line)
-      serveFailureNotice(ctx, recorder?.receipts.bind(recorder) ?? answer)
-    }
+    const refuse = async () => refusalAnswer(addon ? 'config' : 'addon', line)
+    const isOff =
+      /** @type {any} */ (config)?.web?.enabled === false || recorder?.showsReceipts() === false
+    serveFailureNotice(ctx, isOff ? answerOff : (recorder?.receipts.bind(recorder) ?? refuse))
     throw new Error(line, { cause })
   }
 }
@@ -68,12 +71,11 @@ function configText(config) {
  * Listens at once, since the web profile serves turns while the ledger is being checked.
  * @param {Context} ctx
  * @param {Recorder} recorder
+ * @param {(() => unknown)[]} removers what the disposer calls, to which the listeners' are added
  * @returns {() => Promise<void>} the disposer, which the host has been given too
  */
-function mount(ctx, recorder) {
+function mount(ctx, recorder, removers) {
   const feeds = new Feeds(recorder, ctx)
-  /** @type {(() => unknown)[]} */
-  const removers = []
   /** @type {Promise<void> | undefined} */
   let disposal
   const dispose = () => {

@@ -146,9 +146,12 @@ it('the web line is a node of the chat, which disturbs no other', async (t) => {
   const browser = await launch()
   t.after(() => browser.close())
   const ui = await SessionPage.open(browser, web, session)
-  const lines = { 2: '✕Tests failed (1 of 1)', 3: '!Code changed, nothing checked' }
+  // This host has no place for the status, so the last line carries it.
+  const standing = 'Tests still failing since turn 2 · files changed since'
+  const lines = { 2: '✕Tests failed (1 of 1)', 3: `✕Code changed, nothing checked · ${standing}` }
   await ui.shows(lines)
   assert.ok((await ui.rows(2))[0].includes(`$ ${FAIL}`))
+  assert.ok((await ui.rows(3)).join().includes(`$ ${FAIL}`))
 
   await t.test('a turn without a line takes no room', async () => {
     const nodes = ui.page.locator('[data-chat-flow-kind="dsh-receipts"]')
@@ -161,12 +164,12 @@ it('the web line is a node of the chat, which disturbs no other', async (t) => {
     await lastButton(/new\.mjs/).waitFor()
     await lastButton(/Branch/).click()
     await until('the fork', () => ui.questions.at(-1).sessionId !== session)
-    await ui.shows(lines)
+    await ui.shows({ ...lines, 3: '!Code changed, nothing checked' })
     assert.deepEqual(ui.errors, [])
   })
 
   await t.test('a foreign origin gets nothing', async () => {
-    const payload = { sessionId: session, turns: [] }
+    const payload = { ask: 'lines', sessionId: session, turns: [] }
     const status = async (headers) =>
       (await web.post('/dsh-receipts/receipts', 'receipts', payload, headers)).status
     assert.deepEqual([await status(), await status({ origin: 'http://example.test' })], [200, 403])

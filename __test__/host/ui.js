@@ -7,8 +7,9 @@ import { CHECKOUT } from '../rig/tarball.js'
 import { PATIENCE_MS, until } from '../rig/wait.js'
 
 export class SessionPage {
-  /** The payload of each request for receipts. */
+  /** The payload of each request for lines, and of each other request of ours. */
   questions = []
+  otherQuestions = []
   errors = []
 
   /** `prepare` may route requests before the page loads. The other options are the page's. */
@@ -23,7 +24,9 @@ export class SessionPage {
     )
     page.on('pageerror', (error) => ui.errors.push(error.message))
     page.on('request', (request) => {
-      if (request.url().endsWith('/receipts')) ui.questions.push(request.postDataJSON().payload)
+      if (!request.url().endsWith('/receipts')) return
+      const { payload } = request.postDataJSON()
+      ui[payload.ask === 'lines' ? 'questions' : 'otherQuestions'].push(payload)
     })
     await page.addInitScript((sessionId) => {
       if (localStorage.getItem('dsh.sessions.current')) return
@@ -57,6 +60,33 @@ export class SessionPage {
       return JSON.stringify(lines) === JSON.stringify(expected)
     }
     await until('the lines', isExpected).catch(() => assert.deepEqual(lines, expected))
+  }
+
+  get status() {
+    return this.page.locator('[data-receipts-status]')
+  }
+
+  /** What the status opens to. */
+  get panel() {
+    return this.page.locator('[data-receipts-status] + [popover]')
+  }
+
+  /** Waits until the open session has this status. */
+  async says(expected) {
+    let status
+    const isExpected = async () => {
+      status = (await this.status.allTextContents()).join()
+      return status === expected
+    }
+    await until('the status', isExpected).catch(() => assert.equal(status, expected))
+  }
+
+  /** Opens the status from the keyboard, and returns the text of each row. */
+  async details() {
+    await this.status.press('Enter')
+    const rows = this.panel.getByRole('listitem')
+    await rows.first().waitFor()
+    return rows.allInnerTexts()
   }
 
   /** Opens a line from the keyboard, and returns the text of each row. */

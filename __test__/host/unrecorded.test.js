@@ -31,12 +31,13 @@ test('a plugin that does not load is never silent', async (t) => {
   }
   const ask = () => {
     const method = 'dsh-receipts/receipts'
-    return web.post(`/api/${method}`, method, { sessionId: session, turns: [] })
+    return web.post(`/api/${method}`, method, { ask: 'lines', sessionId: session, turns: [] })
   }
   /** Returns the text of the opened notice, once it stands alone under the latest turn. */
   const notice = async (headline, options) => {
     const ui = await SessionPage.open(browser, web, session, options)
     await ui.shows({ [turns]: headline })
+    await ui.says(headline)
     const rows = await ui.rows(turns)
     await ui.page.close()
     return rows.join('\n')
@@ -79,11 +80,10 @@ test('a plugin that does not load is never silent', async (t) => {
   await t.test('web: { enabled: false } stays silent, although the load fails', async () => {
     configure({ ...TYPO, web: { enabled: false } })
     await until('the refusal', () => web.dsh.stderr.match(/^dsh-receipts: config/gm).length === 2)
-    chat.questions.length = 0
     await turn()
-    await until('a second try', () => chat.questions.length >= 2)
-    assert.equal((await ask()).status, 404)
-    assert.equal(await chat.page.getByText('Nothing is being recorded').count(), 0)
+    await chat.shows({})
+    await chat.says('')
+    assert.match(await (await ask()).text(), /"value":{"isOff":true}/)
     await chat.page.close()
   })
 

@@ -14,6 +14,7 @@ import { SessionPage, withDemo } from './ui.js'
 
 const HOSTILE = '<img src=x onerror=alert(1)>'
 const FAILED = '✕Tests failed (1 of 1)'
+const NO_ANSWER = '!No answer from dsh-receipts · trying again'
 const PASSED = '·Tests passed (1, only a part)'
 
 let browser
@@ -62,13 +63,13 @@ test('each turn that checked or changed something has its line, now and later', 
   }
   await ui.shows(lines)
 
-  await t.test('it opens to the command, as text, and the output that decided', async () => {
+  await t.test('it opens to the command, as text, and the output around the failure', async () => {
     const [check, flag] = await ui.rows(2)
-    assert.deepEqual(check.split('\n'), [
+    assert.deepEqual(check.split('\n').slice(0, 2), [
       '✕Tests: failed (1 failed, by its output, the rest of the line hid its exit code)',
       `$ echo '${HOSTILE}'; ${FAIL} 2>&1 | tail -40`,
-      'ℹ fail 1',
     ])
+    assert.match(check, /^✖ bad /m)
     assert.equal(flag, '✕A check failed, and no later run of it succeeded')
     assert.equal(await ui.line(2).locator('img').count(), 0)
     assert.match((await ui.rows(4))[0], /^·Tests: failed \(1 failed, passed later\)/)
@@ -171,7 +172,8 @@ test('no fault of ours stops the UI or blanks the transcript', async (t) => {
   await it.turn(bash(FAIL))
   const answering = (receipt) => (route) => {
     const { rpcId, payload } = route.request().postDataJSON()
-    const value = receipt && { receipts: payload.turns.map(() => receipt) }
+    const all = (payload.turns ?? payload.sessionIds).map(() => receipt)
+    const value = receipt && { receipts: all, statuses: all }
     return route.fulfill({ json: { type: 'server-response', rpcId, result: { ok: true, value } } })
   }
   const text = { en: 'Fine', zh: '好' }
@@ -195,13 +197,29 @@ test('no fault of ours stops the UI or blanks the transcript', async (t) => {
       // The second try comes only once the first has been refused.
       await until('another try', () => tries() >= 2)
       await replies(ui, it.turns)
-      await ui.shows({})
+      await ui.shows({ [it.turns]: NO_ANSWER })
+      await ui.says(NO_ANSWER)
     })
   }
-  await t.test('the line is back once the answers are', async () => {
+  await t.test('it tries again by itself, also for a line that is opened', async () => {
     await ui.page.unroute('**/receipts')
-    await it.turn({ text: CLOSING_CLAIM })
     await ui.shows({ 1: FAILED })
+    await ui.says('✕Tests still failing since turn 1')
+    await ui.page.route('**/receipts', (route) => route.abort())
+    assert.match((await ui.rows(1))[0], /^!No answer/)
+    await ui.page.unroute('**/receipts')
+    await ui.line(1).getByText(FAIL).waitFor()
+  })
+
+  await t.test('a status that throws as it loads leaves the lines', async () => {
+    const body = 'throw new Error("broken")'
+    await ui.page.route(/client\.status\.js/, (route) =>
+      route.fulfill({ contentType: 'text/javascript', body }),
+    )
+    await ui.page.reload()
+    await ui.shows({ 1: FAILED })
+    await until('the error', () => ui.errors.length > 0)
+    assert.deepEqual([...new Set(ui.errors.splice(0))], ['broken'])
   })
 
   // Our own script is served with the name of something that it needs changed.
@@ -228,21 +246,24 @@ test('no fault of ours stops the UI or blanks the transcript', async (t) => {
   assert.deepEqual(ui.errors, [])
 
   await t.test('a bad request gets an error, and a foreign origin nothing', async () => {
-    const payload = { sessionId: it.session, turns: [] }
+    const payload = { ask: 'lines', sessionId: it.session, turns: [] }
     assert.deepEqual(await ask(it.web, payload), [200, true])
     assert.deepEqual(await ask(it.web, { ...payload, turns: 'all' }), [200, false])
     assert.deepEqual(await ask(it.web, payload, { origin: 'http://example.test' }), [403, false])
   })
 })
 
-test('web: { enabled: false } leaves no line and no channel', async (t) => {
+test('web: { enabled: false } leaves no line and no status', async (t) => {
   const it = await start(t, { config: { web: { enabled: false } } })
   await it.turn(bash(FAIL))
   const ui = await it.open()
-  await until('a second try', () => ui.questions.length >= 2)
+  await until('both requests', () => ui.questions.length > 0 && ui.otherQuestions.length > 0)
+  const method = 'dsh-receipts/receipts'
+  const answer = await it.web.post(`/api/${method}`, method, ui.questions[0])
+  assert.deepEqual((await answer.json()).result.value, { isOff: true })
   await replies(ui, 1)
   await ui.shows({})
-  assert.notEqual((await ask(it.web, { sessionId: it.session, turns: [] }))[0], 200)
+  await ui.says('')
   assert.equal(it.lab.records('turn-summary').length, 1)
 })
 
@@ -251,6 +272,7 @@ test('the demo leaves a session open in which the claim and the line differ', ()
     const ui = await open()
     const stale = '!Tests passed (1) · code changed since'
     await ui.shows({ 1: FAILED, 2: stale, 3: '✓Tests passed (1)' })
+    await ui.says('✓Passed on these files')
     await ui.page.close()
   }))
 

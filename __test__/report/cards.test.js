@@ -87,7 +87,7 @@ test('a timeline puts the edits between the checks, and opens by keyboard', asyn
   assert.deepEqual(await turn.locator('span').allInnerTexts(), ['2', '✓', '✎2', '✓'])
   await turn.press('Enter')
   assert.equal(await turn.getAttribute('aria-expanded'), 'true')
-  assert.match(await session.innerText(), /test succeeded\s+pytest a\.py \(12 passed, stale\)/)
+  assert.match(await session.innerText(), /test passed\s+pytest a\.py \(12 passed, stale\)/)
   await turn.press('Enter')
   assert.doesNotMatch(await session.innerText(), /a\.py/)
 })

@@ -30,7 +30,7 @@ const WORDS = {
 /**
  * @param {keyof typeof WORDS} culprit
  * @param {string} cause the line that was printed on stderr
- * @returns {string} the answer to every request, as `src/web.rs` would give it
+ * @returns {string} the answer to every request, as `src/web/` would give it
  */
 export function refusalAnswer(culprit, cause) {
   const { headline, advice } = WORDS[culprit]
@@ -38,4 +38,13 @@ export function refusalAnswer(culprit, cause) {
   const phrase = ([en, zh]) => ({ en, zh })
   const rows = [{ tone: 'plain', text: phrase(advice), output: cause }]
   return JSON.stringify({ notice: { tone: 'doubtful', text: phrase(headline), rows } })
+}
+
+/**
+ * The answer to every request while the config has the line switched off. With no answer, the page
+ * would take that for a fault.
+ * @returns {Promise<string>}
+ */
+export async function answerOff() {
+  return JSON.stringify({ isOff: true })
 }

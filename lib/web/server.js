@@ -1,5 +1,8 @@
 // Gives the web UI its receipts, through the host's own channel, which refuses other origins.
 
+import { hash } from 'node:crypto'
+import { setTimeout as sleep } from 'node:timers/promises'
+
 /** @import { Context } from '../host.js' */
 
 /**
@@ -13,8 +16,14 @@
  * @typedef {{ ok: true, value: unknown }
  *   | { ok: false, error: { code: string, message: string, details: object } }} Result
  *
- * @typedef {(request: string) => Promise<string>} Answerer from JSON to JSON, as in `src/web.rs`
+ * @typedef {(payload: any, gone?: AbortSignal) => Promise<Result>} Handler
+ * @typedef {(request: string) => Promise<string>} Answerer from JSON to JSON, as in `src/web/`
  */
+
+/** How often a held request for statuses is answered anew, to see whether they have changed. */
+const LOOK_MS = 500
+/** A browser opens six connections to a server at most, and the host's own requests need some. */
+const MAX_HELD = 3
 
 // The next load may be of another copy of this module, as after an upgrade, so the map is global.
 const NOTICES = Symbol.for('dsh-receipts.notices')
@@ -24,29 +33,19 @@ globals[NOTICES] ??= new WeakMap()
 const failureNotices = globals[NOTICES]
 
 /**
- * Answers the page for as long as `ctx` lives. Does nothing on a host without a web UI, and never
- * throws.
+ * Answers the page until it is stopped. Does nothing on a host without a web UI, and never throws.
  * @param {Context} ctx
  * @param {Answerer} answerer
- * @returns {() => void} the way to stop earlier
+ * @returns {() => void} the way to stop
  */
 export function serveReceipts(ctx, answerer) {
-  /** @type {Promise<unknown>} One at a time, since the host shares its few worker threads with us. */
-  let previous = Promise.resolve()
-  /** @type {(payload: unknown) => Promise<Result>} */
-  const answer = (payload) => {
-    const result = previous
-      .then(() => answerer(JSON.stringify(payload ?? null)))
-      .then(accept, refuse)
-    previous = result
-    return result
-  }
-  let isStopped = false
+  const stop = new AbortController()
+  const answer = holding(oneAtATime(answerer), stop.signal)
   /** @type {(() => unknown) | undefined} */
   let removeRoute
   try {
     ctx.inject?.(['connection'], (scope) => {
-      if (isStopped) return
+      if (stop.signal.aborted) return
       try {
         removeRoute = listen(/** @type {{ connection: Connection }} */ (scope).connection, answer)
       } catch {
@@ -57,8 +56,59 @@ export function serveReceipts(ctx, answerer) {
     // Nor does one that takes no late dependency.
   }
   return () => {
-    isStopped = true
-    removeRoute?.()
+    stop.abort()
+    try {
+      removeRoute?.()
+    } catch {
+      // The host may have taken the route away already.
+    }
+  }
+}
+
+/**
+ * The host shares its few worker threads with us, so we take one at most.
+ * @param {Answerer} answerer
+ * @returns {Answerer}
+ */
+function oneAtATime(answerer) {
+  /** @type {Promise<unknown>} */
+  let previous = Promise.resolve()
+  return (request) => {
+    const answer = previous.then(() => answerer(request))
+    previous = answer.catch(() => {})
+    return answer
+  }
+}
+
+/**
+ * Gives each answer about statuses a `version`. A request that has the present one as `knownVersion`
+ * is held until there is another, so an idle page sends nothing. Nothing runs while none is held.
+ * @param {Answerer} answerer
+ * @param {AbortSignal} stopped
+ * @returns {Handler}
+ */
+function holding(answerer, stopped) {
+  let held = 0
+  return async (payload, gone) => {
+    const isHeld = gone !== undefined && payload?.knownVersion !== undefined && held < MAX_HELD
+    if (isHeld) held++
+    try {
+      const request = JSON.stringify(payload ?? null)
+      for (;;) {
+        const json = await answerer(request)
+        const version = payload?.ask === 'statuses' ? hash('sha256', json) : undefined
+        const isNews = !isHeld || version !== payload.knownVersion
+        if (!isNews) await sleep(LOOK_MS, undefined, { ref: false })
+        if (isNews || gone.aborted || stopped.aborted) {
+          return { ok: true, value: { ...JSON.parse(json), version } }
+        }
+      }
+    } catch (error) {
+      const { message } = /** @type {Error} */ (error)
+      return { ok: false, error: { code: 'bad-request', message, details: { issues: [] } } }
+    } finally {
+      if (isHeld) held--
+    }
   }
 }
 
@@ -82,7 +132,7 @@ export function endFailureNotice(ctx) {
 
 /**
  * @param {Connection} connection
- * @param {(payload: unknown) => Promise<Result>} answer
+ * @param {Handler} answer
  * @returns {() => unknown} the way to take the route away
  */
 function listen(connection, answer) {
@@ -97,17 +147,8 @@ function listen(connection, answer) {
     /** @param {Request} request */
     async fetch(request) {
       const message = /** @type {{ rpcId?: string, payload?: unknown }} */ (await request.json())
-      const result = await answer(message.payload)
+      const result = await answer(message.payload, request.signal)
       return Response.json({ type: 'server-response', rpcId: message.rpcId, result })
     },
   })
 }
-
-/** @type {(json: string) => Result} */
-const accept = (json) => ({ ok: true, value: JSON.parse(json) })
-
-/** @type {(error: Error) => Result} */
-const refuse = ({ message }) => ({
-  ok: false,
-  error: { code: 'bad-request', message, details: { issues: [] } },
-})

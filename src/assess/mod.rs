@@ -23,6 +23,7 @@ mod flags;
 mod hindsight;
 mod latest;
 mod policy;
+mod present;
 mod recording;
 mod sessions;
 mod settlement;
@@ -30,6 +31,7 @@ mod suite;
 #[cfg(test)]
 mod tests;
 mod timeline;
+mod turn_later;
 mod unchecked;
 
 use std::collections::HashSet;
@@ -40,6 +42,7 @@ pub use files::{FileMatch, FileSet};
 pub use hindsight::Hindsight;
 pub use latest::standing;
 pub use policy::{CodeStatus, Policy, Shortfall};
+pub use present::{Cited, Present, PresentFiles, Standing};
 pub use recording::{add_flags, mark_incomplete, most_needed};
 pub use sessions::timelines;
 pub use settlement::Settlement;

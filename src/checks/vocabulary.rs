@@ -71,6 +71,8 @@ pub struct Shown {
     pub counts: Option<Counts>,
     /// The line that gives its result.
     pub line: Option<String>,
+    /// The lines that show what failed, unless the check reported only passes.
+    pub excerpt: Option<String>,
     /// How long the tool says that it ran.
     pub duration_ms: Option<u64>,
     /// That duration begins before the tool reads any code.

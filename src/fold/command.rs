@@ -288,7 +288,7 @@ impl Command {
     ) -> Attempt {
         check.directory = self.resolve(&check.directory);
         let words = std::mem::take(&mut check.words);
-        let output = shown.line.take();
+        let (output, excerpt) = (shown.line.take(), shown.excerpt.take());
         let directory = check.directory.known().map(str::to_owned);
         let invocation = invocation_json(directory.as_deref(), &words);
         let mut rerun = match directory {
@@ -348,6 +348,7 @@ impl Command {
                     words,
                     directory,
                     output,
+                    excerpt,
                 })
             }),
         }

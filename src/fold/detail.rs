@@ -28,6 +28,8 @@ pub struct CheckText {
     pub directory: Option<String>,
     /// The line of its output that gives its result.
     pub output: Option<String>,
+    /// The lines of its output that show what failed.
+    pub excerpt: Option<String>,
 }
 
 impl CheckText {

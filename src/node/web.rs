@@ -15,8 +15,8 @@ impl Task for Answering {
 
     fn compute(&mut self) -> Result<String> {
         let answer = catch_unwind(AssertUnwindSafe(|| self.0.answer()));
-        serde_json::to_string(&answer.map_err(|_| js_error("the reader panicked"))?)
-            .map_err(js_error)
+        let answer = answer.map_err(|_| js_error("the reader panicked"))?;
+        serde_json::to_string(&answer.map_err(js_error)?).map_err(js_error)
     }
 
     fn resolve(&mut self, _: Env, output: String) -> Result<String> {

@@ -148,6 +148,7 @@ impl Reading<'_> {
         }
         for (place, mut text) in summary.checks.iter().map(place_of).zip(turn.checks) {
             text.output.take_if(|_| is_altered);
+            text.excerpt.take_if(|_| is_altered);
             let has_call = self.calls.0.contains_key(&(self.session, place));
             for check in self.wanted.checks.get(&place).into_iter().flatten() {
                 let matches = |digester| text.invocation_hash(digester) == check.invocation_hash;

@@ -1,9 +1,12 @@
 //! The summaries of the turns that a page of DSH shows.
 
+use std::ops::Range;
+
 use serde::Deserialize;
 
+use super::list::Head;
 use super::{Item, Labels, Recorded};
-use crate::assess::{Assessment, Target, Timeline, assess};
+use crate::assess::{Assessment, Timeline};
 use crate::digest::Digest;
 use crate::dsh::logs::{Progress, Store};
 use crate::fold::MAX_ANCESTORS;
@@ -28,6 +31,10 @@ pub struct AssessedTurn {
     pub assessment: Assessment,
     /// No checkpoint covers the summary.
     pub is_unsigned: bool,
+    /// DSH was killed during the turn, so the summary is that of its last check's end.
+    pub was_killed: bool,
+    /// DSH stopped before a job of the turn had reported.
+    pub has_lost_job: bool,
 }
 
 impl ShownTurn {
@@ -49,25 +56,29 @@ impl Recorded<'_> {
     }
 
     /// One for each of `turns`, where the ledger has it. A turn that a fork inherited is found in
-    /// the session that ran it.
+    /// the session that ran it. No job from before `host_started_at` is still running.
     pub fn receipts(
         &self,
         session: Digest,
         turns: &[ShownTurn],
+        host_started_at: i64,
     ) -> Result<Vec<Option<AssessedTurn>>, Error> {
         let mut found = vec![None; turns.len()];
         let mut owner = Some(session);
         for _ in 0..MAX_ANCESTORS {
             let Some(own) = owner else { break };
-            let items = self.with_list(|list| list.items(&list.current(|it| *it == own)?))?;
+            let items = self.items_of(own)?;
             let summaries = items.iter().filter_map(Item::summary);
             let timeline = Timeline::of(summaries.enumerate());
             for (turn, found) in turns.iter().zip(&mut found).filter(|(_, it)| it.is_none()) {
                 *found = items.iter().rev().find_map(|item| {
                     let summary = item.summary().filter(|it| turn.is(it, own == session))?;
+                    let mut assessment = Assessment::of_turn_in(summary, &timeline);
                     Some(AssessedTurn {
                         summary: summary.clone(),
-                        assessment: assess(Target::Turn(summary), &[&timeline]),
+                        has_lost_job: assessment.lose_jobs_before(host_started_at),
+                        assessment,
+                        was_killed: turn.is_interrupted && summary.is_running(),
                         is_unsigned: item.is_unsigned,
                     })
                 });
@@ -79,6 +90,26 @@ impl Recorded<'_> {
                 .flatten();
         }
         Ok(found)
+    }
+
+    /// For each turn of a session that began and has no summary, the times between its start and the
+    /// end of the next turn that has one.
+    pub fn killed_turns(&self, session: Digest) -> Vec<Range<i64>> {
+        let mut spans = Vec::<Range<i64>>::new();
+        for head in &self.outline.heads {
+            match head {
+                Head::Hole(hole) if head.is_unfinished() && hole.sessions.contains(&session) => {
+                    spans.push(hole.time..i64::MAX);
+                }
+                Head::Turn(turn) if turn.session == session && !turn.is_running => {
+                    for span in spans.iter_mut().filter(|it| it.contains(&turn.ended_at)) {
+                        span.end = turn.ended_at;
+                    }
+                }
+                _ => {}
+            }
+        }
+        spans
     }
 
     /// With the commands and output behind the checks of these summaries.

@@ -94,6 +94,27 @@ impl<'a> Recorded<'a> {
         report
     }
 
+    /// Takes in what the ledger has gained, for one who asks again and again. `None` if it takes a
+    /// [`read`](Self::read). New turns show once a checkpoint has followed them.
+    pub fn read_on(&mut self) -> Option<()> {
+        let ledger = self.ledger.as_mut()?;
+        let earlier = ledger.checkpoint().clone();
+        ledger.read_on()?;
+        if *ledger.checkpoint() != earlier {
+            self.outline = Outline::of(ledger, &mut self.labels).ok()?;
+        }
+        Some(())
+    }
+
+    /// Nothing can be selected until the next reading.
+    pub fn close_files(&mut self) {
+        self.ledger.iter_mut().for_each(Indexed::close_files);
+    }
+
+    pub fn checkpoint(&self) -> Option<&SignedCheckpoint> {
+        self.ledger.as_ref().map(Indexed::checkpoint)
+    }
+
     /// For [`Filter::news_from`]: the place of the first item that is new since this was last asked.
     pub fn take_news(&mut self) -> usize {
         (self.outline).place_of(mem::replace(&mut self.covered, self.outline.end()))

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::phrase::Phrase;
 use super::words::{self, Remark};
 use crate::assess::{Assessed, Assessment, Bearing, EndState, FileMatch, Hindsight};
-use crate::checks::Status;
+use crate::checks::{Category, Status};
 use crate::identifier::{Identifier, MaybeKnown};
 use crate::summary::{Flag, RUNNING, Stop, TurnSummary};
 
@@ -70,6 +70,7 @@ impl Headline {
                 &results,
                 &summary.outcome,
                 is_changed,
+                has_edited || summary.work_trees.is_empty() && summary.edits > 0,
             )
         })
     }
@@ -82,6 +83,7 @@ impl Headline {
             &end.results(|_| false),
             &state.outcome,
             false,
+            state.edits + state.edited_files > 0,
         )
     }
 
@@ -92,6 +94,7 @@ impl Headline {
         results: &[&Assessed],
         outcome: &Identifier,
         is_changed: bool,
+        has_edited: bool,
     ) -> Self {
         let stale = work.stale_categories();
         let is_stale = |run: &Assessed| {
@@ -103,7 +106,7 @@ impl Headline {
         let is_changed_since = is_all_stale || work.has(Flag::UncheckedEdits);
         let mut parts = Vec::from_iter(results.iter().map(|run| {
             let is_earlier = work.has(Flag::Stale) && !is_changed_since && is_stale(run);
-            words::result(run, is_earlier)
+            words::result(run, is_earlier, work.is_whole(run))
         }));
 
         let (has_result, has_run) = (!results.is_empty(), !work.runs.is_empty());
@@ -120,6 +123,12 @@ impl Headline {
         let (stop, is_running) = (Stop::of(outcome), outcome.as_str() == RUNNING);
         let has_other_prose = (results.iter())
             .any(|run| run.is(Status::Succeeded) && run.files == FileMatch::OtherProse);
+        // A check of no named kind, such as `make check`, may have run the tests.
+        let may_test = |run: &&Assessed| {
+            run.check().category == Category::Test || run.check().category == Category::Check
+        };
+        let lacks_tests =
+            has_edited && has_result && work.flags.is_empty() && !results.iter().any(may_test);
         let remarks = [
             (!has_result && is_unchecked).then_some(Remark::ChangedAndUnchecked),
             (!has_result && !is_unchecked && has_run).then_some(Remark::OnlyOnOtherCode),
@@ -128,6 +137,7 @@ impl Headline {
             work.has(Flag::TestsChanged).then_some(Remark::TestsChanged),
             (has_result && is_changed_since).then_some(Remark::ChangedSince),
             (has_other_prose && !is_changed_since).then_some(Remark::ProseChangedSince),
+            lacks_tests.then_some(Remark::NoTests),
             work.has(Flag::Flaky).then_some(Remark::Flaky),
             settled.map(Remark::EarlierFailure),
             (work.has(Flag::Unresolved) && !has_open_check).then_some(Remark::StillWorking),
@@ -145,7 +155,8 @@ impl Headline {
             tone: match () {
                 _ if work.has(Flag::Failed) => Tone::Bad,
                 _ if !work.flags.is_empty() || stop.is_some() || is_running => Tone::Doubtful,
-                // A pass of a part says too little for a tick.
+                // A build with no test, or a pass of a part, says too little for a tick.
+                _ if lacks_tests => Tone::Plain,
                 _ if results
                     .iter()
                     .any(|run| run.is(Status::Succeeded) && !work.is_whole(run)) =>

@@ -5,6 +5,7 @@ pub mod html;
 mod markdown;
 pub mod phrase;
 pub mod receipt;
+pub mod status;
 pub mod tested;
 pub mod text;
 pub mod words;

@@ -4,32 +4,46 @@ use serde::Serialize;
 
 use super::headline::{Headline, Tone};
 use super::phrase::{Phrase, phrase};
-use super::words;
+use super::words::{self, Remark};
 use crate::assess::{Assessed, Hindsight};
+use crate::checks::Status;
+use crate::identifier::Identifier;
 use crate::query::{AssessedTurn, Labels};
-use crate::summary::Stop;
+use crate::summary::{Stop, TurnSummary};
 use crate::text::{Safe, safe_lines};
 
 /// A longer command line is cut down to the check's own words, and those to this.
 const MAX_COMMAND_CHARS: usize = 400;
+const MAX_OUTPUT_CHARS: usize = 4000;
 
 #[derive(Serialize)]
 pub struct Receipt {
     #[serde(flatten)]
-    headline: Headline,
+    pub(super) headline: Headline,
     /// Only for a line that was opened.
     #[serde(skip_serializing_if = "Option::is_none")]
-    rows: Option<Vec<Row>>,
+    pub(super) rows: Option<Vec<Row>>,
 }
 
 #[derive(Serialize)]
-struct Row {
-    tone: Tone,
-    text: Phrase,
+pub(super) struct Row {
+    pub tone: Tone,
+    pub text: Phrase,
     #[serde(skip_serializing_if = "Option::is_none")]
-    command: Option<String>,
+    pub command: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    output: Option<String>,
+    pub output: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub link: Option<Link>,
+}
+
+/// A way to a turn of the open session, or to another session.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Link {
+    pub text: Phrase,
+    pub turn: Option<u64>,
+    pub session_id: Option<String>,
 }
 
 /// Why there is no result to show. `lib/web/refusal.js` has the words for a load that fails before
@@ -56,16 +70,18 @@ pub enum Remedy {
 }
 
 impl Row {
-    fn new(tone: Tone, text: Phrase) -> Self {
+    pub fn new(tone: Tone, text: Phrase) -> Self {
         Self {
             tone,
             text,
             command: None,
             output: None,
+            link: None,
         }
     }
 
-    fn of_run(run: &Assessed, labels: &Labels) -> Self {
+    /// `declared` is the check's command in the project file, which serves where DSH's log has none.
+    pub fn of_run(run: &Assessed, is_whole: bool, labels: &Labels, declared: Option<&str>) -> Self {
         let check = run.check();
         let (subject, status) = (
             words::subject(&check.category),
@@ -76,15 +92,25 @@ impl Row {
             format!("{}：{}", subject.zh, status.zh),
         );
         let text = labels.run(run);
-        let runner = text.is_none().then(|| Phrase::name(&check.runner));
-        let notes = runner.into_iter().chain(words::notes(run));
-        let plain = |text: &str| safe_lines(text, MAX_COMMAND_CHARS);
         let fits = |line: &str| line.chars().count() <= MAX_COMMAND_CHARS;
+        let command = (text.map(|text| words::command(text, fits))).or(declared.map(str::to_owned));
+        let runner = command.is_none().then(|| words::runner(&check.runner));
+        let part = words::part(check, is_whole);
+        let tone = match Tone::of_run(run) {
+            Tone::Good if part.is_some() => Tone::Plain,
+            tone => tone,
+        };
+        let notes = (runner.into_iter().chain(part)).chain(words::notes(run));
+        let is_explained = run.is(Status::Failed) || run.is(Status::Inconclusive);
+        let output = text.and_then(|text| {
+            (text.excerpt.as_deref().filter(|_| is_explained)).or(text.output_of(check))
+        });
         Self {
-            tone: Tone::of_run(run),
+            tone,
             text: result.with_aside(Phrase::list(notes)),
-            command: text.map(|text| plain(&words::command(text, fits))),
-            output: text.and_then(|text| text.output_of(check)).map(plain),
+            command: command.map(|line| safe_lines(&line, MAX_COMMAND_CHARS)),
+            output: output.map(|text| safe_lines(&text.replace('\t', "    "), MAX_OUTPUT_CHARS)),
+            link: None,
         }
     }
 }
@@ -92,21 +118,30 @@ impl Row {
 impl Receipt {
     /// `None` for a turn that neither checked nor changed anything. It has rows if there are `labels`.
     pub fn of_turn(item: &AssessedTurn, labels: Option<&Labels>) -> Option<Self> {
-        let (summary, turn) = (&item.summary, &item.assessment);
-        let mut headline = Headline::of_turn(summary, turn, &Hindsight::default())?;
-        let unsigned = item
-            .is_unsigned
-            .then(|| phrase("not signed yet", "尚未签名"));
-        if let Some(unsigned) = unsigned {
-            headline.text = Phrase::join([headline.text, unsigned], " · ", " · ");
-            headline.tone = if headline.tone == Tone::Bad {
-                Tone::Bad
-            } else {
-                Tone::Doubtful
-            };
+        let ended = item.was_killed.then(|| TurnSummary {
+            outcome: Identifier::new("cut-off"),
+            ..item.summary.clone()
+        });
+        let (summary, turn) = (ended.as_ref().unwrap_or(&item.summary), &item.assessment);
+        let Some(mut headline) = Headline::of_turn(summary, turn, &Hindsight::default()) else {
+            return item.was_killed.then(Self::of_killed_turn);
+        };
+        let doubts = [
+            item.was_killed.then_some(Remark::Killed),
+            (item.has_lost_job && !item.was_killed).then_some(Remark::JobLost),
+            item.is_unsigned.then_some(Remark::Unsigned),
+        ];
+        for doubt in doubts.into_iter().flatten().map(words::remark) {
+            headline.text = Phrase::join([headline.text, doubt], " · ", " · ");
+            if headline.tone != Tone::Bad {
+                headline.tone = Tone::Doubtful;
+            }
         }
         let rows = labels.map(|labels| {
-            let checks = turn.runs.iter().map(|run| Row::of_run(run, labels));
+            let checks = turn
+                .runs
+                .iter()
+                .map(|run| Row::of_run(run, turn.is_whole(run), labels, None));
             let flags = (turn.flags.iter()).map(|flag| {
                 Row::new(
                     Tone::of_flag(flag),
@@ -126,6 +161,17 @@ impl Receipt {
                 .collect()
         });
         Some(Self { headline, rows })
+    }
+
+    /// For a turn during which DSH was killed before any check had ended.
+    pub fn of_killed_turn() -> Self {
+        Self {
+            headline: Headline {
+                tone: Tone::Doubtful,
+                text: words::remark(Remark::Killed),
+            },
+            rows: Some(vec![Row::new(Tone::Plain, words::killed_turn())]),
+        }
     }
 
     /// `cause` is the fault in the program's own words, which are English.

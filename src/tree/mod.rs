@@ -16,7 +16,7 @@ pub use diff::{Difference, differences, differences_in};
 pub use folder::{Folder, FolderState, Name, Node};
 pub use timeline::{Change, Place, Sample, Trees, Window};
 
-use crate::digest::{Digester, Label, ShortDigest};
+use crate::digest::{Digest, Digester, Label, ShortDigest};
 use crate::path_kind::FileKind;
 
 /// A path inside a tree, with `/` between its parts. Like git's, it need not be UTF-8.
@@ -148,6 +148,12 @@ pub fn path_of(path: &Path) -> TreePath {
 pub fn path_hash(path: &[u8], digester: &Digester) -> ShortDigest {
     let text = serde_json::json!(String::from_utf8_lossy(path));
     (digester.digest_canonical(Label::Path, &text.to_string())).into()
+}
+
+/// Names a work tree by the path of its root.
+pub fn root_hash(root: &Path, digester: &Digester) -> Digest {
+    let path = serde_json::json!(root.to_string_lossy()).to_string();
+    digester.digest_canonical(Label::WorkTree, &path)
 }
 
 /// The folder that holds `path`.

@@ -3,14 +3,17 @@
 use std::collections::HashMap;
 use std::mem;
 use std::path::Path;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use gix::ObjectId;
 use gix::bstr::ByteSlice;
 use gix::objs::tree::EntryKind;
+use gix::objs::{CommitRefIter, TreeRef};
 use gix::revision::plumbing::Spec;
 use sha2::{Digest as _, Sha256};
 
+use super::objects::Objects;
 use super::repository::Repository;
 use super::{Error, Limits, kind_of_submodule, place};
 use crate::disk;
@@ -32,8 +35,20 @@ pub struct Commit {
 type Known = HashMap<(ObjectId, TreePath), Arc<Folder>>;
 
 pub struct Commits<'a> {
-    root: &'a Path,
     repository: gix::Repository,
+    files: CommitFiles<'a>,
+}
+
+/// Where a repository's objects come from.
+enum Store {
+    /// The git library, which maps packs into memory. It never runs in the host.
+    Mapped(Box<gix::Repository>),
+    Read(Objects),
+}
+
+pub(super) struct CommitFiles<'a> {
+    root: &'a Path,
+    store: Rc<Store>,
     /// The path of DSH's home, if it lies in the work tree.
     left_out: Option<TreePath>,
     limits: Limits,
@@ -46,15 +61,9 @@ pub struct Commits<'a> {
 
 impl<'a> Commits<'a> {
     pub fn open(root: &'a Path, dsh_home: &Path) -> Result<Self, Error> {
-        Ok(Self {
-            root,
-            left_out: place::dsh_home_in(root, dsh_home)?,
-            repository: open(root)?,
-            limits: Limits::default(),
-            known: Known::new(),
-            project: Arc::default(),
-            size: 0,
-        })
+        let repository = open(root)?;
+        let files = CommitFiles::new(root, dsh_home, Store::Mapped(repository.clone().into()))?;
+        Ok(Self { repository, files })
     }
 
     /// One commit, or those of `A..B` with `B` first. `B` is there even if the range is empty.
@@ -119,6 +128,62 @@ impl<'a> Commits<'a> {
             .collect()
     }
 
+    pub fn code_and_project(
+        &mut self,
+        commit: ObjectId,
+    ) -> Result<(Arc<Folder>, Arc<ProjectFile>), Error> {
+        self.files.code_and_project(commit)
+    }
+
+    pub fn code(&mut self, commit: ObjectId) -> Result<Arc<Folder>, Error> {
+        Ok(self.code_and_project(commit)?.0)
+    }
+}
+
+impl Store {
+    fn unmapped(root: &Path) -> Result<Self, Error> {
+        Objects::open(&Repository::open(root)?).map(Self::Read)
+    }
+
+    /// The same kind of store, for the submodule at `root`.
+    fn of_submodule(&self, root: &Path) -> Result<Self, Error> {
+        match self {
+            Self::Mapped(_) => Ok(Self::Mapped(open(root)?.into())),
+            Self::Read(_) => Self::unmapped(root),
+        }
+    }
+
+    fn tree_of(&self, commit: ObjectId) -> Result<ObjectId, Error> {
+        (CommitRefIter::from_bytes(&self.read(commit)?, commit.kind()).tree_id())
+            .map_err(Error::git)
+    }
+
+    fn read(&self, id: ObjectId) -> Result<Vec<u8>, Error> {
+        match self {
+            Self::Mapped(library) => Ok(library.find_object(id).map_err(Error::git)?.detach().data),
+            Self::Read(objects) => objects.read(id),
+        }
+    }
+}
+
+impl<'a> CommitFiles<'a> {
+    /// Maps no file into memory.
+    pub fn in_host(root: &'a Path, dsh_home: &Path) -> Result<Self, Error> {
+        Self::new(root, dsh_home, Store::unmapped(root)?)
+    }
+
+    fn new(root: &'a Path, dsh_home: &Path, store: Store) -> Result<Self, Error> {
+        Ok(Self {
+            root,
+            store: store.into(),
+            left_out: place::dsh_home_in(root, dsh_home)?,
+            limits: Limits::default(),
+            known: Known::new(),
+            project: Arc::default(),
+            size: 0,
+        })
+    }
+
     /// The files of a commit, without those that its project file ignores, and that project file.
     pub fn code_and_project(
         &mut self,
@@ -130,40 +195,39 @@ impl<'a> Commits<'a> {
             self.known.clear();
             self.project = Arc::new(project);
         }
-        let code = self.commit(&self.repository.clone(), commit, &mut Vec::new(), 0)?;
+        let code = self.commit(&Rc::clone(&self.store), commit, &mut Vec::new(), 0)?;
         Ok((code, Arc::clone(&self.project)))
     }
 
-    pub fn code(&mut self, commit: ObjectId) -> Result<Arc<Folder>, Error> {
-        Ok(self.code_and_project(commit)?.0)
-    }
-
     fn project_file(&self, commit: ObjectId) -> Result<ProjectFile, Error> {
-        let commit = self.repository.find_commit(commit).map_err(Error::git)?;
-        let tree = commit.tree().map_err(Error::git)?;
-        Ok(match tree.find_entry(project_file::NAME) {
-            None => ProjectFile::default(),
-            Some(entry) if entry.mode().is_blob() => {
-                ProjectFile::parse(&entry.object().map_err(Error::git)?.data)
-            }
-            Some(_) => ProjectFile::unreadable(project_file::NOT_REGULAR),
-        })
+        let tree = self.store.read(self.store.tree_of(commit)?)?;
+        let entries = TreeRef::from_bytes(&tree, commit.kind())
+            .map_err(Error::git)?
+            .entries;
+        Ok(
+            match entries.iter().find(|it| it.filename == project_file::NAME) {
+                None => ProjectFile::default(),
+                Some(entry) if entry.mode.is_blob() => {
+                    ProjectFile::parse(&self.store.read(entry.oid.to_owned())?)
+                }
+                Some(_) => ProjectFile::unreadable(project_file::NOT_REGULAR),
+            },
+        )
     }
 
     fn commit(
         &mut self,
-        repository: &gix::Repository,
+        store: &Store,
         id: ObjectId,
         path: &mut TreePath,
         depth: usize,
     ) -> Result<Arc<Folder>, Error> {
-        let tree = repository.find_commit(id).map_err(Error::git)?.tree_id();
-        self.folder(repository, tree.map_err(Error::git)?.detach(), path, depth)
+        self.folder(store, store.tree_of(id)?, path, depth)
     }
 
     fn folder(
         &mut self,
-        repository: &gix::Repository,
+        store: &Store,
         id: ObjectId,
         path: &mut TreePath,
         depth: usize,
@@ -173,13 +237,16 @@ impl<'a> Commits<'a> {
         } else if depth > self.limits.depth {
             return Err(Error::TooDeep(self.limits.depth));
         }
-        let (tree, mut entries) = (repository.find_tree(id).map_err(Error::git)?, Vec::new());
+        let (tree, mut entries) = (store.read(id)?, Vec::new());
         let kind = FolderKind::of(path);
         let state = FolderState {
             is_cache: kind.is_cache,
             ..FolderState::default()
         };
-        for entry in tree.decode().map_err(Error::git)?.entries {
+        for entry in TreeRef::from_bytes(&tree, id.kind())
+            .map_err(Error::git)?
+            .entries
+        {
             self.size += 1;
             if self.size > self.limits.files {
                 return Err(Error::TooManyFiles(self.limits.files));
@@ -201,13 +268,14 @@ impl<'a> Commits<'a> {
                     {
                         return Ok(None);
                     }
-                    EntryKind::Tree => {
-                        Node::Folder(self.folder(repository, id, path, depth + 1)?)
-                    }
+                    EntryKind::Tree => Node::Folder(self.folder(store, id, path, depth + 1)?),
                     EntryKind::Commit => match self.root.join(path.to_path_lossy()) {
-                        root if place::is_root(&root) => {
-                            Node::Folder(self.commit(&open(&root)?, id, path, depth + 1)?)
-                        }
+                        root if place::is_root(&root) => Node::Folder(self.commit(
+                            &store.of_submodule(&root)?,
+                            id,
+                            path,
+                            depth + 1,
+                        )?),
                         _ => file(
                             Mode::Commit,
                             kind_of_submodule(PathKind::of(path).lies_in_cache()),

@@ -6,6 +6,7 @@ mod index;
 mod jobs;
 mod listing;
 mod names;
+mod objects;
 mod place;
 mod reader;
 mod repository;
@@ -13,6 +14,7 @@ mod rules;
 mod sampler;
 pub mod stamp;
 mod walk;
+mod watch;
 
 use std::error::Error as StdError;
 use std::iter;
@@ -24,6 +26,7 @@ pub use names::names_of;
 pub use place::root_of;
 pub use reader::{Limits, Reader, project_file_in};
 pub use sampler::{Sampler, Tally};
+pub use watch::{Pace, Seen, Unseen, Watch};
 
 use crate::disk;
 use crate::path_kind::FileKind;

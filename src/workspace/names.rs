@@ -2,12 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
-use std::sync::mpsc;
-use std::thread;
 use std::time::Duration;
 
 use super::index::Index;
 use super::repository::Repository;
+use super::watch::in_thread;
 use super::{Limits, Reader, root_of};
 use crate::digest::{Digester, ShortDigest};
 use crate::tree::{View, path_hash};
@@ -42,8 +41,5 @@ pub fn names_of(
         }
         Some(names)
     };
-    let (sender, receiver) = mpsc::channel();
-    let builder = thread::Builder::new().name("dsh-receipts-git".into());
-    drop((builder.stack_size(16 << 20)).spawn(move || sender.send(find())));
-    (receiver.recv_timeout(PATIENCE).ok().flatten()).unwrap_or_default()
+    (in_thread(find).recv_timeout(PATIENCE).ok().flatten()).unwrap_or_default()
 }

@@ -75,3 +75,34 @@ fn in_a_summary_of_several_lines_it_is_the_one_that_tells() {
         assert_eq!(found, [Some(expected.to_owned())], "{name}");
     }
 }
+
+#[test]
+fn an_excerpt_has_the_failing_tests_name_and_cause_however_much_else_is_printed() {
+    let cases = [
+        ("cargo-test/fail", "test bad ... FAILED", "explicit panic"),
+        ("django/fail", "FAIL: test_a", "0 is not true"),
+        ("gradle/fail", "ATest > bad FAILED", "AssertionError"),
+        ("jest/fail", "✕ bad", "new Error(\"no\")"),
+        (
+            "pytest/fail",
+            "test_a.py::test_bad",
+            "E       assert 1 == 2",
+        ),
+        ("vitest/fail", "a.test.mjs > bad", "Error: no"),
+    ];
+    for (name, test, cause) in cases {
+        let run = RUNS.iter().find(|run| run.name == name).unwrap();
+        let output = Output {
+            stdout: "a log line\n".repeat(500) + &run.text(Streams::Both),
+            ..Output::default()
+        };
+        let analysis = analyze(&format!("{} 2>&1 | cat", run.command), Shell::Bash);
+        let mut shown = analysis.judge(Ending::Exited(0), &output).shown;
+        let excerpt = shown.pop().unwrap().excerpt.unwrap();
+        let is_short = excerpt.lines().count() < 20;
+        assert!(
+            is_short && excerpt.contains(test) && excerpt.contains(cause),
+            "{excerpt}"
+        );
+    }
+}

@@ -34,7 +34,7 @@ fn one_block_for_each_turn() {
   3 tool calls, 2 edits
   succeeded    test      pytest (3 passed, stale)
   ! stale: files changed after the last successful test run
-  ! unchecked-edits: files were edited, and no check ran afterwards
+  ! unchecked-edits: files were edited, and no check of them ran afterwards
 
 ";
     assert_eq!(
@@ -51,7 +51,7 @@ fn one_block_for_each_end_state() {
   3 edits in all
   succeeded    test      pytest (turn 2, 3 passed, stale)
   ! stale: files changed after the last successful test run
-  ! unchecked-edits: files were edited, and no check ran afterwards
+  ! unchecked-edits: files were edited, and no check of them ran afterwards
 
 ";
     let output = masked_failure_then_stale_pass().output("log --final");

@@ -43,11 +43,11 @@ fn edits_and_checks_come_in_order_and_then_where_the_session_stands() {
 2026-08-13 14:06:40  6a99cf04 turn 2  app: Fix the total
   1 tool call, 1 edit, no checks
   edited                 /srv/c\\u{1b}[2J.py
-  ! unchecked-edits: files were edited, and no check ran afterwards
+  ! unchecked-edits: files were edited, and no check of them ran afterwards
 
 6a99cf04 after turn 2: Tests passed (42) · code changed since
   ! stale: files changed after the last successful test run
-  ! unchecked-edits: files were edited, and no check ran afterwards
+  ! unchecked-edits: files were edited, and no check of them ran afterwards
 ";
     assert_eq!(worked().output("show"), expected);
 }

@@ -16,6 +16,7 @@ mod running;
 mod sampler;
 #[path = "../ledger/started.rs"]
 mod started;
+mod status;
 mod surroundings;
 mod tested;
 mod turns;

@@ -350,15 +350,22 @@ impl<'a> Agent<'a> {
             .find(|it| hash(it) == summary["sessionIdHash"])
             .unwrap();
         let turn = json!({ "turn": summary["turn"], "endedAt": summary["endedAt"] });
-        let request = json!({ "sessionId": session.header["id"], "turns": [turn] });
-        let origin = Origin::of(&setup(&self.project.home(), &json!({}), false).unwrap()).unwrap();
-        let answer = origin
-            .question(&request.to_string(), &self.recorder)
-            .unwrap()
-            .answer();
-        let line = &json!(answer)["receipts"][0];
-        let words = [&line["tone"], &line["text"]["en"]];
-        Vec::from_iter(words.into_iter().filter_map(Value::as_str)).join(": ")
+        let request = json!({ "ask": "lines", "sessionId": session.header["id"], "turns": [turn] });
+        said(&self.ask(&self.origin(), request)["receipts"][0])
+    }
+
+    /// What answers the web UI, as of a load of the plugin that has just begun.
+    pub fn origin(&self) -> Origin {
+        Origin::of(&setup(&self.project.home(), &json!({}), false).unwrap()).unwrap()
+    }
+
+    pub fn ask(&self, origin: &Origin, request: Value) -> Value {
+        let question = origin.question(&request.to_string(), &self.recorder);
+        json!(question.unwrap().answer().unwrap())
+    }
+
+    pub fn header(&self, session: usize) -> &Value {
+        &self.sessions[session].header
     }
 
     pub fn records(&self, kind: &str) -> Vec<Value> {
@@ -400,4 +407,10 @@ impl<'a> Agent<'a> {
 pub fn flags(summary: &Value) -> String {
     let flags = summary["flags"].as_array().unwrap().iter();
     Vec::from_iter(flags.map(|flag| flag.as_str().unwrap())).join(" ")
+}
+
+/// The tone and the English of a line, a status or a row of the web UI.
+pub fn said(line: &Value) -> String {
+    let words = [&line["tone"], &line["text"]["en"]];
+    Vec::from_iter(words.into_iter().filter_map(Value::as_str)).join(": ")
 }

@@ -21,10 +21,10 @@ use super::reach::{Authors, SampledTree};
 use super::{Sampling, Step, Time, TimedCall};
 use crate::action::Action;
 use crate::checks::Directory;
-use crate::digest::{Digest, Digester, Label};
+use crate::digest::{Digest, Digester};
 use crate::path_kind::{PathKind, Target};
 use crate::summary::WorkTree;
-use crate::tree::{self, Difference, Folder, Span, TreePath, Trees, View, differences};
+use crate::tree::{self, Difference, Folder, Span, TreePath, Trees, View, differences, root_hash};
 
 /// The most work trees that one turn is judged in.
 const MAX_WORK_TREES: usize = 16;
@@ -390,11 +390,6 @@ impl<'a> WorkTrees<'a> {
 
 fn locate<'t>(trees: &'t Trees, path: &Directory) -> Option<(&'t Path, &'t [u8])> {
     trees.locate(path.known()?)
-}
-
-fn root_hash(root: &Path, digester: &Digester) -> Digest {
-    let path = serde_json::json!(root.to_string_lossy()).to_string();
-    digester.digest_canonical(Label::WorkTree, &path)
 }
 
 fn session_name(trees: &Trees, workspace: &Directory, root: &Path, path: &[u8]) -> String {

@@ -11,6 +11,7 @@ mod deciding;
 mod duration;
 pub(super) mod echoes;
 pub(super) mod evidence;
+mod excerpt;
 mod fold;
 mod format;
 pub(super) mod grep;

@@ -14,6 +14,7 @@ use crate::ledger::record::event_type_in;
 use crate::ledger::verify::walker::Shortcut;
 use crate::ledger::{Line, Record};
 
+#[derive(Clone)]
 pub(super) struct Builder {
     index: Index,
     writers: Places,
@@ -26,6 +27,7 @@ pub(super) struct Builder {
 }
 
 /// Where a `turn-summary` or `turn-progress` record lies, and whose it is.
+#[derive(Clone)]
 struct SummaryLine {
     sequence: u64,
     writer: usize,
@@ -35,7 +37,7 @@ struct SummaryLine {
 }
 
 /// Numbers texts in the order in which they come.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Places {
     all: HashMap<String, usize>,
     /// Most lines have the text of the line before, and comparing is cheaper than hashing.

@@ -12,7 +12,7 @@ use crate::tlog::Hash;
 /// The leaves under the smallest subtree whose root is stored, as in a tile of C2SP's tlog-tiles.
 pub(super) const BLOCK_RECORDS: u64 = 256;
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Index {
     pub(super) shortcut: Shortcut,
     pub(super) unsigned: u64,
@@ -28,7 +28,7 @@ pub struct Index {
     pub(super) subtrees: Vec<(Range<u64>, Hash)>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct IndexedWriter {
     pub instance: String,
     pub last_record_at: i64,
@@ -36,7 +36,7 @@ pub struct IndexedWriter {
     pub is_open: Option<bool>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct IndexedSession {
     pub id_hash: Digest,
     /// The session that delegated to it.
@@ -49,14 +49,14 @@ pub struct IndexedSession {
 }
 
 /// A record that bears on the list of turns, or on the report.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Mark {
     pub sequence: u64,
     pub kind: MarkKind,
 }
 
 /// What a filter needs of a summary, and where the whole of it lies.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct SummaryMark {
     pub writer: usize,
     pub session: usize,
@@ -71,7 +71,7 @@ pub struct SummaryMark {
 }
 
 /// `writer` and `session` are places in the index's lists.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum MarkKind {
     TurnStart {
         writer: usize,

@@ -6,6 +6,7 @@
 mod build;
 mod content;
 mod file;
+mod growth;
 mod prove;
 
 use std::cell::RefCell;
@@ -23,23 +24,26 @@ use crate::digest::{Digest, Secret};
 use crate::disk;
 use crate::ledger::format::chain::Link;
 use crate::ledger::format::lines::{as_text, contents};
+use crate::ledger::verify::position::Position;
 use crate::ledger::verify::reader::{attempt, verify};
 use crate::ledger::verify::walk::Walk;
 use crate::ledger::verify::walker::Walked;
 use crate::ledger::{Cause, Error, Line, Report, Source};
 use crate::summary::TurnSummary;
-use crate::tlog::{self, Hash, SignedCheckpoint, Signer, Verifier};
+use crate::tlog::{self, Hash, SignedCheckpoint, Signer};
 use build::Builder;
 use content::{Mark, SummaryMark};
 use file::IndexFile;
 
 pub struct Indexed<'a> {
     source: &'a Source,
-    key: Verifier,
-    checkpoint: SignedCheckpoint,
+    /// Where the last walk ended.
+    position: Position,
     /// One for each file, oldest first.
     indexes: Vec<Index>,
     closed_segments: usize,
+    /// What made the index of the active file, and can go on with its next lines.
+    active_builder: Option<Builder>,
     /// The handle stays good if the file is rotated meanwhile.
     active: Option<File>,
     /// The closed segment that was read last, by its place.
@@ -60,16 +64,16 @@ impl<'a> Indexed<'a> {
     /// Verifies the ledger, and stores the indexes that it lacks. After a fault there is nothing
     /// but the report. `on_bytes` is told of the progress.
     pub fn open(source: &'a Source, mut on_bytes: impl FnMut(u64)) -> (Report, Option<Self>) {
-        let mut indexes = BTreeMap::new();
+        let (mut indexes, mut last) = (BTreeMap::new(), None);
         let (report, found) = attempt(source, |walk, report| {
             indexes.clear();
             let secret = source.trust.secret_for_indexes();
-            index_all(walk, secret, &mut indexes, report, &mut on_bytes)
+            index_all(walk, secret, &mut indexes, &mut last, report, &mut on_bytes)
         });
         let indexed = found.map(|(snapshot, position)| Self {
             source,
-            key: position.chain.identity.key,
-            checkpoint: position.checkpoint,
+            position,
+            active_builder: last,
             indexes: indexes.into_values().collect(),
             closed_segments: snapshot.segments.len(),
             active: snapshot.active.map(|(file, _)| file),
@@ -88,12 +92,14 @@ impl<'a> Indexed<'a> {
     }
 
     pub fn checkpoint(&self) -> &SignedCheckpoint {
-        &self.checkpoint
+        &self.position.checkpoint
     }
 
     /// The key that signed the checkpoint, if its secret is at hand.
     pub fn signer(&self) -> Option<Signer> {
-        self.source.trust.signer_of(&self.key)
+        self.source
+            .trust
+            .signer_of(&self.position.chain.identity.key)
     }
 
     /// A file is named by its place among these.
@@ -227,11 +233,13 @@ impl<'a> Indexed<'a> {
     }
 }
 
-/// Walks the ledger, past each segment that has a stored index, and leaves one for each file.
+/// Walks the ledger, past each segment that has a stored index, and leaves one for each file. `last`
+/// gets the builder of the last file that was read.
 fn index_all(
     walk: &Walk<'_>,
     secret: Option<&Secret>,
     indexes: &mut BTreeMap<u64, Index>,
+    last: &mut Option<Builder>,
     report: &mut Report,
     on_bytes: &mut impl FnMut(u64),
 ) -> Result<Walked, Error> {
@@ -270,10 +278,11 @@ fn index_all(
         Err(_) => {
             *report = Report::default();
             indexes.clear();
-            return index_all(walk, None, indexes, report, on_bytes);
+            return index_all(walk, None, indexes, last, report, on_bytes);
         }
     };
 
+    *last = builders.last().cloned();
     let mut has_written = false;
     for index in builders.into_iter().map(Builder::finish) {
         let first = index.shortcut.first;

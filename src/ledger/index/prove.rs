@@ -27,7 +27,7 @@ impl Indexed<'_> {
 
     /// The proof of a record under the latest checkpoint. `None` if there is no such record.
     pub fn prove(&self, sequence: u64) -> Result<Option<Proof>, Error> {
-        let (active, tree) = (self.source.layout.active(), self.checkpoint.claim());
+        let (active, tree) = (self.source.layout.active(), self.checkpoint().claim());
         let Some(block) = self.block_of(sequence) else {
             return Ok(None);
         };
@@ -48,13 +48,13 @@ impl Indexed<'_> {
             record,
             index: sequence,
             path,
-            checkpoint: self.checkpoint.clone(),
+            checkpoint: self.checkpoint().clone(),
         }))
     }
 
     /// The proof that the latest checkpoint begins with the first `old` records, which it must cover.
     pub fn prove_consistency(&self, old: u64) -> Result<Vec<Hash>, Error> {
-        let tree = self.checkpoint.claim();
+        let tree = self.checkpoint().claim();
         if old == 0 {
             return Ok(Vec::new());
         }

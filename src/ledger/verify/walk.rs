@@ -82,7 +82,7 @@ impl Walk<'_> {
     }
 
     /// The usual case: the same file has only grown, and any new checkpoint lies in the new part.
-    fn within_active_file(
+    pub fn within_active_file(
         &self,
         known: &Position,
         visit: Visit<'_>,

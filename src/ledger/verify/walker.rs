@@ -23,7 +23,7 @@ pub(crate) struct Walked {
 }
 
 /// Where a closed segment took an earlier walk. It holds for as long as the file is not touched.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Shortcut {
     pub first: u64,
     /// The hash of the record before the segment.

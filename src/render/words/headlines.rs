@@ -2,9 +2,9 @@
 
 use super::{flag, subject};
 use crate::assess::{Assessed, Settlement};
-use crate::checks::{Reason, Scope, Status};
+use crate::checks::{Reason, Status};
 use crate::render::phrase::{Phrase, phrase};
-use crate::summary::{Flag, Stop};
+use crate::summary::{Check, Flag, Stop};
 
 /// What a headline says beside the results of checks.
 #[derive(Clone, Copy)]
@@ -22,6 +22,10 @@ pub enum Remark {
     CutOff,
     /// The turn has no end: it still runs, or DSH was killed.
     Running,
+    Killed,
+    JobLost,
+    Unsigned,
+    NoTests,
     Stopped(Stop),
     Incomplete,
 }
@@ -46,6 +50,13 @@ pub fn remark(remark: Remark) -> Phrase {
             "不稳定：先前失败过，之后没有任何改动",
         ),
         Remark::Running => ("the turn has not ended", "本轮没有结束"),
+        Remark::Killed => ("DSH stopped during this turn", "DSH 在本轮中途停止"),
+        Remark::JobLost => (
+            "DSH stopped before the job ended",
+            "后台任务结束前 DSH 已停止",
+        ),
+        Remark::Unsigned => ("not signed yet", "尚未签名"),
+        Remark::NoTests => ("code changed, no tests ran", "代码已改动，未运行测试"),
         Remark::StillWorking => ("work was still going on", "仍有工作未结束"),
         Remark::CutOff => ("the turn was cut off", "本轮被中断"),
         Remark::Stopped(Stop::Error) => ("the turn ended in an error", "本轮以错误结束"),
@@ -95,7 +106,7 @@ pub fn settled_later(settlement: Settlement) -> (Phrase, Phrase) {
 }
 
 /// Such as `Tests failed (1 of 42)`. `is_earlier` says that the code has changed since.
-pub fn result(run: &Assessed, is_earlier: bool) -> Phrase {
+pub fn result(run: &Assessed, is_earlier: bool, is_whole: bool) -> Phrase {
     let check = run.check();
     let (status, counts) = (check.counts_as(), check.counts.unwrap_or_default());
     let Phrase { en, zh } = match check.scratch {
@@ -128,10 +139,22 @@ pub fn result(run: &Assessed, is_earlier: bool) -> Phrase {
         (is_pass && ran > 0).then(|| Phrase::name(counts.passed)),
         (is_pass && skipped > 0)
             .then(|| phrase(format!("{skipped} skipped"), format!("跳过 {skipped} 个"))),
-        (is_pass && check.scope != Scope::Full && !check.scratch)
-            .then(|| phrase("only a part", "仅一部分")),
+        part(check, is_whole),
         (is_pass && check.has_reason(Reason::Cached)).then(|| phrase("from a cache", "来自缓存")),
     ];
     phrase(format!("{en}{outcome}"), format!("{zh}{}", outcome.zh))
         .with_aside(Phrase::list(asides.into_iter().flatten()))
+}
+
+/// For a pass that is not one of the whole suite.
+pub fn part(check: &Check, is_whole: bool) -> Option<Phrase> {
+    (check.counts_as() == Status::Succeeded && !is_whole && !check.scratch)
+        .then(|| phrase("only a part", "仅一部分"))
+}
+
+pub fn killed_turn() -> Phrase {
+    phrase(
+        "No check had ended by then, and the turn may have changed files. Run the checks again.",
+        "当时还没有检查结束，本轮可能改动过文件。请重新运行检查。",
+    )
 }

@@ -6,6 +6,7 @@ mod headlines;
 pub mod integrity;
 pub mod page;
 mod runs;
+pub mod standing;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -13,7 +14,7 @@ use jiff::tz::TimeZone;
 pub use gates::{
     NOTHING_TO_JUDGE, finding, not_one_session, remedy_for_files, run_command, shortfall,
 };
-pub use headlines::{Remark, remark, result, settled_later};
+pub use headlines::{Remark, killed_turn, part, remark, result, settled_later};
 pub use runs::*;
 
 use super::phrase::{Phrase, phrase};
@@ -54,8 +55,8 @@ pub fn flag(flag: &MaybeKnown<Flag>) -> Phrase {
             "最后一次真正通过之后，文件又有改动",
         ),
         Some(Flag::UncheckedEdits) => (
-            "files were edited, and no check ran afterwards",
-            "文件被修改，之后没有运行任何检查",
+            "files were edited, and no check of them ran afterwards",
+            "文件被修改，之后没有运行针对它们的检查",
         ),
         Some(Flag::TestsChanged) => (
             "tests passed only after they were changed, or fewer ran than before",
@@ -130,17 +131,25 @@ pub fn category(category: &MaybeKnown<Category>) -> Phrase {
     phrase(category.to_string(), subject(category).zh)
 }
 
-/// In English it is the ledger's word.
+/// A status in plain words. A terminal's column has the ledger's word.
 pub fn status(status: &MaybeKnown<Status>) -> Phrase {
-    let zh = match status.known() {
-        Some(Status::Succeeded) => "通过",
-        Some(Status::Failed) => "失败",
-        Some(Status::Inconclusive) => "结果不明",
-        Some(Status::NotRun) => "未运行",
-        Some(Status::Unresolved) => "尚未结束",
-        None => return Phrase::name(status),
-    };
-    phrase(status.to_string(), zh)
+    match status.known() {
+        Some(Status::Succeeded) => phrase("passed", "通过"),
+        Some(Status::Failed) => phrase("failed", "失败"),
+        Some(Status::Inconclusive) => phrase("result unclear", "结果不明"),
+        Some(Status::NotRun) => phrase("did not run", "未运行"),
+        Some(Status::Unresolved) => phrase("not finished", "尚未结束"),
+        None => Phrase::name(status),
+    }
+}
+
+/// Stands in for a command that is not known.
+pub fn runner(runner: &Identifier) -> Phrase {
+    match runner.as_str() {
+        "npm-script" => phrase("a package script", "package.json 中的脚本"),
+        "script" => phrase("a script", "脚本"),
+        name => Phrase::name(name),
+    }
 }
 
 /// What there is to say about a check beside its status.
@@ -165,7 +174,9 @@ pub fn notes(run: &Assessed) -> Vec<Phrase> {
             .then_some(("tests changed", "测试有改动")),
         run.is_flaky.then_some(("flaky", "不稳定")),
         basis,
-        (check.reason.as_ref().and_then(MaybeKnown::known)).map(reason),
+        (check.reason.as_ref().and_then(MaybeKnown::known))
+            .filter(|reason| !(is_success && *reason == Reason::Masked))
+            .map(reason),
         (check.origin == Origin::Subagent).then_some(("subagent", "子智能体")),
         (check.origin == Origin::WorkTree).then_some(("run in the work tree", "在工作树中运行")),
         (check.origin == Origin::FreshCheckout)
@@ -221,7 +232,7 @@ pub fn reason(reason: Reason) -> (&'static str, &'static str) {
         Reason::Timeout => ("timed out", "超时"),
         Reason::Signal => ("killed by a signal", "被信号终止"),
         Reason::Cancelled => ("cancelled", "已取消"),
-        Reason::Ambiguous => ("ambiguous", "无法判定"),
+        Reason::Ambiguous => ("its output does not show how it ended", "从输出看不出结果"),
         Reason::Rejected => ("refused", "被拒绝"),
         Reason::Running => ("still running", "仍在运行"),
         Reason::Cached => ("replayed from a cache", "来自缓存"),
@@ -278,12 +289,15 @@ pub fn changed_paths(summary: &TurnSummary, paths: &[&str]) -> Option<Phrase> {
 
 /// Nothing for the usual outcome, and for those that a flag or a [`Stop`] tells of.
 pub fn ending(outcome: &Identifier) -> Option<Phrase> {
-    if outcome.as_str() == RUNNING {
-        return Some(remark(Remark::Running));
-    }
-    let is_told =
-        matches!(outcome.as_str(), "completed" | "cut-off") || Stop::of(outcome).is_some();
-    (!is_told).then(|| phrase(format!("ended: {outcome}"), format!("结束方式：{outcome}")))
+    Some(match outcome.as_str() {
+        "completed" | "cut-off" => return None,
+        _ if Stop::of(outcome).is_some() => return None,
+        RUNNING => remark(Remark::Running),
+        "aborted" => phrase("the turn was stopped", "本轮被停止"),
+        "interrupted" => remark(Remark::Killed),
+        "blocked" => phrase("the turn was blocked", "本轮被阻止"),
+        _ => phrase(format!("ended: {outcome}"), format!("结束方式：{outcome}")),
+    })
 }
 
 pub fn unrecorded(

@@ -10,7 +10,7 @@ use super::echoes::Seen;
 use super::missing::{self, Missing};
 use super::route::Sight;
 use super::section::{self, Printed, Section};
-use super::{Extent, Kind, Outcome, Summary, View, deciding, narrowing, script};
+use super::{Extent, Kind, Outcome, Summary, View, deciding, excerpt, narrowing, script};
 use crate::checks::catalog::{GIT_HOOK, UNKNOWN_PROGRAM};
 use crate::checks::plan::{CheckOutput, Plan, Printer};
 use crate::checks::{Analysis, Category, Counts, Invocation, Shown, analyze};
@@ -337,6 +337,9 @@ impl Case<'_> {
                 || (self.output.category == Category::Test
                     && narrowing::leaves_tests_out(&summaries, is_all)),
             line: deciding::line(self.section, &self.attributed.own, kind),
+            excerpt: (formats(Outcome::Passed).is_empty() || !formats(Outcome::Failed).is_empty())
+                .then(|| excerpt::of(self.lines))
+                .flatten(),
             counts: counts
                 .filter(|_| is_all && kind == Kind::Test && !self.output.printer.timing.repeats),
             duration_ms: duration.map(|it| it.0),
