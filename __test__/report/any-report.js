@@ -64,7 +64,7 @@ export function englishOn(page) {
       for (const node of it.childNodes) if (node instanceof Text) texts.push(node.data)
     }
     const names =
-      /dsh-receipts(\/\S+| audit)?|--[a-z-]+|\b[\da-f]{8}\b|\/\S+|DSH|JSON|pytest|ruff|tsc/g
+      /dsh-receipts(\/\S+| audit)?|--[a-z-]+|\b[\da-f]{8}\b|\/\S+|DSH|(package\.)?json|pytest|ruff|tsc/gi
     return [
       ...new Set(
         texts

@@ -1,6 +1,7 @@
 // What the cards of turns and sessions say, and their order.
 
 import assert from 'node:assert/strict'
+import { englishOn } from './any-report.js'
 import { bash, edit, FAILED, PASSED } from './recording.js'
 import { listed, record, revealed, sessionsListed, test, visit } from './visiting.js'
 
@@ -76,6 +77,18 @@ test('a turn that ended in an error says so on its card and in its session', asy
     /error the turn ended in an/,
   )
   assert.match(await page.locator('#sessions article').innerText(), /ends error/)
+})
+
+test('odd results and endings are in plain words, in both languages', async (t) => {
+  const odd = await record((recording) => {
+    const calls = [bash('false && pytest', '', 1), bash('npm test && tsc', '', 1)]
+    recording.turn(recording.session('shop', 'Fix'), calls, 'aborted')
+  })
+  const { file } = odd.report()
+  const shown = await (await visit(t, file)).locator('body').innerText()
+  assert.match(shown, /the turn was stopped.*test did not run.*a package script/s)
+  assert.doesNotMatch(shown, /not-run|ambiguous|aborted|inconclusive|unresolved|npm-script/)
+  assert.deepEqual(await englishOn(await visit(t, file, { locale: 'zh-CN' })), [])
 })
 
 test('a timeline puts the edits between the checks, and opens by keyboard', async (t) => {

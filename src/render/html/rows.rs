@@ -273,7 +273,7 @@ impl Rows<'_> {
                 _ => Tone::of_run(run).into(),
             },
             result: self.chinese.add(Phrase::join(result, " ", "")),
-            runner: (self.chinese).add(Phrase::list([Phrase::name(&check.runner), scope])),
+            runner: (self.chinese).add(Phrase::list([words::runner(&check.runner), scope])),
             command: self.plain_text(command.as_deref()),
             stale: run.bearing.is_stale(),
             tests_changed: run.has_changed_tests,
