@@ -11,10 +11,8 @@ use crate::query::{
 };
 use crate::render::text::terminal;
 use crate::render::text::turns::Blocks;
-use crate::render::words;
-use crate::render::words::local_time;
+use crate::render::words::{self, local_time, record};
 use crate::summary::Flag;
-use crate::text::counted;
 use crate::workspace;
 
 /// How many unrecorded sessions and unreadable logs a gate names.
@@ -162,8 +160,10 @@ impl Options {
                 return Ok(Exit::Finding);
             }
             Ruling::NothingFound if context.json || !selection.shows_nothing() => {}
-            Ruling::NothingFound if selection.items.is_empty() => terminal::warn("no turn matched"),
-            Ruling::NothingFound => terminal::warn("nothing is flagged"),
+            Ruling::NothingFound if selection.items.is_empty() => {
+                terminal::warn(record::NO_TURN_MATCHED)
+            }
+            Ruling::NothingFound => terminal::warn(record::NOTHING_FLAGGED),
         }
         Ok(Exit::Clean)
     }
@@ -174,18 +174,14 @@ fn refuse_for(unrecorded: &Unrecorded, context: &Context) -> Failure {
     let Unrecorded { turns, faults, .. } = unrecorded;
     (faults.iter().take(MAX_NAMED)).for_each(terminal::warn);
     if turns.is_empty() {
-        return Failure::cannot_tell(
-            "cannot tell whether DSH has stored a turn that the ledger lacks; --session or --since can leave that log out",
-        );
+        return Failure::cannot_tell(record::LOGS_UNREADABLE);
     }
     let named = &turns[turns.len().saturating_sub(MAX_NAMED)..];
-    named.iter().map(words::unrecorded).for_each(terminal::warn);
-    Failure::cannot_tell(format!(
-        "cannot tell: {} lacks turns of {}. They still run, or DSH was killed, or the plugin was \
-         off, could not write, or wrote another file. `scan` reads DSH's own logs",
-        context.places.ledger.display(),
-        counted(turns.len() as u64, "session"),
-    ))
+    named
+        .iter()
+        .map(record::unrecorded)
+        .for_each(terminal::warn);
+    Failure::cannot_tell(record::lacks_turns(&context.places.ledger, turns.len()))
 }
 
 /// Prints blocks, or the end states as JSON Lines. Each command has its own JSON for turns.

@@ -10,6 +10,7 @@ use super::{Context, Exit, Failure, Outcome, reading};
 use crate::ledger::{Cause, Fault, Follower, Report, Status};
 use crate::query::{Filter, Listed, Recorded, Selection, Wanted};
 use crate::render::text::terminal;
+use crate::render::words::record;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
@@ -130,7 +131,7 @@ fn show(
     };
     recorded.list_lines(filter, print).map_err(refusal)?;
     if has_unsigned {
-        terminal::warn("no checkpoint covers the last of these records yet");
+        terminal::warn(record::UNSIGNED);
     }
     let selected = filter.is_gated.then(|| reading::select(recorded, filter));
     Ok(selected.transpose().map_err(refusal)?.map(|it| it.0))

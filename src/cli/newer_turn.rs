@@ -7,9 +7,9 @@ use super::Context;
 use super::places::Places;
 use crate::ledger::Indexed;
 use crate::ledger::record::now_ms;
-use crate::query::{Filter, Labels, LogFiles, Newer, Outline, Recorded, Search, UnrecordedTurn};
+use crate::query::{Filter, Labels, LogFiles, Newer, Outline, Recorded, Search};
 use crate::render::text::terminal;
-use crate::render::words;
+use crate::render::words::record;
 
 /// How many of the latest logs a view reads. Only a home that was just copied has many that are
 /// newer than the ledger and hold nothing new.
@@ -32,10 +32,7 @@ impl Comparison {
         let found = self.find(&context.places, ledger, filter, labels, MAX_LOGS_FOR_A_VIEW);
         if let Some(Newer::Turn(turn)) = found {
             context.out.flush();
-            let missing = words::unrecorded(&turn);
-            terminal::warn(format!(
-                "the latest work is not recorded: {missing}. `scan` shows it, and `status` says what to do"
-            ));
+            terminal::warn(record::latest_unrecorded(&turn, record::SEE_STATUS));
         }
     }
 
@@ -50,7 +47,10 @@ impl Comparison {
             &labels,
             usize::MAX,
         )? {
-            Newer::Turn(turn) => Some(explain(&turn, places)),
+            Newer::Turn(turn) => {
+                let cause = record::why_unrecorded(&turn, &places.profiles_without_ledger());
+                Some(record::latest_unrecorded(&turn, &cause))
+            }
             Newer::Unreadable(fault) => {
                 terminal::warn(format!(
                     "cannot tell whether DSH's latest work is recorded: {fault}"
@@ -84,24 +84,4 @@ impl Comparison {
         let logs = self.0?.join();
         search.among(&logs.unwrap_or_else(|panic| panic::resume_unwind(panic)))
     }
-}
-
-fn explain(turn: &UnrecordedTurn, places: &Places) -> String {
-    let lacking = places.profiles_without_ledger();
-    let advice = if turn.has_hole {
-        "DSH was killed, or the plugin could not write: see DSH's stderr".to_owned()
-    } else if lacking.is_empty() {
-        "The plugin did not load, or could not write. DSH's stderr says why, and so does its web chat"
-            .to_owned()
-    } else {
-        format!(
-            "The plugin is missing or switched off in: {}. Add or enable it there; if another \
-             profile ran the turn, DSH's stderr says why it did not load",
-            lacking.join(", ")
-        )
-    };
-    let missing = words::unrecorded(turn);
-    format!(
-        "the latest work is not recorded: {missing}. {advice}. The next recorded turn clears this"
-    )
 }

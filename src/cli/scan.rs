@@ -15,6 +15,7 @@ use crate::digest::Digest;
 use crate::dsh::logs::{Fault, Store, StoredLog};
 use crate::query::{Filter, Item, Labels, ProjectPattern, Selection, Subject};
 use crate::render::text::terminal;
+use crate::render::words::record;
 use crate::scan::{self, Scanned, ScannedTurn, Window};
 use crate::summary::Check;
 
@@ -136,7 +137,7 @@ fn list_as_they_come(scanner: &mut Scanner, context: &mut Context) -> Outcome {
     });
     scanner.has_faults |= has_faults;
     if !has_shown && !context.json {
-        terminal::warn("no turn matched");
+        terminal::warn(record::NO_TURN_MATCHED);
     }
     Ok(Exit::Clean)
 }

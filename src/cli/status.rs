@@ -10,7 +10,7 @@ use super::places::{Pins, full_path};
 use super::{Context, Exit, Outcome, reading};
 use crate::ledger::{Indexed, Report, Status};
 use crate::query::verification::{Format, Verification, verify_receipts};
-use crate::render::words::local_time;
+use crate::render::words::{local_time, record};
 use crate::text::{counted, serialize_path};
 
 #[derive(clap::Args)]
@@ -124,10 +124,7 @@ fn problems(ledger: &Report, receipts: Option<&Report>, has_secret: bool) -> Vec
         ledger.torn_tail,
         "the ledger ends in crash debris; the next start of DSH moves it aside",
     );
-    note(
-        ledger.status == Status::Restarted,
-        "a repair set an earlier chain aside; pin this one with --key or --checkpoint",
-    );
+    note(ledger.status == Status::Restarted, record::RESTARTED);
     note(
         ledger.log_id.is_some() && !has_secret,
         "the secret is missing, so the plugin cannot continue this ledger; restore it, or run `repair`",

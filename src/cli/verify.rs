@@ -8,7 +8,7 @@ use crate::ledger::record::losses_in_words;
 use crate::ledger::{KeySource, Layout, Report, Status, Witnessed};
 use crate::query::verification::{Format, Request, Verification};
 use crate::render::text::terminal::{BAD, DOUBTFUL, GOOD, Terminal};
-use crate::render::words::local_time;
+use crate::render::words::{local_time, record};
 use crate::text::{Safe, counted};
 use crate::tlog::WitnessKey;
 
@@ -98,10 +98,7 @@ pub fn show(verification: &Verification, out: &mut Terminal) {
 
 fn show_ledger(report: &Report, out: &mut Terminal) {
     if report.status == Status::Restarted {
-        out.field(
-            "restarted",
-            "a repair set an earlier chain aside; pin this one with --key or --checkpoint",
-        );
+        out.field("restarted", record::RESTARTED);
     }
     let signed = counted(report.checkpoint_size.unwrap_or(0), "record");
     out.field("checkpoint", format!("signs the first {signed}"));

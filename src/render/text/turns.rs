@@ -52,16 +52,7 @@ impl Blocks<'_> {
         self.heading(state.ended_at, session, &place);
         let id = self.labels.session(session).id.clone();
         self.aside(&id.unwrap_or_else(|| session.to_string()));
-        let parts = [
-            Some(format!("{} in all", counted(state.edits, "edit"))),
-            state
-                .assessment
-                .runs
-                .is_empty()
-                .then(|| "no checks".to_owned()),
-            words::ending(&state.outcome).map(|it| it.to_string()),
-        ];
-        self.aside(&Vec::from_iter(parts.into_iter().flatten()).join(", "));
+        self.aside(&words::activity_in_all(state).en);
         for run in state.assessment.last_results() {
             let mut notes = words::notes(run);
             notes.insert(

@@ -1,10 +1,12 @@
 //! The table of words: flags, checks, headlines, gates and holes, English beside Chinese. They are
 //! the same in a terminal, in DSH and in the report.
 
+pub mod audit;
 mod gates;
 mod headlines;
 pub mod integrity;
 pub mod page;
+pub mod record;
 mod runs;
 pub mod standing;
 
@@ -19,12 +21,12 @@ pub use runs::*;
 
 use super::phrase::{Phrase, phrase};
 use crate::action::Action;
-use crate::assess::{Assessed, Assessment, Bearing};
+use crate::assess::{Assessed, Assessment, Bearing, EndState};
 use crate::checks::{Basis, Category, Counts, Reason, Status};
 use crate::fold::CheckText;
 use crate::identifier::{Identifier, MaybeKnown};
 use crate::ledger::record::{Gap, GapReason, losses_in_words};
-use crate::query::{Hole, UnrecordedTurn, short_hash};
+use crate::query::{Hole, short_hash};
 use crate::summary::{Flag, Origin, RUNNING, Stop, TurnSummary};
 use crate::text::{Safe, counted};
 
@@ -300,17 +302,15 @@ pub fn ending(outcome: &Identifier) -> Option<Phrase> {
     })
 }
 
-pub fn unrecorded(
-    UnrecordedTurn {
-        session, id, turn, ..
-    }: &UnrecordedTurn,
-) -> String {
-    format!(
-        "session {} ({id}): DSH stored turn {} at {}, and the ledger has no summary of it",
-        short_hash(session),
-        turn.number,
-        local_time(turn.ended_at)
-    )
+/// How much a session did, and any unusual ending that has no line of its own.
+pub fn activity_in_all(state: &EndState) -> Phrase {
+    let Phrase { en, zh } = count(state.edits, "edit", "次编辑");
+    let parts = [
+        Some(phrase(format!("{en} in all"), format!("共 {zh}"))),
+        (state.assessment.runs.is_empty()).then(|| phrase("no checks", "没有检查")),
+        ending(&state.outcome),
+    ];
+    Phrase::list(parts.into_iter().flatten())
 }
 
 pub fn hole(hole: &Hole) -> Phrase {
