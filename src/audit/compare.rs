@@ -94,7 +94,7 @@ impl Pairing<'_> {
             if !compared.is_abandoned {
                 cursor.run_out(&mut compared.tally)?;
             }
-            let ending = self.recorded.ending(cursor.stretch());
+            let ending = self.recorded.ending(cursor.stretch);
             cursor.finish(ending, &resumes, &mut compared.tally);
         }
         Ok(compared)

@@ -53,7 +53,7 @@ pub(super) struct CursorFindings {
 }
 
 pub(super) struct Cursor<'a> {
-    stretch: &'a Stretch,
+    pub stretch: &'a Stretch,
     key: Option<&'a SessionKey>,
     entries: Items<'a, Entry>,
     current: Option<Comparison>,
@@ -151,10 +151,6 @@ impl<'a> Cursor<'a> {
         } else {
             tally.differences.append(self.trailing);
         }
-    }
-
-    pub fn stretch(&self) -> &'a Stretch {
-        self.stretch
     }
 }
 

@@ -77,6 +77,8 @@ fn follow(
 ) -> Outcome {
     let mut chain = None;
     let mut is_waiting = false;
+    // The chain that was last shown, and the sequence up to which it was.
+    let mut shown = (None, 0);
     while context.out.is_open() {
         let (report, has_news) = follower.read_on(bool::default, |has_news, line| {
             *has_news |= matches!(line.kind(), "turn-summary" | "gap");
@@ -91,11 +93,12 @@ fn follow(
                 terminal::warn(format!("{fault} yet; waiting for one"));
             }
             None if has_news || is_new_chain => {
-                if let Some(fault) = reading::read(&mut recorded).fault {
-                    return Err(refusal(fault));
-                }
+                let Report { fault, log_id, .. } = reading::read(&mut recorded);
+                fault.map_or(Ok(()), |fault| Err(refusal(fault)))?;
                 filter.check_session(recorded.sessions())?;
-                filter.news_from = Some(recorded.take_news());
+                let first = if shown.0 == log_id { shown.1 } else { 0 };
+                filter.news_from = Some(recorded.outline.place_of(first));
+                shown = (log_id, recorded.outline.end());
                 show(&mut recorded, &filter, context)?;
                 context.out.flush();
             }

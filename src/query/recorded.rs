@@ -1,7 +1,6 @@
 //! A verified ledger's turns and holes, and their text in DSH's own logs.
 
 use std::collections::{HashMap, HashSet};
-use std::mem;
 use std::path::Path;
 
 use super::list::{Head, List, TurnHead};
@@ -15,7 +14,6 @@ use crate::checks::DeclaredCheck;
 use crate::digest::{Digest, Digester, Secret};
 use crate::dsh::home::Home;
 use crate::dsh::logs::{self, Progress, Store};
-use crate::ledger::record::LogId;
 use crate::ledger::{Cause, Error, Indexed, Layout, Report, Source};
 use crate::summary::{Check, TurnSummary};
 use crate::tlog::{SignedCheckpoint, Signer};
@@ -45,10 +43,7 @@ pub struct Recorded<'a> {
     last_collected_at: Option<i64>,
     /// Only from a reading that found no fault.
     ledger: Option<Indexed<'a>>,
-    log_id: Option<LogId>,
     pub outline: Outline,
-    /// The sequence up to which [`Self::take_news`] has covered the chain.
-    covered: u64,
     pub labels: Labels,
     /// Summaries that the ledger did not take, and that `tested` counts all the same.
     pub unrecorded_runs: Vec<TurnSummary>,
@@ -68,9 +63,7 @@ impl<'a> Recorded<'a> {
             wanted,
             last_collected_at: None,
             ledger: None,
-            log_id: None,
             outline: Outline::default(),
-            covered: 0,
             labels: Labels::default(),
             unrecorded_runs: Vec::new(),
         }
@@ -88,9 +81,6 @@ impl<'a> Recorded<'a> {
             }
         };
         (self.ledger, self.last_collected_at) = (Some(ledger), report.last_collected_at);
-        if mem::replace(&mut self.log_id, report.log_id.clone()) != report.log_id {
-            self.covered = 0;
-        }
         report
     }
 
@@ -113,11 +103,6 @@ impl<'a> Recorded<'a> {
 
     pub fn checkpoint(&self) -> Option<&SignedCheckpoint> {
         self.ledger.as_ref().map(Indexed::checkpoint)
-    }
-
-    /// For [`Filter::news_from`]: the place of the first item that is new since this was last asked.
-    pub fn take_news(&mut self) -> usize {
-        (self.outline).place_of(mem::replace(&mut self.covered, self.outline.end()))
     }
 
     pub fn layout(&self) -> &Layout {

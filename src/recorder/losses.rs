@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::item::{SessionHandle, Stub};
 use crate::digest::Digest;
 use crate::ledger::record::{Gap, GapRange, GapReason, losses_in_words};
 
@@ -12,10 +13,10 @@ const MAX_RANGES: usize = 256;
 pub type Seqs = (u64, u64);
 
 /// Losses by reason, and in each by session.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Losses<Session>(BTreeMap<GapReason, LossCount<Session>>);
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 struct LossCount<Session> {
     count: u64,
     summaries: u64,
@@ -23,13 +24,7 @@ struct LossCount<Session> {
     truncated: bool,
 }
 
-impl<Session> Default for Losses<Session> {
-    fn default() -> Self {
-        Self(BTreeMap::new())
-    }
-}
-
-impl<Session: Copy + Ord> Losses<Session> {
+impl<Session: Copy + Default + Ord> Losses<Session> {
     pub fn add(
         &mut self,
         reason: GapReason,
@@ -37,7 +32,7 @@ impl<Session: Copy + Ord> Losses<Session> {
         session: Option<Session>,
         seqs: Option<Seqs>,
     ) {
-        let tally = self.tally(reason);
+        let tally = self.0.entry(reason).or_default();
         tally.count += count;
         if let Some(session) = session {
             let known = tally.sessions.entry(session).or_default();
@@ -49,7 +44,7 @@ impl<Session: Copy + Ord> Losses<Session> {
     /// Counts the summary of a turn of `session`.
     pub fn add_summary(&mut self, reason: GapReason, session: Session) {
         self.add(reason, 0, Some(session), None);
-        self.tally(reason).summaries += 1;
+        self.0.entry(reason).or_default().summaries += 1;
     }
 
     #[inline]
@@ -94,14 +89,12 @@ impl<Session: Copy + Ord> Losses<Session> {
             }
         })
     }
+}
 
-    fn tally(&mut self, reason: GapReason) -> &mut LossCount<Session> {
-        self.0.entry(reason).or_insert_with(|| LossCount {
-            count: 0,
-            summaries: 0,
-            sessions: BTreeMap::new(),
-            truncated: false,
-        })
+impl Losses<SessionHandle> {
+    pub(super) fn add_item(&mut self, reason: GapReason, item: Stub) {
+        let seqs = item.seq.map(|seq| (seq, seq));
+        self.add(reason, item.count, item.session, seqs);
     }
 }
 
@@ -109,7 +102,7 @@ impl Losses<Digest> {
     /// Takes back a record that could not be written.
     pub fn add_gap(&mut self, gap: &Gap) {
         let reason = gap.reason.known().unwrap_or(GapReason::WriteFailed);
-        let tally = self.tally(reason);
+        let tally = self.0.entry(reason).or_default();
         tally.count += gap.count;
         tally.summaries += gap.summaries.unwrap_or(0);
         tally.truncated |= gap.truncated;

@@ -220,9 +220,8 @@ impl Observer {
     }
 
     fn reject(&mut self, item: Item) {
-        let (stub, mut losses) = (item.stub(), Losses::default());
-        let (reason, seqs) = (GapReason::InvalidObservation, stub.seq.map(|it| (it, it)));
-        losses.add(reason, stub.count, stub.session, seqs);
+        let mut losses = Losses::default();
+        losses.add_item(GapReason::InvalidObservation, item.stub());
         self.lost(losses);
     }
 

@@ -156,11 +156,6 @@ impl QueueState {
         };
         self.append(charge, |_| Message::Lost(losses));
     }
-
-    fn lose(&mut self, reason: GapReason, stub: Stub) {
-        let seqs = stub.seq.map(|seq| (seq, seq));
-        self.losses.add(reason, stub.count, stub.session, seqs);
-    }
 }
 
 impl Queue {
@@ -191,7 +186,7 @@ impl Queue {
                     collected_at,
                 });
             }
-            None => state.lose(GapReason::QueueFull, item.stub()),
+            None => state.losses.add_item(GapReason::QueueFull, item.stub()),
         });
     }
 
@@ -201,7 +196,7 @@ impl Queue {
             seq,
             count: 1,
         };
-        self.change(|state| state.lose(GapReason::InvalidObservation, stub));
+        self.change(|state| state.losses.add_item(GapReason::InvalidObservation, stub));
     }
 
     pub fn close(&self) {

@@ -33,12 +33,10 @@ impl ReceiptsSink {
         Ok(sink)
     }
 
-    pub fn add(&mut self, rows: impl IntoIterator<Item = Receipt>) {
+    /// The rows wait, unless `is_due`.
+    pub fn write(&mut self, rows: impl Iterator<Item = Receipt>, is_due: bool) {
         self.waiting.extend(rows);
-    }
-
-    pub fn flush(&mut self) {
-        if self.waiting.is_empty() {
+        if self.waiting.is_empty() || !is_due {
             return;
         }
         match receipt_v1::append(&self.path, &self.waiting) {

@@ -190,11 +190,8 @@ impl Worker<'_> {
                 || is_waiting && dropped.sessions.contains(&row.session_id_hash))
         });
         match &mut self.receipts {
-            Some(receipts) => receipts.add(whole),
+            Some(receipts) => receipts.write(whole, self.unsynced_since.is_none()),
             None => drop(whole),
-        }
-        if let (Some(receipts), None) = (&mut self.receipts, self.unsynced_since) {
-            receipts.flush();
         }
         (dropped.sessions.iter()).for_each(|session| observer.mark_lost(session));
     }
