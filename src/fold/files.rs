@@ -21,6 +21,10 @@ struct File {
 pub struct Files(Vec<File>);
 
 impl Files {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Learns from a turn's steps, in order, and takes out those that leave the code as it was: those
     /// on other files, the runs of scripts, and all that was done to a scratch file which is gone.
     /// The checks that ran such a file are marked, and its path is returned.

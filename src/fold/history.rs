@@ -23,7 +23,7 @@ use crate::summary::TurnSummary;
 #[derive(Clone, Default)]
 pub struct History {
     /// The runs of earlier turns that may bear on later ones.
-    pub timeline: Timeline,
+    pub timeline: Option<Box<Timeline>>,
     /// The paths whose work trees the last turn could not read. The next turn tries again.
     pub unread: Vec<String>,
     files: Files,
@@ -112,7 +112,8 @@ impl History {
             check.stale &= !check.restored;
         }
 
-        self.timeline.relate(summary);
+        let timeline = self.timeline.get_or_insert_default();
+        timeline.relate(summary);
         let checks = findings.attempts.iter().zip(&summary.checks);
         let checks = Vec::from_iter(checks.filter_map(|(attempt, check)| {
             Some(TurnCheck {
@@ -138,7 +139,7 @@ impl History {
             assess::mark_incomplete(summary);
         }
 
-        self.timeline.remember(summary);
+        timeline.remember(summary);
         if let Some(trees) = trees {
             trees.remember(&mut self.followed);
         }
@@ -155,6 +156,16 @@ impl History {
             unchecked: std::mem::take(&mut self.unchecked),
             ..Self::default()
         };
+    }
+
+    /// Forgets the runs, which the ledger has too. Says whether the rest is still worth keeping.
+    pub fn forget_runs(&mut self) -> bool {
+        self.timeline = None;
+        !(self.followed.is_empty()
+            && self.unread.is_empty()
+            && self.files.is_empty()
+            && self.open.is_empty()
+            && self.unchecked.is_empty())
     }
 
     pub fn viewpoint(&self, summary: &TurnSummary, secret: Option<&Secret>) -> Viewpoint {

@@ -45,6 +45,10 @@ struct ChangedSince {
 pub(super) type Differences = Vec<(String, bool)>;
 
 impl OpenResults {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn note_change(&mut self, step: &Step, files: &Files) {
         let is_before = |open: &&mut OpenResult| open.has_failed && open.began < step.began;
         for open in self.0.iter_mut().filter(is_before) {

@@ -49,6 +49,8 @@ pub struct Session {
     pub period: Period,
     /// Kept from the session's first check or change on.
     pub history: Option<Box<History>>,
+    /// The session may have had turns that the fold has not seen, or has forgotten.
+    pub lacks_earlier_turns: bool,
     pub activity: Option<Box<Activity>>,
 }
 
@@ -84,6 +86,7 @@ impl Session {
             last_start: None,
             period: Period::Past(i64::MIN),
             history: None,
+            lacks_earlier_turns: true,
             activity: None,
         }
     }
@@ -175,6 +178,16 @@ impl Session {
             self.subdirectory = Some(Box::new(directory));
         } else {
             (self.workspace, self.subdirectory) = (directory, None);
+        }
+    }
+
+    /// Frees most of the history, unless some work is still to be reported.
+    pub fn rest(&mut self) {
+        let is_busy =
+            |it: &Activity| it.turn.is_some() || !it.jobs.is_empty() || it.subagents.is_some();
+        if self.history.is_some() && !self.activity.as_deref().is_some_and(is_busy) {
+            self.history.take_if(|history| !history.forget_runs());
+            self.lacks_earlier_turns = true;
         }
     }
 

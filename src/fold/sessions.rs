@@ -21,6 +21,9 @@ use crate::tree::Trees;
 /// How far up a subagent's work is counted. DSH allows three levels by default.
 pub const MAX_ANCESTORS: usize = 32;
 
+/// How many sessions keep their earlier runs in memory. DSH never disposes of a session.
+const MAX_RECENT: usize = 32;
+
 /// A session of one [`Fold`]. It means nothing to another.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct SessionRef(u32);
@@ -39,6 +42,8 @@ pub struct Fold {
     waiting: Vec<ClosedTurn>,
     /// The sessions in whose open turn a check has ended since the last copy of that turn was taken.
     progressed: Vec<SessionRef>,
+    /// The sessions whose turns ended last, the latest last.
+    recent: Vec<SessionRef>,
 }
 
 impl Fold {
@@ -49,7 +54,8 @@ impl Fold {
         fold
     }
 
-    /// Also keeps commands and paths, for [`Ended::checks`] and [`Ended::edits`].
+    /// Also keeps commands and paths, for [`Ended::checks`] and [`Ended::edits`]. With no ledger to
+    /// recall them from, such a fold keeps the earlier runs of all its sessions too.
     #[must_use]
     pub fn with_detail(mut self) -> Self {
         self.options.keeps_text = true;
@@ -105,12 +111,16 @@ impl Fold {
         Some(self.ask_for_sample(handle, turn))
     }
 
+    /// Whether the session's earlier turns should be read for [`Self::recall`]. True once after the
+    /// session is met, and again whenever it has been idle for so long that they were forgotten.
+    pub fn wants_recall(&mut self, handle: SessionRef) -> bool {
+        std::mem::take(&mut self.session(handle).lacks_earlier_turns)
+    }
+
     /// Lets the next summary of a session be judged after these earlier turns.
     pub fn recall(&mut self, handle: SessionRef, earlier: Timeline) {
         let history = self.session(handle).history.get_or_insert_default();
-        if history.timeline.session().is_none() {
-            history.timeline = earlier;
-        }
+        history.timeline.get_or_insert_with(|| Box::new(earlier));
     }
 
     /// Says when the host told of what comes next, by the clock that samples use.
@@ -385,6 +395,12 @@ impl Fold {
             ancestor.tidy();
         }
         self.progressed.retain(|progressed| *progressed != handle);
+        self.recent.retain(|recent| *recent != handle);
+        self.recent.push(handle);
+        if self.recent.len() > MAX_RECENT && !self.options.keeps_text {
+            let oldest = self.recent.remove(0);
+            self.session(oldest).rest();
+        }
         let turn = closed.turn?;
         if self.sampling.is_none() {
             return Some(self.sessions[handle.0 as usize].sum_up(turn, None, &self.options));

@@ -25,6 +25,10 @@ struct UncheckedTree {
 }
 
 impl UncheckedTrees {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Learns from a turn whose steps are only its changes to the code. Returns the last turn whose
     /// edits only checks in other work trees have followed.
     pub fn follow(&mut self, findings: &Findings, turn: u64) -> Option<u64> {

@@ -1,7 +1,6 @@
 //! Turns what was observed into ledger entries and v1 rows. No I/O.
 
 use std::collections::HashMap;
-use std::mem;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Instant;
@@ -54,8 +53,7 @@ struct Known {
     in_fold: SessionRef,
     record: Arc<Session>,
     digester: Digester,
-    has_begun_a_turn: bool,
-    /// The reading of the turns that the session had before this instance met it.
+    /// The reading of the turns of the session that the fold lacks.
     recall: Option<Recall>,
 }
 
@@ -182,7 +180,6 @@ impl Observer {
             Known {
                 in_fold: self.fold.meet(header.id_hash, header.start()),
                 digester: Digester::for_session(self.secret.as_ref(), Some(&header.id_hash)),
-                has_begun_a_turn: false,
                 recall: None,
                 record: Arc::new(Session {
                     session_id_hash: header.id_hash,
@@ -293,9 +290,7 @@ impl Observer {
             return Some(());
         };
         match observation {
-            Observation::TurnStarted(number)
-                if !mem::replace(&mut known.has_begun_a_turn, true) =>
-            {
+            Observation::TurnStarted(number) if self.fold.wants_recall(known.in_fold) => {
                 let start = || Recall::start(&self.home, known.record.session_id_hash, number);
                 known.recall = (number > 1 && self.chunks.is_some()).then(start);
             }

@@ -1,5 +1,5 @@
-//! Reads the earlier turns of a resumed session from the ledger, so that its next turn is judged as
-//! it would be without the restart. A thread of its own does that, since a long ledger takes time.
+//! Reads the earlier turns of a resumed or long idle session from the ledger, so that its next turn is
+//! judged as if they were still in memory. A thread of its own does that, since a long ledger takes time.
 
 use std::sync::mpsc::{self, Receiver};
 use std::thread;

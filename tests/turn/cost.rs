@@ -50,7 +50,8 @@ fn busy_turn(host: &mut Host, session: usize) {
 }
 
 #[test]
-fn an_idle_session_keeps_about_four_kilobytes() {
+fn an_idle_session_keeps_under_a_kilobyte() {
+    // The last few keep their runs too, and those are counted in.
     const PARENTS: usize = 300;
     let mut host = Host::new(0, true);
     for _ in 0..PARENTS {
@@ -59,7 +60,7 @@ fn an_idle_session_keeps_about_four_kilobytes() {
     }
     let each = bytes_held_by(host.fold) / PARENTS;
     println!("{each} bytes for each idle session with its subagent");
-    assert!((1..4400).contains(&each), "{each}");
+    assert!((1..1000).contains(&each), "{each}");
 }
 
 #[test]

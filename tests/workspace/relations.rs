@@ -423,3 +423,17 @@ fn a_script_that_ran_raises_no_flag_and_meets_no_gate() {
     assert_eq!([flags(&summary), end_flags(&project)], [""; 2]);
     assert_gates(&project, 1);
 }
+
+#[test]
+fn a_session_that_was_long_idle_is_judged_after_its_earlier_turns() {
+    let project = Project::new();
+    project.sh(FAIL_ONCE);
+    let mut agent = Agent::new(&project);
+    agent.bash("pytest").end().is_hasty = true;
+    for _ in 0..40 {
+        agent.session(".", None).end();
+    }
+    agent.is_hasty = false;
+    let summary = agent.pause().switch(0).begin().bash("pytest").finish();
+    assert_eq!(flags(&summary), "flaky");
+}
