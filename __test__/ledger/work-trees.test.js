@@ -114,7 +114,7 @@ test('a repository of dotfiles is not read, and a repository inside it is', asyn
   assert.equal(child.stderr, '')
 })
 
-test('a work tree that hangs holds up no row, and no other work tree', async (t) => {
+test('a work tree that hangs holds up no row, and no summary of another work tree', async (t) => {
   const home = Home.create(t)
   const [hung, sound] = ['hung', 'sound'].map((name) => repository(home, name))
   const through = [
@@ -128,7 +128,7 @@ test('a work tree that hangs holds up no row, and no other work tree', async (t)
   const summaries = home.records('turn-summary')
   assert.deepEqual(
     summaries.map((it) => [it.checks[0].status, it.flags, 'treeHash' in it]),
-    [false, false, true].map((hasHash) => ['succeeded', [], hasHash]),
+    [true, false, false].map((hasHash) => ['succeeded', [], hasHash]),
   )
   assert.equal(readLines(home.receipts).length, 3)
   const warnings = child.stderr.match(/^dsh-receipts: .*/gm).join('\n')

@@ -26,9 +26,10 @@ const NAMES: [&str; 7] = [
 ];
 
 /// It leaves a copy of the files that it saw, and then runs `$DURING`, which stands for a person. In
-/// place of its duration it prints the time of its start.
+/// place of its duration it prints the time of its start, or with `$LATE` the time after that.
 const STUB: &str = r#"#!/bin/bash
-began=$EPOCHREALTIME; cp -r . "../seen/$N"; eval "$DURING"; [ -f ../instant ] || sleep 0.02
+began=$EPOCHREALTIME; cp -r . "../seen/$N"; eval "$DURING"
+[ -z "$LATE" ] || began=$EPOCHREALTIME; [ -f ../instant ] || sleep 0.02
 echo "=== 1 passed in @$began@s ==="
 "#;
 
@@ -172,12 +173,18 @@ fn play(seed: u8, steps: usize, pause: Duration) -> [(usize, usize); 2] {
                 &format!("generate 'echo {step} > {one}' && "),
                 &format!("sleep 0.02; echo {step} >> {other}"),
             ),
+            // The person saves while the runner starts up, before its own clock does.
+            17 if pause >= THINKING && one != other => check(
+                &format!("generate 'echo {step} > {one}' && LATE=1 "),
+                &format!("sleep 0.3; echo {step} >> {other}"),
+            ),
             _ => check("", ""),
         };
         if line.contains("pytest") {
             lines.push(match kind {
                 9 | 13..=15 => (step, Line::WritesFirst),
                 10..=12 | 16 => (step, Line::ChangesFilesUnderIt),
+                _ if line.contains("LATE") => (step, Line::ChangesFilesUnderIt),
                 _ => (step, Line::Plain),
             });
         }
