@@ -18,20 +18,26 @@ function repository(home, name, line = ':') {
   return root
 }
 
-/** Plays a passing turn in each folder, one after the other, and prints what followed each at once. */
+/**
+ * Plays a passing turn in each folder, one after the other, and prints what followed each at once.
+ * The folders of an inner list have their turns at the same time.
+ */
 async function passIn({ Context, Session, home, input: folders }) {
   const { readFileSync } = await import('node:fs')
   const { setTimeout } = await import('node:timers/promises')
   const count = (file, word) => readFileSync(file, 'utf8').split(word).length - 1
   const ctx = await Context.mount(home)
   const summariesWithRow = []
-  for (const [index, cwd] of folders.entries()) {
-    const session = new Session(ctx, `session-${index}`)
-    session.header.cwd = cwd
-    session.wholeTurn()
-    while (count(home.receipts, '\n') <= index) await setTimeout(5)
+  let turns = 0
+  for (const together of folders) {
+    for (const cwd of [together].flat()) {
+      const session = new Session(ctx, `session-${turns++}`)
+      session.header.cwd = cwd
+      session.wholeTurn()
+    }
+    while (count(home.receipts, '\n') < turns) await setTimeout(5)
     summariesWithRow.push(count(home.ledger, 'turn-summary'))
-    while (count(home.ledger, 'turn-summary') <= index) await setTimeout(5)
+    while (count(home.ledger, 'turn-summary') < turns) await setTimeout(5)
   }
   await ctx.dispose()
   console.log(JSON.stringify(summariesWithRow))
@@ -121,14 +127,14 @@ test('a work tree that hangs holds up no row, and no summary of another work tre
     ...['strace', '-f', '-qq', '--seccomp-bpf', '-o', '/dev/null', '-P', hung],
     ...['-e', 'trace=getdents64', '-e', 'inject=getdents64:delay_enter=8s:when=1'],
   ]
-  const child = inChild(home, passIn, { input: [hung, hung, sound], through })
+  const child = inChild(home, passIn, { input: [hung, [hung, sound]], through })
   const [summariesWithFirstRow] = JSON.parse(await child.output())
 
   assert.equal(summariesWithFirstRow, 0)
   const summaries = home.records('turn-summary')
   assert.deepEqual(
     summaries.map((it) => [it.checks[0].status, it.flags, 'treeHash' in it]),
-    [true, false, false].map((hasHash) => ['succeeded', [], hasHash]),
+    [false, true, false].map((hasHash) => ['succeeded', [], hasHash]),
   )
   assert.equal(readLines(home.receipts).length, 3)
   const warnings = child.stderr.match(/^dsh-receipts: .*/gm).join('\n')
