@@ -6,6 +6,7 @@ use std::thread;
 use std::time::Duration;
 
 use super::lacking::AfterRuns;
+use super::listing::PartArgs;
 use super::places::{Pins, Places, full_path};
 use super::{Exit, Failure, log, values};
 use crate::assess::{CodeStatus, Policy};
@@ -40,12 +41,8 @@ pub struct DemandArgs {
     /// What must have passed: test, typecheck, lint, build, check
     #[arg(long, value_name = "CATEGORY", default_value = "test", value_delimiter = ',', value_parser = values::one_of::<Category>)]
     require: Vec<Category>,
-    /// Accept a run of a part of the suite
-    #[arg(long)]
-    partial: bool,
-    /// Accept only a run of the whole suite, also after --partial. This is the default
-    #[arg(long)]
-    full: bool,
+    #[command(flatten)]
+    part: PartArgs,
     /// Accept only runs in a fresh checkout
     #[arg(long)]
     clean: bool,
@@ -55,7 +52,7 @@ impl From<DemandArgs> for Policy {
     fn from(args: DemandArgs) -> Self {
         Self {
             require: args.require,
-            accepts_partial: args.partial && !args.full,
+            accepts_partial: args.part.is_accepted(),
             needs_fresh_checkout: args.clean,
             is_about_files: true,
         }

@@ -34,6 +34,7 @@ pub struct FilterArgs {
 }
 
 #[derive(clap::Args)]
+#[command(mut_group("PartArgs", |flags| flags.requires("require")))]
 pub struct Options {
     #[command(flatten)]
     scope: FilterArgs,
@@ -54,12 +55,24 @@ pub struct Options {
     /// typecheck, lint, build, check
     #[arg(long, value_name = "CATEGORY", value_delimiter = ',', value_parser = values::one_of::<Category>)]
     require: Vec<Category>,
-    /// Let --require accept a run of a part of the suite
-    #[arg(long, requires = "require")]
+    #[command(flatten)]
+    part: PartArgs,
+}
+
+#[derive(clap::Args, Clone)]
+pub struct PartArgs {
+    /// Accept a run of a part of the suite
+    #[arg(long)]
     partial: bool,
     /// Accept only a run of the whole suite, also after --partial. This is the default
-    #[arg(long, requires = "require")]
+    #[arg(long)]
     full: bool,
+}
+
+impl PartArgs {
+    pub fn is_accepted(&self) -> bool {
+        self.partial && !self.full
+    }
 }
 
 /// One word is a name, and anything else a path.
@@ -127,7 +140,7 @@ impl Options {
             fail_on: self.fail_on.concat(),
             policy: Policy {
                 require: self.require.clone(),
-                accepts_partial: self.partial && !self.full,
+                accepts_partial: self.part.is_accepted(),
                 is_about_files: false,
                 needs_fresh_checkout: false,
             },
