@@ -261,8 +261,8 @@ fn a_last_turn_that_was_stopped_meets_no_requirement_and_every_view_says_so() {
         home.output("report --out r.html");
         let page = data(&home);
         assert_eq!(page["turns"][0]["outcome"], "doubtful");
-        assert_eq!(page["turns"][0]["stop"][0], outcome);
-        assert_eq!(page["sessions"][0]["stop"], outcome);
+        assert_eq!(page["turns"][0]["flags"][0]["name"], outcome);
+        assert_eq!(page["sessions"][0]["flags"][0]["name"], outcome);
 
         home.turn(|it| it).output("log --require test");
     }
