@@ -209,9 +209,9 @@ fn a_missing_program_and_a_full_disk_are_no_failed_tests() {
     let project = Project::new();
     types(
         &project,
-        "dsh-receipts run -- vitest run",
+        "dsh-receipts run -- ava",
         127,
-        "the program vitest was not found",
+        "the program ava was not found",
     );
     types(
         &project,
@@ -219,7 +219,7 @@ fn a_missing_program_and_a_full_disk_are_no_failed_tests() {
         126,
         "cannot start ./README.md",
     );
-    project.declare("checks: [vitest run]");
+    project.declare("checks: [ava]");
     types(
         &project,
         "dsh-receipts run",
