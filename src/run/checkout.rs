@@ -3,6 +3,7 @@
 //! It is a clone that borrows the user's objects, and no linked work tree: a test that runs git in
 //! one of those would change the user's refs, and a kill would leave it listed in their repository.
 
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
@@ -42,23 +43,26 @@ impl Checkout {
         Ok(checkout)
     }
 
-    /// Keeps a command from reaching the user's work tree through its variables. An active `.venv`
-    /// there would test that work tree's code, so each path in it becomes the same path here.
-    pub fn confine(&self, command: &mut Command) {
+    /// A command that does not reach the user's work tree through its words or variables. An active
+    /// `.venv` there would test that work tree's code, so each path in it becomes the same path here.
+    pub fn command(&self, program: &OsStr, arguments: &[OsString]) -> Command {
+        let is_theirs =
+            |path: &Path| path.starts_with(&self.source) && !path.starts_with(self.folder.path());
+        let moved = |path: PathBuf| match path.strip_prefix(&self.source) {
+            Ok(inside) if is_theirs(&path) => self.root.iter().chain(inside).collect(),
+            _ => path,
+        };
+        let mut command = Command::new(moved(program.into()));
+        command.args(arguments.iter().map(|word| moved(word.into())));
         for (name, value) in env::vars_os() {
-            let moved = |path: PathBuf| match path.strip_prefix(&self.source) {
-                Ok(inside) if !path.starts_with(self.folder.path()) => {
-                    self.root.iter().chain(inside).collect()
-                }
-                _ => path,
-            };
-            if env::split_paths(&value).any(|path| path.starts_with(&self.source))
+            if env::split_paths(&value).any(|path| is_theirs(&path))
                 && let Ok(value) = env::join_paths(env::split_paths(&value).map(moved))
             {
                 command.env(name, value);
             }
         }
-        forget_repository(command);
+        forget_repository(&mut command);
+        command
     }
 }
 

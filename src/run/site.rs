@@ -108,14 +108,13 @@ impl Site {
         if !directory.is_dir() {
             return Err(Trouble::NoDirectory(task.directory.clone()));
         }
-        let mut command = Command::new(&task.words[0]);
-        self.fresh
-            .iter()
-            .for_each(|it| it.checkout.confine(&mut command));
-        command
-            .args(&task.words[1..])
-            .env("PWD", &directory)
-            .current_dir(directory);
+        let (program, arguments) = (&task.words[0], &task.words[1..]);
+        let mut command = Command::new(program);
+        match &self.fresh {
+            Some(fresh) => command = fresh.checkout.command(program, arguments),
+            None => _ = command.args(arguments),
+        }
+        command.env("PWD", &directory).current_dir(directory);
         forbid_replays(&mut command);
         let wiring = Wiring {
             reads_input: task.reads_input,

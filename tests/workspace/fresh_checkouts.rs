@@ -152,6 +152,33 @@ fn a_stale_build_passes_when_observed_and_fails_in_a_fresh_checkout() {
 }
 
 #[test]
+fn an_editable_install_of_another_checkout_passes_when_observed_and_fails_in_a_fresh_one() {
+    let project = Project::new();
+    // An editable install is a .pth file that names the sources.
+    let install = |sources: &str| {
+        format!(
+            "python3 -m venv --without-pip out && echo {sources} > $(echo out/lib/*/site-packages)/a.pth"
+        )
+    };
+    project.sh(
+        "echo 'n = 1' > src/a.py; mkdir ../other; cp src/a.py ../other; echo 'n = 2' > src/a.py",
+    );
+    let test =
+        "import a, unittest\nclass T(unittest.TestCase):\n  def test(self): assert a.n == 1\n";
+    fs::write(project.root.join("test_it.py"), test).unwrap();
+    project.sh(&install("$HOME/other"));
+    let suite = "out/bin/python -m unittest";
+    project.declare(&format!(
+        "checks: [{suite}]\nprepare: {}",
+        install("$PWD/src")
+    ));
+    agent_runs(&project, &[&format!("{suite} 2>&1")]);
+    says(&project, "HEAD", 0, "observed in DSH");
+    types(&project, "dsh-receipts run --commit HEAD", 1, "1 failed");
+    says(&project, "HEAD", 1, "in a fresh checkout failed");
+}
+
+#[test]
 fn an_active_environment_of_the_work_tree_does_not_reach_the_checkout() {
     let project = Project::new();
     project.sh("mkdir -p out/bin; printf '#!/bin/sh\\necho \"=== 1 passed in 0.01s ===\"\\n' > out/bin/pytest; chmod +x out/bin/*; echo bug > src/a.py");
@@ -159,6 +186,8 @@ fn an_active_environment_of_the_work_tree_does_not_reach_the_checkout() {
     let active = "PATH=$PWD/out/bin:$PATH dsh-receipts run";
     types(&project, active, 0, "1 passed");
     types(&project, &format!("{active} --commit HEAD"), 1, "1 failed");
+    let by_its_path = "dsh-receipts run --commit HEAD -- $PWD/out/bin/pytest";
+    types(&project, by_its_path, 127, "was not found");
 }
 
 #[test]

@@ -205,6 +205,25 @@ fn a_run_whose_files_changed_under_it_is_no_pass_and_its_own_output_is_no_change
 }
 
 #[test]
+#[ignore = "it needs Go on PATH"]
+fn with_real_go_no_result_is_replayed() {
+    let project = Project::new();
+    project.sh(r#"printf 'module a\ngo 1.20\n' > go.mod
+        printf 'package a\nimport "testing"\nfunc TestA(t *testing.T) {}\n' > a_test.go"#);
+    types(&project, "go test ./...; go test ./...", 0, "(cached)");
+    for _ in 0..2 {
+        let text = types(
+            &project,
+            "dsh-receipts run -- go test ./...",
+            0,
+            "succeeded",
+        );
+        assert!(!text.contains("cache"), "{text}");
+    }
+    says(&project, "", 0, "passed");
+}
+
+#[test]
 fn a_missing_program_and_a_full_disk_are_no_failed_tests() {
     let project = Project::new();
     types(

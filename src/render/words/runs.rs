@@ -102,7 +102,7 @@ pub fn trouble(trouble: &Trouble) -> String {
             "it is not certain on which files the command ran, since some were written meanwhile or it ran outside the work tree; run it in a fresh checkout with `tested --run HEAD`, or list what it writes under `ignore` in {NAME}"
         ),
         Trouble::NoCheck(command) => format!(
-            "`{command}` ran no check, so nothing was recorded; `run --as test` names a command that is not known"
+            "`{command}` ran no check, so nothing was recorded; if it does run tests under a name that is not known, say so with `run --as test`"
         ),
     }
 }
