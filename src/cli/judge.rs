@@ -15,7 +15,7 @@ use crate::digest::{Digester, Hashing};
 use crate::ledger::record::now_ms;
 use crate::ledger::{Source, Trust};
 use crate::project_file::ProjectFile;
-use crate::query::{Candidate, Recorded, Tested, Wanted};
+use crate::query::{Candidate, Recorded, Tested, Wanted, declared_command};
 use crate::render::tested::Answer;
 use crate::render::text::terminal;
 use crate::render::words;
@@ -201,6 +201,10 @@ impl Judge<'_> {
         };
         let id = commit.as_ref().map(|it| it.id);
         let mut answer = Answer::new(commit, Some(hashes), tested, &self.policy);
+        for check in answer.tested.unnamed_checks() {
+            let command = declared_command(&check.check, project, &self.digesters);
+            (answer.commands).extend(command.map(|it| (check.check.invocation_hash, it.into())));
+        }
         if is_tip {
             self.name_differences(&mut answer, id, files);
         }

@@ -26,14 +26,19 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
     refuse_both(args.markdown, context)?;
     let (revision, places, out) = (args.revision.as_deref(), &context.places, &mut context.out);
     let mut answer = |judge: &mut Judge<'_>, commits| {
-        let answers = match revision {
+        let mut answers = match revision {
             None => vec![judge.of_work_tree()?],
             Some(_) => judge.of_commits(commits),
         };
         match (context.json, args.markdown) {
             (true, _) => answers.iter().for_each(|answer| out.json(answer)),
             (_, true) => tested::markdown(&answers, out),
-            _ => tested::text(&answers, out),
+            _ => {
+                // Text from DSH's logs is for this terminal, and stays out of a pull request.
+                let tip = &mut answers[0];
+                (judge.recorded).add_logged_commands(&tip.tested, &mut tip.commands)?;
+                tested::text(&answers, out);
+            }
         }
         out.flush();
         Ok(judge.exit(answers[0].tested.status))

@@ -1,7 +1,7 @@
 //! The one way to select turns and end states from a ledger or a scan, and the gates on them.
 
 mod candidate;
-mod declared;
+mod commands;
 mod end_states;
 mod gate;
 mod hole;
@@ -21,7 +21,7 @@ mod unrecorded;
 pub mod verification;
 
 pub use candidate::Candidate;
-pub use declared::declared_command;
+pub use commands::declared_command;
 pub use gate::{Finding, Gate, Ruling};
 pub use hole::Hole;
 pub use labels::{Labels, SessionLabel, short_hash};

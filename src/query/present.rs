@@ -95,22 +95,29 @@ impl Recorded<'_> {
     /// A run that a status names, and the summary that lists it now. The summary of a turn that was
     /// running may have been replaced since.
     pub fn cited(&self, cited: &Cited) -> Result<Option<(TurnSummary, Assessed)>, Error> {
-        let is_its = |head: &Head| {
-            (head.turn()).is_some_and(|it| (it.session, it.turn) == (cited.session, cited.turn))
-        };
-        let heads = &self.outline.heads;
-        let places = Vec::from_iter((0..heads.len()).filter(|&place| is_its(&heads[place])));
-        let items = self.with_list(|list| list.items(&places))?;
-        let mut summaries = items.iter().filter_map(Item::summary).rev();
-        Ok(summaries.find_map(|summary| {
-            let mut runs = Assessment::of_turn(summary).runs.into_iter();
+        let summaries = self.summaries_of_turn(cited.session, cited.turn)?;
+        Ok(summaries.into_iter().rev().find_map(|summary| {
+            let mut runs = Assessment::of_turn(&summary).runs.into_iter();
             let run = Assessed {
                 bearing: Bearing::as_recorded(&cited.check),
                 settlement: None,
                 ..runs.rfind(|run| cited.is(run.check()))?
             };
-            Some((summary.clone(), run))
+            Some((summary, run))
         }))
+    }
+
+    pub(super) fn summaries_of_turn(
+        &self,
+        session: Digest,
+        turn: u64,
+    ) -> Result<Vec<TurnSummary>, Error> {
+        let is_its =
+            |head: &Head| (head.turn()).is_some_and(|it| (it.session, it.turn) == (session, turn));
+        let heads = &self.outline.heads;
+        let places = Vec::from_iter((0..heads.len()).filter(|&place| is_its(&heads[place])));
+        let items = self.with_list(|list| list.items(&places))?;
+        Ok(items.iter().filter_map(Item::summary).cloned().collect())
     }
 
     /// The turns of one session that count, and the holes of all.

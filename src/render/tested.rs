@@ -1,5 +1,7 @@
 //! What `tested` prints: lines for a terminal, a Markdown table, or JSON.
 
+use std::collections::HashMap;
+
 use gix::ObjectId;
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
@@ -19,6 +21,7 @@ use crate::tree::Difference;
 use crate::workspace::Commit;
 
 const SUBJECT_COLUMNS: usize = 32;
+const COMMAND_COLUMNS: usize = 48;
 const SHORT_ID_DIGITS: usize = 7;
 
 #[derive(Serialize)]
@@ -46,6 +49,9 @@ pub struct Answer {
     /// The command that runs what these files lack.
     #[serde(skip)]
     run_command: String,
+    /// By `invocationHash`, the commands that stand in the place of a runner such as `npm-script`.
+    #[serde(skip)]
+    pub commands: HashMap<Digest, String>,
 }
 
 impl Answer {
@@ -67,6 +73,7 @@ impl Answer {
             reasons: tested.shortfalls.iter().map(words::shortfall).collect(),
             next_step: (tested.shortfalls.first()).and_then(|it| words::remedy_for_files(it, &run)),
             run_command: run,
+            commands: HashMap::new(),
             tested,
             missing_files: Vec::new(),
             differing_files: Vec::new(),
@@ -128,7 +135,8 @@ impl Answer {
     }
 
     fn checks(&self) -> Vec<String> {
-        let mut checks = Vec::from_iter(self.tested.checks.iter().map(check));
+        let named = |it: &TestedCheck| check(it, self.commands.get(&it.check.invocation_hash));
+        let mut checks = Vec::from_iter(self.tested.checks.iter().map(named));
         checks.dedup();
         checks
     }
@@ -162,19 +170,18 @@ pub fn flag_of_code(flag: &MaybeKnown<Flag>) -> Phrase {
     }
 }
 
-fn check(
-    TestedCheck {
-        check,
-        known_by: how,
-        ..
-    }: &TestedCheck,
-) -> String {
-    format!("{}, {}", of_check(check), known_by(&(*how).into()))
+fn check(tested: &TestedCheck, command: Option<&String>) -> String {
+    let command = command.map(|command| fit(command, COMMAND_COLUMNS));
+    let (check, how) = (&tested.check, known_by(&tested.known_by.into()));
+    format!("{}, {how}", of_check(check, command.as_deref()))
 }
 
-fn of_check(check: &Check) -> String {
-    let (runner, status) = (check.runner.as_str(), check.counts_as().into());
-    result(&check.category, runner, &check.scope, &status, check.counts)
+fn of_check(check: &Check, command: Option<&str>) -> String {
+    let (name, status) = (
+        command.unwrap_or(check.runner.as_str()),
+        check.counts_as().into(),
+    );
+    result(&check.category, name, &check.scope, &status, check.counts)
 }
 
 /// A run that has just ended, as in `succeeded: test: pytest, full, 42 passed, 0 skipped`.
@@ -190,8 +197,8 @@ pub fn of_run(run: &Assessed) -> String {
         .unwrap_or_default();
     // `result` names the status only where no counts stand in for it.
     match run.is(Status::Succeeded) || run.is(Status::Failed) && check.counts.is_some() {
-        true => format!("{}: {}{reason}", check.status, of_check(check)),
-        false => format!("{}{reason}", of_check(check)),
+        true => format!("{}: {}{reason}", check.status, of_check(check, None)),
+        false => format!("{}{reason}", of_check(check, None)),
     }
 }
 
