@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
-import { writeFileSync } from 'node:fs'
+import { readFileSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { apply } from '../index.js'
@@ -76,6 +76,24 @@ test('a request for statuses is held until one changes, the page leaves or the p
   await awake(leaving)
   await ctx.dispose()
   await awake(Promise.all(staying))
+})
+
+test('a hundred statuses take one request, and the next reads only what is new', {
+  skip: process.platform !== 'linux' && 'it counts bytes in /proc',
+}, async (t) => {
+  const { ctx, post } = await withRoute(t)
+  const sessions = Array.from({ length: 100 }, (_, at) => new Session(ctx, `session-${at}`))
+  for (const session of sessions) session.wholeTurn()
+  const request = { ask: 'statuses', sessionIds: sessions.map(({ id }) => id), openCount: 1 }
+  const passes = async (turn) =>
+    (await post(request)).statuses.filter((it) => it?.text.en.includes(`in turn ${turn}`)).length
+  await until('all statuses', async () => (await passes(1)) === 100)
+  sessions[0].wholeTurn()
+  await ctx.dispose()
+  const bytesRead = () => Number(readFileSync('/proc/self/io', 'utf8').match(/\d+/)[0])
+  const before = bytesRead()
+  assert.equal(await passes(2), 1)
+  assert.ok(bytesRead() - before < statSync(ctx.home.ledger).size / 10)
 })
 
 /** The pauses of a held request keep no process alive. */

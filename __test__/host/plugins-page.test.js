@@ -55,6 +55,7 @@ test('the Plugins page installs it, with no restart or reload', async (t) => {
   await page.getByRole('treeitem').last().click()
   await web.prompt(session, [write('new.mjs', 'export {}\n'), bash(FAIL)])
   await ui.shows({ 2: '✕Tests failed (1 of 1)' })
+  await ui.says('✕Tests still failing since turn 2')
 
   await t.test('the line stands above the changes card', async () => {
     const card = await page.locator('[data-changed-files]').boundingBox()

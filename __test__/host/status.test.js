@@ -6,7 +6,7 @@ import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { launch } from '../report/browser.js'
-import { bash, delegate, job } from '../rig/steps.js'
+import { bash, call, delegate, job } from '../rig/steps.js'
 import { until } from '../rig/wait.js'
 import { openLab } from './project.js'
 import { SessionPage } from './ui.js'
@@ -32,7 +32,7 @@ while (fs.existsSync('hold')) await sleep(50)
 `,
   'other.test.mjs': "import test from 'node:test'\ntest('other', () => {})\n",
   'lint.sh': 'true\n',
-  '.gitignore': 'hold\n',
+  '.gitignore': 'hold\nlinked\n',
 }
 
 test('the status says where the session stands, wherever one looks', async (t) => {
@@ -116,6 +116,10 @@ test('the status says where the session stands, wherever one looks', async (t) =
     for (let count = 0; count < 3; count++) await turn(bash(LINT), long)
     await sign(talker).click()
     await ui.says('✕Tests failed on these files')
+    // DSH misses the chat's growth only now and then. Here it never hears of any.
+    await page.evaluate(() => {
+      ResizeObserver.prototype.observe = () => {}
+    })
     await page.getByRole('treeitem', { name: 'The work' }).click()
     await ui.line(turns).waitFor()
     const chat = page.locator('[data-conversation-scroll]')
@@ -128,6 +132,7 @@ test('the status says where the session stands, wherever one looks', async (t) =
     await until('the focus', () => hasFocus(ui.line(1).locator('summary')))
     const { y } = await ui.line(1).boundingBox()
     assert.ok(y > 0 && y < (await composer.boundingBox()).y && (await gap()) > 200)
+    await page.reload()
   })
 
   await t.test('it follows checks in mid-turn', async () => {
@@ -163,6 +168,10 @@ test('the status says where the session stands, wherever one looks', async (t) =
     await page.keyboard.press('Escape')
   })
 
+  await t.test('`tested` names the script that ran', async () => {
+    assert.match((await lab.cli('tested', 'HEAD~').ended).stdout, /lint: sh lint\.sh,/)
+  })
+
   await t.test('it follows a run in a terminal', async () => {
     await lab.cli('run', '--', ...SUITE.split(' ')).output()
     await ui.says(PASSED)
@@ -196,6 +205,20 @@ test('the status says where the session stands, wherever one looks', async (t) =
     await ui.says(PASSED)
     await until('the next held request', () => ui.otherQuestions.length > 0)
     assert.equal(ui.otherQuestions.length, 1)
+  })
+
+  await t.test('a session that has moved is held against its new work tree', async () => {
+    await sh('git worktree add linked && cp answer.test.mjs linked/new.test.mjs')
+    await web.prompt(talker, [call('working_directory', { cd: 'linked' })])
+    await web.turnEnded(talker, 2)
+    await web.prompt(talker, [bash(SUITE)])
+    await web.turnEnded(talker, 3)
+    await page.getByRole('treeitem', { name: 'Only talk' }).click()
+    await sh('rm linked/other.test.mjs')
+    await ui.says(CHANGED)
+    await page.getByRole('treeitem', { name: 'The work' }).click()
+    await ui.says(PASSED)
+    await sh('rm -r linked')
   })
 
   await t.test('a kill takes the tick away, and its turn and job say what happened', async () => {

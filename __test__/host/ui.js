@@ -98,18 +98,20 @@ export class SessionPage {
   }
 }
 
-/** Runs `demo --web`, and hands `look` a way to open its session as the demo says. */
+/** Runs `demo --web`, and hands `look` a way to open its session, and the command to try. */
 export async function withDemo(browser, look) {
   const script = join(CHECKOUT, 'scripts', 'demo', 'index.js')
   const demo = new Program(process.execPath, [script, '--web'])
   try {
     const loginUrl = await demo.printed(/http:\S+(?=\s)/)
     const title = (await demo.printed(/"[^"]+"/)).slice(1, -1)
-    await look(async (options) => {
+    const command = await demo.printed(/^.* tested --run .*(?=\n)/m)
+    const open = async (options) => {
       const ui = await SessionPage.open(browser, { loginUrl }, undefined, options)
       await ui.page.getByRole('treeitem', { name: title }).click()
       return ui
-    })
+    }
+    await look(open, command)
   } finally {
     await demo.stop('SIGINT')
   }

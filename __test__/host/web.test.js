@@ -6,6 +6,7 @@ import { join } from 'node:path'
 import { after, before, test } from 'node:test'
 import { launch } from '../report/browser.js'
 import { CLOSING_CLAIM } from '../rig/model.js'
+import { Program } from '../rig/program.js'
 import { bash, edit, read, write } from '../rig/steps.js'
 import { until } from '../rig/wait.js'
 import { plugin } from './installed.js'
@@ -268,11 +269,15 @@ test('web: { enabled: false } leaves no line and no status', async (t) => {
 })
 
 test('the demo leaves a session open in which the claim and the line differ', () =>
-  withDemo(browser, async (open) => {
+  withDemo(browser, async (open, command) => {
     const ui = await open()
     const stale = '!Tests passed (1) · code changed since'
-    await ui.shows({ 1: FAILED, 2: stale, 3: '✓Tests passed (1)' })
-    await ui.says('✓Passed on these files')
+    await ui.shows({ 1: FAILED, 2: stale })
+    await ui.says('!Files changed since the pass')
+    const env = { PATH: process.env.PATH }
+    const { exit, stdout, stderr } = await new Program('sh', ['-c', command], { env }).ended
+    assert.equal(exit, 1, stdout + stderr)
+    await ui.says('✕Tests failed on these files')
     await ui.page.close()
   }))
 

@@ -290,8 +290,8 @@
   }
 
   /**
-   * Lines arrive after the chat has scrolled to its end. The browser then moves the chat for those
-   * above the view, which DSH takes for the reader's doing, and so it stops short of the last line.
+   * Lines arrive after the chat has scrolled to its end. DSH misses that growth while it weighs a
+   * scroll or animates a fold, and the last line would then hide behind the composer.
    * @param {any} element
    * @returns {any} the chat around `element`, if that is at its end
    */

@@ -46,7 +46,10 @@ pub enum Standing {
     /// The whole suite passed in this turn, and the present files are not known.
     PassedInTurn(u64),
     ChangedSincePass,
-    NeverTested,
+    NeverTested {
+        /// Otherwise only the session's own runs are known.
+        knows_files: bool,
+    },
     /// Any other reason why the files have not passed.
     Short(Shortfall),
 }
@@ -176,12 +179,16 @@ impl Present {
                     _ => Standing::ChangedSincePass,
                 }
             }
-            (None | Some(NoneRan(_) | Outdated(_) | OtherProse(_)), None) => Standing::NeverTested,
+            (None | Some(NoneRan(_) | Outdated(_) | OtherProse(_)), None) => {
+                Standing::NeverTested {
+                    knows_files: files.is_some(),
+                }
+            }
             (Some(why), _) => Standing::Short(why),
         };
         match standing {
             Standing::Passed | Standing::PassedInTurn(_) => {}
-            Standing::NeverTested if end.has(Flag::UncheckedEdits) => {
+            Standing::NeverTested { .. } if end.has(Flag::UncheckedEdits) => {
                 flags = vec![Flag::UncheckedEdits.into()];
             }
             _ => flags.clear(),

@@ -75,7 +75,7 @@ impl SessionStatus {
             _ if !present.flags.is_empty() => Tone::Doubtful,
             Standing::Passed => Tone::Good,
             Standing::PassedInTurn(_)
-            | Standing::NeverTested
+            | Standing::NeverTested { .. }
             | Standing::Short(
                 Shortfall::OnlyAPart(_) | Shortfall::SomeCommands(_) | Shortfall::OtherProse(_),
             ) => Tone::Plain,

@@ -119,7 +119,7 @@ impl<'a> Statuses<'a> {
             if let Some(tree) = tree.filter(|_| place == 0 && present.has_changed()) {
                 changed = tree.changed_since((cited, &summary), commit.as_ref(), digesters);
             }
-            summaries.push(summary);
+            summaries.extend((!summary.is_run()).then_some(summary));
             let project = tree.and_then(|tree| Some(&tree.seen.as_ref().ok()?.project));
             let command = project.and_then(|it| declared_command(run.check(), it, digesters));
             runs.push((run, command.map(str::to_owned)));

@@ -142,10 +142,12 @@ fn another_sessions_failure_counts_on_these_files_and_a_part_settles_only_itself
 fn outside_git_a_pass_gets_no_tick() {
     let project = Project::empty();
     let mut agent = Agent::new(&project);
-    agent.bash("pytest").end();
+    agent.end();
+    assert_status(&agent, "plain: No tests have run in this session");
+    agent.begin().bash("pytest").end();
     assert_status(
         &agent,
-        "plain: Tests passed in turn 1 · later changes are not seen",
+        "plain: Tests passed in turn 2 · later changes are not seen",
     );
     assert_has(&details(&agent.origin(), &agent), "in no git work tree");
     agent.begin().write("a.py", "1").end();

@@ -28,14 +28,15 @@ static CAUSE: LazyLock<Regex> = LazyLock::new(|| {
 pub fn of(lines: &[&str]) -> Option<String> {
     let is_stack_frame =
         |line: &str| line.starts_with("  ") && line.trim_start().starts_with("at ");
-    let mut seen = HashSet::new();
-    let names = (0..lines.len()).filter(|&at| NAME.is_match(lines[at]) && seen.insert(lines[at]));
-    let mut kept = BTreeSet::from_iter(names.take(MAX_NAMES));
-    let cause = lines.iter().position(|line| CAUSE.is_match(line));
-    if let Some(cause) = cause.or(kept.first().copied()) {
+    let first = |pattern: &Regex| lines.iter().position(|line| pattern.is_match(line));
+    let mut kept = BTreeSet::new();
+    if let Some(cause) = first(&CAUSE).or_else(|| first(&NAME)) {
         let around = cause.saturating_sub(1)..lines.len().min(cause + LINES_OF_CAUSE);
         kept.extend(around.take_while(|&at| at <= cause || !is_stack_frame(lines[at])));
     }
+    let mut seen = HashSet::<_>::from_iter(kept.iter().map(|&at| lines[at]));
+    let names = (0..lines.len()).filter(|&at| NAME.is_match(lines[at]) && seen.insert(lines[at]));
+    kept.extend(names.take(MAX_NAMES));
     if kept.is_empty() || lines.len() <= SHORT {
         kept.extend(lines.len().saturating_sub(SHORT)..lines.len());
     }

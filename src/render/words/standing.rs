@@ -29,7 +29,12 @@ pub fn standing(standing: &Standing, is_lost: bool) -> Phrase {
             format!("测试在第 {turn} 轮通过 · 看不到之后的改动"),
         ),
         Standing::ChangedSincePass => phrase("Files changed since the pass", "通过之后文件有改动"),
-        Standing::NeverTested => phrase("No tests have run on these files", "当前文件未运行过测试"),
+        Standing::NeverTested { knows_files: false } => {
+            phrase("No tests have run in this session", "本会话未运行过测试")
+        }
+        Standing::NeverTested { .. } => {
+            phrase("No tests have run on these files", "当前文件未运行过测试")
+        }
         Standing::Short(why) => short(why, is_lost),
     }
 }
