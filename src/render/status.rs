@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::headline::{Headline, Tone};
 use super::phrase::Phrase;
 use super::receipt::{Link, Receipt, Row};
+use super::tested::flag_of_code;
 use super::words::{self, standing as say};
 use crate::assess::{Assessed, CodeStatus, Present, Shortfall, Standing};
 use crate::checks::{Scope, Status};
@@ -124,7 +125,7 @@ impl Details {
         let mut rows = Vec::from_iter(findings.runs.iter().map(|it| run_row(it, labels, viewer)));
         let changed = findings.changed.and_then(changed_row);
         rows.splice(rows.len().min(1)..rows.len().min(1), changed);
-        let flags = (present.flags.iter()).map(|flag| say::flag_in_full(flag).capitalized());
+        let flags = (present.flags.iter()).map(|flag| flag_of_code(flag).capitalized());
         rows.extend(flags.map(|text| Row::new(Tone::Doubtful, text)));
         if let Standing::Short(why) = &present.standing {
             rows.extend(say::reason(why).map(|text| Row::new(Tone::Plain, text)));

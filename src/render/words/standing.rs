@@ -2,7 +2,6 @@
 
 use super::{Remark, remark, shortfall, subject};
 use crate::assess::{CodeStatus, Shortfall, Standing};
-use crate::checks::Category;
 use crate::identifier::MaybeKnown;
 use crate::render::phrase::{Phrase, phrase};
 use crate::summary::Flag;
@@ -116,13 +115,6 @@ pub fn flag(flag: &MaybeKnown<Flag>) -> Phrase {
         Some(Flag::Stale) => phrase("the build is older", "构建已过期"),
         Some(Flag::UncheckedEdits) => phrase("code was edited", "代码已改动"),
         _ => phrase("another check has no result", "另有检查没有结果"),
-    }
-}
-
-pub fn flag_in_full(flag: &MaybeKnown<Flag>) -> Phrase {
-    match *flag == Flag::Stale {
-        true => super::stale([Category::Build]),
-        false => super::flag(flag),
     }
 }
 
