@@ -62,3 +62,16 @@ fn with_real_gofmt_and_go() {
         printf 'package a\nimport "testing"\nfunc TestA( t *testing.T ) { }\n' > a_test.go"#;
     passes_after_writing(setup, "gofmt -w . && go test ./...", "a_test.go");
 }
+
+#[test]
+#[ignore = "it needs Go on PATH"]
+fn a_save_while_go_compiles_is_not_taken_for_gofmts_work() {
+    let project = Project::empty();
+    project.sh(r#"git init -q; printf 'module a\ngo 1.20\n' > go.mod
+        printf 'package a\n\nimport "testing"\n\nfunc TestA(t *testing.T) {}\n' > a_test.go"#);
+    // With an empty cache, Go compiles its own library for several seconds.
+    let save = "!(sleep 2; echo '// saved' >> a_test.go) > /dev/null 2>&1 &";
+    let summary = play(&project, &[save, "gofmt -w . && go test ./..."]);
+    let check = &summary["checks"][0];
+    assert!(check["status"] == "succeeded" && check["filesHash"].is_null());
+}
