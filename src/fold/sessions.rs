@@ -131,7 +131,10 @@ impl Fold {
     /// Sums up a turn. Those of one family must come in their order. A copy of a turn that has not
     /// ended changes nothing in the fold.
     pub fn conclude(&mut self, turn: ClosedTurn, trees: Option<&Trees>) -> TurnSummary {
-        let session = &mut self.sessions[self.by_id[&turn.summary.session_id_hash].0 as usize];
+        let handle = self.by_id[&turn.summary.session_id_hash];
+        // Many other turns may have ended while this one waited.
+        self.note_recent(handle);
+        let session = &mut self.sessions[handle.0 as usize];
         let is_running = turn.summary.is_running();
         let mut copy = (self.sampling.as_ref().filter(|_| is_running)).map(Sampling::copy);
         let sampling = copy.as_mut().or(self.sampling.as_mut());
@@ -395,12 +398,7 @@ impl Fold {
             ancestor.tidy();
         }
         self.progressed.retain(|progressed| *progressed != handle);
-        self.recent.retain(|recent| *recent != handle);
-        self.recent.push(handle);
-        if self.recent.len() > MAX_RECENT && !self.options.keeps_text {
-            let oldest = self.recent.remove(0);
-            self.session(oldest).rest();
-        }
+        self.note_recent(handle);
         let turn = closed.turn?;
         if self.sampling.is_none() {
             return Some(self.sessions[handle.0 as usize].sum_up(turn, None, &self.options));
@@ -408,6 +406,15 @@ impl Fold {
         let turn = self.ask_for_sample(handle, turn);
         self.waiting.push(turn);
         None
+    }
+
+    fn note_recent(&mut self, handle: SessionRef) {
+        self.recent.retain(|recent| *recent != handle);
+        self.recent.push(handle);
+        if self.recent.len() > MAX_RECENT && !self.options.keeps_text {
+            let oldest = self.recent.remove(0);
+            self.session(oldest).rest();
+        }
     }
 
     fn ask_for_sample(&mut self, handle: SessionRef, mut turn: ClosedTurn) -> ClosedTurn {
