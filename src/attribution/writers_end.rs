@@ -1,9 +1,9 @@
 //! Until when the earlier steps of a check's line were writing, as in `gofmt -w . && go test ./...`.
 //!
-//! A file's time does not say who changed it, and nothing says when the runner began to read. Its
-//! printed duration gives only the latest start: Go has compiled by then, and pytest has imported
-//! `conftest.py`. So a change counts as a writer's only where it leaves a person next to no time to
-//! have made it after the runner had read the file.
+//! A file's time does not say who changed it. Where the runner's clock starts before it loads the
+//! code, that does not matter: the runner has seen each change from before its clock. Go has compiled
+//! by then, and some tools print no duration. There a change counts as a writer's only where it leaves
+//! a person next to no time to have made it after the runner had read the file.
 
 /// How long a writer may take until its first change.
 const START_MS: i64 = 1000;
@@ -19,7 +19,7 @@ pub struct WritingLine {
     pub writers: usize,
     /// The latest time at which the runner's clock can have started, if it printed a duration.
     pub runner_start: Option<i64>,
-    /// That clock starts before the runner reads any code, and the line ends when it stops.
+    /// That clock starts before the runner loads the code, and the line ends when it stops.
     pub is_runner_start_exact: bool,
 }
 
@@ -36,13 +36,14 @@ impl WritingLine {
     /// The time of the last change that is a writer's, or that came before one. `None` if none is.
     pub fn writers_end(mut self, mut writes: Vec<TimedWrite>) -> Option<i64> {
         writes.sort();
+        if self.is_runner_start_exact && self.runner_start.is_some() && self.writers > 0 {
+            return writes.last().map(|write| write.at);
+        }
         let start_ms = self.runner_start.map_or(PAUSE_MS, |_| START_MS);
-        let exact_start = self.runner_start.filter(|_| self.is_runner_start_exact);
         let mut end = None;
         for TimedWrite { at, is_by_program } in writes {
             let goes_on = end.is_some_and(|end| at - end <= PAUSE_MS);
-            let is_in_time = at - end.unwrap_or(self.began) <= start_ms
-                || exact_start.is_some_and(|start| start - at <= START_MS);
+            let is_in_time = at - end.unwrap_or(self.began) <= start_ms;
             if goes_on || is_by_program || is_in_time && self.writers > 0 {
                 self.writers = self.writers.saturating_sub(usize::from(!goes_on));
                 end = Some(at);
@@ -99,13 +100,13 @@ mod tests {
     }
 
     #[test]
-    fn a_slow_writer_ends_just_before_a_runner_that_times_its_whole_run() {
+    fn a_writer_may_be_slow_before_a_runner_that_times_its_whole_run() {
         let line = WritingLine {
             is_runner_start_exact: true,
             ..LINE
         };
         assert_eq!(end_of(line, &[2000, 4500]), Some(4500));
-        assert_eq!(end_of(line, &[2000]), None);
-        assert_eq!(end_of(line, &[50, 4500]), Some(50));
+        assert_eq!(end_of(line, &[2000]), Some(2000));
+        assert_eq!(end_of(WritingLine { writers: 0, ..line }, &[2000]), None);
     }
 }

@@ -75,7 +75,7 @@ pub struct Shown {
     pub excerpt: Option<String>,
     /// How long the tool says that it ran.
     pub duration_ms: Option<u64>,
-    /// That duration begins before the tool reads any code.
+    /// That duration begins before the tool loads the code.
     pub times_start_up: bool,
     pub rewrote_snapshots: bool,
     /// The check's script, its runner's notice or its skips show that it ran only a part.

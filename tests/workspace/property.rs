@@ -29,7 +29,8 @@ const NAMES: [&str; 7] = [
 /// place of its duration it prints the time of its start, or with `$LATE` the time after that.
 const STUB: &str = r#"#!/bin/bash
 began=$EPOCHREALTIME; cp -r . "../seen/$N"; eval "$DURING"
-[ -z "$LATE" ] || began=$EPOCHREALTIME; [ -f ../instant ] || sleep 0.02
+[ -f ../instant ] || sleep 0.02
+[ -z "$UNTIMED" ] || exit 0
 echo "=== 1 passed in @$began@s ==="
 "#;
 
@@ -173,9 +174,9 @@ fn play(seed: u8, steps: usize, pause: Duration) -> [(usize, usize); 2] {
                 &format!("generate 'echo {step} > {one}' && "),
                 &format!("sleep 0.02; echo {step} >> {other}"),
             ),
-            // The person saves while the runner starts up, before its own clock does.
+            // The person saves under a runner that prints no duration.
             17 if pause >= THINKING && one != other => check(
-                &format!("generate 'echo {step} > {one}' && LATE=1 "),
+                &format!("generate 'echo {step} > {one}' && UNTIMED=1 "),
                 &format!("sleep 0.3; echo {step} >> {other}"),
             ),
             _ => check("", ""),
@@ -184,7 +185,7 @@ fn play(seed: u8, steps: usize, pause: Duration) -> [(usize, usize); 2] {
             lines.push(match kind {
                 9 | 13..=15 => (step, Line::WritesFirst),
                 10..=12 | 16 => (step, Line::ChangesFilesUnderIt),
-                _ if line.contains("LATE") => (step, Line::ChangesFilesUnderIt),
+                _ if line.contains("UNTIMED") => (step, Line::ChangesFilesUnderIt),
                 _ => (step, Line::Plain),
             });
         }

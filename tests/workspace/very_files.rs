@@ -11,9 +11,11 @@ const COMMIT_TRACKED: &str = "git commit -qam tracked --allow-empty";
 const FIX: &str = "echo fixed > src/a.py";
 const PROSE: &str = "!mkdir testdata; touch banner.txt testdata/page.md .env.example; git add -A; git commit -qm prose";
 
-/// Has the next pytest do this before its own clock starts, and then print this duration.
+/// Has the stub that `go` stands for do this before its own clock starts, and then print this duration.
 fn starts_with(line: &str, duration: &str) -> String {
-    format!("!echo '{line}; sleep 0.05; echo === 1 passed {duration} ===; exit' > ~/once")
+    format!(
+        r#"!cp ../bin/pytest ../bin/go; echo '{line}; sleep 0.05; printf "ok  \ta\t{duration}\n"; exit' > ~/once"#
+    )
 }
 
 /// After the steps: the last turn's flags, and whether `--require test` is met. Then a person runs a
@@ -85,12 +87,14 @@ answers! {
     a_lock_file_that_changes_during_the_run: ["!: > uv.lock; git add -A", "DURING='sleep 0.3; echo 1 > uv.lock' pytest"] => "", false; COMMIT_ALL => 1, "not certain";
     an_edit_during_the_run_after_a_generator: ["generate 'echo 1 > src/a.py' && DURING='sleep 0.3; echo 2 > src/b.py' pytest"] => "stale unchecked-edits", false;
         COMMIT_ALL => 1, "not certain";
-    a_save_while_the_runner_starts: [&starts_with("sleep 0.3; echo 2 > src/b.py", "in 0.00s"), "generate 'echo 1 > src/a.py' && pytest"] => "", false;
+    a_save_while_go_compiles: [&starts_with("sleep 0.3; echo 2 > src/b.py", "0.001s"), "generate 'echo 1 > src/a.py' && go test ./..."] => "", false;
         COMMIT_ALL => 1, "not certain";
-    a_save_while_it_compiles_after_an_idle_writer: [&starts_with("sleep 1; echo 2 > src/b.py", "in 0.00s"), "generate : && pytest"] => "", false;
+    a_save_while_it_compiles_after_an_idle_writer: [&starts_with("sleep 1; echo 2 > src/b.py", "0.001s"), "generate : && go test ./..."] => "", false;
         COMMIT_ALL => 1, "not certain";
-    a_save_under_a_runner_with_no_duration: [&starts_with("sleep 0.3; echo 2 > src/b.py", ""), "generate : && pytest"] => "", false;
+    a_save_under_a_runner_with_no_duration: [&starts_with("sleep 0.3; echo 2 > src/b.py", ""), "generate : && go test ./..."] => "", false;
         COMMIT_ALL => 1, "not certain";
+    a_slow_writer_that_pauses: ["generate 'sleep 1.1; echo 1 > src/a.py; sleep 0.4; echo 2 > src/b.py; sleep 0.2' && pytest"] => "", true;
+        COMMIT_ALL => 0, "passed";
     a_slow_install: ["generate 'sleep 1; echo 1 | tee pyproject.toml uv.lock' && pytest"] => "", true; COMMIT_ALL => 0, "passed";
     a_persons_new_fixture_during_a_check: ["DURING='echo 1 > tests/case.json' pytest"] => "", false; COMMIT_ALL => 1, "not certain";
     a_file_among_the_tests_that_each_run_writes: ["DURING='echo 1 > tests/out.json' pytest", "DURING='echo 2 > tests/out.json' pytest"] => "", true;

@@ -11,9 +11,9 @@ use crate::checks::List;
 /// How far from its summary a tool may print its time.
 const REACH: usize = 12;
 
-/// The formats of the runners whose clock starts before they read any code. That of Jest starts after
-/// its `globalSetup`, and that of pytest after `conftest.py`.
-const TIME_START_UP: List = List("node-test vitest");
+/// The formats of the runners whose clock starts before they load the tests and the code. Only a
+/// set-up file comes earlier: Jest's `globalSetup`, or pytest's `conftest.py`.
+const TIME_START_UP: List = List("node-test vitest jest pytest");
 
 /// A line that gives the time of a whole run, as Jest's `Time:` and RSpec's `Finished in` do.
 static TOTAL: LazyLock<Regex> = LazyLock::new(|| {
