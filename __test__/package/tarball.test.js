@@ -27,6 +27,7 @@ const FILES = [
   'lib/platform.js',
   'lib/plugin.js',
   'lib/web/client.js',
+  'lib/web/client.status.js',
   'lib/web/icon.svg',
   'lib/web/locale/en.json',
   'lib/web/locale/zh.json',
