@@ -11,11 +11,13 @@ const COMMIT_TRACKED: &str = "git commit -qam tracked --allow-empty";
 const FIX: &str = "echo fixed > src/a.py";
 const PROSE: &str = "!mkdir testdata; touch banner.txt testdata/page.md .env.example; git add -A; git commit -qm prose";
 
-/// Has the stub that `go` stands for do this before its own clock starts, and then print this duration.
-fn starts_with(line: &str, duration: &str) -> String {
-    format!(
-        r#"!cp ../bin/pytest ../bin/go; echo '{line}; sleep 0.05; printf "ok  \ta\t{duration}\n"; exit' > ~/once"#
-    )
+const GO: &str =
+    "!cp ../bin/pytest ../bin/go; touch src/a.go src/b.go; git add -A; git commit -qm go";
+const GO_PASS: &str = r"ok  \ta\t0.001s";
+
+/// Has the next run of the stub do this before its own clock starts, and then print this summary.
+fn starts_with(line: &str, summary: &str) -> String {
+    format!(r#"!echo '{line}; sleep 0.05; printf "{summary}\n"; exit' > ~/once"#)
 }
 
 /// After the steps: the last turn's flags, and whether `--require test` is met. Then a person runs a
@@ -87,11 +89,11 @@ answers! {
     a_lock_file_that_changes_during_the_run: ["!: > uv.lock; git add -A", "DURING='sleep 0.3; echo 1 > uv.lock' pytest"] => "", false; COMMIT_ALL => 1, "not certain";
     an_edit_during_the_run_after_a_generator: ["generate 'echo 1 > src/a.py' && DURING='sleep 0.3; echo 2 > src/b.py' pytest"] => "stale unchecked-edits", false;
         COMMIT_ALL => 1, "not certain";
-    a_save_while_go_compiles: [&starts_with("sleep 0.3; echo 2 > src/b.py", "0.001s"), "generate 'echo 1 > src/a.py' && go test ./..."] => "", false;
+    a_save_while_go_compiles: [GO, &starts_with("sleep 0.3; echo 2 > src/b.go", GO_PASS), "generate 'echo 1 > src/a.go' && go test ./..."] => "", false;
         COMMIT_ALL => 1, "not certain";
-    a_save_while_it_compiles_after_an_idle_writer: [&starts_with("sleep 1; echo 2 > src/b.py", "0.001s"), "generate : && go test ./..."] => "", false;
+    a_save_while_it_compiles_after_an_idle_writer: [GO, &starts_with("sleep 1; echo 2 > src/b.go", GO_PASS), "generate : && go test ./..."] => "", false;
         COMMIT_ALL => 1, "not certain";
-    a_save_under_a_runner_with_no_duration: [&starts_with("sleep 0.3; echo 2 > src/b.py", ""), "generate : && go test ./..."] => "", false;
+    a_save_under_a_runner_with_no_duration: [&starts_with("sleep 0.3; echo 2 > src/b.py", "=== 1 passed ==="), "generate : && pytest"] => "", false;
         COMMIT_ALL => 1, "not certain";
     a_slow_writer_that_pauses: ["generate 'sleep 1.1; echo 1 > src/a.py; sleep 0.4; echo 2 > src/b.py; sleep 0.2' && pytest"] => "", true;
         COMMIT_ALL => 0, "passed";
