@@ -22,6 +22,9 @@ use crate::project_file::{self, ProjectFile};
 use crate::tree::{File, Folder, FolderState, Mode, Name, Node, TreePath, below};
 
 const MAX_RANGE: usize = 10_000;
+/// An entry counts against the limit of files once more for each this many bytes of its path, since
+/// git stores a name of any length, and each path of a folder is kept.
+const PATH_BYTES_PER_FILE: usize = 256;
 
 #[derive(Clone, Debug)]
 pub struct Commit {
@@ -243,14 +246,15 @@ impl<'a> CommitFiles<'a> {
             is_cache: kind.is_cache,
             ..FolderState::default()
         };
-        for entry in TreeRef::from_bytes(&tree, id.kind())
-            .map_err(Error::git)?
-            .entries
-        {
-            self.size += 1;
+        let listed = TreeRef::from_bytes(&tree, id.kind()).map_err(Error::git)?;
+        // All are counted first, since they stay in memory while the folders among them are read.
+        for entry in &listed.entries {
+            self.size += 1 + (path.len() + entry.filename.len()) / PATH_BYTES_PER_FILE;
             if self.size > self.limits.files {
                 return Err(Error::TooManyFiles(self.limits.files));
             }
+        }
+        for entry in listed.entries {
             let (name, id) = (entry.filename.as_bytes(), entry.oid.to_owned());
             let node = below(path, name, |path| {
                 let file = |mode, kind| {

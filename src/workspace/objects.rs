@@ -1,11 +1,13 @@
 //! Reads `HEAD` and git's objects in the host. The git library maps packs into memory, and a process
 //! dies when a mapped file is cut short, so this file reads them. It follows `gitformat-pack`.
 
+use std::cell::Cell;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use gix::ObjectId;
+use gix::objs::{Kind, compute_hash};
 use gix::odb::pack::data::Entry;
 use gix::odb::pack::data::entry::Header;
 use gix::zlib::Decompress;
@@ -17,9 +19,14 @@ use crate::disk::{self, During};
 
 /// The limit for a commit, a tree, a delta and the list of packed refs.
 const MAX_BYTES: u64 = 64 << 20;
+/// The limit for `HEAD`, a branch and the list of alternates.
+const MAX_POINTER_BYTES: u64 = 64 << 10;
+/// The limit for all that one [`Objects`] unpacks, each step of a chain of deltas included. A few
+/// bytes of a pack can stand for minutes of copying.
+const MAX_UNPACKED_BYTES: u64 = 4 << 30;
 /// Git makes no longer chain of deltas.
 const MAX_DELTAS: usize = 4095;
-const LOOSE_HEADER_BYTES: u64 = 32;
+const LOOSE_HEADER_BYTES: usize = 32;
 const INDEX_HEADER: &[u8] = b"\xfftOc\0\0\0\x02";
 const FAN_OUT_BYTES: u64 = 256 * 4;
 
@@ -27,19 +34,22 @@ pub struct Objects {
     /// The repository's own folder of objects, and its alternates.
     folders: Vec<PathBuf>,
     pack_indexes: Vec<PathBuf>,
+    unpacked_bytes: Cell<u64>,
 }
+
+type Object = (Kind, Vec<u8>);
 
 /// The commit that is checked out. `None` on a branch that has no commit yet.
 pub fn head(repository: &Repository) -> Result<Option<ObjectId>, Error> {
     if repository.word("extensions.refStorage").as_deref() == Some("reftable") {
         return Err(Error::Reftable);
     }
-    let head = text(&repository.git_dir.join("HEAD"))?.unwrap_or_default();
+    let head = text(&repository.git_dir.join("HEAD"), MAX_POINTER_BYTES)?.unwrap_or_default();
     let id = match head.trim().strip_prefix("ref: ") {
         None => Some(head.clone()),
-        Some(name) => match text(&repository.common_dir.join(name))? {
+        Some(name) => match text(&repository.common_dir.join(name), MAX_POINTER_BYTES)? {
             Some(id) => Some(id),
-            None => text(&repository.common_dir.join("packed-refs"))?.and_then(|refs| {
+            None => text(&repository.common_dir.join("packed-refs"), MAX_BYTES)?.and_then(|refs| {
                 let mut refs = refs.lines().filter_map(|line| line.split_once(' '));
                 Some(refs.find(|(_, other)| *other == name)?.0.to_owned())
             }),
@@ -48,15 +58,15 @@ pub fn head(repository: &Repository) -> Result<Option<ObjectId>, Error> {
     (id.map(|id| id.trim().parse().map_err(Error::git))).transpose()
 }
 
-fn text(path: &Path) -> disk::Result<Option<String>> {
-    let bytes = disk::optional(disk::read_small(path, MAX_BYTES))?;
+fn text(path: &Path, limit: u64) -> disk::Result<Option<String>> {
+    let bytes = disk::optional(disk::read_small(path, limit))?;
     Ok(bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
 }
 
 impl Objects {
     pub fn open(repository: &Repository) -> Result<Self, Error> {
         let own = repository.common_dir.join("objects");
-        let alternates = text(&own.join("info/alternates"))?.unwrap_or_default();
+        let alternates = text(&own.join("info/alternates"), MAX_POINTER_BYTES)?.unwrap_or_default();
         let mut folders = Vec::from_iter(alternates.lines().map(|line| own.join(line)));
         folders.insert(0, own);
         let mut pack_indexes = Vec::new();
@@ -68,6 +78,7 @@ impl Objects {
         Ok(Self {
             folders,
             pack_indexes,
+            unpacked_bytes: Cell::new(0),
         })
     }
 
@@ -77,42 +88,91 @@ impl Objects {
         if id.is_empty_tree() {
             return Ok(Vec::new());
         }
+        let (kind, bytes) = self.find(id)?;
+        match compute_hash(id.kind(), kind, &bytes).is_ok_and(|hash| hash == id) {
+            true => Ok(bytes),
+            false => Err(Error::Git(format!("the object {id} is damaged"))),
+        }
+    }
+
+    fn find(&self, id: ObjectId) -> Result<Object, Error> {
         let hex = id.to_string();
         for folder in &self.folders {
             let path = folder.join(&hex[..2]).join(&hex[2..]);
             if let Some(file) = disk::optional(disk::open(&path))? {
-                return Ok(loose(file).during("read", &path)?);
+                return Ok(self.loose(file).during("read", &path)?);
             }
         }
         for index in &self.pack_indexes {
             if let Some(offset) = offset_in(index, id)? {
-                return packed(index, offset, id.as_bytes().len());
+                return self.packed(index, offset, id.as_bytes().len());
             }
         }
         Err(Error::Git(format!("the object {id} is missing")))
+    }
+
+    fn loose(&self, file: File) -> io::Result<Object> {
+        let (mut input, mut header) = (BufReader::new(file), [0; LOOSE_HEADER_BYTES]);
+        inflate::read(&mut input, &mut Decompress::new(), &mut header)?;
+        let (kind, size, start) =
+            gix::objs::decode::loose_header(&header).map_err(|_| damaged())?;
+        input.rewind()?;
+        let mut bytes = self.inflated(&mut input, size.saturating_add(start as u64))?;
+        Ok((kind, bytes.split_off(start)))
+    }
+
+    fn packed(&self, index: &Path, mut offset: u64, id_bytes: usize) -> Result<Object, Error> {
+        let path = index.with_extension("pack");
+        let mut pack = BufReader::new(disk::open(&path)?);
+        let (mut deltas, mut delta_bytes) = (Vec::<Vec<u8>>::new(), 0);
+        while deltas.len() <= MAX_DELTAS && delta_bytes <= MAX_BYTES {
+            let mut read = || {
+                pack.seek(SeekFrom::Start(offset))?;
+                let entry = Entry::from_read(&mut pack, offset, id_bytes)?;
+                let bytes = self.inflated(&mut pack, entry.decompressed_size)?;
+                io::Result::Ok((entry.header, bytes))
+            };
+            let (header, bytes) = read().during("read", &path)?;
+            let base = match header {
+                Header::OfsDelta { base_distance } => offset.checked_sub(base_distance),
+                Header::RefDelta { base_id } => offset_in(index, base_id)?,
+                _ => {
+                    let content = deltas.iter().try_rfold(bytes, |base, delta| {
+                        apply(delta, &base).filter(|result| self.may_unpack(result.len() as u64))
+                    });
+                    let object = header.as_kind().zip(content);
+                    return Ok(object.ok_or_else(damaged).during("read", &path)?);
+                }
+            };
+            delta_bytes += bytes.len() as u64;
+            offset = base.ok_or_else(damaged).during("read", &path)?;
+            deltas.push(bytes);
+        }
+        Ok(Err(damaged()).during("read", &path)?)
+    }
+
+    /// The next `size` bytes of a zlib stream.
+    fn inflated(&self, input: &mut impl BufRead, size: u64) -> io::Result<Vec<u8>> {
+        if !self.may_unpack(size) {
+            return Err(damaged());
+        }
+        let mut bytes = vec![0; size as usize];
+        match inflate::read(input, &mut Decompress::new(), &mut bytes)? == bytes.len() {
+            true => Ok(bytes),
+            false => Err(damaged()),
+        }
+    }
+
+    /// Counts `size` bytes of one object or delta against the limits.
+    fn may_unpack(&self, size: u64) -> bool {
+        let total = self.unpacked_bytes.get().saturating_add(size);
+        self.unpacked_bytes.set(total);
+        size <= MAX_BYTES && total <= MAX_UNPACKED_BYTES
     }
 }
 
 fn damaged() -> io::Error {
     io::Error::other("it is damaged, or holds an object that is too large")
-}
-
-/// The next `size` bytes of a zlib stream, or as many as it has.
-fn inflated(input: &mut impl BufRead, state: &mut Decompress, size: u64) -> io::Result<Vec<u8>> {
-    let size = Some(size).filter(|size| *size <= MAX_BYTES);
-    let mut bytes = vec![0; size.ok_or_else(damaged)? as usize];
-    let length = inflate::read(input, state, &mut bytes)?;
-    bytes.truncate(length);
-    Ok(bytes)
-}
-
-fn loose(file: File) -> io::Result<Vec<u8>> {
-    let mut input = BufReader::new(file);
-    let header = inflated(&mut input, &mut Decompress::new(), LOOSE_HEADER_BYTES)?;
-    let (_, size, start) = gix::objs::decode::loose_header(&header).map_err(|_| damaged())?;
-    input.rewind()?;
-    let length = size.saturating_add(start as u64);
-    Ok(inflated(&mut input, &mut Decompress::new(), length)?.split_off(start))
 }
 
 /// Where an object begins in the pack that has this index.
@@ -147,33 +207,6 @@ fn offset_in(index: &Path, id: ObjectId) -> disk::Result<Option<u64>> {
         }
     }
     Ok(None)
-}
-
-fn packed(index: &Path, mut offset: u64, id_bytes: usize) -> Result<Vec<u8>, Error> {
-    let path = index.with_extension("pack");
-    let mut pack = BufReader::new(disk::open(&path)?);
-    let (mut deltas, mut room) = (Vec::<Vec<u8>>::new(), Some(MAX_BYTES));
-    while deltas.len() <= MAX_DELTAS && room.is_some() {
-        let mut read = || {
-            pack.seek(SeekFrom::Start(offset))?;
-            let entry = Entry::from_read(&mut pack, offset, id_bytes)?;
-            let bytes = inflated(&mut pack, &mut Decompress::new(), entry.decompressed_size)?;
-            io::Result::Ok((entry.header, bytes))
-        };
-        let (header, bytes) = read().during("read", &path)?;
-        let base = match header {
-            Header::OfsDelta { base_distance } => offset.checked_sub(base_distance),
-            Header::RefDelta { base_id } => offset_in(index, base_id)?,
-            _ => {
-                let object = deltas.iter().try_rfold(bytes, |base, it| apply(it, &base));
-                return Ok(object.ok_or_else(damaged).during("read", &path)?);
-            }
-        };
-        room = room.and_then(|room| room.checked_sub(bytes.len() as u64));
-        offset = base.ok_or_else(damaged).during("read", &path)?;
-        deltas.push(bytes);
-    }
-    Ok(Err(damaged()).during("read", &path)?)
 }
 
 /// A delta has the sizes of its base and its result, and then instructions to copy and to insert.
