@@ -101,7 +101,7 @@ pub mod web {
 
 pub mod workspace {
     pub use crate::tree::{Folder, View, differences, differences_in};
-    pub use crate::workspace::{Commits, Limits, Reader, Sampler};
+    pub use crate::workspace::{Commits, Limits, Reader, Sampler, Watch};
 }
 
 pub mod turn {

@@ -3,9 +3,10 @@
 //! Only that answer can say "passed". The session adds what `tested` cannot know once the files have
 //! changed: that a failure has never been settled, and that there was a pass before the change.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::{Assessed, Assessment, EndState, Policy, Shortfall};
+use super::{Assessed, Assessment, EndState, Policy, Shortfall, suite};
 use crate::checks::{Category, Reason, Scope, Status};
 use crate::digest::Digest;
 use crate::identifier::MaybeKnown;
@@ -78,6 +79,15 @@ impl Cited {
     pub fn is(&self, check: &Check) -> bool {
         let id = |check: &Check| (check.call_seq, check.started_at, check.invocation_hash);
         id(&self.check) == id(check)
+    }
+
+    /// Whether this is the same run as `other`, or both are declared commands on the same code.
+    fn is_in_suite_with(&self, other: &Self) -> bool {
+        let is_declared =
+            |run: &Self| run.check.declared.is_some() && run.check.scope == Scope::Full;
+        let is_others = |code| other.check.tree_hashes().any(|other| other == code);
+        self.is(&other.check)
+            || is_declared(self) && is_declared(other) && self.check.tree_hashes().any(is_others)
     }
 
     /// Whether a check can be among the [`PresentFiles::last_passes`].
@@ -157,12 +167,13 @@ impl Present {
             }
         };
         let is_test = |run: &Cited| run.check.category == Category::Test;
-        let last_pass = (passes.into_iter().filter(is_test)).max_by_key(|it| it.check.started_at);
+        let mut passes = Vec::from_iter(passes.into_iter().filter(is_test));
+        passes.sort_by_key(|pass| Reverse(pass.check.started_at));
         runs.reverse();
         runs.sort_by_key(|run| (run.check.status != Status::Failed, !is_test(run)));
 
         use Shortfall::*;
-        let standing = match (shortfalls.into_iter().next(), last_pass) {
+        let standing = match (shortfalls.into_iter().next(), passes.first()) {
             (None, _) if files.is_some() => Standing::Passed,
             (None | Some(OpenSubagents | CutOff | Stopped(_)), Some(pass)) => {
                 Standing::PassedInTurn(pass.turn)
@@ -171,9 +182,12 @@ impl Present {
                 Some(why @ (NoneRan(_) | Outdated(_) | UncheckedEdits | OtherProse(_))),
                 Some(pass),
             ) => {
-                runs.retain(|run| !run.is(&pass.check));
-                runs.insert(0, pass);
-                runs[0].check.stale = !matches!(why, OtherProse(_));
+                let shown = passes.iter().filter(|it| it.is_in_suite_with(pass));
+                for mut pass in shown.rev().cloned() {
+                    pass.check.stale = !matches!(why, OtherProse(_));
+                    runs.retain(|run| !run.is(&pass.check));
+                    runs.insert(0, pass);
+                }
                 match why {
                     OtherProse(_) => Standing::Short(why),
                     _ => Standing::ChangedSincePass,
@@ -213,6 +227,14 @@ impl Present {
             Standing::ChangedSincePass | Standing::Short(Shortfall::OtherProse(_)) => true,
             _ => false,
         }
+    }
+
+    /// Whether a pass is that of a whole suite, alone or with the other passes among the runs.
+    pub fn is_whole(&self, pass: &Cited) -> bool {
+        let checks = self.runs.iter().map(|run| &run.check);
+        let is_beside =
+            |it: &&Check| it.counts_as() == Status::Succeeded && it.stale == pass.check.stale;
+        suite::is_whole(&pass.check, checks.filter(is_beside))
     }
 
     fn of_failures(end: &Assessment, files: Option<&PresentFiles>) -> Option<Self> {

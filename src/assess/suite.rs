@@ -5,14 +5,23 @@ use std::collections::{BTreeSet, HashMap};
 use super::settlement::does_less;
 use super::{Assessed, Assessment, Bearing, FileMatch, Settlement};
 use crate::checks::{Scope, Status};
-use crate::summary::Declared;
+use crate::summary::{Check, Declared};
 
 /// Whether these passes, all of one category, make up a whole suite.
 pub(super) fn are_whole<'a>(passes: impl Iterator<Item = &'a Assessed>) -> bool {
+    cover_suite(passes.map(Assessed::check))
+}
+
+/// Whether a pass is that of a whole suite, alone or with the passes of its category `beside` it.
+pub(super) fn is_whole<'a>(pass: &Check, beside: impl Iterator<Item = &'a Check>) -> bool {
+    let is_alone = pass.declared.as_ref().is_none_or(|it| it.of == 1);
+    pass.scope == Scope::Full
+        && (is_alone || cover_suite(beside.filter(|other| other.category == pass.category)))
+}
+
+fn cover_suite<'a>(passes: impl Iterator<Item = &'a Check>) -> bool {
     let mut passed = HashMap::<_, BTreeSet<usize>>::new();
-    let mut whole = passes
-        .map(Assessed::check)
-        .filter(|check| check.scope == Scope::Full);
+    let mut whole = passes.filter(|check| check.scope == Scope::Full);
     whole.any(|check| match &check.declared {
         Some(Declared {
             file_hash,
@@ -32,13 +41,11 @@ impl Assessment {
     pub fn is_whole(&self, pass: &Assessed) -> bool {
         let is_beside = |run: &&Assessed| {
             run.is(Status::Succeeded)
-                && run.check().category == pass.check().category
                 && run.bearing.is_current() == pass.bearing.is_current()
                 && run.bearing != Bearing::Elsewhere
         };
-        let is_alone = pass.check().declared.as_ref().is_none_or(|it| it.of == 1);
-        pass.check().scope == Scope::Full
-            && (is_alone || are_whole(self.runs.iter().filter(is_beside)))
+        let beside = self.runs.iter().filter(is_beside);
+        is_whole(pass.check(), beside.map(Assessed::check))
     }
 }
 

@@ -3,6 +3,7 @@
 mod candidate;
 mod commands;
 mod end_states;
+mod forks;
 mod gate;
 mod hole;
 mod labels;
@@ -22,6 +23,7 @@ pub mod verification;
 
 pub use candidate::Candidate;
 pub use commands::declared_command;
+pub use forks::Inheritance;
 pub use gate::{Finding, Gate, Ruling};
 pub use hole::Hole;
 pub use labels::{Labels, SessionLabel, short_hash};

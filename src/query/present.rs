@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::list::Head;
-use super::{Candidate, Item, Recorded, Tested};
+use super::{Candidate, Inheritance, Item, Recorded, Tested};
 use crate::assess::{
     Assessed, Assessment, Bearing, Cited, EndState, Present, PresentFiles, Timeline,
 };
@@ -26,6 +26,8 @@ pub struct SessionSoFar {
     pub root: Option<Digest>,
     /// The last summary with a check in that work tree.
     pub last_checked: Option<TurnSummary>,
+    /// For each turn that a fork has copied, the session that ran it. `end` has it as the fork's own.
+    inherited: HashMap<u64, Digest>,
 }
 
 /// The last pass of each command in each work tree. It reads each summary once.
@@ -34,6 +36,13 @@ pub struct LastPasses {
     /// The sequence of the first record that has not been read.
     next: u64,
     by_root: HashMap<Digest, HashMap<Digest, Cited>>,
+}
+
+impl SessionSoFar {
+    /// The session that ran a turn, if that is one which a fork has copied.
+    pub fn runner_of(&self, turn: u64) -> Option<Digest> {
+        self.inherited.get(&turn).copied()
+    }
 }
 
 impl Recorded<'_> {
@@ -46,20 +55,42 @@ impl Recorded<'_> {
         revisions
     }
 
-    pub fn session_so_far(&self, session: Digest) -> Result<SessionSoFar, Error> {
+    pub fn session_so_far(
+        &self,
+        session: Digest,
+        inheritances: &[Inheritance],
+    ) -> Result<SessionSoFar, Error> {
+        let (mut copied, mut inherited) = (Vec::new(), HashMap::new());
+        for inheritance in inheritances.iter().rev() {
+            let items = self.items_of(inheritance.session)?;
+            let turns = items.iter().filter_map(Item::summary);
+            for turn in turns.filter(|turn| inheritance.includes(turn)) {
+                inherited.insert(turn.turn, inheritance.session);
+                copied.push(TurnSummary {
+                    session_id_hash: session,
+                    ..turn.clone()
+                });
+            }
+        }
         let items = self.items_of(session)?;
-        let summaries = || items.iter().filter_map(Item::summary);
+        let summaries = || copied.iter().chain(items.iter().filter_map(Item::summary));
         let mut timeline = Timeline::of(summaries().enumerate());
         if self.holes_of(session).any(|head| !head.is_unfinished()) {
             timeline.add_hole();
         }
         let root = (summaries().rev()).find_map(|it| Some(it.work_trees.first()?.root_hash));
         let has_check = |it: &&TurnSummary| it.checks.iter().any(|it| it.root_hash() == root);
-        Ok(SessionSoFar {
+        let mut so_far = SessionSoFar {
             end: EndState::of_timeline(&timeline, &[]),
             root,
-            last_checked: summaries().rfind(has_check).cloned(),
-        })
+            last_checked: None,
+            inherited,
+        };
+        so_far.last_checked = summaries().rfind(has_check).map(|turn| TurnSummary {
+            session_id_hash: so_far.runner_of(turn.turn).unwrap_or(session),
+            ..turn.clone()
+        });
+        Ok(so_far)
     }
 
     /// `roots` are the digests of the path of the candidate's work tree.

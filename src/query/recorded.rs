@@ -14,9 +14,9 @@ use crate::checks::DeclaredCheck;
 use crate::digest::{Digest, Digester, Secret};
 use crate::dsh::home::Home;
 use crate::dsh::logs::{self, Progress, Store};
-use crate::ledger::{Cause, Error, Indexed, Layout, Report, Source};
+use crate::ledger::{Cause, Error, Indexed, Layout, MarkKind, Report, Source};
 use crate::summary::{Check, TurnSummary};
-use crate::tlog::{SignedCheckpoint, Signer};
+use crate::tlog::{Hash, SignedCheckpoint, Signer};
 use crate::workspace;
 
 /// One entry of a listing that passes the ledger's own lines on.
@@ -85,15 +85,28 @@ impl<'a> Recorded<'a> {
     }
 
     /// Takes in what the ledger has gained, for one who asks again and again. `None` if it takes a
-    /// [`read`](Self::read). New turns show once a checkpoint has followed them.
+    /// [`read`](Self::read). The start of a turn shows only with the next summary or checkpoint.
     pub fn read_on(&mut self) -> Option<()> {
         let ledger = self.ledger.as_mut()?;
-        let earlier = ledger.checkpoint().clone();
+        let state = |ledger: &Indexed<'_>| {
+            let marks = ledger.indexes().last().into_iter().flat_map(|it| &it.marks);
+            let last = marks
+                .rev()
+                .find(|it| !matches!(it.kind, MarkKind::TurnStart { .. }));
+            (ledger.checkpoint().clone(), last.map(|mark| mark.sequence))
+        };
+        let earlier = state(ledger);
         ledger.read_on()?;
-        if *ledger.checkpoint() != earlier {
+        if state(ledger) != earlier {
             self.outline = Outline::of(ledger, &mut self.labels).ok()?;
         }
         Some(())
+    }
+
+    /// Differs between two readings if the turns, the holes or what is signed of them do.
+    pub fn revision(&self) -> (Option<Hash>, u64) {
+        let signed = self.checkpoint().map(|it| it.claim().root);
+        (signed, self.outline.end())
     }
 
     /// Nothing can be selected until the next reading.

@@ -9,7 +9,7 @@ use super::receipt::{Link, Receipt, Row};
 use super::tested::flag_of_code;
 use super::words::{self, standing as say};
 use crate::assess::{Assessed, CodeStatus, Present, Shortfall, Standing};
-use crate::checks::{Scope, Status};
+use crate::checks::Status;
 use crate::digest::Digest;
 use crate::query::Labels;
 use crate::text::Safe;
@@ -46,11 +46,19 @@ pub struct Viewer {
 
 /// What was looked up for the details.
 pub struct Findings {
-    /// The runs of the [`Present`], as their summaries have them, each with its declared command.
-    pub runs: Vec<(Assessed, Option<String>)>,
+    pub runs: Vec<FoundRun>,
     pub changed: Option<Changed>,
     pub head: Option<Head>,
     pub unseen: Option<Unseen>,
+}
+
+/// One of the runs of the [`Present`], as its summary has it.
+pub struct FoundRun {
+    pub run: Assessed,
+    pub declared_command: Option<String>,
+    pub is_whole: bool,
+    /// The run's turn is the open session's own, or one that it has copied as a fork.
+    pub is_in_chat: bool,
 }
 
 /// The paths of the files that have changed since a run.
@@ -121,8 +129,8 @@ impl SessionStatus {
 impl Details {
     pub const MAX_RUNS: usize = 8;
 
-    pub fn new(present: &Present, findings: Findings, labels: &Labels, viewer: Viewer) -> Self {
-        let mut rows = Vec::from_iter(findings.runs.iter().map(|it| run_row(it, labels, viewer)));
+    pub fn new(present: &Present, findings: Findings, labels: &Labels) -> Self {
+        let mut rows = Vec::from_iter(findings.runs.iter().map(|it| run_row(it, labels)));
         let changed = findings.changed.and_then(changed_row);
         rows.splice(rows.len().min(1)..rows.len().min(1), changed);
         let flags = (present.flags.iter()).map(|flag| flag_of_code(flag).capitalized());
@@ -147,14 +155,11 @@ impl Details {
     }
 }
 
-fn run_row((run, declared): &(Assessed, Option<String>), labels: &Labels, viewer: Viewer) -> Row {
-    let turn = run.run.listed_in;
-    let (is_own, session) = (
-        turn.session_id_hash == viewer.session,
-        labels.session(&turn.session_id_hash),
-    );
+fn run_row(found: &FoundRun, labels: &Labels) -> Row {
+    let (run, turn) = (&found.run, found.run.run.listed_in);
+    let session = labels.session(&turn.session_id_hash);
     let link = match &session.id {
-        _ if is_own => Some(Link {
+        _ if found.is_in_chat => Some(Link {
             text: say::turn_link(turn.number),
             turn: Some(turn.number),
             session_id: None,
@@ -166,13 +171,10 @@ fn run_row((run, declared): &(Assessed, Option<String>), labels: &Labels, viewer
         }),
         _ => None,
     };
-    let mut row = Row::of_run(
-        run,
-        run.check().scope == Scope::Full,
-        labels,
-        declared.as_deref(),
-    );
-    let place = (!is_own).then(|| say::elsewhere(&words::local_time(run.check().started_at)));
+    let declared = found.declared_command.as_deref();
+    let mut row = Row::of_run(run, found.is_whole, labels, declared);
+    let place =
+        (!found.is_in_chat).then(|| say::elsewhere(&words::local_time(run.check().started_at)));
     row.text = Phrase::join([row.text].into_iter().chain(place), " · ", " · ");
     Row { link, ..row }
 }

@@ -7,15 +7,17 @@ mod statuses;
 mod trees;
 mod worker;
 
-use std::sync::Arc;
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicI64, Ordering};
+use std::sync::{Arc, Mutex};
 
 use serde::{Deserialize, Serialize};
 
 use crate::checks::DeclaredCheck;
 use crate::clock::now_ms;
+use crate::digest::Digest;
 use crate::dsh::home::Home;
-use crate::query::ShownTurn;
+use crate::query::{Inheritance, ShownTurn};
 use crate::recorder::{Recorder, RepairHint, Setup};
 use crate::render::receipt::Receipt;
 use crate::render::status::{Details, SessionStatus};
@@ -45,6 +47,8 @@ struct Settings {
     /// A job from before this time ended with an earlier run of DSH.
     host_started_at: i64,
     hint: RepairHint,
+    /// What each fork has copied. That never changes and is slow to find, so it outlasts the thread.
+    inheritances: Mutex<HashMap<Digest, Vec<Inheritance>>>,
 }
 
 #[derive(Deserialize)]
@@ -150,6 +154,7 @@ impl Origin {
             started_at,
             host_started_at,
             hint: RepairHint::new(setup, evidence),
+            inheritances: Mutex::default(),
         };
         Some(Self {
             settings: Arc::new(settings),

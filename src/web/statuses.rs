@@ -4,16 +4,19 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
+use std::sync::PoisonError;
 use std::time::{Duration, Instant};
 
 use super::trees::{Ledger, Tree};
 use super::{Answer, Settings};
-use crate::assess::{Present, PresentFiles};
+use crate::assess::{Cited, Present, PresentFiles};
 use crate::digest::{Digest, Digester};
-use crate::dsh::logs::Store;
+use crate::dsh::logs::{Store, StoredLog};
 use crate::ledger::{Error, Source};
-use crate::query::{LastPasses, Recorded, SessionRevision, SessionSoFar, declared_command};
-use crate::render::status::{Details, Findings, SessionStatus, Viewer};
+use crate::query::{
+    Inheritance, LastPasses, Recorded, SessionRevision, SessionSoFar, declared_command,
+};
+use crate::render::status::{Details, Findings, FoundRun, SessionStatus, Viewer};
 use crate::workspace::{Pace, Unseen};
 
 /// Reading an open session's work tree takes a twentieth of one core at most.
@@ -40,6 +43,8 @@ pub(super) struct Statuses<'a> {
 struct Session {
     revision: Option<SessionRevision>,
     so_far: SessionSoFar,
+    /// `None` until DSH's header of the session has been found.
+    inheritances: Option<Vec<Inheritance>>,
     folder: Option<PathBuf>,
     /// The work tree for which `folder` was last looked for among the session's checks.
     sought_root: Option<Digest>,
@@ -61,7 +66,7 @@ impl<'a> Statuses<'a> {
         }
     }
 
-    /// The ledger has a new checkpoint.
+    /// The ledger has a new revision.
     pub fn take_news(&mut self, recorded: &Recorded<'_>) {
         self.revisions = recorded.session_revisions();
         self.trees.values_mut().for_each(|tree| tree.files = None);
@@ -78,8 +83,11 @@ impl<'a> Statuses<'a> {
         self.refresh(&sessions, open_count, recorded)?;
         let mut revision = DefaultHasher::new();
         for session in sessions.iter().take(open_count) {
-            let checkpoint = recorded.checkpoint().map(|it| it.claim().root);
-            (checkpoint, self.tree_of(session).map(Tree::revision)).hash(&mut revision);
+            (
+                recorded.revision(),
+                self.tree_of(session).map(Tree::revision),
+            )
+                .hash(&mut revision);
         }
         Ok(Answer::Statuses {
             statuses: sessions.iter().map(|it| self.status(*it)).collect(),
@@ -104,15 +112,21 @@ impl<'a> Statuses<'a> {
     ) -> Result<Details, Error> {
         self.refresh(&[session], 1, recorded)?;
         let (present, digesters) = (self.present(&session), &self.ledger.digesters);
-        let tree = self
-            .tree_of(&session)
-            .filter(|_| self.files_of(&session).is_some());
-        let head = tree
-            .map(|tree| tree.head(recorded, digesters))
-            .transpose()?;
-        let (head, commit) = head.unwrap_or_default();
+        let Session { so_far, folder, .. } = &self.sessions[&session];
+        let folder = (folder.as_ref()).filter(|_| self.files_of(&session).is_some());
+        let (head, commit) = match folder.and_then(|folder| self.trees.get_mut(folder)) {
+            Some(tree) => tree.head(recorded, digesters)?,
+            None => (None, None),
+        };
+        let tree = folder.and_then(|folder| self.trees.get(folder));
         let (mut summaries, mut runs, mut changed) = (Vec::new(), Vec::new(), None);
         for (place, cited) in present.runs.iter().take(Details::MAX_RUNS).enumerate() {
+            let runner = so_far.runner_of(cited.turn);
+            let is_in_chat = cited.session == session || Some(cited.session) == runner;
+            let cited = &Cited {
+                session: runner.filter(|_| is_in_chat).unwrap_or(cited.session),
+                ..cited.clone()
+            };
             let Some((summary, run)) = recorded.cited(cited)? else {
                 continue;
             };
@@ -122,7 +136,12 @@ impl<'a> Statuses<'a> {
             summaries.extend((!summary.is_run()).then_some(summary));
             let project = tree.and_then(|tree| Some(&tree.seen.as_ref().ok()?.project));
             let command = project.and_then(|it| declared_command(run.check(), it, digesters));
-            runs.push((run, command.map(str::to_owned)));
+            runs.push(FoundRun {
+                declared_command: command.map(str::to_owned),
+                is_whole: present.is_whole(cited),
+                is_in_chat,
+                run,
+            });
         }
         let unseen = match self.tree_of(&session).map(|tree| &tree.seen) {
             _ if tree.is_some() => None,
@@ -136,25 +155,18 @@ impl<'a> Statuses<'a> {
             unseen,
         };
         let labels = recorded.labels_for(&Vec::from_iter(&summaries))?;
-        Ok(Details::new(
-            &present,
-            findings,
-            labels,
-            self.viewer(session),
-        ))
+        Ok(Details::new(&present, findings, labels))
     }
 
     /// `None` for a session of which nothing is known, such as one that has not begun.
     fn status(&self, session: Digest) -> Option<SessionStatus> {
-        let is_known = self.revisions.contains_key(&session) || self.files_of(&session).is_some();
-        is_known.then(|| SessionStatus::new(&self.present(&session), self.viewer(session)))
-    }
-
-    fn viewer(&self, session: Digest) -> Viewer {
-        Viewer {
+        let has_turns = self.sessions.get(&session)?.so_far.end.is_some();
+        let viewer = Viewer {
             session,
             host_started_at: self.settings.host_started_at,
-        }
+        };
+        (has_turns || self.files_of(&session).is_some())
+            .then(|| SessionStatus::new(&self.present(&session), viewer))
     }
 
     fn present(&self, session: &Digest) -> Present {
@@ -208,37 +220,48 @@ impl<'a> Statuses<'a> {
     }
 
     fn read_sessions(&mut self, sessions: &[Digest], recorded: &Recorded<'_>) -> Result<(), Error> {
-        let mut without_folder = HashSet::new();
+        let mut changed = HashSet::new();
         for &id in sessions {
             let revision = self.revisions.get(&id).copied();
-            let is_new = !self.sessions.contains_key(&id);
+            if (self.sessions.get(&id)).is_none_or(|session| session.revision != revision) {
+                changed.insert(id);
+            }
             let session = self.sessions.entry(id).or_insert_with(|| Session {
-                revision: None,
+                revision,
                 so_far: SessionSoFar::default(),
+                inheritances: None,
                 folder: None,
                 sought_root: None,
                 used_at: Instant::now(),
             });
-            session.used_at = Instant::now();
-            if session.revision != revision {
-                (session.revision, session.so_far) = (revision, recorded.session_so_far(id)?);
-            } else if !is_new {
-                continue;
-            }
-            match session.folder.as_ref().map(|it| self.trees.get_mut(it)) {
-                Some(tree) => tree.into_iter().for_each(|tree| tree.watch.outdate()),
-                None => drop(without_folder.insert(id)),
-            }
+            (session.revision, session.used_at) = (revision, Instant::now());
         }
-        if !without_folder.is_empty() && self.settings.reads_work_trees {
-            for log in Store::of_sessions(self.settings.home.path(), &without_folder).logs {
-                let session = self.sessions.get_mut(&log.header.id_hash);
-                if let Some(session) = session.filter(|it| it.folder.is_none()) {
-                    session.folder = log.header.cwd.map(PathBuf::from);
-                }
+        self.read_headers(changed.clone());
+        for id in changed {
+            let session = self.sessions.get_mut(&id).expect("it has been added");
+            let inheritances = session.inheritances.as_deref().unwrap_or_default();
+            session.so_far = recorded.session_so_far(id, inheritances)?;
+            if let Some(tree) = (session.folder.as_ref()).and_then(|it| self.trees.get_mut(it)) {
+                tree.watch.outdate();
             }
         }
         Ok(())
+    }
+
+    fn read_headers(&mut self, mut sessions: HashSet<Digest>) {
+        sessions.retain(|id| self.sessions[id].inheritances.is_none());
+        if sessions.is_empty() {
+            return;
+        }
+        let store = Store::of_sessions(self.settings.home.path(), &sessions);
+        for log in store.current() {
+            let id = &log.header.id_hash;
+            if let Some(session) = self.sessions.get_mut(id).filter(|_| sessions.contains(id)) {
+                session.inheritances = Some(self.settings.inheritances_of(log));
+                let first_folder = log.header.cwd.as_ref().map(PathBuf::from);
+                session.folder = session.folder.take().or(first_folder);
+            }
+        }
     }
 
     /// Looks at a session's work tree, unless its folder has been `seen` for another session.
@@ -270,10 +293,19 @@ impl<'a> Statuses<'a> {
         };
         let labels = recorded.labels_for(&[summary])?;
         let mut checks = summary.checks.iter().filter(|it| it.root_hash() == root);
-        let folder = checks.find_map(|check| labels.check(id, check)?.directory.as_ref());
+        let runner = &summary.session_id_hash;
+        let folder = checks.find_map(|check| labels.check(runner, check)?.directory.as_ref());
         // DSH may not have stored a turn that is still running.
         session.sought_root = root.filter(|_| folder.is_some() || !summary.is_running());
         session.folder = folder.map(PathBuf::from).or(session.folder.take());
         Ok(folder.is_some())
+    }
+}
+
+impl Settings {
+    fn inheritances_of(&self, log: &StoredLog) -> Vec<Inheritance> {
+        let mut known = (self.inheritances.lock()).unwrap_or_else(PoisonError::into_inner);
+        let find = || Inheritance::all_of(log, self.home.path());
+        known.entry(log.header.id_hash).or_insert_with(find).clone()
     }
 }

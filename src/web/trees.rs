@@ -42,13 +42,16 @@ impl Tree {
         }
     }
 
-    /// Differs between two looks if a file or the commit does.
+    /// Differs between two looks if a file, the project file or the commit does.
     pub fn revision(&self) -> Option<impl PartialEq + std::hash::Hash + use<>> {
-        let Seen {
-            root, files, head, ..
-        } = self.seen.as_ref().ok()?;
-        let digests = [View::Code, View::Files].map(|view| files.digest_of(view));
-        Some((root.clone(), digests, head.clone()))
+        let seen = self.seen.as_ref().ok()?;
+        let digests = [View::Code, View::Files].map(|view| seen.files.digest_of(view));
+        Some((
+            seen.root.clone(),
+            digests,
+            seen.project.digest,
+            seen.head.clone(),
+        ))
     }
 
     pub fn look(
@@ -82,7 +85,7 @@ impl Tree {
 
     /// What `tested HEAD` answers, and the commit's files. `None` where there is no commit to ask about.
     pub fn head(
-        &self,
+        &mut self,
         recorded: &Recorded<'_>,
         digesters: &[Digester; 2],
     ) -> Result<(Option<Head>, Option<Arc<Folder>>), Error> {
@@ -92,7 +95,7 @@ impl Tree {
         let Some(id) = seen.head.clone().transpose() else {
             return Ok((None, None));
         };
-        let (id, files) = match id.and_then(|id| Ok((id, self.watch.commit(seen, id)?))) {
+        let (id, files) = match id.and_then(|id| Ok((id, self.watch.commit(&seen.root, id)?))) {
             Ok(commit) => commit,
             Err(cause) => return Ok((Some(Head::Unreadable(cause)), None)),
         };

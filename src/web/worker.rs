@@ -96,12 +96,12 @@ fn serve(settings: &Settings, jobs: &mut Peekable<impl Iterator<Item = Job>>) ->
         if secret(&Source::of_plugin(&settings.home)?) != secret(&source) {
             break;
         }
-        let earlier = recorded.checkpoint().cloned();
+        let earlier = recorded.revision();
         if recorded.read_on().is_none() {
             read(&mut recorded)?;
             statuses = Statuses::new(settings, &source);
             statuses.take_news(&recorded);
-        } else if recorded.checkpoint() != earlier.as_ref() {
+        } else if recorded.revision() != earlier {
             statuses.take_news(&recorded);
         }
         let answer = match &*job.request {

@@ -18,6 +18,7 @@ use crate::tree::Folder;
 /// While a sample is overdue, the one before it serves for this long.
 const GRACE: Duration = Duration::from_secs(10);
 const COMMIT_PATIENCE: Duration = Duration::from_secs(3);
+const READER_STOPPED: &str = "its reader has stopped";
 
 /// A work tree at one time.
 #[derive(Clone)]
@@ -56,6 +57,8 @@ struct Sampled {
     cost: Duration,
 }
 
+type CommitResult = Result<Arc<Folder>, String>;
+
 pub struct Watch {
     folder: PathBuf,
     dsh_home: PathBuf,
@@ -64,6 +67,10 @@ pub struct Watch {
     earlier_cost: Duration,
     running: Option<Receiver<Sampled>>,
     is_outdated: bool,
+    /// The commit that was read last, and its files.
+    commit: Option<(ObjectId, Arc<Folder>)>,
+    /// No second commit is read beside one that is overdue.
+    running_commit: Option<(ObjectId, Receiver<CommitResult>)>,
 }
 
 impl Watch {
@@ -76,6 +83,8 @@ impl Watch {
             earlier_cost: Duration::ZERO,
             running: None,
             is_outdated: true,
+            commit: None,
+            running_commit: None,
         }
     }
 
@@ -100,14 +109,27 @@ impl Watch {
     }
 
     /// The files of a commit of the work tree. A broken project file leaves them unknown.
-    pub fn commit(&self, seen: &Seen, id: ObjectId) -> Result<Arc<Folder>, String> {
-        let (root, dsh_home) = (seen.root.clone(), self.dsh_home.clone());
-        let read = in_thread(move || CommitFiles::in_host(&root, &dsh_home)?.code_and_project(id));
-        let read = read
-            .recv_timeout(COMMIT_PATIENCE)
-            .map_err(|it| it.to_string())?;
-        let (files, project) = read.map_err(|it| it.to_string())?;
-        (project.error.as_ref()).map_or(Ok(files), |error| Err(error.to_string()))
+    pub fn commit(&mut self, root: &Path, id: ObjectId) -> CommitResult {
+        let deadline = Instant::now() + COMMIT_PATIENCE;
+        loop {
+            if let Some((_, files)) = self.commit.as_ref().filter(|(known, _)| *known == id) {
+                return Ok(Arc::clone(files));
+            }
+            let (running_id, running) = self.running_commit.take().unwrap_or_else(|| {
+                let (root, dsh_home) = (root.to_owned(), self.dsh_home.clone());
+                (id, in_thread(move || read_commit(&root, &dsh_home, id)))
+            });
+            match running.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+                Ok(Ok(files)) => self.commit = Some((running_id, files)),
+                Err(RecvTimeoutError::Timeout) => {
+                    self.running_commit = Some((running_id, running));
+                    return Err("it is still being read; look again in a moment".into());
+                }
+                _ if running_id != id => {}
+                Ok(Err(cause)) => return Err(cause),
+                Err(RecvTimeoutError::Disconnected) => return Err(READER_STOPPED.into()),
+            }
+        }
     }
 
     fn start(&mut self) {
@@ -132,7 +154,7 @@ impl Watch {
             Err(RecvTimeoutError::Disconnected) => {
                 self.last = Some(Sampled {
                     reader: None,
-                    result: Err(Unseen::Unreadable("its reader has stopped".into())),
+                    result: Err(Unseen::Unreadable(READER_STOPPED.into())),
                     began: Instant::now(),
                     cost: GRACE,
                 });
@@ -144,6 +166,12 @@ impl Watch {
         }
         self.running = None;
     }
+}
+
+fn read_commit(root: &Path, dsh_home: &Path, id: ObjectId) -> CommitResult {
+    let read = CommitFiles::in_host(root, dsh_home).and_then(|mut it| it.code_and_project(id));
+    let (files, project) = read.map_err(|it| it.to_string())?;
+    (project.error.as_ref()).map_or(Ok(files), |error| Err(error.to_string()))
 }
 
 fn sample(folder: &Path, dsh_home: &Path, kept: &mut RootReader) -> Result<Seen, Unseen> {

@@ -7,6 +7,7 @@ mod attest;
 mod code;
 mod fresh_checkouts;
 mod histories;
+mod objects;
 mod packages;
 mod project_file;
 mod property;

@@ -15,12 +15,16 @@ const CHANGED: &str = "doubtful: Files changed since the pass";
 /// Stores the header of a session as DSH does, since that names its folder, and returns its id.
 fn stored(agent: &Agent, session: usize) -> Value {
     let mut header = agent.header(session).clone();
+    store(agent, &mut header);
+    header["id"].take()
+}
+
+fn store(agent: &Agent, header: &mut Value) {
     (header["type"], header["createdAt"]) = (json!("session"), json!(1));
     let sessions = agent.project.home().path().join("sessions/app");
     let folder = sessions.join(header["id"].as_str().unwrap());
     fs::create_dir_all(&folder).unwrap();
     fs::write(folder.join("session.jsonl"), format!("{header}\n")).unwrap();
-    header["id"].take()
 }
 
 fn status_from(origin: &Origin, agent: &Agent, session: usize) -> Value {
@@ -314,12 +318,25 @@ fn it_follows_runs_in_a_terminal_and_names_their_declared_commands() {
     project.sh("echo fine > src/a.py");
     project.typed("dsh-receipts run -- pytest tests/a");
     assert_followed(&origin, &agent, "plain: Only a part has run");
+    let rows = details(&origin, &agent);
+    assert!(
+        rows.starts_with("plain: Tests: passed (only a part"),
+        "{rows}"
+    );
+    assert_eq!(project.cli("tested").0, 1);
     project.typed("dsh-receipts run");
     assert_followed(&origin, &agent, PASSED);
+    assert!(!details(&origin, &agent).contains("only a part"));
     let request = json!({ "ask": "details", "sessionId": stored(&agent, 0) });
     let row = agent.ask(&origin, request)["rows"][0].take();
     assert_eq!(row["command"], "pytest tests/b");
     assert_has(&said(&row), "run in the work tree) · outside this session");
+
+    project.sh("echo other > src/a.py");
+    assert_followed(&origin, &agent, CHANGED);
+    let rows = details(&origin, &agent);
+    assert_eq!(rows.matches("doubtful: Tests: passed").count(), 2, "{rows}");
+    assert!(!rows.contains("only a part"), "{rows}");
 
     project.sh("echo 'checks: 5' > .dsh-receipts.yml");
     assert_followed(
@@ -328,4 +345,70 @@ fn it_follows_runs_in_a_terminal_and_names_their_declared_commands() {
         "doubtful: Cannot tell whether these files pass",
     );
     assert_has(&details(&origin, &agent), "line 1");
+}
+
+#[test]
+fn a_pass_ends_with_a_project_file_that_is_broken_and_changes_no_file() {
+    let project = Project::new();
+    let mut agent = Agent::new(&project);
+    let origin = agent.origin();
+    agent.bash("pytest").end();
+    assert_followed(&origin, &agent, PASSED);
+    project.sh("mkdir .dsh-receipts.yml");
+    assert_eq!(project.cli("tested").0, 2);
+    assert_followed(
+        &origin,
+        &agent,
+        "doubtful: Cannot tell whether these files pass",
+    );
+}
+
+#[test]
+fn a_pass_ends_with_a_failure_that_no_checkpoint_covers() {
+    let project = Project::new();
+    let mut agent = Agent::new(&project);
+    let origin = agent.origin();
+    agent.bash("pytest").finish();
+    assert_followed(&origin, &agent, PASSED);
+    // This leaves what a run does that is killed between its record and its checkpoint.
+    let checkpoint = project.home().ledger().with_extension("jsonl.checkpoint");
+    let earlier = fs::read(&checkpoint).unwrap();
+    project.typed("echo 'exit 1' > ../once; dsh-receipts run -- pytest");
+    fs::write(&checkpoint, earlier).unwrap();
+    assert_eq!(project.cli("tested").0, 1);
+    assert_followed(&origin, &agent, "bad: Tests failed on these files");
+}
+
+#[test]
+fn a_fork_keeps_the_failures_of_the_turns_that_it_copied_and_no_later_ones() {
+    let project = Project::new();
+    let mut agent = Agent::new(&project);
+    agent.bash("pytest").end();
+    agent.begin().write("src/a.py", "bug").bash("pytest").end();
+    agent.person("echo fine > src/a.py");
+    let failing = "bad: Tests still failing since turn 2 · files changed since";
+    assert_status(&agent, failing);
+
+    let (origin, turns) = (agent.origin(), agent.records("turn-summary"));
+    let fork = |agent: &Agent, id: &str, parent: &Value, copied_turns: usize| {
+        let events = turns[copied_turns - 1]["turnEndSeq"].as_u64().unwrap() + 1;
+        let mut header = json!({
+            "id": id, "version": 0, "cwd": project.root, "parentSession": parent, "seedLength": events,
+        });
+        store(agent, &mut header);
+        let request = json!({ "ask": "statuses", "sessionIds": [id], "openCount": 1 });
+        said(&agent.ask(&origin, request)["statuses"][0])
+    };
+    let parent = stored(&agent, 0);
+    assert_eq!(fork(&agent, "early", &parent, 1), CHANGED);
+    assert_eq!(fork(&agent, "late", &parent, 2), failing);
+    assert_eq!(fork(&agent, "of-late", &json!("late"), 2), failing);
+    assert_eq!(fork(&agent, "of-early", &json!("early"), 2), CHANGED);
+    let request = json!({ "ask": "details", "sessionId": "of-late" });
+    let row = agent.ask(&origin, request)["rows"][0].take();
+    assert_eq!(row["link"]["turn"], 2, "{row}");
+
+    agent.begin().bash("pytest").end();
+    assert_status(&agent, PASSED);
+    assert_eq!(fork(&agent, "late", &parent, 2), PASSED);
 }
