@@ -98,7 +98,8 @@ function holding(answerer, stopped) {
         const json = await answerer(request)
         const version = payload?.ask === 'statuses' ? hash('sha256', json) : undefined
         const isNews = !isHeld || version !== payload.knownVersion
-        if (!isNews) await sleep(LOOK_MS, undefined, { ref: false })
+        // A page that has gone gives up its place at once, since it may be about to ask again.
+        if (!isNews) await sleep(LOOK_MS, undefined, { ref: false, signal: gone }).catch(() => {})
         if (isNews || gone.aborted || stopped.aborted) {
           return { ok: true, value: { ...JSON.parse(json), version } }
         }
