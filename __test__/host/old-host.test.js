@@ -13,7 +13,7 @@ import { check, failed, passed } from './expected.js'
 import { FAIL, logged, openLab, PASS, PROJECT, played } from './project.js'
 import { scenarios } from './scenario.js'
 import { audit, auditsClean, storedSessionTests } from './stored.js'
-import { SessionPage } from './ui.js'
+import { BothPages } from './ui.js'
 
 const host = OLD_HOST
 const typed = (command) => call('bash', { command })
@@ -145,13 +145,20 @@ it('the web line is a node of the chat, which disturbs no other', async (t) => {
   }
   const browser = await launch()
   t.after(() => browser.close())
-  const ui = await SessionPage.open(browser, web, session)
+  const pages = await BothPages.open(browser, web, session)
+  const ui = pages.light
   // This host has no place for the status, so the last line carries it.
   const standing = 'Tests still failing since turn 2 · files changed since'
   const lines = { 2: '✕Tests failed (1 of 1)', 3: `✕Code changed, nothing checked · ${standing}` }
   await ui.shows(lines)
-  assert.ok((await ui.rows(2))[0].includes(`$ ${FAIL}`))
-  assert.ok((await ui.rows(3)).join().includes(`$ ${FAIL}`))
+  await pages.dark.shows({
+    2: '✕测试失败（1 个中有 1 个）',
+    3: '✕代码已改动，未做检查 · 测试自第 2 轮起仍然失败 · 之后文件有改动',
+  })
+  await pages.each(async (ui) => {
+    assert.ok((await ui.rows(2))[0].includes(`$ ${FAIL}`))
+    assert.ok((await ui.rows(3)).join().includes(`$ ${FAIL}`))
+  })
 
   await t.test('a turn without a line takes no room', async () => {
     const nodes = ui.page.locator('[data-chat-flow-kind="dsh-receipts"]')
@@ -164,8 +171,17 @@ it('the web line is a node of the chat, which disturbs no other', async (t) => {
     await lastButton(/new\.mjs/).waitFor()
     await lastButton(/Branch/).click()
     await until('the fork', () => ui.questions.at(-1).sessionId !== session)
-    await ui.shows({ ...lines, 3: '!Code changed, nothing checked' })
+    await ui.shows(lines)
     assert.deepEqual(ui.errors, [])
+  })
+
+  await t.test('a longer session opens at its end, though its lines arrive late', async () => {
+    const long = await web.createSession()
+    for (const [index, text] of ['Done.', 'Words.\n\n'.repeat(30)].entries()) {
+      await web.prompt(long, [bash(FAIL), { text }], 'The long one')
+      await web.turnEnded(long, index + 1)
+    }
+    await pages.each((ui) => ui.opensAtItsEnd('The long one', 2))
   })
 
   await t.test('a foreign origin gets nothing', async () => {

@@ -98,6 +98,7 @@ test('each turn that checked or changed something has its line, now and later', 
       .click()
     await until('the fork', () => ui.questions.at(-1).sessionId !== it.session)
     await ui.shows(lines)
+    await ui.says('✕Tests still failing since turn 2 · files changed since')
     const fork = ui.questions.at(-1).sessionId
     await it.turn(bash(FAIL))
     await it.web.prompt(fork, [bash(PASS)])

@@ -290,8 +290,9 @@
   }
 
   /**
-   * Lines arrive after the chat has scrolled to its end. DSH misses that growth while it weighs a
-   * scroll or animates a fold, and the last line would then hide behind the composer.
+   * Lines arrive after the chat has scrolled to its end, and the browser then scrolls by the height of
+   * those above the view. DSH 0.1.0 takes that for the reader's doing and stops following the end, so
+   * the last line would hide behind the composer. DSH 0.2 turns that scrolling off.
    * @param {any} element
    * @returns {any} the chat around `element`, if that is at its end
    */
