@@ -49,7 +49,7 @@ pub mod identifier {
 pub mod ledger {
     pub use crate::ledger::{
         Durability, Entry, Error, Indexed, Known, Layout, Record, Source, Status, Trust, Writer,
-        WriterOptions, prune, verify,
+        WriterOptions, copy, prune, verify,
     };
 
     pub mod record {

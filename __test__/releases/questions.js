@@ -125,6 +125,9 @@ export const QUESTIONS = [
   'dsh-receipts verify-proof --json kept/proof --key kept/public.key',
   `sed 's/^index /index 1/' kept/proof > changed; dsh-receipts verify-proof --json changed --key ${KEY}`,
 
+  `dsh-receipts backup --json copy ${PINS} && dsh-receipts verify --json --dsh-home copy`,
+  'dsh-receipts backup --json copy --without-secret',
+  'dsh-receipts backup --json kept',
   'dsh-receipts repair --json --anchor-dir anchors',
   ['dsh-receipts repair --json --force', 'folder', 'logId', 'key'],
   [`dsh-receipts repair --json --replaces ${'0'.repeat(32)}`, 'folder', 'logId', 'key'],

@@ -59,6 +59,7 @@ pub const GROUPS: &[(&str, &[Entry])] = &[
             entry("checkpoint > today.checkpoint").finds(DAMAGED),
             entry("witness https://witness.example --witness-key witness.pub")
                 .finds("the ledger was rolled back, rewritten or damaged"),
+            entry("backup ~/backups/2026-03-01").finds(DAMAGED),
             entry("prune --before 90d").finds(DAMAGED),
             entry("repair"),
         ],

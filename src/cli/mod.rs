@@ -2,6 +2,7 @@
 
 mod attest;
 mod audit;
+mod backup;
 mod checkpoint;
 mod differing;
 mod explain;
@@ -94,6 +95,8 @@ enum Command {
     Prove(prove::Args),
     /// Check a proof, with no ledger
     VerifyProof(verify_proof::Args),
+    /// Copy the ledger, its secret and the v1 receipts, safely while DSH runs
+    Backup(backup::Args),
     /// Set a damaged ledger aside and start a new one, deleting nothing
     Repair(repair::Args),
     /// Delete the ledger's oldest files, and record the deletion
@@ -127,6 +130,7 @@ impl Command {
             Self::Key(args) => key::run(args, context),
             Self::Prove(args) => prove::run(args, context),
             Self::VerifyProof(args) => verify_proof::run(args, context),
+            Self::Backup(args) => backup::run(args, context),
             Self::Repair(args) => repair::run(args, context),
             Self::Prune(args) => prune::run(args, context),
         }

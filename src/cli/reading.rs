@@ -21,9 +21,13 @@ pub fn shown_on(bar: &ProgressBar) -> Progress {
     })
 }
 
-/// Shows a bar, and moves it by the bytes that the result is called with.
 pub fn verifying(layout: &Layout) -> impl FnMut(u64) + use<> {
-    let (bar, mut unshown) = (terminal::progress("verifying", layout.bytes()), 0);
+    progress("verifying", layout.bytes())
+}
+
+/// Shows a bar, and moves it by the bytes that the result is called with.
+pub fn progress(label: &'static str, total: u64) -> impl FnMut(u64) + use<> {
+    let (bar, mut unshown) = (terminal::progress(label, total), 0);
     move |bytes| {
         unshown += bytes;
         if unshown >= STEP_BYTES {

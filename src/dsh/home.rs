@@ -52,7 +52,8 @@ impl Home {
         Ok(around.filter(is_its_profile).unwrap_or(home))
     }
 
-    fn at(path: PathBuf) -> Self {
+    /// The home at a full path, with each file in its default place.
+    pub fn at(path: PathBuf) -> Self {
         Self {
             ledger: path.join("evidence-audit").join("evidence-receipts.jsonl"),
             secret: path.join("evidence-keys").join("secret"),

@@ -23,6 +23,7 @@ pub use verify::reader::{Follower, read, verify};
 pub use verify::report::{Report, Status};
 pub use verify::source::{Known, Source};
 pub use verify::trust::{KeySource, Trust};
+pub use write::copy::copy;
 pub use write::prune::prune;
 pub use write::repair::repair;
 pub use write::writer::{AppendError, Durability, Writer, WriterOptions};

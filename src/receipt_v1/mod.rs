@@ -8,5 +8,5 @@ pub mod keywords;
 mod row;
 
 pub use call::RowCall;
-pub use file::{append, is_receipts_file};
+pub use file::{append, copy, is_receipts_file};
 pub use row::{CallStatus, Claim, Receipt, RowError, Signal, SignalSource, ToolCounts, TurnEnd};

@@ -30,6 +30,7 @@ fn without_a_ledger_every_command_cannot_tell_and_creates_nothing() {
         &["key"],
         &["prove", "--sequence", "0"],
         &["repair"],
+        &["backup", lab.path("copy").to_str().unwrap()],
         &["prune", "--before", "1d"],
     ] {
         let ran = lab.cli(command);

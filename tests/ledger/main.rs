@@ -1,5 +1,6 @@
 //! The ledger and the recorder, judged by the shipped CLI.
 
+mod backups;
 mod commands;
 #[cfg(target_os = "linux")]
 mod faults;

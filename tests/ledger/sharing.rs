@@ -7,7 +7,8 @@ use dsh_receipts::internal::ledger::{self, Durability, Indexed, Source, Status, 
 
 use crate::lab::*;
 
-fn append(writer: &mut Writer, seqs: std::ops::Range<u64>, durability: Durability) {
+/// Appends, however long the others hold the lock.
+pub fn append(writer: &mut Writer, seqs: std::ops::Range<u64>, durability: Durability) {
     let entries = events(seqs);
     while let Err(failure) = writer.append(&entries, durability) {
         let is_busy = matches!(&failure.error, ledger::Error::Disk(error) if error.is_busy());

@@ -24,6 +24,12 @@ impl Layout {
         }
     }
 
+    /// The same names in another folder.
+    #[must_use]
+    pub fn in_folder(&self, folder: &Path) -> Self {
+        Self::new(folder.join(self.active.file_name().unwrap_or_default()))
+    }
+
     pub fn active(&self) -> &Path {
         &self.active
     }
@@ -109,15 +115,29 @@ impl Layout {
                 files.push(path);
             }
         }
-        let is_cosigned = |name: &String| {
-            let rest = name.strip_prefix(&self.name);
-            rest.is_some_and(|it| {
-                it.len() == ".01234567.cosigned".len() && it.ends_with(".cosigned")
-            })
-        };
-        let names = disk::list(self.folder())?.into_iter().filter(is_cosigned);
-        files.extend(names.map(|name| self.active.with_file_name(name)));
+        files.extend(self.cosigned_files()?);
         Ok(files)
+    }
+
+    /// The last checkpoint that each witness has cosigned.
+    pub(crate) fn cosigned_files(&self) -> disk::Result<Vec<PathBuf>> {
+        self.ending_in(|it| it.len() == ".01234567.cosigned".len() && it.ends_with(".cosigned"))
+    }
+
+    /// The debris of crashes, and the folders of the chains that repairs replaced.
+    pub(crate) fn set_aside(&self) -> disk::Result<Vec<PathBuf>> {
+        self.ending_in(|it| {
+            (it.starts_with(".debris-") || it.starts_with(".set-aside-")) && !it.ends_with(".tmp")
+        })
+    }
+
+    /// The entries of the folder that have the active file's name and then such an ending.
+    fn ending_in(&self, is_wanted: fn(&str) -> bool) -> disk::Result<Vec<PathBuf>> {
+        let names = disk::list(self.folder())?.into_iter();
+        let wanted = names.filter(|name| name.strip_prefix(&self.name).is_some_and(is_wanted));
+        Ok(Vec::from_iter(
+            wanted.map(|it| self.active.with_file_name(it)),
+        ))
     }
 
     /// The size of [`chain_files`](Self::chain_files), as far as they can be seen.
