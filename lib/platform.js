@@ -11,6 +11,7 @@ export const PLATFORMS = new Map([
   ['x86_64-apple-darwin', 'darwin-x64'],
   ['aarch64-apple-darwin', 'darwin-arm64'],
   ['x86_64-pc-windows-msvc', 'win32-x64'],
+  ['aarch64-pc-windows-msvc', 'win32-arm64'],
 ])
 
 /**

@@ -1,5 +1,6 @@
 # Builds the addon on every supported platform, loads it there, and packs all of them into one
-# tarball that needs no install script. The tarball is kept as the run's artifact.
+# tarball that needs no install script. A tag makes a GitHub release of it, with its provenance. A
+# run that is started by hand only keeps the tarball as an artifact.
 name: release
 
 on:
@@ -26,6 +27,7 @@ jobs:
           - { target: x86_64-apple-darwin, runner: macos-15-intel }
           - { target: aarch64-apple-darwin, runner: macos-15 }
           - { target: x86_64-pc-windows-msvc, runner: windows-2025 }
+          - { target: aarch64-pc-windows-msvc, runner: windows-11-arm }
     env:
       BUILD_AND_LOAD: node scripts/build.js --target ${{ matrix.target }} && node --test __test__/package/platform.test.js
     steps:
@@ -114,3 +116,54 @@ jobs:
           name: tarball
           path: dist/*.tgz
           if-no-files-found: error
+
+  # The only job that may write. It checks out nothing and runs none of this project's code.
+  publish:
+    if: github.event_name == 'push'
+    needs: pack
+    runs-on: ubuntu-24.04
+    timeout-minutes: 10
+    permissions:
+      contents: write
+      id-token: write
+      attestations: write
+    env:
+      TAG: ${{ github.ref_name }}
+    steps:
+      - uses: actions/download-artifact@v8
+        with:
+          name: tarball
+      - name: Refuse a tag that is not the package's version
+        run: |
+          tarball=dsh-receipts-${TAG#v}.tgz
+          if [[ ! -f $tarball ]]; then
+            echo "::error::The tag $TAG does not fit the version of $(echo ./*.tgz)"
+            exit 1
+          fi
+          echo "TARBALL=$tarball" >> "$GITHUB_ENV"
+      - uses: actions/attest@v4
+        id: provenance
+        with:
+          subject-path: ${{ env.TARBALL }}
+      - name: Make the release
+        env:
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}
+          BUNDLE: ${{ steps.provenance.outputs.bundle-path }}
+        run: |
+          cp "$BUNDLE" "$TARBALL.sigstore.json"
+          project=$GITHUB_SERVER_URL/$GH_REPO
+          cat > notes.md <<END
+          In DSH's web UI, choose **Plugins**, then **Add plugin**, and enter this address. It needs no compiler.
+
+              $project/releases/download/$TAG/$TARBALL
+
+          To check where a downloaded tarball was built:
+
+              gh attestation verify $TARBALL --repo $GH_REPO
+
+          See [the platforms]($project/blob/$TAG/docs/install.md#platforms), and before an upgrade [the changelog]($project/blob/$TAG/CHANGELOG.md).
+          END
+          options=(--verify-tag --title "$TAG" --notes-file notes.md)
+          if [[ $TAG == *-* ]]; then options+=(--prerelease); fi
+          gh release create "$TAG" "${options[@]}" "$TARBALL" "$TARBALL.sigstore.json"

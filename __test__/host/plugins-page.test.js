@@ -1,13 +1,15 @@
 // Installing on DSH's Plugins page, as the docs describe it, and how the line then sits in the chat.
 
 import assert from 'node:assert/strict'
-import { readFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { existsSync, mkdtempSync, readdirSync, readFileSync, symlinkSync } from 'node:fs'
+import { createServer } from 'node:http'
+import { delimiter, join } from 'node:path'
 import { test } from 'node:test'
 import { launch } from '../report/browser.js'
 import { bash, write } from '../rig/steps.js'
 import { CHECKOUT, tarball } from '../rig/tarball.js'
 import { until } from '../rig/wait.js'
+import { listen } from '../rig/witness.js'
 import { FAIL, openLab } from './project.js'
 import { SessionPage } from './ui.js'
 
@@ -24,9 +26,48 @@ async function assertListed(page, language) {
   assert.equal(source, `data:image/svg+xml;base64,${shipped('icon.svg').toString('base64')}`)
 }
 
-test('the Plugins page installs it, with no restart or reload', async (t) => {
-  const [lab, browser] = await Promise.all([openLab(t), launch()])
+/** Serves the tarball as GitHub serves a release's file: behind a redirect, as plain bytes. */
+async function serveRelease(t) {
+  const path = '/releases/download/v0.1.0/dsh-receipts-0.1.0.tgz'
+  const [asset, bytes] = ['/asset?signature=expires', readFileSync(await tarball())]
+  const server = createServer(({ url }, response) => {
+    const headers = { 'content-type': 'application/octet-stream', 'content-length': bytes.length }
+    if (url === path) response.writeHead(302, { location: asset }).end()
+    else if (url === asset) response.writeHead(200, headers).end(bytes)
+    else response.writeHead(404).end()
+  })
+  t.after(() => server.close().closeAllConnections())
+  const origin = `http://${await listen(server)}`
+  return { origin, url: origin + path }
+}
+
+/** Replaces each folder of the lab's PATH that has Rust with links to its other programs. */
+async function hideRust(lab) {
+  const rust = ['cargo', 'rustc', 'rustup']
+  const withoutRust = (folder) => {
+    if (!rust.some((name) => existsSync(join(folder, name)))) return folder
+    const links = mkdtempSync(join(lab.root, 'path-'))
+    const others = readdirSync(folder).filter((name) => !rust.includes(name))
+    for (const name of others) symlinkSync(join(folder, name), join(links, name))
+    return links
+  }
+  lab.env.PATH = lab.env.PATH.split(delimiter).map(withoutRust).join(delimiter)
+  assert.equal((await lab.run('bash', ['-c', `command -v ${rust.join(' ')}`]).ended).stdout, '')
+}
+
+async function install(page, address) {
+  await button(page, 'Add plugin').click()
+  await page.getByLabel('Package name or address').fill(address)
+  await button(page, 'Install').click()
+  await button(page, 'Enable now').click()
+}
+
+test('the Plugins page installs it by URL, with no Rust, restart or reload', async (t) => {
+  const release = await serveRelease(t)
+  const env = { npm_config_registry: release.origin, pnpm_config_registry: release.origin }
+  const [lab, browser] = await Promise.all([openLab(t, { env }), launch()])
   t.after(() => browser.close())
+  await hideRust(lab)
   const web = await lab.web()
   await web.call('workspace/create', { path: lab.workspace })
   const session = await web.createSession()
@@ -39,10 +80,14 @@ test('the Plugins page installs it, with no restart or reload', async (t) => {
   const { page } = ui
 
   await button(page, 'Plugins').click()
-  await button(page, 'Add plugin').click()
-  await page.getByLabel('Package name or address').fill(await tarball())
-  await button(page, 'Install').click()
-  await button(page, 'Enable now').click()
+  await install(page, release.url)
+  const inProfile = (name) => readFileSync(join(lab.home, 'profiles', 'web', name), 'utf8')
+  const source = () => JSON.parse(inProfile('package.json')).dependencies?.['dsh-receipts']
+
+  await t.test("the profile keeps the release's address, and not the one that expires", () => {
+    assert.equal(source(), release.url)
+    assert.doesNotMatch(inProfile('pnpm-lock.yaml'), /expires/)
+  })
 
   await t.test('it has its icon, title and description, in both languages', async () => {
     await assertListed(page, 'en')

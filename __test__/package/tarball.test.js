@@ -7,6 +7,7 @@ import { join, relative } from 'node:path'
 import { test } from 'node:test'
 import { currentPlatform, PLATFORMS } from '../../lib/platform.js'
 import { filesUnder } from '../rig/files.js'
+import { CHECKOUT } from '../rig/tarball.js'
 import { cli, evaluate, unpack } from './unpacked.js'
 
 const FILES = [
@@ -44,6 +45,11 @@ test('holds exactly these files', async (t) => {
   const addons = platforms.map((platform) => `native/dsh-receipts.${platform}.node`)
   const packed = filesUnder(folder).map((path) => relative(folder, path))
   assert.deepEqual(packed.sort(), [...FILES, ...addons].sort())
+})
+
+test('the release workflow builds for each platform that the loader knows', () => {
+  const workflow = readFileSync(join(CHECKOUT, '.github', 'workflows', 'release.yml'), 'utf8')
+  assert.deepEqual(workflow.match(/(?<=\{ target: )[\w-]+/g), [...PLATFORMS.keys()])
 })
 
 test('asks for no install script, no dependency and no range of DSH', async (t) => {
