@@ -6,6 +6,10 @@ use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+/// How long a rename that is denied is tried again. The caller may hold the ledger's lock, for which
+/// other writers wait 2 s.
+const RENAME_PATIENCE: Duration = Duration::from_millis(500);
+
 #[derive(Debug, thiserror::Error)]
 #[error("cannot {operation} {}: {source}", path.display())]
 pub struct Error {
@@ -258,10 +262,19 @@ pub fn create_once(path: &Path, content: &[u8]) -> Result<bool> {
         .write_all(content)
         .during("write to", path)?;
     sync(file.as_file(), path)?;
-    let created = match file.into_temp_path().persist_noclobber(path) {
+    let mut temporary = Some(file.into_temp_path());
+    let persisted = outwaiting_denial(|| {
+        let unnamed = temporary.take().expect("a failure gives the file back");
+        unnamed.persist_noclobber(path).map_err(|failure| {
+            temporary = Some(failure.path);
+            failure.error
+        })
+    });
+    drop(temporary);
+    let created = match persisted {
         Ok(()) => true,
-        Err(failure) if failure.error.kind() == ErrorKind::AlreadyExists => false,
-        Err(failure) => return Err(failure.error).during("create", path),
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => false,
+        Err(error) => return Err(error).during("create", path),
     };
     sync_folder(folder)?;
     Ok(created)
@@ -269,7 +282,33 @@ pub fn create_once(path: &Path, content: &[u8]) -> Result<bool> {
 
 /// Atomic, and durable after [`sync_folder`].
 pub fn rename(from: &Path, to: &Path) -> Result<()> {
-    fs::rename(from, to).during("rename", from)
+    outwaiting_denial(|| fs::rename(from, to)).during("rename", from)
+}
+
+/// As [`rename`], for a caller that can go on without it and so does not wait.
+pub fn try_rename(from: &Path, to: &Path) -> bool {
+    fs::rename(from, to).is_ok()
+}
+
+/// On Windows and its network shares, a virus scanner or an indexer opens each new file for a moment,
+/// and a rename is denied meanwhile. The error does not say whether a denial will last.
+fn outwaiting_denial(mut rename: impl FnMut() -> io::Result<()>) -> io::Result<()> {
+    const WINDOWS_SHARING_VIOLATION: i32 = 32;
+    let is_denial = |error: &io::Error| {
+        matches!(
+            error.kind(),
+            ErrorKind::PermissionDenied | ErrorKind::ResourceBusy
+        ) || cfg!(windows) && error.raw_os_error() == Some(WINDOWS_SHARING_VIOLATION)
+    };
+    let deadline = Instant::now() + RENAME_PATIENCE;
+    loop {
+        match rename() {
+            Err(error) if is_denial(&error) && Instant::now() < deadline => {
+                std::thread::sleep(Duration::from_millis(10));
+            }
+            result => return result,
+        }
+    }
 }
 
 /// Durable after [`sync_folder`].

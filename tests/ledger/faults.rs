@@ -366,3 +366,21 @@ fn anchor_under(injection: impl Fn(&Path) -> Vec<String>) -> Run {
     lab.assert_status(&["--anchor-dir", anchors.to_str().unwrap()], "intact");
     run
 }
+
+#[test]
+fn a_rename_that_is_denied_for_a_moment_is_tried_again() {
+    // With its secret lost, a repair creates a file, replaces some and moves others.
+    let repair = |fault: &str| {
+        let lab = Lab::with_events(EVENTS, SMALL_SEGMENTS);
+        fs::remove_file(lab.home.secret()).unwrap();
+        let options = [format!("--inject=/^rename:{fault}")];
+        (trace(&lab, Victim::Cli(&["repair"]), &options), lab)
+    };
+    for error in ["EACCES", "EBUSY"] {
+        let (run, lab) = repair(&format!("error={error}:when=1+2"));
+        assert!(run.trace.matches("INJECTED").count() > 5, "{}", run.printed);
+        lab.assert_status(&[], "restarted");
+    }
+    let (run, _) = repair("error=EACCES");
+    assert!(run.printed.contains("Permission denied"), "{}", run.printed);
+}

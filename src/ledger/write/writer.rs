@@ -348,7 +348,7 @@ impl Writer {
         // The checkpoint must be durable first: only it can excuse the missing active file.
         disk::sync_folder(layout.folder())?;
         let rename = |file: &mut ActiveFile| {
-            disk::rename(layout.active(), &layout.segment(file.first_sequence)).is_ok()
+            disk::try_rename(layout.active(), &layout.segment(file.first_sequence))
         };
         let is_closed = position.active.take_if(rename).is_some();
         // And the rename must be durable before another file takes the name.
