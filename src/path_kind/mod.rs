@@ -160,10 +160,12 @@ impl<'a> PathKind<'a> {
         above.any(|name| List("packages crates apps services libs modules").has(name))
     }
 
-    /// Whether a rooted path lies in one of the system's temporary folders.
+    /// Whether a rooted path is or lies in one of the system's temporary folders. A path of Windows
+    /// may have either separator and any letter case.
     pub fn is_temporary(&self) -> bool {
+        let on_windows = self.0.to_ascii_lowercase().replace('\\', "/") + "/";
         (TEMPORARY_ROOTS.entries()).any(|root| within(&self.0, root).is_some())
-            || (WINDOWS_TEMPORARY.entries()).any(|folder| self.0.contains(folder))
+            || (WINDOWS_TEMPORARY.entries()).any(|folder| on_windows.contains(folder))
     }
 
     pub fn is_named_as_scratch(&self) -> bool {
@@ -282,6 +284,22 @@ mod tests {
     fn counts(target: &str, workspace: &str) -> bool {
         let workspace = Directory::default().join(workspace);
         Target::of(target, &workspace, &workspace).is_code()
+    }
+
+    #[test]
+    fn a_temporary_folder_is_known_as_its_system_spells_it() {
+        for (path, is_temporary) in [
+            (r"C:\Users\Ada\AppData\Local\Temp\copy", true),
+            (r"\\?\C:\Users\ADA~1\AppData\Local\Temp\2\copy", true),
+            (r"D:\WINDOWS\TEMP", true),
+            ("c:/users/ada/appdata/local/temp/copy", true),
+            ("/private/var/folders/x1/T/copy", true),
+            (r"C:\Users\Ada\AppData\Local\Templates\shop", false),
+            (r"C:\src\windows\temp\shop", false),
+            ("/home/ada/tmp/shop", false),
+        ] {
+            assert_eq!(PathKind::of(path).is_temporary(), is_temporary, "{path}");
+        }
     }
 
     #[test]
