@@ -161,7 +161,7 @@ test('a wrong URL or key is refused with its cause', async (ledger, witness) => 
     [{ url: 'file:///witness' }, /begins with https:/],
     [{ url: `${witness.url}000` }, /port/],
     [{ key: ledger.key }, /not a witness's key .*as a ledger has/],
-    [{ key: `w+00000000+${Buffer.alloc(1313, 6).toString('base64')}` }, /ML-DSA/],
+    [{ key: `w+00000000+${Buffer.alloc(1312, 6).toString('base64')}` }, /or ML-DSA-44 key/],
   ]) {
     await ledger.offer({ ...witness, ...change }, 2, words)
   }

@@ -10,7 +10,8 @@ mod tree;
 
 pub use checkpoint::{Checkpoint, SignedCheckpoint};
 pub use consistency::{check_consistency, prove_consistency};
-pub use note::{Signer, Verifier, WitnessKey};
+pub use cosignature::WitnessKey;
+pub use note::{Signer, Verifier};
 pub use proof::Proof;
 pub use tree::{Frontier, Hash, StoredTree, check_inclusion, leaf_hash, prove_inclusion};
 

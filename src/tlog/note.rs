@@ -1,4 +1,4 @@
-//! Ed25519 keys and signature lines of <https://c2sp.org/signed-note>.
+//! The keys and signature lines of <https://c2sp.org/signed-note>.
 
 use std::fmt;
 use std::str::FromStr;
@@ -13,44 +13,80 @@ use sha2::{Digest as _, Sha256};
 use super::FormatError;
 
 /// The types of signature that a key may be for.
-const ED25519: u8 = 1;
-const ED25519_COSIGNATURE: u8 = 4;
-const ML_DSA_COSIGNATURE: u8 = 6;
+pub(super) const ED25519: u8 = 1;
+pub(super) const ED25519_COSIGNATURE: u8 = 4;
+pub(super) const ML_DSA_44_COSIGNATURE: u8 = 6;
 pub(super) const SIGNATURE_PREFIX: &str = "\u{2014} ";
 
 /// A ledger's key.
-pub type Verifier = Key<ED25519>;
-pub type WitnessKey = Key<ED25519_COSIGNATURE>;
+pub type Verifier = Key<VerifyingKey>;
 
 /// A named public key, written `name+id+key`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Key<const TYPE: u8> {
+pub struct Key<Public> {
     name: String,
-    key: VerifyingKey,
+    pub(super) key: Public,
 }
 
-impl<const TYPE: u8> Key<TYPE> {
-    pub fn name(&self) -> &str {
-        &self.name
+/// The last part of a written key: a byte for the type of signature, and the public key.
+pub trait TypedKey: Sized {
+    const MALFORMED: fn(&'static str) -> FormatError;
+
+    fn encode(&self) -> Vec<u8>;
+
+    /// The error says what the bytes are instead.
+    fn decode(bytes: &[u8]) -> Result<Self, &'static str>;
+}
+
+impl TypedKey for VerifyingKey {
+    const MALFORMED: fn(&'static str) -> FormatError = FormatError::MalformedKey;
+
+    fn encode(&self) -> Vec<u8> {
+        [&[ED25519], self.as_bytes().as_slice()].concat()
     }
 
-    fn typed_key(&self) -> Vec<u8> {
-        [&[TYPE], self.key.as_bytes().as_slice()].concat()
+    fn decode(bytes: &[u8]) -> Result<Self, &'static str> {
+        let other = "its last part is not an Ed25519 key";
+        match bytes {
+            [ED25519, key @ ..] => Self::try_from(key).or(Err(other)),
+            [ED25519_COSIGNATURE | ML_DSA_44_COSIGNATURE, ..] => Err("it is a witness's key"),
+            _ => Err(other),
+        }
     }
+}
 
-    pub fn id(&self) -> [u8; 4] {
-        let hash = Sha256::digest([self.name.as_bytes(), b"\n", &self.typed_key()].concat());
-        [hash[0], hash[1], hash[2], hash[3]]
-    }
+pub(super) fn is_signed_by(key: &VerifyingKey, message: &[u8], signature: &[u8]) -> bool {
+    Signature::from_slice(signature).is_ok_and(|it| key.verify_strict(message, &it).is_ok())
+}
 
+impl Verifier {
     /// As a SubjectPublicKeyInfo, which has no name.
     pub fn pem(&self) -> String {
         (self.key.to_public_key_pem(LineEnding::LF)).expect("32 bytes can be encoded")
     }
 
     pub fn check(&self, message: &[u8], signature: &[u8]) -> Result<(), FormatError> {
-        (Signature::from_slice(signature).and_then(|it| self.key.verify_strict(message, &it)))
-            .map_err(|_| FormatError::BadSignature)
+        let holds = is_signed_by(&self.key, message, signature);
+        holds.then_some(()).ok_or(FormatError::BadSignature)
+    }
+}
+
+impl<Public: TypedKey> Key<Public> {
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn id(&self) -> [u8; 4] {
+        let hash = Sha256::digest([self.name.as_bytes(), b"\n", &self.key.encode()].concat());
+        [hash[0], hash[1], hash[2], hash[3]]
+    }
+
+    /// The key for a message. Of one that would fill the screen, only the name and id are given.
+    fn in_brief(&self) -> String {
+        match self.key.encode().len() {
+            ..100 => self.to_string(),
+            _ => format!("{}+{}", self.name, hex::encode(self.id())),
+        }
     }
 
     pub(super) fn is_named_in(&self, line: &SignatureLine) -> bool {
@@ -63,32 +99,29 @@ impl<const TYPE: u8> Key<TYPE> {
         lines: &'a [SignatureLine],
     ) -> Result<impl Iterator<Item = &'a [u8]>, FormatError> {
         let mut ours = lines.iter().filter(|it| self.is_named_in(it)).peekable();
-        (ours.peek()).ok_or_else(|| FormatError::NotSigned(self.to_string()))?;
+        (ours.peek()).ok_or_else(|| FormatError::NotSigned(self.in_brief()))?;
         Ok(ours.map(|line| &line.id_and_signature[4..]))
     }
 }
 
-impl<const TYPE: u8> fmt::Display for Key<TYPE> {
+impl<Public: TypedKey> fmt::Display for Key<Public> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (id, key) = (self.id(), BASE64_STANDARD.encode(self.typed_key()));
+        let (id, key) = (self.id(), BASE64_STANDARD.encode(self.key.encode()));
         write!(formatter, "{}+{}+{key}", self.name, hex::encode(id))
     }
 }
 
-impl<const TYPE: u8> Serialize for Key<TYPE> {
+impl<Public: TypedKey> Serialize for Key<Public> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(self)
     }
 }
 
-impl<const TYPE: u8> FromStr for Key<TYPE> {
+impl<Public: TypedKey> FromStr for Key<Public> {
     type Err = FormatError;
 
     fn from_str(text: &str) -> Result<Self, FormatError> {
-        let malformed = match TYPE {
-            ED25519 => FormatError::MalformedKey,
-            _ => FormatError::MalformedWitnessKey,
-        };
+        let malformed = Public::MALFORMED;
         let text = text.trim_start_matches('\u{feff}').trim();
         if text.starts_with("-----BEGIN") {
             return Err(malformed("it is in PEM, which lacks the name"));
@@ -99,14 +132,7 @@ impl<const TYPE: u8> FromStr for Key<TYPE> {
         if name.is_empty() || name.contains(|c: char| c.is_whitespace() || c.is_control()) {
             return Err(malformed("its name is empty or holds a space"));
         }
-        let other = "its last part is not an Ed25519 key";
-        let key = match &BASE64_STANDARD.decode(key).unwrap_or_default()[..] {
-            [kind, key @ ..] if *kind == TYPE => VerifyingKey::try_from(key).or(Err(other)),
-            [ED25519, ..] => Err("it is a key for checkpoints, as a ledger has"),
-            [ED25519_COSIGNATURE, ..] => Err("it is a witness's key"),
-            [ML_DSA_COSIGNATURE, ..] => Err("it is an ML-DSA key, and only Ed25519 is supported"),
-            _ => Err(other),
-        };
+        let key = Public::decode(&BASE64_STANDARD.decode(key).unwrap_or_default());
         let verifier = Self {
             name: name.to_owned(),
             key: key.map_err(malformed)?,
