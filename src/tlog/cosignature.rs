@@ -1,7 +1,7 @@
 //! A witness's word on a checkpoint: <https://c2sp.org/tlog-cosignature>.
 
 use ed25519_dalek::VerifyingKey;
-use libcrux_ml_dsa::ml_dsa_44::{self, MLDSA44Signature, MLDSA44VerificationKey};
+use ml_dsa::{MlDsa44, Signature};
 
 use super::note::{
     ED25519, ED25519_COSIGNATURE, Key, ML_DSA_44_COSIGNATURE, SignatureLine, TypedKey, is_signed_by,
@@ -44,9 +44,8 @@ impl TypedKey for Cosigner {
 
 /// Pure ML-DSA of FIPS 204, with an empty context.
 fn is_ml_dsa_signed_by(key: &[u8; ML_DSA_44_KEY_BYTES], message: &[u8], signature: &[u8]) -> bool {
-    let key = MLDSA44VerificationKey::new(*key);
-    (signature.try_into().map(MLDSA44Signature::new))
-        .is_ok_and(|signature| ml_dsa_44::portable::verify(&key, message, &[], &signature).is_ok())
+    let key = ml_dsa::VerifyingKey::<MlDsa44>::decode(&(*key).into());
+    Signature::try_from(signature).is_ok_and(|it| key.verify_with_context(message, &[], &it))
 }
 
 impl SignedCheckpoint {
