@@ -1,4 +1,6 @@
 // What a long history costs: verifying it, and starting on top of it.
+//
+// The verified records are nearly all `session-event`, which has a fast path.
 
 import { execFileSync } from 'node:child_process'
 import { existsSync, statSync } from 'node:fs'

@@ -1,4 +1,14 @@
 // What recording costs: on the two mixes, at a real pace, and for one large value.
+//
+// A turn has 8 steps and a header of 31 KB. A step has a shell result of 200 B to 50 KB and, where
+// it is streamed, 125 chunks of one token. A recording counts only if it verifies with no gap.
+//
+// Without chunks the writer thread is the limit: it reads output and analyses commands, and all
+// threads together need more processor time than the baseline. The fold stays on one thread,
+// because a summary must know which of its records were lost.
+//
+// To measure without SHA instructions, set RUSTFLAGS='--cfg sha2_256_backend="soft"' and
+// OPENSSL_ia32cap=':~0x20000000'.
 
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'

@@ -1,4 +1,7 @@
 // What a question costs after a heavy user's year, against a tenth of that and against `verify`.
+//
+// A session has 17 turns, each with 100 records and 3 checks. `witness` is timed without TLS, once
+// after one session and once after half a year.
 
 import { execFile, execFileSync } from 'node:child_process'
 import { mkdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs'

@@ -1,4 +1,17 @@
 //! Which later run settles an earlier one, and what that says about the earlier one.
+//!
+//! What came between a failure and a pass that takes it in decides what the pass means:
+//!
+//! | Between the runs | The pass is | The failure |
+//! |---|---|---|
+//! | Files changed | Any | Was fixed |
+//! | Only something else that may write, such as an install | Any | Is settled, and not called fixed |
+//! | Only checks and reads | The same command | Is settled, and raises `flaky` |
+//! | Only checks and reads | That command with more variables or another interpreter | Is settled |
+//! | Only checks and reads | Any other | Stands, since that run may have left the failing test out |
+//!
+//! A pass that was replayed from a cache settles only a failure of the same command, and only after
+//! a real pass of that runner, as when `go test ./...` replays the package that was just fixed.
 
 use std::collections::{HashMap, HashSet};
 

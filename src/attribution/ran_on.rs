@@ -1,4 +1,21 @@
 //! Which code a check ran on, from the samples around its call and the times at which files changed.
+//!
+//! A check gets digests only if its files are certain. Flags go by the likeliest code:
+//!
+//! | While the call ran | Digests | For flags, the check ran on |
+//! |---|---|---|
+//! | Nothing changed, or the check wrote only untracked files, reports and build products | Yes | That code |
+//! | An earlier step changed files in time (`writers_end`): `ruff format . && pytest` | Yes | The code after that step |
+//! | The same, but later than that, or a later step or another call may have written too | No | The code after the call, or before the later step |
+//! | The check updated snapshots, or a new source file appeared | No | The code after the call |
+//! | A data file appeared among sources or tests, or a config file did. It is an output once a second check writes it | No | The code after the call |
+//! | A later step changed the code before any sample: `pytest && sed -i …` | No | The code before that step |
+//! | A file changed and was changed back | No | That code, unless a sample saw the change |
+//! | Only tracked prose changed in one of these ways | `treeHash` alone | That code |
+//! | Anything else changed | No | No code, so the check is stale |
+//!
+//! A check that ends within one step of the file system's clock after a write gets no digests. That
+//! step is 9 ms on most Linux kernels.
 
 use std::sync::Arc;
 

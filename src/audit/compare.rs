@@ -1,4 +1,9 @@
 //! One stored log against everything that the ledger has of it, in one pass over the log.
+//!
+//! The comparison leaves out an event's `surfaceOp` and `sourceEventSeqs`, and a log's header
+//! beyond its id, format, parent and origin. DSH shows plugins neither a subagent's first events,
+//! nor a fork's copied events, nor what it adds on a resume or copies in a migration, so those
+//! count as never observed.
 
 use std::io;
 

@@ -1,4 +1,16 @@
 //! Which checks a shell command runs, and what its result says about each of them.
+//!
+//! Say that the agent runs `npx tsc && pytest -q 2>&1 | tail -5`. The line exits 0, and its output
+//! ends in `1 failed, 2 passed`. `analysis` runs these stages:
+//!
+//! 1. `syntax` parses bash or PowerShell into one tree.
+//! 2. `plan` follows directories, variables and redirections, and notes that pytest's output passes
+//!    through `tail -5`.
+//! 3. `catalog` says that `npx` is a wrapper, `tsc` a `typecheck` and `pytest` a `test`.
+//! 4. `flow` lists every path through the line that fits exit 0. tsc passed on all of them, but
+//!    pytest may have failed.
+//! 5. `output` finds the summaries, who printed each, and whether a cut could hide a failure.
+//! 6. `verdict` weighs both: tsc `succeeded` by the exit code, and pytest `failed` by its output.
 
 mod analysis;
 mod catalog;

@@ -37,16 +37,25 @@ fixed_words! {
 
     /// Why a status is what it is, where that helps.
     pub enum Reason {
+        /// The line hid the exit code.
         Masked,
+        /// No test was found, all were skipped, or a task did nothing.
         NoTests,
         Timeout,
+        /// The line was killed. A crash is a failure instead.
         Signal,
         Cancelled,
+        /// Several steps could have given the exit code, a runner never reached its summary, or exit
+        /// code and output disagree.
         Ambiguous,
+        /// DSH refused the call.
         Rejected,
         Running,
+        /// Go, Turbo, Nx, Gradle or Bazel replayed the whole run.
         Cached,
+        /// The program, script, target or path does not exist.
         NotFound,
+        /// A command that the CLI ran failed, and said that the disk is full.
         DiskFull,
     }
 

@@ -1,4 +1,8 @@
 //! `backup`: a verified copy of the plugin's files, laid out as in DSH's home.
+//!
+//! The plugin waits only while the files are listed. A `damaged` ledger gives no copy, and a
+//! `restarted` or `torn-tail` one is copied as it is. An interrupted backup leaves a folder
+//! `unfinished-…` and no ledger. Indexes are left out, since readers make them again.
 
 use std::path::{Path, PathBuf};
 

@@ -1,4 +1,13 @@
 //! What a session has done to files, and which of that changes the code.
+//!
+//! Where no sample tells, these are no edits:
+//!
+//! - Writes to temporary folders, or to dotfiles of a home folder, outside the workspace.
+//! - Deleting build products, and anything that runs in a container or over `ssh`.
+//! - A checkout, pull, merge or rebase. Each still makes earlier checks stale, unless git had
+//!   nothing to do.
+//! - Writing and deleting a scratch file: one that the session wrote whole, and ran as a script or
+//!   named with a word such as `repro` or `tmp`. A check that ran the deleted file is stale.
 
 use super::findings::Attempt;
 use crate::action::Action;

@@ -2,6 +2,10 @@
 //!
 //! Turn numbers give the order within a session, and between a session and its forks. Only the
 //! clock can order other sessions.
+//!
+//! A gate passes over turns from before the ledger's first record, turns that a fork inherited, and
+//! a ledger that shares no session with this home. A gate only warns of a SQLite store, or of a
+//! newer log format for a recorded session.
 
 use std::collections::{HashMap, HashSet};
 

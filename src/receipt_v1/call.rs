@@ -1,4 +1,9 @@
 //! One tool call, as far as a row reports it.
+//!
+//! A keyword in the tool's name gives the source `tool-name`. Otherwise a keyword in a shell tool's
+//! string argument `command`, or else `cmd`, gives the source `command`. A signal is `unresolved`
+//! without a result or in the background, `failed` after a tool error, a non-zero exit, a signal or
+//! a timeout, and otherwise `succeeded`.
 
 use super::{CallStatus, Signal, SignalSource, keywords};
 use crate::canonical::Value;

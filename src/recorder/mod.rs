@@ -2,6 +2,34 @@
 //!
 //! Nothing that the host's thread calls here touches the disk, or waits for a thread that does,
 //! except [`Recorder::wait_until_drained`].
+//!
+//! From an event to a checkpoint:
+//!
+//! 1. A listener copies the observation into the `queue` and returns.
+//! 2. The writer (`worker`) looks at the queue every 20 ms, so a record reaches the operating
+//!    system within 100 ms while the disk keeps up.
+//! 3. For each batch the writer takes the ledger's lock, checks what other writers have added, and
+//!    appends. So any number of processes can share a ledger. A batch whose write or sync fails is
+//!    cut off again, and never signed.
+//! 4. After a check or a turn ends, the writer syncs the file and replaces the checkpoint
+//!    atomically. A summary waits for one more sample, so it may follow records of the next turn.
+//! 5. The `anchoring` thread replaces the copy in `anchorDir`, and only with a larger, consistent
+//!    checkpoint.
+//!
+//! At start-up the writer checks only the active file, and a closed one only if an anchor lies in
+//! it, so start-up does not grow with history. Earlier sessions are not backfilled. Warnings go to
+//! stderr, since DSH's logger prints nothing.
+//!
+//! | When | What happens |
+//! |---|---|
+//! | A crash left a torn tail past every checkpoint | The tail moves to a side file, which a `recovery` record names |
+//! | A line is bad, the secret is lost, or an anchor disagrees | The first load fails with a `repair` command. A running plugin stops the ledger, goes on with the v1 receipts, and looks for a repair at each turn's end |
+//! | A recovery or repair is interrupted | The next start finishes it from the `intent` file |
+//! | The lock is busy, or the disk does not answer at start-up | Observations wait in the queue, and the load goes on after 10 s |
+//! | The queue is full, or the disk is full or failing | Observations are dropped, and a `gap` follows. Summaries and v1 receipts wait for the disk |
+//! | `anchorDir` is offline or hangs | The plugin warns, and waits 1 s at most |
+//! | The plugin is disposed of, or the process exits | Open turns become `cut-off`, and the queue drains for at most 3 s. If a turn goes on after a reload, a second summary replaces the first |
+//! | SIGKILL or SIGHUP | The queue is lost, and the `open` record has no `close` |
 
 mod anchoring;
 pub mod config;

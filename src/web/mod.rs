@@ -1,5 +1,11 @@
 //! Decides what DSH's web UI is told: a line for each turn, the status of each session, or one notice
-//! of why there are none. `lib/web/server.js` passes the requests on, and `docs/web.md` lists them.
+//! of why there are none. `lib/web/server.js` passes the requests on.
+//!
+//! One request asks for all the sessions in view, and is held until a status changes. So an idle
+//! page sends nothing, and a hidden page holds no request. Past three visible pages the others ask
+//! every 2 s, since a browser has only six connections to DSH.
+//!
+//! The plugin has no slash command, because DSH sends one with an argument to the model.
 
 mod lines;
 mod notices;

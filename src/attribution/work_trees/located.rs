@@ -1,4 +1,8 @@
 //! Where each check ran, and how its code stands to the code at the turn's end.
+//!
+//! A check gets no digests if it was replayed from a cache, has no result, ran in a container or on
+//! another host, or names a target in another work tree. The same holds in an unknown directory,
+//! and in an ignored one that is not named like `build`.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};

@@ -3,6 +3,10 @@
 //! Every path through the line is walked at once. Paths that leave the shell in the same state are
 //! merged, and each state remembers what may have become of every check on the way there. The
 //! states whose status agrees with the real exit code then say what that code proves.
+//!
+//! `break` and `continue` are taken to leave one loop. In PowerShell the last statement decides,
+//! and a pipeline fails if any stage does. In DSH's persistent PowerShell the exit code counts only
+//! for a line with one program.
 
 mod paths;
 pub(super) mod step;

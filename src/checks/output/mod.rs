@@ -4,6 +4,10 @@
 //! evidence. [`read`] finds what each tool reported of its own run and [`overall`] weighs that.
 //! [`evidence`] then finds whose each summary is, and what it shows that a tool printed none.
 //! `docs/tools.md` lists the formats and what output cannot show.
+//!
+//! Output decides nothing where an unseen setting does: for warnings of Pyright, Pylint, ty,
+//! oxlint, svelte-check, Astro and webpack, Playwright's flaky tests, PHPUnit's risky tests, Bun's
+//! coverage, Jest's late logs and Vitest's failed teardown.
 
 mod attribution;
 mod changes;

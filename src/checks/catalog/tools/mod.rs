@@ -1,4 +1,9 @@
 //! One descriptor for each tool. `docs/development.md` shows how to add one.
+//!
+//! These tools were not run, and are read as their source or published output shows: Cypress,
+//! Angular, `next lint`, Lerna, Bazel, sbt, Swift, xcodebuild, SwiftLint, Dart, Flutter, Pest,
+//! PHPStan, PHP-CS-Fixer, Credo, gotestsum, cargo-deny, Docker, Helm, Forge, the newer loggers of
+//! `dotnet test`, most translations and some older wordings.
 
 mod bun_and_deno;
 mod c;

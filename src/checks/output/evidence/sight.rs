@@ -1,4 +1,26 @@
 //! How much of a check's output was in view, and whether that is enough for its pass.
+//!
+//! A passing summary counts only if all of this holds:
+//!
+//! - The end of the output reached DSH. `tail`, `tee` and a log that the line reads back keep the
+//!   end. So do a `head` that cut nothing, and a `grep` that would let every failure through.
+//! - The summary can be told from those of other checks, by its format or its order.
+//! - No command beside the check shows text, as `cat notes.md` does, or runs a script.
+//! - No error message follows the summary, and the check is not in a loop.
+//! - Under `timeout` or `&`, the summary closes the run. Those of `go test` and of most `cargo
+//!   test` runs do not.
+//! - For a shell script, tox or `npm test --workspaces`, which go on after a failure, nothing was
+//!   cut.
+//!
+//! Some tools print a failure above a summary that does not repeat it, so after a cut their pass
+//! needs more in view:
+//!
+//! | Tool | A cut could hide | Needed in view |
+//! |---|---|---|
+//! | pytest, Jest, Bun, Playwright | A missed coverage threshold, an interrupt or a list of failures | About two lines above the summary |
+//! | `node:test` | A file with no test, which counts as a pass | A passing test's own line, or a count of suites |
+//! | `dotnet build` | A build that fails with 0 errors | The verdict, or a count of warnings |
+//! | A .NET solution, ExUnit, Maven or Gradle modules, TAP with suites, Prettier, `ruff format`, golangci-lint, webpack, AVA, Bats | An earlier failure | The start |
 
 use super::Case;
 use crate::checks::catalog::Prints;

@@ -2,6 +2,9 @@
 //!
 //! The grammar is brush-parser's. Its tokenizer is not used: that one recurses without limit, and
 //! cannot tell where a substitution or a heredoc ends in every case.
+//!
+//! tree-sitter-bash would not do. It refuses more valid scripts, ends an `EOF` heredoc at
+//! `EOFError`, and silently drops a redirected command after a long pipeline.
 
 mod heredoc;
 mod tokens;
