@@ -18,7 +18,7 @@ it('a pull request passes with the attestation of its head commit, and with no o
     .output()
   await lab.headless(thinking([FIX, TEST, bash(`${commit} Fix`)])).output()
 
-  const [ciJob] = blocks('recipes.md', 'A headless CI job')
+  const [ciJob] = blocks('running.md', 'A headless CI job')
   const afterTheTurn = ciJob.slice(ciJob.indexOf('dsh-receipts report'))
   assert.match(await lab.sh(afterTheTurn).output(), /work tree +passed .*observed in DSH\n$/)
 

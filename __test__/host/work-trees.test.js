@@ -196,7 +196,7 @@ it('the pre-push recipe lets a tested commit through, and no other', async (t) =
   // DSH's sandbox lets the agent write only inside the workspace.
   await sh(lab, `${DECLARE} && git add -A && git commit -qm Declare`)
   await sh(lab, 'git init -q --bare .git/remote && git remote add origin .git/remote')
-  await sh(lab, blocks('recipes.md', 'Refuse to push untested code')[0])
+  await sh(lab, blocks('running.md', 'Refuse to push untested code')[0])
   const push = async (line) => (await lab.run('bash', ['-c', line]).ended).exit
 
   assert.equal(await push('git push origin main'), 1)

@@ -7,6 +7,7 @@ import { it } from 'node:test'
 import { FIX, openShop, TEST, thinking } from '../host/shop.js'
 import { writeFiles } from '../rig/files.js'
 import { bash, delegateAndWait } from '../rig/steps.js'
+import { CHECKOUT } from '../rig/tarball.js'
 import { blocks } from '../support/docs.js'
 
 const SCRIPT = bash(`python3 -c "open('answer.mjs', 'a').write('// more')"`)
@@ -55,10 +56,11 @@ it('DuckDB and ClickHouse give the right shares and runners', async (t) => {
   writeFiles(team.workspace, {
     'receipts/idle.turns.jsonl': '',
     'receipts/idle.sessions.jsonl': '',
-    'team.sql': blocks('teams.md', 'A team: DuckDB', 'sql')[0],
-    'fleet.sql': blocks('teams.md', 'A fleet: ClickHouse', 'sql')[0],
   })
-  for (const line of ['duckdb < team.sql', 'chdb "$(cat fleet.sql)" Pretty']) {
+  for (const script of ['team.sql', 'fleet.sql']) {
+    cpSync(join(CHECKOUT, 'examples', script), join(team.workspace, script))
+  }
+  for (const line of blocks('teams.md', 'Query')[0].match(/.+/g)) {
     const table = await team.sh(line).output()
     const rows = table.matchAll(/│ ([a-z -]+?) +│ +(\d+) │ +([\d.]+) │/g)
     const found = [...rows].map(([, name, one, other]) => `${name} ${one} ${Number(other)}`)

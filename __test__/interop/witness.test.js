@@ -1,4 +1,4 @@
-// `witness` against aics-witness on loopback, set up with the commands of docs/witness.md.
+// `witness` against aics-witness on loopback, set up with the commands of docs/ledger.md.
 
 import { mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs'
 import { createServer } from 'node:http'
@@ -21,7 +21,7 @@ async function start(t, { home }) {
   symlinkSync(BIN, join(cwd, 'dsh-receipts'))
   const env = { PATH: `${cwd}:${process.env.PATH}`, DSH_HOME: home.path, url }
   const sh = (script) => new Program('bash', ['-ec', script], { cwd, env })
-  const [recipe] = blocks('witness.md', 'Set up a witness')
+  const [recipe] = blocks('ledger.md', 'Set up a witness')
   const server = sh(recipe.replace('127.0.0.1:7380', address).replace(/^.* serve$/m, 'exec $&'))
   const stop = () => server.stop('SIGKILL')
   t.after(stop)
@@ -48,7 +48,7 @@ it("the witness's own copy shows a reviewer a rollback", async (t) => {
   await ledger.grow()
   await ledger.offer(witness, 0, /cosigned/)
   rmSync(ledger.cosignedFile)
-  const review = `dsh-receipts key > public.key\n${blocks('witness.md', '`verify --witness-key`')}`
+  const review = `dsh-receipts key > public.key\n${blocks('ledger.md', '`verify --witness-key`')}`
   await witness.sh(review).printed(new RegExp(`^intact.*witnessed +the first ${ledger.size} `, 's'))
   restore()
   await witness.sh(review).printed(/^damaged: .*cut off/)

@@ -214,7 +214,7 @@ test("the timer's line works in cron's bare environment, silently", async (ledge
   symlinkSync(BIN, join(bin, 'dsh-receipts'))
   writeFileSync(join(cwd, 'witness.pub'), `${witness.key}\n`)
   const env = { PATH: `${bin}:${process.env.PATH}`, DSH_HOME: cwd, url: witness.url }
-  const [recipe] = blocks('witness.md', 'On a timer')
+  const [recipe] = blocks('ledger.md', 'On a timer')
   const line = await new Program('/bin/sh', ['-ec', recipe], { cwd, env }).output()
   const [, command] = /^\*\/15 \* \* \* \* ([^%\n]+)\n$/.exec(line)
   const ended = await new Program('/bin/sh', ['-c', command], { cwd: '/', env: {} }).ended

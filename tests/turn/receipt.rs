@@ -98,7 +98,7 @@ fn no_field_may_stand_after_the_hash() {
     ));
 }
 
-/// `docs/formats.md` states these rules.
+/// `src/receipt_v1` states these rules.
 #[test]
 fn the_keyword_rules_see_these_shapes_and_no_others() {
     let cases = [
