@@ -16,6 +16,9 @@ const RUNS: &[&str] = &[
     "case a\nin\n\n# it's\na)\npytest\nesac",
     "for ((i = 0; i < 1; i++)) do pytest; done",
     "for a\nin 1\ndo\\\n pytest; done",
+    "for a in 1; { { pytest; }; }",
+    "for ((i = 0; i < 1; i++)) { while :; do pytest; break; done; }",
+    "time -p ; true && time # it's\npytest",
     "f()\n\nfor a in 1; do pytest; done\nf",
     "function f\n{ pytest; }\nf",
     "if [[ a ]] then (pytest) fi",
@@ -98,6 +101,7 @@ fn a_check_that_may_be_skipped_or_whose_status_is_replaced_is_masked() {
         "select a in 1; do pytest || exit; done; exit 0",
         "cat <<EOF\n$(pytest)\nEOF",
         "pytest; eval ''",
+        "pytest; time",
         "pytest; x=$()",
         "pytest; rc=$?; rc[0]=0; exit $rc",
     ] {

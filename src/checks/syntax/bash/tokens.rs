@@ -19,6 +19,9 @@ const OPERATORS: &[&str] = &[
     "<<", "<&", "<>", "<", ">>", ">&", ">|", ">",
 ];
 
+/// Stands among the open constructs for the `}` that ends the body of a `for` loop.
+const END_OF_BODY: &str = "done as }";
+
 #[derive(Default)]
 pub struct Tokens {
     pub tokens: Vec<Token>,
@@ -232,14 +235,24 @@ impl<'r, 'a> Tokenizer<'r, 'a> {
         self.reader.skip_blanks();
         let rest = self.reader.rest;
         let (shown, closer, next): (&[&str], _, _) = match word {
+            // Braces may stand for the `do` and `done` of a `for` loop.
+            "do" | "{" if self.open.last() == Some(&"do") => {
+                self.close("do")?;
+                let closer = if word == "do" { "done" } else { END_OF_BODY };
+                (&["do"], Some(closer), Place::Command)
+            }
+            "}" if self.open.last() == Some(&END_OF_BODY) => {
+                self.close(END_OF_BODY)?;
+                (&["done"], None, Place::Command)
+            }
             "!" | "then" | "elif" | "else" | "do" => (&[word], None, Place::Command),
             "in" => (&[word], None, Place::Argument),
             "function" => (&[word], None, Place::Name),
             "{" => (&[word], Some("}"), Place::Command),
             "if" => (&[word], Some("fi"), Place::Command),
             "while" | "until" => (&[word], Some("done"), Place::Command),
-            "for" if rest.starts_with("((") => (&["while"], Some("done"), Place::Command),
-            "for" | "select" => (&["for"], Some("done"), Place::Name),
+            "for" if rest.starts_with("((") => (&["while"], Some("do"), Place::Command),
+            "for" | "select" => (&["for"], Some("do"), Place::Name),
             // Without the braces, the grammar takes `esac )` and `esac |` for a pattern.
             "case" => (&["{", word], Some("esac"), Place::Subject),
             "esac" => {
@@ -255,7 +268,16 @@ impl<'r, 'a> Tokenizer<'r, 'a> {
                 self.reader.descend()?;
                 (&[word], None, Place::Command)
             }
-            "time" if self.reader.eat("-p ") || !rest.starts_with('-') => return Ok(true),
+            "time" if self.reader.eat("-p ") || !rest.starts_with('-') => {
+                // With no command to time, it succeeds.
+                self.reader.skip_blanks_and_comment();
+                let next = self.reader.rest.chars().next();
+                if next.is_none_or(|next| matches!(next, '\n' | ';')) {
+                    self.push_word("_", Word::text("true"))?;
+                    self.place = Place::Argument;
+                }
+                return Ok(true);
+            }
             "[[" => return self.test().map(|()| true),
             _ => return Ok(false),
         };
