@@ -24,6 +24,17 @@ pub(super) const COVERAGE: Format = Format {
             Sign::FAILED,
         ),
         Rule::fixed(&[r"Coverage failure: total of "], Sign::FAILED),
-        Rule::fixed(&[r"SimpleCov failed with exit \d+"], Sign::FAILED),
+        Rule::fixed(
+            &[
+                r"(Line|Branch) coverage (by file )?\([\d.]+%\) is below the expected minimum ",
+                r"(Line|Branch) coverage has dropped by [\d.]+% since the last time ",
+                r"SimpleCov failed with exit \d+",
+            ],
+            Sign::FAILED,
+        ),
     ],
 };
+
+/// What SimpleCov prints below a passing summary. Its closing line is a warning, which `-W0` turns off.
+pub(super) const MISSED_IN_SIMPLECOV: &str =
+    "Line coverage (75.00%) is below the expected minimum coverage (90.00%).";

@@ -1,6 +1,6 @@
 //! Ruby, and Perl, which shares its syntax check.
 
-use super::coverage::COVERAGE;
+use super::coverage::{COVERAGE, MISSED_IN_SIMPLECOV};
 use super::prelude::*;
 
 pub const TOOLS: &[Tool] = &[
@@ -194,9 +194,15 @@ fn counts(place: &Place) -> Option<Sign> {
     Some(
         sign.filtered_if(is_filtered)
             .unless(if place.line.contains("example") {
-                &["2 examples, 1 failure\nrspec ./spec/a_spec.rb:2 # A works"]
+                &[
+                    "2 examples, 1 failure\nrspec ./spec/a_spec.rb:2 # A works",
+                    MISSED_IN_SIMPLECOV,
+                ]
             } else {
-                &["  1) Failure:\n2 runs, 2 assertions, 1 failures, 0 errors, 0 skips"]
+                &[
+                    "  1) Failure:\n2 runs, 2 assertions, 1 failures, 0 errors, 0 skips",
+                    MISSED_IN_SIMPLECOV,
+                ]
             }),
     )
 }
