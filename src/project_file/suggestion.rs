@@ -61,7 +61,8 @@ const RECIPES: [Recipe; 21] = [
     recipe("package-lock.json", "js", "npm test", "npm ci"),
     recipe("package.json", "js", "npm test", "npm install"),
     recipe("Cargo.toml", "rust", "cargo test --workspace", ""),
-    recipe("go.mod", "go", "go test ./...", ""),
+    // Without `-v`, a suite that skips every test prints what a pass prints.
+    recipe("go.mod", "go", "go test -v ./...", ""),
     recipe("uv.lock", "python", "uv run pytest", ""),
     recipe(
         "poetry.lock",
@@ -167,8 +168,8 @@ mod tests {
         );
         let expected = [
             ("pnpm test", ""),
-            ("go test ./...", ""),
-            ("go test ./...", "a: b"),
+            ("go test -v ./...", ""),
+            ("go test -v ./...", "a: b"),
             (".venv/bin/pytest", "a: b"),
         ];
         assert_eq!(checks, expected);
