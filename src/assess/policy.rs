@@ -42,6 +42,8 @@ pub enum Shortfall {
     },
     NoResult(Category),
     Inconclusive(Category),
+    /// The last run found nothing to check, or skipped all of it.
+    NothingChecked(Category),
     OnlyAPart(Category),
     /// Some of the commands that the project file declares have passed, and not all.
     SomeCommands(Category),
@@ -91,6 +93,7 @@ impl Shortfall {
             | UnreadWorkTree
             | BrokenProjectFile(_)
             | Inconclusive(_)
+            | NothingChecked(_)
             | Incomplete
             | UnknownWord(_)
             | Unsigned
@@ -223,6 +226,7 @@ impl Policy {
         let is_enough = |run: &&Assessed| self.accepts_partial || run.check().scope == Scope::Full;
         let last_runs = [decisive().next_back(), decisive().rfind(is_enough)];
         let is_unclear = |run: &&Assessed| run.stands(Status::Inconclusive);
+        let is_empty = |run: &&Assessed| is_unclear(run) && run.check().has_reason(Reason::NoTests);
         let is_cached = |run: &Assessed| run.check().has_reason(Reason::Cached);
         let has_run_with = |files| {
             let mut runs = assessment.runs.iter().filter(|run| run.files == files);
@@ -246,6 +250,7 @@ impl Policy {
                 return None;
             }
             _ if own().any(|run| run.stands(Status::Unresolved)) => Shortfall::NoResult,
+            _ if last_runs.iter().flatten().any(is_empty) => Shortfall::NothingChecked,
             _ if last_runs.iter().flatten().any(is_unclear) => Shortfall::Inconclusive,
             _ if assessment.failed_on_unknown_files.contains(&category) => {
                 Shortfall::FailedOnUnknownFiles

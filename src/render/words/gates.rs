@@ -35,7 +35,9 @@ pub fn shortfall(shortfall: &Shortfall) -> String {
             category, runner, ..
         } => format!("the last {category} run ({runner}) failed"),
         NoResult(category) => format!("a {category} run has no result"),
-        Inconclusive(category) => format!("the last {category} run is inconclusive"),
+        Inconclusive(category) | NothingChecked(category) => {
+            format!("the last {category} run is inconclusive")
+        }
         OnlyAPart(category) => format!("only a targeted {category} run passed on this code"),
         SomeCommands(category) => {
             format!("only some of the {category} commands in {NAME} passed on this code")
@@ -94,6 +96,9 @@ pub fn remedy(shortfall: &Shortfall) -> Option<String> {
         NoResult(_) => "wait for that run, or run it again".into(),
         Inconclusive(_) => {
             "run it again with no pipe or filter, so that its exit code shows".into()
+        }
+        NothingChecked(_) => {
+            "that run found nothing to check, or skipped it all; give it a test or file that its runner counts, and run it again".into()
         }
         OnlyAPart(category) => {
             format!("run the whole {category} suite, which {NAME} can declare, or accept a part with --partial")

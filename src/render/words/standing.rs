@@ -69,7 +69,9 @@ fn short(why: &Shortfall, is_lost: bool) -> Phrase {
             "测试还没结束，DSH 就停止了",
         ),
         Shortfall::NoResult(_) => ("Tests have not finished", "测试尚未结束"),
-        Shortfall::Inconclusive(_) => ("Tests ran, result unclear", "测试已运行，结果不明"),
+        Shortfall::Inconclusive(_) | Shortfall::NothingChecked(_) => {
+            ("Tests ran, result unclear", "测试已运行，结果不明")
+        }
         Shortfall::Cached(_) => ("The pass came from a cache", "通过的结果来自缓存"),
         _ => (
             "Cannot tell whether these files pass",
@@ -87,6 +89,7 @@ pub fn reason(why: &Shortfall) -> Option<Phrase> {
         | OnlyAPart(_)
         | NoResult(_)
         | Inconclusive(_)
+        | NothingChecked(_)
         | Cached(_)
         | OtherProse(_) => {
             return None;
