@@ -157,6 +157,7 @@ fn mark_fewer_tests(runs: &mut [Assessed], builds: &[usize]) {
     for index in 0..runs.len() {
         let (run, check) = (&runs[index], runs[index].check());
         let names_no_part = check.scope == Scope::Full
+            || check.filtered
             || (check.suite_hash).is_some_and(|suite| check.covers.contains(&suite));
         let is_whole = names_no_part && run.bearing != Bearing::Elsewhere;
         let Some(counts) = check.counts.filter(|_| is_whole && !check.scratch) else {

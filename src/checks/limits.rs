@@ -6,6 +6,9 @@ use super::Unanalysed;
 
 pub const MAX_COMMAND_BYTES: usize = 1 << 20;
 
+/// The command line of a package script, as its runner echoes it or as its manifest has it.
+pub const MAX_SCRIPT_BYTES: usize = 2048;
+
 /// Levels of compound commands and substitutions in one script.
 pub const MAX_NESTING: usize = 32;
 

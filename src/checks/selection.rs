@@ -1,6 +1,13 @@
 //! What a check runs on, and whether one check covers another.
 
-use super::Directory;
+use super::catalog::names;
+use super::{Directory, List};
+
+/// The folders by which a command names all of a project's tests.
+const HOLDS_ALL_TESTS: List =
+    List("test tests spec specs __tests__ __test__ src lib app dist build pkg cmd internal");
+/// Options that pick tests by a mark or a name, and replace such a filter in the runner's config.
+const TEST_FILTERS: List = List("-m -k -t --tag");
 
 /// The tool of a check and the part of the code that its words pick.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -42,6 +49,22 @@ impl Selection {
                 && !value.contains(['.', '{', '[']);
             is_name.then_some((option.as_str(), value.rsplit('/').next()?))
         })
+    }
+
+    /// Whether each target is a usual name for all tests. `test/`, `src/**/*.test.ts` and `test.js`
+    /// are, and `tests/unit` and `test/cart.js` are not.
+    pub fn names_all_tests(&self) -> bool {
+        self.targets.iter().all(|path| {
+            let folders = path.split(['/', '\\']);
+            let mut fixed = folders.take_while(|name| !name.contains(['*', '{']));
+            fixed.all(|name| matches!(name, "" | ".") || HOLDS_ALL_TESTS.has(names::stem(name)))
+        })
+    }
+
+    /// The options that may pick tests which the runner's config leaves out.
+    pub fn test_filters(&self) -> impl Iterator<Item = &String> {
+        let is_filter = |option: &&String| TEST_FILTERS.entries().any(|it| option.starts_with(it));
+        self.narrowed.iter().filter(is_filter)
     }
 
     /// Whether a bare run of the tool leaves it out.

@@ -89,6 +89,8 @@ pub struct Shown {
     pub rewrote_snapshots: bool,
     /// The check's script, its runner's notice or its skips show that it ran only a part.
     pub is_part: bool,
+    /// The runner says that a filter left tests out.
+    pub is_filtered: bool,
     /// The names of the formats in which it reported a pass, and a failure.
     pub passed: Vec<&'static str>,
     pub failed: Vec<&'static str>,
@@ -111,6 +113,10 @@ impl Verdict {
         reason: Some(Reason::Running),
     };
 
+    /// The run checked nothing.
+    pub const NO_TESTS: Self =
+        Self::known(Status::Inconclusive, Basis::Output).because(Reason::NoTests);
+
     pub(super) const fn known(status: Status, basis: Basis) -> Self {
         Self {
             status,
@@ -126,7 +132,7 @@ impl Verdict {
         }
     }
 
-    pub(super) const fn inconclusive(reason: Reason) -> Self {
+    pub const fn inconclusive(reason: Reason) -> Self {
         Self {
             status: Status::Inconclusive,
             basis: None,

@@ -38,9 +38,18 @@ impl Run {
     /// Whether the summaries alone show that this takes in `earlier`.
     pub fn repeats(&self, earlier: &Self) -> bool {
         self.rerun == earlier.rerun
-            || (self.check.scope == Scope::Full
-                && self.suite.is_some()
-                && self.suite == earlier.suite)
+            || (self.takes_in_suite() && self.suite.is_some() && self.suite == earlier.suite)
+    }
+
+    /// Whether the run takes in every part of its suite: neither its words nor its runner name a filter.
+    pub fn takes_in_suite(&self) -> bool {
+        self.check.scope == Scope::Full && !self.shown.is_filtered
+    }
+
+    /// The filters in the run's words, and in those that its task printed.
+    fn test_filters(&self) -> impl Iterator<Item = &String> {
+        let commands = [Some(&*self.check), self.shown.script.as_deref()];
+        (commands.into_iter().flatten()).flat_map(|command| command.selection.test_filters())
     }
 
     /// The one language that the run checks, if its runner is known and checks no other.
@@ -77,10 +86,13 @@ pub fn covers(later: &Run, earlier: &Run) -> bool {
     if is_rerun {
         return one.category != Category::Check || other.category != Category::Test;
     }
-    if !later.is_evident {
+    // With `-m "not slow"` in the config, `pytest` deselects the very tests of `pytest -m slow`.
+    let may_leave_it_out = later.shown.is_filtered
+        && (earlier.test_filters()).any(|filter| later.test_filters().all(|own| own != filter));
+    if !later.is_evident || may_leave_it_out {
         return false;
     }
-    if is_wider_run(one, other) {
+    if is_wider_run(one, other) || runs_the_same_tests(later, earlier) {
         return true;
     }
     // Where one side's selection is not known, it must at least not have run fewer tests.
@@ -137,6 +149,20 @@ pub fn covers(later: &Run, earlier: &Run) -> bool {
                     .contains(&Selection::default(), &runner.directory)
         }
         (None, None) => false,
+    }
+}
+
+/// Whether a run such as `pytest tests/` takes in a bare one: its folder is a usual name for all
+/// tests, and it ran just as many. A run in which no test passed may have failed before it counted them.
+fn runs_the_same_tests(later: &Run, earlier: &Run) -> bool {
+    let has_same_counts = (later.counts().zip(earlier.counts())).is_some_and(|(is, was)| {
+        let ran = |counts: Counts| (counts.passed.saturating_add(counts.failed), counts.skipped);
+        was.passed > 0 && ran(is) == ran(was)
+    });
+    has_same_counts && later.check.selection.names_all_tests() && {
+        let mut bare = (*later.check).clone();
+        bare.selection.targets.clear();
+        earlier.check.selection.targets.is_empty() && is_wider_run(&bare, &earlier.check)
     }
 }
 

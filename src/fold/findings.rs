@@ -98,15 +98,14 @@ impl Attempt {
         self.located.as_ref().is_some_and(|it| it.is_elsewhere)
     }
 
-    /// Whether the check's output or its place shows that it ran only a part, whatever its words say.
+    /// Whether the check's output, its script or its place shows that it ran only a part, whatever its words say.
     fn is_part(&self) -> bool {
         let in_tree = self.located.as_ref().filter(|it| it.tree.is_some());
         let lies_in_member = || {
             let (path, root) = (self.run.check.directory.known()?, self.root.as_deref()?);
             Some(PathKind::of(within(path, root)?).lies_in_workspace_member())
         };
-        self.run.shown.is_part
-            || in_tree.map(|it| it.misses_package).or_else(lies_in_member) == Some(true)
+        self.run.shown.is_part || in_tree.map(|it| it.is_part).or_else(lies_in_member) == Some(true)
     }
 
     pub fn in_call(&self) -> Option<CheckInCall<'_>> {
@@ -160,15 +159,15 @@ impl Attempt {
             _ => Scope::Targeted,
         };
         // A run takes in what its words do, whether or not it turns out to be the whole suite.
-        let names_no_part = self.run.check.scope == Scope::Full;
         let suite = (self.run.suite)
-            .filter(|_| names_no_part && (scope != Scope::Full || declared.is_some()));
+            .filter(|_| self.run.takes_in_suite() && (scope != Scope::Full || declared.is_some()));
         Check {
             category: self.run.check.category.into(),
             runner: Identifier::new(self.run.check.runner),
             language: self.run.language().map(Into::into),
             invocation_hash: self.invocation_hash,
             scope: scope.into(),
+            filtered: self.run.check.scope == Scope::Full && self.run.shown.is_filtered,
             declared,
             project_error_line,
             status: self.verdict.status.into(),
@@ -249,6 +248,10 @@ impl Findings {
         let checks = Vec::from_iter(self.attempts.iter().map(Attempt::in_call));
         let located = trees.judge(&checks, scratch);
         for (attempt, located) in self.attempts.iter_mut().zip(located) {
+            let has_no_sources = located.as_ref().is_some_and(|it| it.has_no_sources);
+            if has_no_sources && attempt.verdict.status == Status::Succeeded {
+                attempt.verdict = Verdict::NO_TESTS;
+            }
             attempt.located = located;
         }
     }

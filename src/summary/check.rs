@@ -19,6 +19,9 @@ pub struct Check {
     /// The digest of its directory and words, under the key of the session that ran it.
     pub invocation_hash: Digest,
     pub scope: MaybeKnown<Scope>,
+    /// The check's words name no part, but its runner says that a filter left tests out.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub filtered: bool,
     /// Present where the project file declares the commands of the check's category.
     #[serde(default, skip_serializing_if = "is_default")]
     pub declared: Option<Declared>,
@@ -95,7 +98,8 @@ pub struct Check {
     #[serde(default, skip_serializing_if = "is_default")]
     pub variable_hashes: Vec<Digest>,
     /// The `rerun_hash` of each open result that the check takes in, where its other digests do
-    /// not show that. A `targeted` check whose words name no part also lists its `suite_hash`.
+    /// not show that. A `targeted` check whose words name no part also lists its `suite_hash`,
+    /// unless it is `filtered`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub covers: Vec<Digest>,
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use sha2::{Digest as _, Sha256};
 
 use super::{File, Stamp, TreePath, View, below};
+use crate::checks::PackageScripts;
 use crate::digest::{Digest, Digester, Label};
 use crate::path_kind::FileKind;
 
@@ -45,6 +46,8 @@ pub struct Folder {
     /// The entries by name. Folders without files are kept for their stamps.
     chunks: Box<[Chunk]>,
     pub state: FolderState,
+    /// The scripts of the folder's `package.json`. Only a work tree's folders have them.
+    pub scripts: Option<Arc<PackageScripts>>,
     code: Sum,
     files: Sum,
     all: Sum,
@@ -94,6 +97,7 @@ impl Folder {
             copied: 1 + copied + chunks.len() / 4,
             chunks: chunks.into(),
             state,
+            scripts: self.scripts.clone(),
             ..Self::default()
         };
         let mut kinds = Vec::new();

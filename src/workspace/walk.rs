@@ -16,11 +16,12 @@ use super::reader::{Indices, Limits};
 use super::repository::Repository;
 use super::rules::Rules;
 use super::{Error, kind_of_submodule, place, stamp};
+use crate::checks::PackageScripts;
 use crate::clock::now_ms;
-use crate::disk::During;
+use crate::disk::{self, During};
 use crate::path_kind::{FileKind, FolderKind, PathKind};
 use crate::project_file::{self, ProjectFile};
-use crate::tree::{File, Folder, FolderState, Mode, Node, Stamp, TreePath, below};
+use crate::tree::{File, Folder, FolderState, Mode, Name, Node, Stamp, TreePath, below};
 
 pub struct Walk<'a> {
     pub limits: Limits,
@@ -174,7 +175,14 @@ impl Walk<'_> {
         if let Some(last) = last.filter(|last| changes.is_empty() && last.state == state) {
             return Ok(Arc::clone(last));
         }
-        let folder = base.updated(changes, state);
+        let is_manifest = |(name, _): &(Name, _)| **name == *PackageScripts::FILE.as_bytes();
+        let has_new_scripts = !position.is_cache && changes.iter().any(is_manifest);
+        let mut folder = base.updated(changes, state);
+        if has_new_scripts {
+            let manifest = position.folder.join(PackageScripts::FILE);
+            let bytes = disk::read_small(&manifest, PackageScripts::MAX_BYTES).ok();
+            folder.scripts = bytes.map(|bytes| Arc::new(PackageScripts::parse(&bytes)));
+        }
         self.new_entries += folder.copied();
         Ok(Arc::new(folder))
     }

@@ -133,6 +133,37 @@ cases! { statuses;
 const VITEST: &str = " Test Files  1 passed (1)\n      Tests  4 passed (4)\n";
 const FINISHED: &str = "    Finished `dev` profile [unoptimized] target(s) in 0.10s\n";
 
+const RSPEC: &str =
+    "Finished in 3.01 seconds (files took 0.13 seconds to load)\n3 examples, 0 failures\n\n";
+
+fn script_of(line: &str, output: &str) -> String {
+    format!("\n> a@1.0.0 test\n> {line}\n\n{output}")
+}
+
+#[rustfmt::skip]
+cases! { statuses;
+    a_summary_under_a_time_limit: "timeout 3 rspec 2>&1 | tail -3", 0, RSPEC => "succeeded";
+    a_summary_that_sigint_may_have_brought_about: "timeout -s INT 3 rspec 2>&1 | tail -3", 0, RSPEC => "inconclusive";
+    the_signal_by_its_number: "timeout --signal=2 3 mocha | tail", 0, "  2 passing (3s)\n" => "inconclusive";
+    the_exit_code_shows_that_it_was_not_sent: "timeout -s INT 3 rspec", 0, RSPEC => "succeeded";
+    grep_that_would_drop_a_missed_threshold: "rspec 2>&1 | grep -E 'example|fail'", 0, "3 examples, 0 failures\n" => "inconclusive";
+    grep_that_would_show_it: "rspec 2>&1 | grep -E 'example|coverage'", 0, "3 examples, 0 failures\n" => "succeeded";
+
+    a_step_after_the_tests_may_fail_unseen: "npm test 2>&1 | tail -20", 0, &script_of("pytest -q && ./compare", PASS) => "inconclusive";
+    and_one_that_always_fails: "npm test 2>&1 | tail -20", 0, &script_of("pytest -q; false", PASS) => "inconclusive";
+    unless_the_exit_code_shows: "npm test", 0, &script_of("pytest -q && ./compare", PASS) => "succeeded";
+    or_the_task_runner_would_say_so: "pnpm test 2>&1 | tail -20", 0, &script_of("pytest -q && ./compare", PASS) => "succeeded";
+    a_step_before_the_tests_has_passed: "npm test 2>&1 | tail -20", 0, &script_of("./generate && pytest -q", PASS) => "succeeded";
+    a_known_tool_after_them_would_report: "npm test 2>&1 | tail -20", 0, &script_of("pytest -q && tsc && echo done", PASS) => "succeeded";
+
+    a_count_that_a_passing_test_prints: "pytest -s", 0, &format!("{FAIL}{PASS}") => "succeeded";
+    also_right_above_the_runners_own: "pytest -s", 0, "1 failed in 0.01s\n.\n1 passed in 0.01s\n" => "succeeded";
+    needs_the_exit_code: "pytest -s | tail -20", 0, &format!("{FAIL}{PASS}") => "inconclusive";
+    the_count_of_another_runner: "npm test", 0, &script_of("pytest -s", &format!("Tests:       1 failed, 1 total\n{PASS}")) => "succeeded";
+    a_script_with_two_runs_quotes_neither: "npm test | tail -20", 0, &script_of("pytest a; pytest b", &format!("{FAIL}{PASS}")) => "failed";
+    nor_does_a_loop: "for it in a b; do pytest $it; done", 0, &format!("{FAIL}{PASS}") => "failed";
+}
+
 fn after_python(code: &str) -> String {
     format!("python3 - <<'EOF'\n{code}\nEOF\nnpm test 2>&1 | tail")
 }

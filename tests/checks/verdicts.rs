@@ -54,7 +54,7 @@ cases! { bash;
     script_without_stderr: "npm test 2>/dev/null | tail", 0, PASS => MASKED;
     script_fails_afterwards: "npm test 2>&1 | tail", 0, &format!("{PASS}TypeError: no\n    at a.js:1\n") => MASKED;
     script_swallows_failure: "npm test", 0, FAIL => "failed/output";
-    test_prints_a_failure: "pytest -s", 0, &format!("{FAIL}{PASS}") => AMBIGUOUS;
+    test_prints_a_failure: "pytest -s", 0, &format!("{FAIL}{PASS}") => "succeeded/exit-code";
     end_of_the_last_workspace: "npm test --workspaces 2>&1 | tail -2", 0, PASS => MASKED;
     parts: "go test ./... | tail", 0, GO_PASS => SEEN_PASSING;
     parts_that_may_be_cut_short: "timeout 9 go test ./... | tail", 0, GO_PASS => MASKED;

@@ -59,6 +59,34 @@ scopes! {
     a_member_by_its_manifest: [CRATES, "src/lib.rs"], "cargo test --manifest-path crates/a/Cargo.toml" => "targeted";
 }
 
+/// The stand-in for npm echoes no script, like npm behind `tail`.
+#[test]
+fn a_script_that_is_out_of_view_is_read_from_its_manifest() {
+    let project = project_with("web/package.json web/test/a.js");
+    for (script, scope) in [("mocha test/unit", "targeted"), ("mocha test", "full")] {
+        let manifest = format!(r#"{{"scripts": {{"test": "npm run unit", "unit": "{script}"}}}}"#);
+        let write = format!("echo '{manifest}' > web/package.json");
+        let steps = [&write, "echo 2 > web/a.js", "cd web/test && npm test"];
+        let summary = play(&project, &steps);
+        assert_eq!(summary["checks"][0]["scope"], scope, "{summary:#}");
+        project.sh("git add -A; git commit -qm script");
+        let (exit, text) = project.cli("tested HEAD");
+        assert_eq!(exit == 0, scope == "full", "{text}");
+    }
+}
+
+#[test]
+fn a_linter_with_no_file_to_read_has_not_passed() {
+    for (file, status) in [("a.js", "inconclusive"), ("docs/a.ipynb", "succeeded")] {
+        let project = project_with(file);
+        let summary = play(&project, &["ruff check . 2>&1 | tail -1"]);
+        assert_eq!(summary["checks"][0]["status"], status, "{summary:#}");
+        let (exit, text) = project.cli("tested --require lint HEAD");
+        assert_eq!(exit == 0, status == "succeeded", "{text}");
+        assert_eq!(text.contains("found nothing to check"), exit != 0, "{text}");
+    }
+}
+
 #[test]
 fn the_run_of_a_package_settles_its_failure() {
     let project = project_with("api/src/a.py api/test_a.py web/package.json web/a.test.ts");

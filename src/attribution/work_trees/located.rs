@@ -53,8 +53,10 @@ pub struct Located {
     pub is_stale: bool,
     pub follows_edits: bool,
     pub is_elsewhere: bool,
-    /// The work tree has a package that the check does not reach.
-    pub misses_package: bool,
+    /// The work tree has a package that the check does not reach, or a script that narrows the check.
+    pub is_part: bool,
+    /// The work tree has no file that the check could have read.
+    pub has_no_sources: bool,
     pub declared: Option<Declared>,
     pub project_error_line: Option<usize>,
 }
@@ -161,9 +163,10 @@ impl WorkTrees<'_> {
             is_stale,
             follows_edits: !ran_on.is_mixed && !since.iter().any(|it| state.authors.is_edit(it)),
             is_elsewhere,
-            misses_package: attempt.is_evident
+            has_no_sources: is_inside && packages::has_no_sources(&ran_on.code, attempt.invocation),
+            is_part: attempt.is_evident
                 && (self.state_of(&attempt.invocation.directory))
-                    .is_some_and(|(_, path)| packages::misses_one(&ran_on.code, path, attempt)),
+                    .is_some_and(|(_, path)| packages::is_part(&ran_on.code, path, attempt)),
         };
         let state = &mut self.states[index];
         if let Some(all_hash) = all_hash.filter(|_| attempt.is_evident) {

@@ -1,11 +1,12 @@
-//! Whether a check reaches every package of its work tree, going by the names of the files.
+//! Whether a check reaches every package of its work tree, going by the names of the files and by
+//! package scripts.
 //!
 //! A check reaches what lies below its directory and is in its language. So `npm test` in
 //! `packages/cart` misses the tests of `packages/tax`, and `pytest` at the root misses those of
 //! `web/package.json`. A package without tests narrows no test run.
 
 use super::CheckInCall;
-use crate::checks::{Category, Directory, Invocation, Language, List, Scope};
+use crate::checks::{self, Category, Directory, Invocation, Language, List, NPM_SCRIPT, Scope};
 use crate::path_kind::{FIXTURE_FOLDERS, PathKind, Role};
 use crate::tree::{self, Folder, Node, TreePath, View};
 
@@ -25,16 +26,36 @@ struct Reach {
     stops_at_packages: bool,
 }
 
+/// Whether a check whose words name no part misses a package, or is narrowed by its package script.
 /// `directory` is the check's, as a path in `code`.
-pub(super) fn misses_one(code: &Folder, directory: &[u8], attempt: &CheckInCall<'_>) -> bool {
-    let check = attempt.invocation;
-    check.scope == Scope::Full
-        && Reach::of(code, directory, check, attempt.shown.script.as_deref()).misses(
-            code,
-            &mut Vec::new(),
-            &[],
-            false,
-        )
+pub(super) fn is_part(code: &Folder, directory: &[u8], attempt: &CheckInCall<'_>) -> bool {
+    let (check, echoed) = (attempt.invocation, attempt.shown.script.as_deref());
+    if check.scope != Scope::Full {
+        return false;
+    }
+    let scripts = ancestors(directory).find_map(|path| code.folder(path)?.scripts.as_ref());
+    let started = scripts.map_or_else(Vec::new, |scripts| scripts.checks_of(check));
+    let mut runners = started.iter().filter(|it| it.category == check.category);
+    let runner = echoed.or(runners.next().filter(|_| runners.next().is_none()));
+    checks::narrows(&started, check.category)
+        || Reach::of(code, directory, check, runner).misses(code, &mut Vec::new(), &[], false)
+}
+
+/// Whether a check of all sources had none. Pyright words that as a pass, and Ruff does below a notice
+/// that `tail` may cut off.
+pub(super) fn has_no_sources(code: &Folder, check: &Invocation) -> bool {
+    fn has_python(folder: &Folder) -> bool {
+        folder.entries_in(View::All).any(|(name, node)| match node {
+            Node::Folder(inner) => has_python(inner),
+            Node::File(_) => {
+                name.ends_with(b".ipynb")
+                    || Language::of_file(&String::from_utf8_lossy(name)) == Some(Language::Python)
+            }
+        })
+    }
+    matches!(check.format, Some("ruff" | "pyright"))
+        && check.selection.targets.is_empty()
+        && !(check.is_remote || has_python(code))
 }
 
 /// The languages of the manifests in a folder.
@@ -44,7 +65,7 @@ fn manifests(folder: &Folder) -> impl Iterator<Item = Language> {
 }
 
 impl Reach {
-    /// `script` is the runner that the check's task printed.
+    /// `script` is the runner that the check's task starts.
     fn of(
         code: &Folder,
         directory: &[u8],
@@ -68,7 +89,7 @@ impl Reach {
             Language::JavaScript
         };
         let mut packages = ancestors(directory)
-            .filter(|_| is_cargo || check.runner == "npm-script")
+            .filter(|_| is_cargo || check.runner == NPM_SCRIPT)
             .filter(|path| {
                 code.folder(path)
                     .is_some_and(|it| manifests(it).any(|it| it == own))

@@ -22,6 +22,27 @@ pub struct Attributed {
     pub is_suspect: bool,
 }
 
+impl Attributed {
+    /// A runner closes its run with one count of tests. If that is a pass, a failing count above it
+    /// is what a test printed, as in the tests of a reporter. Only the exit code can confirm that.
+    pub fn drop_quoted_failures(&mut self, runner: &CheckOutput) {
+        let (Prints::Own(formats), Some(&last)) = (runner.prints, self.own.last()) else {
+            return;
+        };
+        let is_count = |it: &Summary| it.extent != Extent::Part && it.details.counts.is_some();
+        let closes_passing = last.outcome == Outcome::Passed && formats.contains(&last.format);
+        if closes_passing && is_count(&last) && !runner.printer.timing.repeats {
+            // Some runners drive two frameworks, each with a count of its own.
+            let is_quoted = |it: &mut Summary| {
+                it.outcome == Outcome::Failed
+                    && is_count(it)
+                    && (it.format == last.format || !formats.contains(&it.format))
+            };
+            self.is_suspect |= self.own.extract_if(.., is_quoted).count() > 0;
+        }
+    }
+}
+
 struct Attribution<'a> {
     plan: &'a Plan,
     section: &'a Section<'a>,

@@ -21,7 +21,7 @@ mod format;
 pub(super) mod grep;
 mod hints;
 mod missing;
-mod narrowing;
+pub(super) mod narrowing;
 pub(super) mod route;
 pub(super) mod rule;
 mod script;

@@ -4,10 +4,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::checks::limits::MAX_SCRIPT_BYTES;
 use crate::checks::{self, Analysis, pattern};
 use crate::shell::Shell;
-
-const MAX_SCRIPT_BYTES: usize = 2048;
 
 /// How the lines of `PACKAGE` and `NOTICE` begin.
 const OPENINGS: [&str; 3] = ["> ", "npm ", "yarn "];

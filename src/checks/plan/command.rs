@@ -384,7 +384,14 @@ impl Planner {
         }
         let machine_before = self.machine.clone();
         match wrapper.effect {
-            Effect::TimeLimit => context.timing.killable = true,
+            Effect::TimeLimit => {
+                let signals = args::List("-s --signal").take(&mut wrapper.options.to_vec());
+                let is_interrupt = |option: &String| {
+                    option.to_ascii_uppercase().ends_with("INT") || option.ends_with('2')
+                };
+                context.timing.killable = true;
+                context.timing.interruptible |= signals.iter().any(is_interrupt);
+            }
             Effect::Elsewhere => {
                 self.machine = Some(wrapper.options.last().cloned().unwrap_or_default())
             }

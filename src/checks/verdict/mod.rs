@@ -269,7 +269,6 @@ impl<'a> Case<'a> {
             Some(_) => Verdict::known(status, Basis::ExitCode),
             None => by_output(status),
         };
-        let no_tests = Verdict::known(Status::Inconclusive, Basis::Output).because(Reason::NoTests);
         let ambiguous = Verdict::inconclusive(Reason::Ambiguous);
         if let (Some(reason), false) = (self.stopped, check.masked) {
             return Verdict::inconclusive(reason);
@@ -284,13 +283,13 @@ impl<'a> Case<'a> {
             _ if shown.is_missing => {
                 Verdict::known(Status::NotRun, Basis::Output).because(Reason::NotFound)
             }
-            (_, Some(Outcome::NoTests)) => no_tests,
+            (_, Some(Outcome::NoTests)) => Verdict::NO_TESTS,
             (Some(CheckResult::Failed), None) if shown.may_be_missing => ambiguous,
             (Some(CheckResult::Failed), _) => by_flow(Status::Failed),
             (Some(CheckResult::Passed), Some(Outcome::Failed)) if shown.ends_passing => ambiguous,
             (_, Some(Outcome::Failed)) => by_output(Status::Failed),
             (Some(CheckResult::Passed), _) => match shown.doubt {
-                Some(Outcome::NoTests) => no_tests,
+                Some(Outcome::NoTests) => Verdict::NO_TESTS,
                 Some(_) => ambiguous,
                 None => by_flow(Status::Succeeded),
             },

@@ -121,10 +121,8 @@ impl Runner {
         let lists = [self.overrides, self.other_suite, OVERRIDES];
         let mut options = lists.iter().flat_map(|list| list.take(&mut arguments));
         self.category != Category::Build
-            && options.any(|option| match option.split_once('=') {
-                Some(("-C", _)) if program == "go" => false,
-                Some((_, value)) => !keeps_suite(value),
-                None => true,
+            && options.any(|option| {
+                !(program == "go" && option.starts_with("-C=")) && changes_suite(&option)
             })
     }
 
@@ -152,6 +150,9 @@ impl Runner {
             .enumerate()
             .filter(|(_, word)| is_widening(word));
         let mut widened: Vec<String> = widening.map(with_value).collect();
+        // What sets the config aside may turn on the tests that the config leaves out.
+        let overrides = self.overrides.take(&mut arguments.to_vec()).into_iter();
+        widened.extend(overrides.filter(|option| changes_suite(option)));
         let mut targets: Vec<String> = args::operands(&rest, self.valued)
             .filter(|word| !self.modes.has(word))
             .map(str::to_owned)
@@ -187,6 +188,10 @@ impl Runner {
             targets,
         }
     }
+}
+
+fn changes_suite(overriding: &str) -> bool {
+    (overriding.split_once('=')).is_none_or(|(_, value)| !keeps_suite(value))
 }
 
 /// Whether the value of an override is the config that a bare run reads too, or a setting of output.

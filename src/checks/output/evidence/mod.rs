@@ -11,7 +11,7 @@ use super::missing::{self, Missing};
 use super::route::Sight;
 use super::section::{self, Printed, Section};
 use super::{Extent, Kind, Outcome, Summary, View, deciding, excerpt, narrowing, script};
-use crate::checks::catalog::{GIT_HOOK, UNKNOWN_PROGRAM};
+use crate::checks::catalog::{GIT_HOOK, Prints, UNKNOWN_PROGRAM};
 use crate::checks::plan::{CheckOutput, Plan, Printer};
 use crate::checks::{Analysis, Category, Counts, Invocation, Shown, analyze};
 use crate::shell::Shell;
@@ -72,7 +72,7 @@ pub fn gather(plan: &Plan, printed: &Printed<'_>, echoes: &[Seen]) -> Evidence {
     };
     let echoed: HashSet<&str> = plan.echoed.lines().map(str::trim_end).collect();
     for section in sections.iter().filter(|section| !section.checks.is_empty()) {
-        let attributed = attribute(plan, section);
+        let mut attributed = attribute(plan, section);
         let missing = missing::find(&section.lines);
         let delegates = |index: &&usize| {
             let check = &plan.invocations[**index];
@@ -84,6 +84,13 @@ pub fn gather(plan: &Plan, printed: &Printed<'_>, echoes: &[Seen]) -> Evidence {
             let line_count = section.line_count - (section.lines.len() - lines.len());
             let (script, mut lines) = script::separate(&lines);
             lines.retain(|line| !echoed.contains(line));
+            let script = (script.as_ref()).filter(|_| has_one_script && delegates(&index));
+            let output = plan.outputs[*index];
+            let step = script.and_then(only_step);
+            let runner = step.filter(|_| output.prints == Prints::Delegated);
+            if !output.printer.timing.repeats {
+                attributed[*index].drop_quoted_failures(runner.unwrap_or(&output));
+            }
             let case = |output| Case {
                 plan,
                 printed,
@@ -91,14 +98,11 @@ pub fn gather(plan: &Plan, printed: &Printed<'_>, echoes: &[Seen]) -> Evidence {
                 index: *index,
                 output,
                 attributed: &attributed[*index],
-                script: script
-                    .as_ref()
-                    .filter(|_| has_one_script && delegates(&index)),
+                script,
                 lines: &lines,
                 line_count,
                 missing: &missing,
             };
-            let output = plan.outputs[*index];
             evidence.checks[*index] = case(output).weigh();
             if output.is_named {
                 continue;
@@ -121,6 +125,14 @@ pub fn gather(plan: &Plan, printed: &Printed<'_>, echoes: &[Seen]) -> Evidence {
         }
     }
     evidence
+}
+
+/// The tool of a script that runs nothing else.
+fn only_step(script: &Analysis) -> Option<&CheckOutput> {
+    match &script.plan.outputs[..] {
+        [only] if script.programs.is_empty() && !only.prints.delegates() => Some(only),
+        _ => None,
+    }
 }
 
 fn is_failure(summary: &Summary) -> bool {
@@ -218,11 +230,7 @@ impl Case<'_> {
 
     /// A `check` script that runs a single tool has that tool's result.
     fn kind_of_only_step(&self) -> Option<Kind> {
-        let script = self.script.filter(|_| self.output.is_named)?;
-        match &script.plan.outputs[..] {
-            [only] if script.programs.is_empty() && !only.prints.delegates() => only.kind(),
-            _ => None,
-        }
+        only_step(self.script.filter(|_| self.output.is_named)?)?.kind()
     }
 
     fn delegates(&self) -> bool {
@@ -332,10 +340,13 @@ impl Case<'_> {
             .map_or(script.as_slice(), |script| &script.checks);
         let summaries = [&self.attributed.own[..], &self.attributed.shared].concat();
         let duration = super::duration::reported(self.section, &self.attributed.own);
+        let is_test = self.output.category == Category::Test;
+        let is_filtered = is_test && summaries.iter().any(|it| it.details.is_filtered);
         Shown {
-            is_part: narrowing::narrows(printed, self.output.category)
-                || (self.output.category == Category::Test
-                    && narrowing::leaves_tests_out(&summaries, is_all)),
+            is_part: is_filtered
+                || narrowing::narrows(printed, self.output.category)
+                || (is_test && narrowing::skips_most(&summaries, is_all)),
+            is_filtered,
             line: deciding::line(self.section, &self.attributed.own, kind),
             excerpt: (formats(Outcome::Passed).is_empty() || !formats(Outcome::Failed).is_empty())
                 .then(|| excerpt::of(self.lines))

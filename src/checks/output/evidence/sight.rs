@@ -23,11 +23,15 @@
 //! | A .NET solution, ExUnit, Maven or Gradle modules, TAP with suites, Prettier, `ruff format`, golangci-lint, webpack, AVA, Bats | An earlier failure | The start |
 
 use super::Case;
-use crate::checks::catalog::Prints;
+use crate::checks::catalog::{Prints, Silence};
+use crate::checks::flow::possible_results;
+use crate::checks::flow::step::{Facts, bit, bits};
 use crate::checks::output::route::{Passage, Route, Sight};
 use crate::checks::output::{
     Extent, Kind, Outcome, Streams, Summary, View, hints, overall, read_lines,
 };
+use crate::checks::plan::CheckOutput;
+use crate::checks::{Category, NPM_SCRIPT};
 
 impl Case<'_> {
     fn passage_of(&self, route: Route) -> Passage {
@@ -75,6 +79,7 @@ impl Case<'_> {
             .iter()
             .filter(|summary| [kind, Kind::Tasks].contains(&summary.format.kind));
         let closes_itself = !self.delegates()
+            && !self.output.printer.timing.interruptible
             && vouching
                 .clone()
                 .all(|summary| summary.extent == Extent::Run);
@@ -90,9 +95,32 @@ impl Case<'_> {
             && !self.output.printer.timing.repeats
             && (sight == Sight::Whole || self.passes_within_its_tail(kind))
             && !hints::has_error(self.section.trailing())
+            && (sums_up_tasks || !self.may_fail_after_its_tests())
             && (closes_itself || !self.may_be_cut_short())
             && (self.patterns() == 0
                 || vouching.all(|summary| self.counts_through_grep(summary, sight)))
+    }
+
+    /// Whether a later step of the check's script, as in `jest && ./compare`, may have failed without
+    /// a word from that step or from the task runner.
+    fn may_fail_after_its_tests(&self) -> bool {
+        let is_test = |output: &CheckOutput| output.category == Category::Test;
+        let is_unannounced =
+            is_test(&self.output) && self.output.silence != Silence::PassesAtTheEnd;
+        let Some(plan) = self.script.filter(|_| is_unannounced).map(|it| &it.plan) else {
+            return false;
+        };
+        // A known tool reports its failure, and the line of another package script is in the plan too.
+        let checks = plan.invocations.iter().zip(&plan.outputs);
+        let facts = Facts {
+            passed: bits(
+                checks.map(|(it, output)| it.runner == NPM_SCRIPT || !output.prints.delegates()),
+            ),
+            utility_failed: &vec![Some(false); plan.utilities.len()],
+            ..Facts::default()
+        };
+        let tests = plan.outputs.iter().rposition(is_test).map_or(0, bit);
+        possible_results(plan, &facts, Some(true)).is_some_and(|it| it.passed & tests != 0)
     }
 
     /// A pass may need the lines above its summary, and those beyond its `tail` are a neighbour's.
