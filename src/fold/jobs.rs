@@ -3,7 +3,7 @@
 
 use super::command::Command;
 use super::findings::Attempt;
-use crate::checks::{Basis, Status};
+use crate::checks::{Basis, Category, Reason, Status, Verdict};
 use crate::observation::{JobReport, Process};
 use crate::shell::{Ending, Kept, Output};
 
@@ -163,7 +163,12 @@ impl Job {
         self.command.judge(ending, &self.output);
         self.output.kept = kept;
         for attempt in &mut self.command.attempts {
-            if attempt.verdict.basis == Some(Basis::ExitCode) {
+            // A runner exits 0 also when it has skipped every test, which only its output shows.
+            let is_unread = !self.is_drained && attempt.run.shown.passed.is_empty();
+            let is_test = attempt.run.check.category == Category::Test;
+            if is_unread && is_test && attempt.verdict.status == Status::Succeeded {
+                attempt.verdict = Verdict::inconclusive(Reason::Ambiguous);
+            } else if attempt.verdict.basis == Some(Basis::ExitCode) {
                 attempt.verdict.basis = Some(Basis::Job);
             }
         }

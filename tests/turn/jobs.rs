@@ -66,6 +66,26 @@ fn a_masked_job_waits_for_its_output() {
 }
 
 #[test]
+fn tests_that_exit_0_wait_for_their_output_too() {
+    on_every_host(|host| {
+        for (output, expected) in [
+            (PYTEST_PASSED, "succeeded job"),
+            (
+                "s [100%]\n1 skipped in 0.01s\n",
+                "inconclusive output no-tests",
+            ),
+        ] {
+            host.start_job("bash-1", "pytest")
+                .notify("bash-1", "x", PASSED);
+            assert_turn(&host.end(), &["inconclusive ambiguous"], &["inconclusive"]);
+            let summary = host.begin().read_job("bash-1", output, PASSED).end();
+            assert_eq!(verdict(&summary.checks[0]), expected);
+            host.begin();
+        }
+    });
+}
+
+#[test]
 fn output_is_gathered_over_several_reads() {
     on_every_host(|host| {
         host.start_job("bash-1", "pytest; echo done")
@@ -170,7 +190,7 @@ fn past_the_limit_the_oldest_job_stays_unresolved() {
     let mut host = Host::new(0, true);
     host.begin();
     for job in 0..=MAX_JOBS {
-        host.start_job(&format!("bash-{job}"), &format!("pytest {job}.py"));
+        host.start_job(&format!("bash-{job}"), &format!("mypy {job}.py"));
     }
     for job in 0..=MAX_JOBS {
         host.notify(&format!("bash-{job}"), "x", PASSED);
