@@ -68,7 +68,54 @@ const RUNS: &[&str] = &[
     "[[ 'b c' =~ ^(#|b c)[[:digit:]]{0,2}$ && a == @(a|b) ]] && pytest",
     "[[ -f a ]] |& pytest",
     "a=1 >x; {fd}>x <>y pytest 99999999999>a",
+    // Where quotes, comments and heredocs end.
+    "a[1<<2]=b\npytest",
+    ">x a=1 b[1<<2]=c\npytest",
+    "a=([1<<2]=b [1 + 1]=c)\npytest",
+    "a=(1)#; pytest",
+    "time -p -- pytest",
+    "cat <<\"a\\b\"\na\\b\npytest",
+    "cat <<EOF\nEO\\\nF\npytest",
+    "cat <<-EOF\n\t\\\n\tEOF\npytest",
+    "x=$(cat <<EOF\nEO\\\nF); pytest",
+    "i\\\nf :; then pytest; fi",
+    ": &\\\n& pytest",
+    "echo \"$\\\n(pytest)\"",
+    "cat <\\\n(pytest); wait $!",
+    "cat <((cd .; pytest) | cat); wait $!",
+    "[[ a =~ (a #) || $(pytest) ]]",
+    "[[ a =~ ($(pytest)|b) ]]",
+    "[[ (#'\na) ]]; pytest #'",
 ];
+
+/// To bash, `pytest` is text in each of these, or comes after a syntax error.
+#[rustfmt::skip]
+const RUNS_NOTHING: &[&str] = &[
+    "a[\npytest",
+    "a[ ; pytest ; ]=1",
+    "time -- a[ ; pytest ; ]",
+    "cat <<\"a\\b\"\nab\npytest",
+    "cat <<$'a\\x62'\na\\x62\npytest",
+    "cat <\\\n<EOF\npytest",
+    "echo $\\\n'\\'; pytest #'",
+    "((a #'\n))\npytest",
+    "echo $((a); #'\n)\npytest",
+    "cat <((a); #'\n)\npytest",
+    "echo $(( ${a#(} ))\npytest",
+    "echo $[ ${a#[} ]\npytest",
+    "echo \"${a:-<(}\"\npytest",
+    "[[ a =~ (a #'\n) ]]\npytest",
+    "[[ a =~ ($(: #'\n)) ]]\npytest",
+];
+
+#[test]
+fn no_check_is_believed_where_bash_reads_text() {
+    for command in RUNS_NOTHING {
+        let analysis = analyze(command, Bash);
+        let is_believed = analysis.unanalysed.is_none() && !analysis.checks.is_empty();
+        assert!(!is_believed, "{command}");
+    }
+}
 
 #[test]
 fn bash_is_read_wherever_it_runs_a_command() {
@@ -82,7 +129,8 @@ fn bash_is_read_wherever_it_runs_a_command() {
 #[cfg(target_os = "linux")]
 #[test]
 fn real_bash_agrees() {
-    for command in RUNS {
+    let once = RUNS.iter().map(|command| (command, Some("\n")));
+    for (command, expected) in once.chain(RUNS_NOTHING.iter().map(|command| (command, None))) {
         let folder = tempfile::tempdir().unwrap();
         let ran = std::process::Command::new("bash")
             .args(["-c", &format!("pytest() {{ echo >>runs; }}\n{command}")])
@@ -90,7 +138,7 @@ fn real_bash_agrees() {
             .output()
             .unwrap();
         let runs = std::fs::read_to_string(folder.path().join("runs"));
-        assert_eq!(runs.ok().as_deref(), Some("\n"), "{command}: {ran:?}");
+        assert_eq!(runs.ok().as_deref(), expected, "{command}: {ran:?}");
     }
 }
 

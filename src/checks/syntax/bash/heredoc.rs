@@ -1,6 +1,7 @@
 //! Reads the body of a heredoc.
 
 use super::{Read, Reader, Word};
+use crate::checks::Unanalysed;
 
 /// A heredoc whose body starts after the current line.
 pub struct Heredoc {
@@ -11,13 +12,21 @@ pub struct Heredoc {
 }
 
 impl Heredoc {
-    pub fn new(operator: &str, raw_tag: &str) -> Self {
-        let raw_tag = raw_tag.replace("\\\n", "");
-        Self {
-            tag: brush_parser::unquote_str(&raw_tag),
+    /// `tag` is the word after the operator, and `raw_tag` its source text.
+    pub fn new(operator: &str, tag: &Word, raw_tag: &str) -> Read<Self> {
+        // Bash rewrites an expansion or a `$'…'` in a tag, by rules that depend on its version.
+        let text = if tag.0.is_empty() {
+            Some("")
+        } else {
+            tag.literal()
+        };
+        let is_rewritten = raw_tag.contains("$'") || raw_tag.contains(['(', '\n']);
+        let text = text.filter(|_| !is_rewritten);
+        Ok(Self {
+            tag: text.ok_or(Unanalysed::TooComplex)?.to_owned(),
             expands: !raw_tag.contains(['\'', '"', '\\']),
             strips_tabs: operator == "<<-",
-        }
+        })
     }
 }
 
@@ -39,25 +48,38 @@ impl<'a> Reader<'a> {
     /// substitution.
     fn body(&mut self, heredoc: &Heredoc) -> &'a str {
         let start = self.rest;
-        let mut is_continued = false;
         while !self.rest.is_empty() {
-            let body = self.since(start);
-            while heredoc.strips_tabs && self.eat("\t") {}
-            let line = self.rest.split('\n').next().unwrap_or_default();
-            let after_tag = line.strip_prefix(&heredoc.tag).filter(|_| !is_continued);
-            if self.in_brackets && after_tag.is_some_and(|after| after.contains(')')) {
-                self.take(heredoc.tag.len());
+            let (body, line_start) = (self.since(start), self.rest);
+            let line = self.line(heredoc.expands);
+            let unindented = match heredoc.strips_tabs {
+                true => line.trim_start_matches('\t'),
+                false => &line,
+            };
+            let after_tag = unindented.strip_prefix(&heredoc.tag);
+            if after_tag == Some("") || line == heredoc.tag {
                 return body;
             }
-            self.take(line.len());
-            self.eat("\n");
-            if after_tag == Some("") {
+            if let Some(after) = after_tag.filter(|after| self.in_brackets && after.contains(')')) {
+                self.rest = line_start;
+                self.eat_token(&line[..line.len() - after.len()]);
                 return body;
             }
-            let backslashes = line.len() - line.trim_end_matches('\\').len();
-            is_continued = heredoc.expands && backslashes % 2 == 1;
         }
         start
+    }
+
+    /// Reads past the end of a line, and if it `joins`, of those that continue it.
+    fn line(&mut self, joins: bool) -> String {
+        let mut joined = String::new();
+        loop {
+            let line = self.take(self.rest.find('\n').unwrap_or(self.rest.len()));
+            let backslashes = line.len() - line.trim_end_matches('\\').len();
+            joined.push_str(line);
+            if !(self.eat("\n") && joins && backslashes % 2 == 1) {
+                return joined;
+            }
+            joined.pop();
+        }
     }
 
     /// Variables stay as they are written, since a large file can name very many.

@@ -16,6 +16,9 @@ use crate::checks::Unanalysed;
 use crate::checks::limits::{Budget, MAX_NESTING};
 use tokens::{End, Tokenizer};
 
+/// Bash removes it before it looks for tokens, so it may stand inside one.
+const CONTINUATION: &str = "\\\n";
+
 type Read<T = ()> = Result<T, Unanalysed>;
 
 pub fn parse(source: &str, budget: &Budget) -> Parsed {
@@ -115,13 +118,41 @@ impl<'a> Reader<'a> {
         rest.is_some()
     }
 
+    /// The rest after `token`, if that comes next, with or without continuations in it.
+    fn after(&self, token: &str) -> Option<&'a str> {
+        token.chars().try_fold(self.rest, |rest, character| {
+            rest.trim_start_matches(CONTINUATION)
+                .strip_prefix(character)
+        })
+    }
+
+    fn eat_token(&mut self, token: &str) -> bool {
+        let rest = self.after(token);
+        self.rest = rest.unwrap_or(self.rest);
+        rest.is_some()
+    }
+
+    /// Reads past `word` and the blanks after it, if it is the whole of the next word.
+    fn eat_word(&mut self, word: &str) -> bool {
+        let start = self.rest;
+        let is_found = self.eat_token(word) && {
+            self.rest = self.rest.trim_start_matches(CONTINUATION);
+            !self.is_at_word()
+        };
+        match is_found {
+            true => self.skip_blanks(),
+            false => self.rest = start,
+        }
+        is_found
+    }
+
     /// What has been read since `start` was the rest.
     fn since(&self, start: &'a str) -> &'a str {
         &start[..start.len() - self.rest.len()]
     }
 
     fn skip_blanks(&mut self) {
-        while self.eat(" ") || self.eat("\t") || self.eat("\\\n") {}
+        while self.eat(" ") || self.eat("\t") || self.eat(CONTINUATION) {}
     }
 
     fn skip_blanks_and_comment(&mut self) {

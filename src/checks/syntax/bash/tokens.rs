@@ -43,7 +43,11 @@ pub enum End {
 enum Place {
     /// Where words are reserved.
     Command,
-    /// After an assignment or a redirection, before the program.
+    /// After redirections alone.
+    Redirected,
+    /// Right after an assignment, before the program.
+    Assigned,
+    /// After an assignment and then a redirection, where bash no longer reads a subscript as one piece.
     Prefix,
     Argument,
     /// After `for`, `select` or `function`.
@@ -93,7 +97,7 @@ impl<'r, 'a> Tokenizer<'r, 'a> {
         if self.place == Place::Command && self.arithmetic()? {
             return Ok(None);
         }
-        if self.place == Place::Command && self.reader.rest.starts_with("!(") {
+        if self.place == Place::Command && self.reader.after("!(").is_some() {
             self.reader.take(1);
             self.keywords(&["!"])?;
         } else if self.reader.is_at_word() {
@@ -133,7 +137,9 @@ impl<'r, 'a> Tokenizer<'r, 'a> {
     }
 
     fn read_operator(&mut self) -> Read<&'static str> {
-        let found = OPERATORS.iter().find(|operator| self.reader.eat(operator));
+        let found = OPERATORS
+            .iter()
+            .find(|operator| self.reader.eat_token(operator));
         found.copied().ok_or(Unanalysed::Syntax)
     }
 
@@ -184,20 +190,28 @@ impl<'r, 'a> Tokenizer<'r, 'a> {
         let (mut target, raw) = self.reader.word()?;
         if matches!(operator, "<<" | "<<-") {
             self.push_operator("<<<")?;
-            let heredoc = Heredoc::new(operator, raw);
+            let heredoc = Heredoc::new(operator, &target, &raw)?;
             self.heredocs.push((heredoc, self.found.words.len()));
             target = Word::default();
         } else {
             self.push_operator(operator)?;
         }
-        if self.place == Place::Command {
-            self.place = Place::Prefix;
-        }
+        self.place = match self.place {
+            Place::Command => Place::Redirected,
+            Place::Assigned => Place::Prefix,
+            other => other,
+        };
         self.push_word("_", target)
     }
 
     fn word(&mut self) -> Read {
-        let (mut word, raw) = self.reader.word()?;
+        let (mut word, raw) = match self.place {
+            Place::Command | Place::Redirected | Place::Assigned => {
+                self.reader.subscripted_word(true)?
+            }
+            _ => self.reader.word()?,
+        };
+        let raw = raw.as_str();
         if self.reader.rest.starts_with(['<', '>'])
             && let Some(number) = descriptor(raw)
         {
@@ -211,9 +225,19 @@ impl<'r, 'a> Tokenizer<'r, 'a> {
             self.reader.array(&mut word)?;
         }
         let (text, next) = match (self.place, &assigned) {
-            (Place::Command | Place::Prefix, Some(start)) => (start.as_str(), Place::Prefix),
+            (Place::Command | Place::Redirected | Place::Assigned, Some(start)) => {
+                (start.as_str(), Place::Assigned)
+            }
+            (Place::Prefix, Some(start)) => (start.as_str(), Place::Prefix),
             (Place::Command, _) if self.last() == Some("coproc") => ("_", Place::Command),
-            (Place::Command | Place::Prefix | Place::Argument, _) => ("_", Place::Argument),
+            (
+                Place::Command
+                | Place::Redirected
+                | Place::Assigned
+                | Place::Prefix
+                | Place::Argument,
+                _,
+            ) => ("_", Place::Argument),
             (Place::Name, _) => (raw, Place::Command),
             (Place::Subject, _) => ("_", Place::AfterSubject),
             (Place::AfterSubject, _) if raw == "in" => (raw, Place::Arm),
@@ -251,7 +275,7 @@ impl<'r, 'a> Tokenizer<'r, 'a> {
             "{" => (&[word], Some("}"), Place::Command),
             "if" => (&[word], Some("fi"), Place::Command),
             "while" | "until" => (&[word], Some("done"), Place::Command),
-            "for" if rest.starts_with("((") => (&["while"], Some("do"), Place::Command),
+            "for" if self.reader.after("((").is_some() => (&["while"], Some("do"), Place::Command),
             "for" | "select" => (&["for"], Some("do"), Place::Name),
             // Without the braces, the grammar takes `esac )` and `esac |` for a pattern.
             "case" => (&["{", word], Some("esac"), Place::Subject),
@@ -268,7 +292,12 @@ impl<'r, 'a> Tokenizer<'r, 'a> {
                 self.reader.descend()?;
                 (&[word], None, Place::Command)
             }
-            "time" if self.reader.eat("-p ") || !rest.starts_with('-') => {
+            "time" => {
+                let options = ["-p", "--"].map(|option| self.reader.eat_word(option));
+                // With any other option, `time` is taken for the program of that name.
+                if !options.contains(&true) && rest.starts_with('-') {
+                    return Ok(false);
+                }
                 // With no command to time, it succeeds.
                 self.reader.skip_blanks_and_comment();
                 let next = self.reader.rest.chars().next();
@@ -307,23 +336,23 @@ impl<'r, 'a> Tokenizer<'r, 'a> {
     /// Passes `[[ a ]]` on as `{ [ a; }`, with its operators as words.
     fn test(&mut self) -> Read {
         self.keywords(&["{", "["])?;
-        let mut may_be_skipped = false;
+        let (mut may_be_skipped, mut is_after_match) = (false, false);
         loop {
-            // In a regular expression, `#` may follow `(` or `|`.
-            if !self.reader.rest.starts_with('#') {
-                self.reader.skip_blanks_and_comment();
+            self.reader.skip_blanks_and_comment();
+            if self.reader.eat_word("]]") {
+                break;
             }
-            let mut word = if self.reader.is_at_word() {
-                match self.reader.word()? {
-                    (_, "]]") => break,
-                    (word, _) => word,
-                }
+            let mut word = if std::mem::take(&mut is_after_match) {
+                self.reader.regular_expression()?
+            } else if self.reader.is_at_word() {
+                let (word, raw) = self.reader.word()?;
+                is_after_match = raw == "=~";
+                word
             } else {
                 let operator = self.read_operator()?;
                 may_be_skipped |= matches!(operator, "&&" | "||");
                 if operator == "\n" {
                     self.read_heredocs()?;
-                    self.reader.skip_blanks_and_comment();
                     continue;
                 }
                 Word::text(operator)
