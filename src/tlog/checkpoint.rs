@@ -69,6 +69,9 @@ impl SignedCheckpoint {
                 "no line starts with an em dash, so the signature is cut off or not in UTF-8",
             ));
         }
+        if text.iter().any(|line| line.contains(|it| it < ' ')) {
+            return Err(malformed("its text holds a control character"));
+        }
         if signatures.len() > MAX_SIGNATURES {
             return Err(malformed("it has more than 100 signatures"));
         }

@@ -39,10 +39,13 @@ pub enum FormatError {
     BadTime,
 }
 
-/// The lines of a text without what editors add: a BOM, carriage returns and outer white space.
+/// A text without what editors add around it: a BOM, a carriage return and other white space.
+fn tidy(text: &str) -> &str {
+    text.trim_matches(|it: char| it.is_whitespace() || it == '\u{feff}')
+}
+
 fn tidy_lines(text: &str) -> impl Iterator<Item = &str> {
-    let lines = text.trim_start_matches('\u{feff}').lines();
-    lines.map(str::trim).filter(|line| !line.is_empty())
+    text.lines().map(tidy).filter(|line| !line.is_empty())
 }
 
 /// A decimal number without a sign or leading zeros.

@@ -10,7 +10,7 @@ use ed25519_dalek::{Signature, Signer as _, SigningKey, VerifyingKey};
 use serde::{Serialize, Serializer};
 use sha2::{Digest as _, Sha256};
 
-use super::FormatError;
+use super::{FormatError, tidy};
 
 /// The types of signature that a key may be for.
 pub(super) const ED25519: u8 = 1;
@@ -53,6 +53,11 @@ impl TypedKey for VerifyingKey {
             _ => Err(other),
         }
     }
+}
+
+fn is_key_name(name: &str) -> bool {
+    let is_barred = |it: char| it.is_whitespace() || it.is_control() || it == '+';
+    !name.is_empty() && !name.contains(is_barred)
 }
 
 pub(super) fn is_signed_by(key: &VerifyingKey, message: &[u8], signature: &[u8]) -> bool {
@@ -122,14 +127,14 @@ impl<Public: TypedKey> FromStr for Key<Public> {
 
     fn from_str(text: &str) -> Result<Self, FormatError> {
         let malformed = Public::MALFORMED;
-        let text = text.trim_start_matches('\u{feff}').trim();
+        let text = tidy(text);
         if text.starts_with("-----BEGIN") {
             return Err(malformed("it is in PEM, which lacks the name"));
         }
         let [name, id, key] = text.splitn(3, '+').collect::<Vec<_>>()[..] else {
             return Err(malformed("it does not have three parts"));
         };
-        if name.is_empty() || name.contains(|c: char| c.is_whitespace() || c.is_control()) {
+        if !is_key_name(name) {
             return Err(malformed("its name is empty or holds a space"));
         }
         let key = Public::decode(&BASE64_STANDARD.decode(key).unwrap_or_default());
@@ -187,7 +192,7 @@ impl SignatureLine {
     pub fn parse(line: &str) -> Option<Self> {
         let (name, encoded) = line.strip_prefix(SIGNATURE_PREFIX)?.split_once(' ')?;
         let id_and_signature = BASE64_STANDARD.decode(encoded).ok()?;
-        (id_and_signature.len() > 4).then(|| Self {
+        (is_key_name(name) && id_and_signature.len() > 4).then(|| Self {
             name: name.to_owned(),
             id_and_signature,
         })

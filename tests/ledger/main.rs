@@ -8,6 +8,7 @@ mod feed;
 mod indexes;
 mod interop;
 mod lab;
+mod notes;
 mod portability;
 mod proofs;
 mod recording;
