@@ -1,13 +1,13 @@
 //! What the tests in `tests/` use, and nothing else.
 
 pub mod canonical {
-    pub use crate::canonical::{Parser, canonicalize};
+    pub use crate::canonical::{HostString, Parser, canonicalize};
 }
 
 pub mod checks {
     pub use crate::checks::{
-        Analysis, Category, Counts, DeclaredCheck, Directory, Invocation, Lifetime, Status,
-        Unanalysed, Verdict, Write, analyze, analyze_with, explain,
+        Analysis, Budget, Category, Counts, DeclaredCheck, Directory, Invocation, Lifetime, Status,
+        Unanalysed, Verdict, Write, analyze, analyze_with, explain, parse,
     };
 
     pub mod output {
@@ -90,8 +90,8 @@ pub mod shell {
 
 pub mod tlog {
     pub use crate::tlog::{
-        Frontier, Hash, SignedCheckpoint, Signer, StoredTree, check_consistency, check_inclusion,
-        leaf_hash, prove_consistency, prove_inclusion,
+        Frontier, Hash, Proof, SignedCheckpoint, Signer, StoredTree, Verifier, WitnessKey,
+        check_consistency, check_inclusion, leaf_hash, prove_consistency, prove_inclusion,
     };
 }
 
@@ -101,7 +101,7 @@ pub mod web {
 
 pub mod workspace {
     pub use crate::tree::{Folder, View, differences, differences_in};
-    pub use crate::workspace::{Commits, Limits, Reader, Sampler, Watch};
+    pub use crate::workspace::{Commits, Limits, Objects, Reader, Repository, Sampler, Watch};
 }
 
 pub mod turn {

@@ -37,11 +37,13 @@ pub use catalog::{DECLARED, args::List, includes, names::is_script_file};
 pub use declared::DeclaredCheck;
 pub use directory::Directory;
 pub use language::Language;
+pub use limits::Budget;
 pub use output::narrowing::narrows;
 pub use package_scripts::{NPM_SCRIPT, PackageScripts};
 pub use plan::Lifetime;
 pub use selection::Selection;
 pub use suite::{SUITE_SHELL, Suite, SuiteCommand};
+pub use syntax::parse;
 pub use vocabulary::{Basis, Category, Counts, Reason, Scope, Shown, Status, Verdict};
 
 /// The runner of the part of a command that could not be read.
