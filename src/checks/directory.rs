@@ -3,7 +3,7 @@
 /// A directory as far as the command line tells.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Directory {
-    /// Normalized, with `/` separators. Either rooted (`/a`, `C:/a`, `~/a`) or relative to the
+    /// Normalized, with `/` separators. Either rooted (`/a`, `C:/a`, `~/a`, on Windows `//server/a`) or relative to the
     /// call's working directory, which itself is the empty string.
     Known(String),
     Unknown,
@@ -38,7 +38,7 @@ impl Directory {
         let joined = match self {
             _ if root_length(&path) > 0 => path,
             Self::Known(base) if base.is_empty() => path,
-            Self::Known(base) => format!("{base}/{path}"),
+            Self::Known(base) => format!("{}/{path}", base.trim_end_matches('/')),
             Self::Unknown => return Self::Unknown,
         };
         if joined.len() > MAX_PATH_BYTES {
@@ -51,6 +51,7 @@ impl Directory {
 
 fn root_length(path: &str) -> usize {
     match path.as_bytes() {
+        [b'/', b'/', ..] if cfg!(windows) => 2,
         [b'/', ..] | [b'~'] => 1,
         [b'~', b'/', ..] => 2,
         [drive, b':', b'/', ..] if drive.is_ascii_alphabetic() => 3,
@@ -68,5 +69,6 @@ fn normalize(path: &str) -> String {
             _ => parts.push(part),
         }
     }
-    format!("{root}{}", parts.join("/"))
+    // A root has no letter but that of a drive.
+    format!("{}{}", root.to_ascii_uppercase(), parts.join("/"))
 }

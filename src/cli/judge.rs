@@ -227,9 +227,7 @@ impl Judge<'_> {
 
 pub fn find_root(project: &Path) -> Result<PathBuf, Failure> {
     let refuse = |why: String| Failure::cannot_tell(format!("{}: {why}", project.display()));
-    let project = project
-        .canonicalize()
-        .map_err(|it| refuse(it.to_string()))?;
+    let project = dunce::canonicalize(project).map_err(|it| refuse(it.to_string()))?;
     let root = workspace::root_of(&project).map(Path::to_owned);
     root.ok_or_else(|| refuse("it is in no git work tree; name one with --project".into()))
 }

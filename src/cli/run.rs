@@ -36,7 +36,7 @@ pub fn run(args: Args, context: &mut Context) -> Outcome {
         .clone()
         .map_or_else(|| values::absolute("."), Ok);
     let named = named.map_err(Failure::cannot_tell)?;
-    let folder = (named.canonicalize())
+    let folder = dunce::canonicalize(&named)
         .map_err(|it| Failure::cannot_tell(format!("{}: {it}", named.display())))?;
     let root = match find_root(&folder) {
         Err(_) if !args.command.is_empty() && args.commit.is_none() => folder.clone(),

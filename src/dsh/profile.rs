@@ -34,7 +34,7 @@ impl Profile {
 
     pub fn holds(&self, path: &Path) -> bool {
         path.starts_with(&self.folder)
-            || (self.folder.canonicalize()).is_ok_and(|folder| path.starts_with(folder))
+            || dunce::canonicalize(&self.folder).is_ok_and(|folder| path.starts_with(folder))
     }
 
     /// When pnpm made the folder of the package `plugin`, or the link to it, in epoch milliseconds.

@@ -1,7 +1,6 @@
 //! What is kept of one session. The host never disposes of a top-level session, so between turns
 //! this is a few words, and everything else sits in one box that is freed when it is empty.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use super::SessionRef;
@@ -14,6 +13,7 @@ use crate::attribution::Period;
 use crate::checks::{DeclaredCheck, Directory};
 use crate::digest::{Digest, Digester, Secret};
 use crate::observation::{Arrival, Position, Process};
+use crate::path_kind::within;
 use crate::project_file::ProjectFile;
 use crate::summary::Origin;
 
@@ -170,7 +170,7 @@ impl Session {
     pub fn move_to(&mut self, directory: Directory) {
         let is_inside = match (&self.workspace, &directory) {
             (Directory::Known(root), Directory::Known(path)) => {
-                !root.is_empty() && Path::new(path).starts_with(root)
+                !root.is_empty() && within(path, root).is_some()
             }
             _ => false,
         };

@@ -1,6 +1,6 @@
 //! The evidence ledger: hash-chained records in segments, under signed checkpoints.
 //!
-//! `docs/formats.md` describes the files, and `docs/architecture.md` the order of the writes.
+//! `docs/formats.md` describes the files, and `recorder/mod.rs` the order of the writes.
 
 mod error;
 mod format;

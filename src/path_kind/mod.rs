@@ -265,10 +265,12 @@ fn is_prose(name: &str) -> bool {
     extension(name).map_or_else(|| PROSE_NAMES.has(name), |end| PROSE_EXTENSIONS.has(end))
 }
 
-/// The rest of `path` after the folder `root`, if it lies there.
+/// The rest of `path` after the folder `root`, if it lies there. On a drive of Windows, case is ignored.
 pub fn within<'a>(path: &'a str, root: &str) -> Option<&'a str> {
-    let rest = path.strip_prefix(root.trim_end_matches('/'))?;
-    (rest.is_empty() || rest.starts_with('/')).then_some(rest)
+    let root = root.trim_end_matches('/');
+    let (start, rest) = path.split_at_checked(root.len())?;
+    let is_root = start == root || root.get(1..2) == Some(":") && start.eq_ignore_ascii_case(root);
+    (is_root && (rest.is_empty() || rest.starts_with('/'))).then_some(rest)
 }
 
 fn names_temporary_variable(target: &str) -> bool {

@@ -7,6 +7,7 @@ use super::SessionLabel;
 use crate::checks::Directory;
 use crate::digest::{BadDigest, Digest};
 use crate::dsh::logs::Store;
+use crate::path_kind::within;
 
 /// As many digits as a listing shows.
 const MIN_DIGITS: usize = 8;
@@ -108,6 +109,5 @@ impl ProjectPattern {
 }
 
 fn holds(folder: &Directory, workspace: &Directory) -> bool {
-    let rest = || (workspace.known()?).strip_prefix(folder.known()?.trim_end_matches('/'));
-    rest().is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    (workspace.known().zip(folder.known())).is_some_and(|(it, folder)| within(it, folder).is_some())
 }

@@ -250,7 +250,7 @@ pub fn resolved(path: &Path) -> PathBuf {
             real.pop();
         } else {
             real.push(part);
-            real = real.canonicalize().unwrap_or(real);
+            real = dunce::canonicalize(&real).unwrap_or(real);
         }
     }
     real

@@ -29,10 +29,7 @@ pub(super) struct Checkout {
 impl Checkout {
     pub fn of(source: &Path, commit: &str) -> Result<Self, Trouble> {
         let folder = TempDir::with_prefix("dsh-receipts-").map_err(Trouble::NoTemporaryFolder)?;
-        let parent = folder
-            .path()
-            .canonicalize()
-            .map_err(Trouble::NoTemporaryFolder)?;
+        let parent = dunce::canonicalize(folder.path()).map_err(Trouble::NoTemporaryFolder)?;
         let checkout = Self {
             // Tools take the name of a project from its folder.
             root: parent.join(source.file_name().unwrap_or("checkout".as_ref())),
@@ -43,26 +40,30 @@ impl Checkout {
         Ok(checkout)
     }
 
-    /// A command that does not reach the user's work tree through its words or variables. An active
-    /// `.venv` there would test that work tree's code, so each path in it becomes the same path here.
-    pub fn command(&self, program: &OsStr, arguments: &[OsString]) -> Command {
-        let is_theirs =
-            |path: &Path| path.starts_with(&self.source) && !path.starts_with(self.folder.path());
-        let moved = |path: PathBuf| match path.strip_prefix(&self.source) {
-            Ok(inside) if is_theirs(&path) => self.root.iter().chain(inside).collect(),
-            _ => path,
-        };
-        let mut command = Command::new(moved(program.into()));
-        command.args(arguments.iter().map(|word| moved(word.into())));
-        for (name, value) in env::vars_os() {
-            if env::split_paths(&value).any(|path| is_theirs(&path))
-                && let Ok(value) = env::join_paths(env::split_paths(&value).map(moved))
-            {
-                command.env(name, value);
-            }
+    /// The same path in this checkout, for a word that is a path in the user's work tree, however it
+    /// is spelled. An active `.venv` there would test that work tree's code.
+    pub fn moved(&self, word: &OsStr) -> OsString {
+        let path = Path::new(word);
+        let is_source = |it: &&Path| dunce::canonicalize(it).is_ok_and(|it| it == self.source);
+        let is_elsewhere = path.is_relative() || path.starts_with(self.folder.path());
+        let source = (path.ancestors().filter(|_| !is_elsewhere)).find(is_source);
+        match source.and_then(|source| path.strip_prefix(source).ok()) {
+            Some(inside) => PathBuf::from_iter(self.root.iter().chain(inside)).into(),
+            None => word.to_owned(),
         }
-        forget_repository(&mut command);
-        command
+    }
+
+    /// A list such as PATH with each path [moved](Self::moved), or `None` if none has to be.
+    pub fn moved_list(&self, list: &OsStr) -> Option<OsString> {
+        let paths = Vec::from_iter(env::split_paths(list).map(PathBuf::into_os_string));
+        let moved = Vec::from_iter(paths.iter().map(|path| self.moved(path)));
+        (moved != paths).then(|| env::join_paths(moved).ok())?
+    }
+
+    /// Keeps a command from reaching the user's work tree through its variables.
+    pub fn move_variables(&self, command: &mut Command) {
+        command.envs(env::vars_os().filter_map(|(name, it)| Some((name, self.moved_list(&it)?))));
+        forget_repository(command);
     }
 }
 

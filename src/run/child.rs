@@ -7,6 +7,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::Trouble;
+use super::group::Group;
 use super::output::{Stdout, Stream};
 use crate::shell::Output;
 
@@ -58,14 +59,12 @@ pub(super) fn run(mut command: Command, wiring: Wiring) -> Result<Ended, Trouble
         Stdio::null()
     });
     command.stdout(Stdio::piped()).stderr(Stdio::piped());
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
     let program = command.get_program().to_string_lossy().into_owned();
     let cannot_start = |cause| Trouble::CannotStart {
         program: program.clone(),
         cause,
     };
-    let mut child = command.spawn().map_err(cannot_start)?;
+    let (mut child, group) = Group::spawn(&mut command).map_err(cannot_start)?;
     let (out, err) = child
         .stdout
         .take()
@@ -82,14 +81,14 @@ pub(super) fn run(mut command: Command, wiring: Wiring) -> Result<Ended, Trouble
         ],
         None => [Stream::copy(out, io::sink()), Stream::copy(err, io::sink())],
     };
-    let status = wait(&mut child).map_err(cannot_start)?;
+    let status = wait(&mut child, &group).map_err(cannot_start)?;
     let mut waited = Duration::ZERO;
     while !(streams.iter().all(Stream::has_ended) || waited > LAST_OUTPUT || is_interrupted()) {
         thread::sleep(POLL);
         waited += POLL * u32::from(!streams.iter().any(Stream::is_writing));
     }
     if wiring.ends_leftovers || is_interrupted() {
-        kill_all(&mut child);
+        group.kill();
     }
     if is_interrupted() {
         return Err(Trouble::Interrupted);
@@ -106,7 +105,7 @@ pub(super) fn run(mut command: Command, wiring: Wiring) -> Result<Ended, Trouble
     })
 }
 
-fn wait(child: &mut Child) -> io::Result<ExitStatus> {
+fn wait(child: &mut Child, group: &Group) -> io::Result<ExitStatus> {
     let mut asked_at = None::<Instant>;
     loop {
         if let Some(status) = child.try_wait()? {
@@ -114,10 +113,10 @@ fn wait(child: &mut Child) -> io::Result<ExitStatus> {
         }
         match asked_at {
             None if is_interrupted() => {
-                interrupt_all(child);
+                group.interrupt();
                 asked_at = Some(Instant::now());
             }
-            Some(time) if time.elapsed() > TIDYING => kill_all(child),
+            Some(time) if time.elapsed() > TIDYING => group.kill(),
             _ => {}
         }
         thread::sleep(POLL);
@@ -125,35 +124,9 @@ fn wait(child: &mut Child) -> io::Result<ExitStatus> {
 }
 
 #[cfg(unix)]
-fn signal_all(child: &Child, signal: rustix::process::Signal) {
-    // This fails once the whole group has ended.
-    let _ = rustix::process::kill_process_group(rustix::process::Pid::from_child(child), signal);
-}
-
-#[cfg(unix)]
-fn interrupt_all(child: &Child) {
-    signal_all(child, rustix::process::Signal::INT);
-}
-
-#[cfg(unix)]
-fn kill_all(child: &mut Child) {
-    signal_all(child, rustix::process::Signal::KILL);
-}
-
-#[cfg(unix)]
 fn exit_code(status: ExitStatus) -> i32 {
     let signal = std::os::unix::process::ExitStatusExt::signal(&status);
     status.code().unwrap_or(128 + signal.unwrap_or_default())
-}
-
-/// Windows sends Ctrl-C to every program of the console.
-#[cfg(windows)]
-fn interrupt_all(_: &Child) {}
-
-#[cfg(windows)]
-fn kill_all(child: &mut Child) {
-    // This fails once the program has ended.
-    let _ = child.kill();
 }
 
 #[cfg(windows)]

@@ -9,7 +9,9 @@
 
 mod checkout;
 mod child;
+mod group;
 mod output;
+mod program;
 mod session;
 mod site;
 
@@ -22,6 +24,7 @@ pub use output::Stdout;
 pub use session::{Ran, Session};
 pub use site::Site;
 
+use self::program::Program;
 use crate::checks::{Category, SUITE_SHELL, SuiteCommand};
 use crate::shell::Shell;
 use crate::text::bash_word;
@@ -35,8 +38,7 @@ pub struct Task {
     /// The command as the fold is told of it.
     line: String,
     shell: Shell,
-    /// The program and its arguments.
-    words: Vec<OsString>,
+    program: Program,
     /// A path from the root.
     pub directory: String,
     /// A declared command gets no input, since in a `pre-push` hook that is the list of refs.
@@ -80,22 +82,18 @@ impl Task {
             line: format!("dsh-receipts run {naming}-- {text}"),
             text,
             shell: Shell::Bash,
-            words,
+            program: Program::Words(words),
             directory,
             reads_input: true,
         }
     }
 
     pub fn of_line(line: &str, directory: &str) -> Self {
-        let words: &[&str] = match SUITE_SHELL {
-            Shell::Bash => &["bash", "-c", line],
-            Shell::Pwsh => &["powershell", "-NoProfile", "-Command", line],
-        };
         Self {
             text: line.to_owned(),
             line: line.to_owned(),
             shell: SUITE_SHELL,
-            words: words.iter().map(OsString::from).collect(),
+            program: Program::Line(line.to_owned()),
             directory: directory.to_owned(),
             reads_input: false,
         }

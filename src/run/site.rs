@@ -1,6 +1,7 @@
 //! Where commands run, the user's work tree or a fresh checkout, and which files are there.
 
 use std::env;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
@@ -11,6 +12,7 @@ use gix::bstr::ByteSlice;
 use super::checkout::Checkout;
 use super::child::{self, Ended, Wiring};
 use super::output::Stdout;
+use super::program::Search;
 use super::{Task, Trouble};
 use crate::clock::now_ms;
 use crate::summary::Origin;
@@ -18,7 +20,11 @@ use crate::tree::{Difference, Folder, Mode, Sample, View, differences_in};
 use crate::workspace::{self, Limits, Reader};
 
 /// What the system calls a disk or a quota that is full, in lower case.
-const NO_ROOM: [&str; 2] = ["no space left on device", "disk quota exceeded"];
+const NO_ROOM: [&str; 3] = [
+    "no space left on device",
+    "disk quota exceeded",
+    "not enough space on the disk",
+];
 
 pub struct Site {
     /// The root of the user's work tree, or a folder outside every work tree.
@@ -108,11 +114,17 @@ impl Site {
         if !directory.is_dir() {
             return Err(Trouble::NoDirectory(task.directory.clone()));
         }
-        let (program, arguments) = (&task.words[0], &task.words[1..]);
-        let mut command = Command::new(program);
-        match &self.fresh {
-            Some(fresh) => command = fresh.checkout.command(program, arguments),
-            None => _ = command.args(arguments),
+        let checkout = self.fresh.as_ref().map(|it| &it.checkout);
+        let moved = |word: &OsStr| checkout.map_or_else(|| word.into(), |it| it.moved(word));
+        let path = env::var_os("PATH").unwrap_or_default();
+        let path = checkout.and_then(|it| it.moved_list(&path)).unwrap_or(path);
+        let search = Search {
+            path: &path,
+            directory: &directory,
+        };
+        let mut command = task.program.command(search, moved);
+        if let Some(checkout) = checkout {
+            checkout.move_variables(&mut command);
         }
         command.env("PWD", &directory).current_dir(directory);
         forbid_replays(&mut command);

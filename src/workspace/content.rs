@@ -59,14 +59,13 @@ pub struct Storing {
 
 impl Storing {
     pub fn new(repository: &Repository) -> Self {
-        // Git for Windows turns on both line endings and LFS in the system's config, which is not read.
         let auto_crlf = match repository.word("core.autocrlf").as_deref() {
             Some("input") => AutoCrlf::Input,
-            _ if repository.flag("core.autocrlf").unwrap_or(cfg!(windows)) => AutoCrlf::Enabled,
+            _ if repository.flag("core.autocrlf") == Some(true) => AutoCrlf::Enabled,
             _ => AutoCrlf::Disabled,
         };
         let lfs_programs = ["filter.lfs.process", "filter.lfs.clean"];
-        let has_lfs = cfg!(windows) || lfs_programs.iter().any(|it| repository.word(it).is_some());
+        let has_lfs = lfs_programs.iter().any(|it| repository.word(it).is_some());
         let eol = match repository.word("core.eol").as_deref() {
             Some("crlf") => Some(eol::Mode::CrLf),
             Some("lf") => Some(eol::Mode::Lf),

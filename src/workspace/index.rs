@@ -1,17 +1,19 @@
 //! Git's index: which files are tracked, and the id of each that has not changed since git read it.
 
-use std::fs::Metadata;
+use std::iter;
 use std::path::Path;
 use std::sync::Arc;
 
 use gix::ObjectId;
+use gix::bstr::ByteSlice;
 use gix::hash::Kind;
 use gix::index::entry::stat::Time;
 use gix::index::entry::{Flags, Stage};
 use gix::index::{Entry, State, decode};
 
+use super::Error;
 use super::repository::Repository;
-use super::{Error, stamp};
+use super::stamp::{self, Inspected, Links};
 use crate::disk::{self, During};
 use crate::tree::Stamp;
 
@@ -29,14 +31,15 @@ impl Index {
     /// Returns `known` without reading the index again if the file's stat data have not changed.
     pub fn read(repository: &Repository, known: Option<Arc<Self>>) -> Result<Arc<Self>, Error> {
         let (path, hash) = (repository.git_dir.join("index"), repository.hash);
-        let Some(metadata) = disk::optional(path.metadata().during("inspect", &path))? else {
+        let file = stamp::inspect(&path, Links::Followed).during("inspect", &path);
+        let Some(file) = disk::optional(file)? else {
             return Ok(Arc::new(Self {
                 state: State::new(hash),
                 stamp: Stamp::default(),
                 written: 0,
             }));
         };
-        let ((stamp, _), (_, written, _)) = (stamp::of(&metadata), stamp::times(&metadata));
+        let (stamp, written) = (file.stamp(), file.modified_ns);
         if let Some(known) = known.filter(|known| known.stamp == stamp) {
             return Ok(known);
         }
@@ -78,17 +81,37 @@ impl Index {
         &from[..from.partition_point(|entry| entry.path(state).starts_with(&prefix))]
     }
 
+    /// The names of the files and folders that `among` has in the folder whose path, with its last
+    /// `/`, has this length.
+    pub fn names_in<'a>(
+        &'a self,
+        mut among: &'a [Entry],
+        length: usize,
+    ) -> impl Iterator<Item = &'a [u8]> {
+        iter::from_fn(move || {
+            let path = among.first()?.path(&self.state);
+            let end = path[length..].find_byte(b'/').map(|it| length + it);
+            let count = end.map_or(1, |end| {
+                among.partition_point(|it| it.path(&self.state).starts_with(&path[..=end]))
+            });
+            among = &among[count..];
+            Some(&path.as_bytes()[length..end.unwrap_or(path.len())])
+        })
+    }
+
     /// The entry's id, if the file is as git found it. This is stricter than git: times must agree to
     /// the nanosecond, ctime included, whatever the config or the entry's flags would let pass.
-    pub fn id_of_unchanged(&self, entry: &Entry, file: &Metadata) -> Option<ObjectId> {
+    pub fn id_of_unchanged(&self, entry: &Entry, file: &Inspected) -> Option<ObjectId> {
         let nanoseconds = |time: Time| i64::from(time.secs) * 1_000_000_000 + i64::from(time.nsecs);
-        let (changed, modified, inode) = stamp::times(file);
+        let (changed, modified) = (file.changed_ns, file.modified_ns);
         let stat = entry.stat;
         let is_same = nanoseconds(stat.mtime) == modified
-            && stat.size == file.len() as u32
+            && stat.size == file.metadata.len() as u32
             && match cfg!(windows) {
+                // The index has the time of creation in place of ctime, so it vouches only for a file
+                // whose last change was that or the write which git saw.
                 true => nanoseconds(stat.ctime).max(modified) == changed,
-                false => nanoseconds(stat.ctime) == changed && stat.ino == inode as u32,
+                false => nanoseconds(stat.ctime) == changed && stat.ino == file.inode as u32,
             };
         // A second change within one step of the clock leaves the times as they are. Git marks an entry
         // that it has caught in that by a size of 0.

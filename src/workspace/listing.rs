@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use gix::bstr::ByteSlice;
 
-use super::stamp;
+use super::stamp::{self, Links};
 use crate::tree::{Stamp, TreePath};
 
 /// The most names that are kept of one work tree. The folders past that are read each time.
@@ -38,11 +38,11 @@ pub struct Listings {
 impl Listings {
     /// `path` is that of `folder` in its tree, and `began` the time of the sample.
     pub fn get(&mut self, folder: &Path, path: &[u8], began: i64) -> io::Result<Listing> {
-        let metadata = folder.symlink_metadata()?;
-        if !metadata.is_dir() {
+        let inspected = stamp::inspect(folder, Links::Kept)?;
+        if !inspected.metadata.is_dir() {
             return Err(ErrorKind::NotADirectory.into());
         }
-        let (stamp, _) = stamp::of(&metadata);
+        let stamp = inspected.stamp();
         if let Some((known, listing, used)) = self.known.get_mut(path)
             && *known == stamp
         {

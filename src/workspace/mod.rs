@@ -12,6 +12,7 @@ mod reader;
 mod repository;
 mod rules;
 mod sampler;
+mod spelling;
 pub mod stamp;
 mod walk;
 mod watch;
@@ -23,8 +24,10 @@ use std::path::Path;
 pub use commit::{Commit, Commits};
 pub use jobs::Ticket;
 pub use names::names_of;
+pub use objects::Objects;
 pub use place::root_of;
 pub use reader::{Limits, Reader, project_file_in};
+pub use repository::Repository;
 pub use sampler::{Sampler, Tally};
 pub use watch::{Pace, Seen, Unseen, Watch};
 

@@ -23,7 +23,7 @@ pub fn names_of(
 ) -> HashMap<ShortDigest, String> {
     let (folder, dsh_home) = (folder.to_owned(), dsh_home.to_owned());
     let find = move || {
-        let folder = folder.canonicalize().ok()?;
+        let folder = dunce::canonicalize(folder).ok()?;
         let root = root_of(&folder)?;
         let sample = Reader::new(root, &dsh_home, Limits::default())
             .sample()

@@ -23,7 +23,7 @@ pub(super) fn is_root(folder: &Path) -> bool {
 pub(super) fn dsh_home_in(root: &Path, dsh_home: &Path) -> Result<Option<TreePath>, Error> {
     let inside = |folder: &Path| {
         Some(path_of(
-            folder.canonicalize().ok()?.strip_prefix(root).ok()?,
+            dunce::canonicalize(folder).ok()?.strip_prefix(root).ok()?,
         ))
     };
     if dirs::home_dir().is_some_and(|home| inside(&home).is_some()) {
@@ -42,14 +42,15 @@ pub(super) fn resolve(named: &str, dsh_home: &Path) -> Option<Place> {
         None => Some(PathBuf::from(named)).filter(|path| path.has_root())?,
     };
     let (existing, mut real) =
-        (path.ancestors()).find_map(|existing| Some((existing, existing.canonicalize().ok()?)))?;
-    let root = root_of(&real).filter(|root| dsh_home_in(root, dsh_home).is_ok());
-    let root = root.map(Path::to_owned);
+        (path.ancestors()).find_map(|it| Some((it, dunce::canonicalize(it).ok()?)))?;
+    let root = root_of(&real).map(Path::to_owned);
     let missing = path.strip_prefix(existing).ok()?;
     real.extend(missing);
     let in_tree = root.and_then(|root| {
         let path = path_of(real.strip_prefix(&root).ok()?);
-        Some((root, path))
+        // On Windows a long path keeps its `\\?\`, which the same root has for no other path.
+        let root = dunce::simplified(&root).to_owned();
+        dsh_home_in(&root, dsh_home).is_ok().then_some((root, path))
     });
     Some(Place {
         real,

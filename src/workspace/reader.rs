@@ -77,7 +77,7 @@ impl Reader {
             let began = now_ms();
             let repository = Repository::open(&self.root)?;
             let common = &repository.common_dir;
-            self.repository = common.canonicalize().during("inspect", common)?;
+            self.repository = dunce::canonicalize(common).during("inspect", common)?;
             self.project = project_file_in(&self.root, Some(&self.project));
             let mut walk = Walk {
                 project: &self.project,

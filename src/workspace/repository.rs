@@ -13,7 +13,8 @@ use gix::config::{File, Source};
 use gix::discover::path::{from_gitdir_file, from_plain_file};
 use gix::hash::Kind;
 
-use super::{Error, stamp};
+use super::Error;
+use super::stamp::{self, Links};
 use crate::disk::{self, During};
 
 const MAX_CONFIG_BYTES: u64 = 16 << 20;
@@ -64,8 +65,8 @@ impl Repository {
     /// writes `HEAD`, and a pull, merge, rebase or reset `ORIG_HEAD`. A commit on a branch writes neither.
     pub fn checked_out_at(&self) -> Option<i64> {
         let changed = |name| {
-            let metadata = self.git_dir.join(name).symlink_metadata().ok()?;
-            Some(stamp::of(&metadata).0.changed.from)
+            let file = stamp::inspect(&self.git_dir.join(name), Links::Kept).ok()?;
+            Some(file.stamp().changed.from)
         };
         changed("HEAD").max(changed("ORIG_HEAD"))
     }
@@ -92,8 +93,9 @@ impl Repository {
     }
 
     fn read_config(&mut self) -> Result<(), Error> {
-        // On Windows the library would look for the system's config by running programs.
-        let system = (!cfg!(windows)).then_some(Source::System);
+        #[cfg(windows)]
+        self.add_config_of_git_for_windows()?;
+        let system = cfg!(unix).then_some(Source::System);
         for source in system.into_iter().chain([Source::Git, Source::User]) {
             let path = source.storage_location(&mut variable);
             // `GIT_CONFIG_GLOBAL` is often `/dev/null`.
@@ -108,6 +110,29 @@ impl Repository {
         let overrides = File::from_environment_overrides().map_err(Error::git)?;
         self.config.append(overrides).map_err(Error::git)?;
         Ok(())
+    }
+
+    /// The system's config lies where git is installed, for which the library would run programs.
+    /// Where that folder is not found, the installer's defaults stand in.
+    #[cfg(windows)]
+    fn add_config_of_git_for_windows(&mut self) -> Result<(), Error> {
+        const DEFAULTS: &str = "[core]\nautocrlf = true\n[filter \"lfs\"]\nprocess = git-lfs\n";
+        static INSTALLED: std::sync::LazyLock<Option<PathBuf>> = std::sync::LazyLock::new(|| {
+            // `git.exe` is in `cmd`, `bin` or `mingw64/bin`.
+            let git = which::which_global("git").ok()?;
+            let folders = git.ancestors().skip(2).take(2);
+            (folders.map(|it| it.join("etc").join("gitconfig"))).find(|it| it.is_file())
+        });
+        let is_off = variable("GIT_CONFIG_NOSYSTEM").map(gix::config::Boolean::try_from);
+        match (variable("GIT_CONFIG_SYSTEM").map(PathBuf::from)).or_else(|| INSTALLED.clone()) {
+            _ if is_off.is_some_and(|it| it.is_ok_and(|it| it.0)) => Ok(()),
+            Some(path) if path.is_file() => self.add_config(&path, Source::System),
+            Some(_) => Ok(()),
+            None => {
+                let defaults = File::try_from(DEFAULTS).map_err(Error::git)?;
+                self.config.append(defaults).map(drop).map_err(Error::git)
+            }
+        }
     }
 
     fn add_config(&mut self, path: &Path, source: Source) -> Result<(), Error> {

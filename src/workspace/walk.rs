@@ -15,7 +15,9 @@ use super::listing::{Listed, Listings};
 use super::reader::{Indices, Limits};
 use super::repository::Repository;
 use super::rules::Rules;
-use super::{Error, kind_of_submodule, place, stamp};
+use super::spelling::Spelling;
+use super::stamp::{self, Links};
+use super::{Error, kind_of_submodule, place};
 use crate::checks::PackageScripts;
 use crate::clock::now_ms;
 use crate::disk::{self, During};
@@ -51,6 +53,7 @@ struct Git<'a> {
     index: &'a Index,
     rules: Rules,
     storing: Storing,
+    spelling: Option<Spelling>,
 }
 
 /// A folder in its repository.
@@ -102,6 +105,7 @@ impl Walk<'_> {
             index: &index,
             rules: Rules::new(repository)?,
             storing: Storing::new(repository),
+            spelling: Spelling::of(repository),
         };
         let position = Position {
             tracked: index.entries(),
@@ -122,6 +126,16 @@ impl Walk<'_> {
         if position.depth > self.limits.depth {
             return Err(Error::TooDeep(self.limits.depth));
         }
+        let respelled = git.spelling.and_then(|spelling| {
+            let length = path.len() + usize::from(!path.is_empty()) - git.offset;
+            let exists = |name: &[u8]| {
+                (position.folder.join(name.to_path_lossy()))
+                    .symlink_metadata()
+                    .is_ok()
+            };
+            spelling.respell(listed, git.index.names_in(position.tracked, length), exists)
+        });
+        let listed = respelled.as_deref().unwrap_or(listed);
         let (mark, root) = (git.rules.mark(), Some(git.root));
         for it in listed.iter().filter(|it| it.kind.is_file()) {
             match &*it.name {
@@ -164,8 +178,9 @@ impl Walk<'_> {
         changes.extend(known.map(|(gone, _)| (Arc::clone(gone), None)));
         git.rules.return_to(mark);
         // Last of all, so that the stamp shows whatever happened to the folder while it was read.
-        let metadata = position.folder.symlink_metadata();
-        let (stamp, inode) = metadata.map_or_else(|_| (self.unsure(), 0), |it| stamp::of(&it));
+        let folder = stamp::inspect(position.folder, Links::Kept);
+        let (stamp, inode) =
+            folder.map_or_else(|_| (self.unsure(), 0), |it| (it.stamp(), it.inode));
         let state = FolderState {
             stamp,
             inode,
@@ -268,10 +283,11 @@ impl Walk<'_> {
         position.folder.clone_into(&mut self.file);
         self.file.push(listed.name.to_path_lossy());
         let file = &self.file;
-        let metadata = &match file.symlink_metadata() {
+        let inspected = match stamp::inspect(file, Links::Kept) {
             Err(error) if is_out_of_reach(&error) => return Ok(None),
-            metadata => metadata.during("inspect", file)?,
+            inspected => inspected.during("inspect", file)?,
         };
+        let metadata = &inspected.metadata;
         let found = Found {
             file,
             metadata,
@@ -281,10 +297,10 @@ impl Walk<'_> {
         let Some(mode) = git.storing.mode(&found) else {
             return Ok(None);
         };
-        let (mut stamp, _) = stamp::of(metadata);
+        let mut stamp = inspected.stamp();
         let unchanged =
             old.filter(|old| old.stamp == stamp && !old.is_recent && position.has_same_rules);
-        let known = tracked.and_then(|entry| git.index.id_of_unchanged(entry, metadata));
+        let known = tracked.and_then(|entry| git.index.id_of_unchanged(entry, &inspected));
         let mut id = known.or(unchanged.map(|old| old.id));
         if id.is_none() && !found.is_too_large() {
             self.bytes = self.bytes.saturating_add(metadata.len());
@@ -292,8 +308,8 @@ impl Walk<'_> {
                 return Err(Error::TooManyBytes(self.limits.bytes));
             } else if self.bytes <= self.allowance {
                 id = git.storing.read(&found, &git.rules).ok();
-                let after = file.symlink_metadata();
-                stamp = after.map_or_else(|_| self.unsure(), |it| stamp::of(&it).0);
+                let after = stamp::inspect(file, Links::Kept);
+                stamp = after.map_or_else(|_| self.unsure(), |it| it.stamp());
             }
         }
         let id = id.map_or_else(|| git.storing.id_of_unread(stamp), Ok);

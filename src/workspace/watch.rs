@@ -176,7 +176,7 @@ fn read_commit(root: &Path, dsh_home: &Path, id: ObjectId) -> CommitResult {
 
 fn sample(folder: &Path, dsh_home: &Path, kept: &mut RootReader) -> Result<Seen, Unseen> {
     let unreadable = |cause: &dyn ToString| Unseen::Unreadable(cause.to_string());
-    let folder = folder.canonicalize().map_err(|it| unreadable(&it))?;
+    let folder = dunce::canonicalize(folder).map_err(|it| unreadable(&it))?;
     let root = root_of(&folder).ok_or(Unseen::NoWorkTree)?;
     kept.take_if(|(earlier_root, _)| earlier_root != root);
     let open = || (root.into(), Reader::new(root, dsh_home, Limits::default()));

@@ -107,7 +107,7 @@ impl Lab {
 
     pub fn below(parent: &Path) -> Self {
         let folder = tempfile::tempdir_in(parent).unwrap();
-        let home = Home::resolve(folder.path().canonicalize().unwrap().to_str()).unwrap();
+        let home = Home::resolve(dunce::canonicalize(folder.path()).unwrap().to_str()).unwrap();
         Self {
             layout: Layout::new(home.ledger()),
             home,

@@ -74,7 +74,7 @@ fn filters_of_end_states() {
 fn a_dot_is_the_working_directory() {
     let mut home = Home::new();
     home.turn(|it| it);
-    let here = home.folder.path().canonicalize().unwrap();
+    let here = dunce::canonicalize(home.folder.path()).unwrap();
     home.host.session(json!({ "cwd": here.join("api") }));
     assert_eq!(home.turn(|it| it).listed("log --project ."), ["1.1"]);
 }
@@ -82,7 +82,9 @@ fn a_dot_is_the_working_directory() {
 #[test]
 fn a_folder_without_sessions_means_the_nearest_workspace_around_it() {
     let mut home = Home::new();
-    let user = home.folder.path().canonicalize().unwrap().join("user");
+    let user = dunce::canonicalize(home.folder.path())
+        .unwrap()
+        .join("user");
     for folder in [
         "code/shop/src/api",
         "code/shop/docs",

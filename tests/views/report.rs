@@ -41,7 +41,7 @@ fn it_prints_the_full_path() {
         .trim_end();
     assert_eq!(
         fs::canonicalize(path).unwrap(),
-        home.path("new/r.html").canonicalize().unwrap()
+        dunce::canonicalize(home.path("new/r.html")).unwrap()
     );
     let expected = json!({ "file": path, "status": "intact", "turns": 2 });
     assert_eq!(home.json("report --out new/r.html"), [expected]);

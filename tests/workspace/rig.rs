@@ -40,7 +40,7 @@ pub struct Project {
 impl Project {
     pub fn empty() -> Self {
         let folder = TempDir::new().unwrap();
-        let root = folder.path().canonicalize().unwrap().join("app");
+        let root = dunce::canonicalize(folder.path()).unwrap().join("app");
         fs::create_dir(&root).unwrap();
         let project = Self { folder, root };
         let config = "[user]\nname=t\nemail=t@example.com\n[init]\ndefaultBranch=main\n\

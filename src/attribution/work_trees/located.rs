@@ -4,7 +4,7 @@
 //! another host, or names a target in another work tree. The same holds in an unknown directory,
 //! and in an ignored one that is not named like `build`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 
 use super::{WorkTrees, packages, root_hash, session_name};
@@ -14,6 +14,7 @@ use crate::attribution::ran_on::{RanOn, TimedCheck};
 use crate::checks::{Category, Directory, Invocation, Shown};
 use crate::digest::Digest;
 use crate::path_kind::PathKind;
+use crate::path_kind::within;
 use crate::project_file::ProjectFile;
 use crate::summary::{CheckTree, Declared};
 use crate::tree::{Folder, differences};
@@ -220,5 +221,5 @@ impl WorkTrees<'_> {
 fn stays_inside(directory: &Directory, path: &[u8], target: &Directory) -> bool {
     let depth = path.split(|byte| *byte == b'/').filter(|it| !it.is_empty());
     let root = directory.join(&"../".repeat(depth.count()));
-    (root.known().zip(target.known())).is_some_and(|(root, it)| Path::new(it).starts_with(root))
+    (root.known().zip(target.known())).is_some_and(|(root, it)| within(it, root).is_some())
 }

@@ -397,6 +397,8 @@ fn session_name(trees: &Trees, workspace: &Directory, root: &Path, path: &[u8]) 
     let workspace = workspace.known().and_then(|named| trees.places.get(named));
     match workspace.and_then(|place| file.strip_prefix(&place.real).ok()) {
         Some(inside) => format!("/{}", String::from_utf8_lossy(&tree::path_of(inside))),
-        None => file.to_string_lossy().into_owned(),
+        None => file
+            .to_string_lossy()
+            .replace(std::path::MAIN_SEPARATOR, "/"),
     }
 }

@@ -11,7 +11,7 @@ use crate::digest::Secret;
 use crate::disk;
 use crate::ledger::Layout;
 use crate::ledger::record::now_ms;
-use crate::workspace::stamp;
+use crate::workspace::stamp::{self, Links};
 
 const FORMAT: u32 = 3;
 /// An index is smaller than its segment, but for this much.
@@ -32,10 +32,14 @@ impl<'a> IndexFile<'a> {
     /// segment stands for the leaves of the pruned records too.
     pub fn of(layout: &Layout, first: u64, is_oldest: bool, secret: &'a Secret) -> Option<Self> {
         let now = now_ms();
-        let segment = layout.segment(first).metadata().ok()?;
-        let mut stamps = vec![stamp::of(&segment).0];
+        let segment = stamp::inspect(&layout.segment(first), Links::Followed).ok()?;
+        let mut stamps = vec![segment.stamp()];
         if is_oldest && first > 0 {
-            stamps.push(stamp::of(&layout.leaves().metadata().ok()?).0);
+            stamps.push(
+                stamp::inspect(&layout.leaves(), Links::Followed)
+                    .ok()?
+                    .stamp(),
+            );
         }
         // Another version may know other flags, and so judge a summary otherwise.
         let mut context = format!("{FORMAT} {} {first}", env!("CARGO_PKG_VERSION"));
@@ -47,7 +51,7 @@ impl<'a> IndexFile<'a> {
             secret,
             context,
             is_settled: !stamps.iter().any(|it| stamp::is_recent(*it, now)),
-            segment_bytes: segment.len(),
+            segment_bytes: segment.metadata.len(),
         })
     }
 

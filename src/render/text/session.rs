@@ -4,6 +4,7 @@ use super::turns::{ASIDE, Blocks, COMMAND_COLUMN, HEADING, WIDTH, fit, name_of, 
 use crate::assess::{Assessment, EndState};
 use crate::checks::Directory;
 use crate::fold::EditText;
+use crate::path_kind::within;
 use crate::query::short_hash;
 use crate::render::headline::Headline;
 use crate::render::words;
@@ -60,7 +61,7 @@ impl Blocks<'_> {
         let project = project.map(|path| Directory::default().join(path));
         let root = project.as_ref().and_then(Directory::known);
         for path in &edit.paths {
-            let path = match root.and_then(|root| path.strip_prefix(root)) {
+            let path = match root.and_then(|root| within(path, root)) {
                 Some("") => ".",
                 inside => inside.and_then(|it| it.strip_prefix('/')).unwrap_or(path),
             };
