@@ -6,6 +6,7 @@ import { chmodSync, existsSync, readFileSync, statSync, symlinkSync } from 'node
 import { dirname, join } from 'node:path'
 import { test } from 'node:test'
 import { apply } from '../index.js'
+import { IS_WINDOWS } from './platform/project.js'
 import { filesUnder, readLines, writeFiles } from './rig/files.js'
 import { until } from './rig/wait.js'
 import { inChild } from './support/child.js'
@@ -63,6 +64,7 @@ for (const section of ['receipts', 'evidence']) {
     const [target, outputPath] = [join(home.path, 'target'), join(home.path, 'link')]
     writeFiles(home.path, { target: '' })
     symlinkSync(target, outputPath)
+    if (!existsSync(outputPath)) return t.skip('Wine makes no symbolic links')
     await assertRefused(t, home, { [section]: { outputPath } }, /link: it is a symbolic link/)
     assert.equal(readFileSync(target, 'utf8'), '')
   })
@@ -80,10 +82,15 @@ for (const section of ['receipts', 'evidence']) {
 
 test('under Electron the repair command runs as it is printed', async (t) => {
   const home = Home.create(t)
-  const app = join(home.path, 'DSH Desktop')
   // As Electron does, it opens a window unless it is told to be Node.
-  const script = `#!/bin/sh\n[ -n "$ELECTRON_RUN_AS_NODE" ] && exec '${process.execPath}' "$@"\n`
-  writeFiles(home.path, { 'DSH Desktop': script, 'evidence-audit/evidence-receipts.jsonl': '{}\n' })
+  const [name, script] = IS_WINDOWS
+    ? ['DSH Desktop.cmd', `@if defined ELECTRON_RUN_AS_NODE "${process.execPath}" %*\r\n`]
+    : [
+        'DSH Desktop',
+        `#!/bin/sh\n[ -n "$ELECTRON_RUN_AS_NODE" ] && exec '${process.execPath}' "$@"\n`,
+      ]
+  const app = join(home.path, name)
+  writeFiles(home.path, { [name]: script, 'evidence-audit/evidence-receipts.jsonl': '{}\n' })
   chmodSync(app, 0o700)
   const load = async ({ Context, home, input }) => {
     process.execPath = input
@@ -91,12 +98,14 @@ test('under Electron the repair command runs as it is printed', async (t) => {
     await Context.mount(home).catch(() => {})
   }
   const { stderr } = await inChild(home, load, { input: app }).ended
-  const env = { PATH: process.env.PATH, DSH_HOME: home.path }
-  execFileSync('sh', ['-c', stderr.match(/run: (.+)/)[1]], { env })
+  const options = { env: { ...process.env, DSH_HOME: home.path }, windowsHide: true }
+  execFileSync(IS_WINDOWS ? 'pwsh' : 'sh', ['-c', stderr.match(/run: (.+)/)[1]], options)
   assert.equal((await home.verify()).status, 'restarted')
 })
 
-test('new folders are 0700 and new files 0600', async (t) => {
+test('new folders are 0700 and new files 0600', {
+  skip: IS_WINDOWS && 'Windows has no modes',
+}, async (t) => {
   const home = Home.create(t)
   const anchorDir = join(home.path, 'anchors')
   const ctx = await Context.mount(home, { evidence: { segmentBytes: 2000, anchorDir } })

@@ -29,7 +29,7 @@ jobs:
           - { target: x86_64-pc-windows-msvc, runner: windows-2025 }
           - { target: aarch64-pc-windows-msvc, runner: windows-11-arm }
     env:
-      BUILD_AND_LOAD: node scripts/build.js --target ${{ matrix.target }} && node --test __test__/package/platform.test.js
+      BUILD_AND_LOAD: node scripts/build.js --target ${{ matrix.target }} && node --test __test__/platform/addon.test.js
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-node@v5

@@ -18,8 +18,8 @@ import { sessionIdHash } from '../support/reference.js'
 const run = promisify(execFile)
 const KILLS = Number(process.env.KILLS ?? 25)
 
-async function writeTurns({ Context, Session, home, input }) {
-  const { existsSync, readFileSync } = await import('node:fs')
+async function writeTurns({ Context, Session, home, input, until }) {
+  const { readFileSync } = await import('node:fs')
   const { setTimeout } = await import('node:timers/promises')
   const ctx = await Context.mount(home, { evidence: { segmentBytes: 100_000 } })
   console.log('started')
@@ -30,8 +30,9 @@ async function writeTurns({ Context, Session, home, input }) {
   }
   // Disposal waits only 3 s, in which eight writers on a busy machine may not catch up.
   const lastRow = `"sessionIdHash":"${input.hash}","turn":${input.turns},`
-  const isWritten = () => existsSync(home.receipts) && readFileSync(home.receipts).includes(lastRow)
-  while (!isWritten()) await setTimeout(50)
+  await until('the last row', () => readFileSync(home.receipts).includes(lastRow))
+  const isLast = (it) => it.sessionIdHash === input.hash && it.turn === input.turns
+  await until('the last summary', () => home.records('turn-summary').some(isLast))
   await ctx.dispose()
 }
 

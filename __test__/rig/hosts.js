@@ -15,6 +15,22 @@ import { CHECKOUT } from './tarball.js'
 /** The virtual environment that holds the main host and its Python SDK. */
 export const WHEEL_BIN = join(CHECKOUT, '.tools', 'dsh', 'bin')
 
+/**
+ * The variables with which DSH, and the pnpm that it starts, talk only to a scripted model.
+ * @param {{ url: string }} model
+ * @returns {Record<string, string>}
+ */
+export function quietVariables({ url }) {
+  return {
+    DSH_TELEMETRY_DISABLED: '1',
+    DEEPSEEK_API_KEY: 'not-a-key',
+    DEEPSEEK_BASE_URL: url,
+    DEEPSEEK_SEARCH_BASE_URL: url,
+    pnpm_config_update_notifier: 'false',
+    npm_config_update_notifier: 'false',
+  }
+}
+
 /** @type {(...ids: string[]) => object[]} */
 const disabled = (...ids) => ids.map((id) => ({ id, disabled: true }))
 

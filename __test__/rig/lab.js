@@ -14,7 +14,7 @@ import {
 import { tmpdir } from 'node:os'
 import { basename, delimiter, dirname, join } from 'node:path'
 import { readLines, sessionLogs, storedSession, writeFiles } from './files.js'
-import { MAIN_HOST, WHEEL_BIN } from './hosts.js'
+import { MAIN_HOST, quietVariables, WHEEL_BIN } from './hosts.js'
 import { cacheFolder, madeOnce } from './made.js'
 import { ScriptedModel } from './model.js'
 import { Program } from './program.js'
@@ -80,14 +80,9 @@ export class Lab {
       HOME: this.root,
       TMPDIR,
       DSH_HOME: this.home,
-      DSH_TELEMETRY_DISABLED: '1',
+      ...quietVariables(model),
       ...(HAS_SANDBOX ? {} : { DSH_PERMISSION_MODE: 'danger-full-access' }),
-      DEEPSEEK_API_KEY: 'not-a-key',
-      DEEPSEEK_BASE_URL: model.url,
-      DEEPSEEK_SEARCH_BASE_URL: model.url,
       NODE_COMPILE_CACHE: join(cacheFolder(), 'bytecode'),
-      pnpm_config_update_notifier: 'false',
-      npm_config_update_notifier: 'false',
       ...env,
     }
     for (const folder of [TMPDIR, this.workspace, this.#bin]) mkdirSync(folder)

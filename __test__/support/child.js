@@ -3,16 +3,19 @@
 import { Program } from '../rig/program.js'
 
 const SUPPORT = new URL('context.js', import.meta.url)
+const WAIT = new URL('../rig/wait.js', import.meta.url)
 
 /**
- * `script` is sent as text, so it sees only its arguments: `Context`, `Session`, `home` and `input`.
+ * `script` is sent as text, so it sees only its arguments: `Context`, `Session`, `home`, `input`
+ * and `until`.
  * `through` is a program that runs Node, such as strace.
  */
 export function inChild(home, script, { input = null, through = [] } = {}) {
   const source = `
     import { Context, Home, Session } from ${JSON.stringify(SUPPORT)}
+    import { until } from ${JSON.stringify(WAIT)}
     const home = new Home(${JSON.stringify(home.path)})
-    await (${script})({ Context, Session, home, input: ${JSON.stringify(input)} })`
+    await (${script})({ Context, Session, home, input: ${JSON.stringify(input)}, until })`
   const [command, ...args] = [...through, process.execPath, '--input-type=module', '-e', source]
   return new Program(command, args)
 }

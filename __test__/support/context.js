@@ -119,12 +119,17 @@ export class Session {
     return this.append('assistant/chunk', { turn: this.turn, step: 1, chunk })
   }
 
-  /** A shell call on both feeds. */
   bash(command, exitCode = 0, text = '=== 1 passed in 0.01s ===\n') {
+    return this.shell('bash', command, () => ({ exitCode, text }))
+  }
+
+  /** A call of the shell tool `name` on both feeds. `run` gives its `exitCode` and `text`. */
+  shell(name, command, run) {
     const { turn } = this
     const [callId, args] = [`call-${this.log.length}`, { command, description: 'Run it' }]
-    const call = { turn, step: 1, callId, name: 'bash', arguments: JSON.stringify(args) }
+    const call = { turn, step: 1, callId, name, arguments: JSON.stringify(args) }
     const { seq } = this.append('tool/call', call)
+    const { exitCode, text } = run()
     const content = [{ type: 'text', text: exitCode ? `${text}[exit code: ${exitCode}]` : text }]
     const value = {
       kind: 'foreground',
@@ -135,7 +140,7 @@ export class Session {
       stdout: { text, truncated: false },
       stderr: { text: '', truncated: false },
     }
-    const exec = { callId, rootCallId: callId, name: 'bash', arguments: args }
+    const exec = { callId, rootCallId: callId, name, arguments: args }
     const result = deepFreeze({ isError: false, content, value })
     this.ctx?.emit('tools/result', { ...exec, agent: { session: this } }, result)
     const block = { type: 'tool-result', toolCallId: callId, content, isError: false }
