@@ -1,8 +1,9 @@
 //! A first project file, from the manifests and lock files that a project has.
 
 use std::fmt::Write;
+use std::path::Path;
 
-use crate::text::bash_word;
+use crate::text::shell_word;
 
 /// How the packages of one ecosystem are tested, and prepared in a fresh checkout.
 struct Recipe {
@@ -13,11 +14,19 @@ struct Recipe {
     prepare: &'static str,
 }
 
-/// The packages go into the checkout's own environment: an install into the active one would leave
+/// Packages go into the checkout's own environment, `.venv`: an install into the active one would leave
 /// that pointing at a folder which is then deleted.
 const VENV: &str = "python3 -m venv .venv && .venv/bin/pip install --quiet pytest --editable .";
 const VENV_OF_REQUIREMENTS: &str =
     "python3 -m venv .venv && .venv/bin/pip install --quiet pytest --requirement requirements.txt";
+
+/// A recipe's command with the names that Python has on this system.
+fn localized(command: &str) -> String {
+    match cfg!(windows) {
+        true => (command.replace(".venv/bin/", ".venv/Scripts/")).replace("python3 ", "python "),
+        false => command.to_owned(),
+    }
+}
 
 const fn recipe(
     marker: &'static str,
@@ -111,13 +120,8 @@ pub fn suggest(folders: &[String], has: impl Fn(&str) -> bool) -> String {
     }
     let quoted = |text: &str| serde_json::json!(text).to_string();
     let (mut text, mut steps) = (String::from("checks:\n"), Vec::new());
-    for (
-        folder,
-        Recipe {
-            command, prepare, ..
-        },
-    ) in &found
-    {
+    for (folder, recipe) in &found {
+        let (command, prepare) = (localized(recipe.command), localized(recipe.prepare));
         let directory = match *folder {
             "" => String::new(),
             folder => format!("directory: {}, ", quoted(folder)),
@@ -127,8 +131,12 @@ pub fn suggest(folders: &[String], has: impl Fn(&str) -> bool) -> String {
             "  - {{ command: {command}, {directory}categories: [test] }}"
         );
         steps.extend((!prepare.is_empty()).then(|| match *folder {
-            "" => (*prepare).to_owned(),
-            folder => format!("(cd ./{} && {prepare})", bash_word(folder)),
+            "" => prepare,
+            // PowerShell has no subshell, so the step goes back by itself.
+            folder => {
+                let path = shell_word(Path::new(&format!("./{folder}")));
+                format!("cd {path} && {prepare} && cd -")
+            }
         }));
     }
     if found.is_empty() {
@@ -136,7 +144,7 @@ pub fn suggest(folders: &[String], has: impl Fn(&str) -> bool) -> String {
     }
     match &steps[..] {
         [] => text,
-        [only] if !only.starts_with('(') => format!("{text}prepare: {only}\n"),
+        [only] if !only.starts_with("cd ") => format!("{text}prepare: {only}\n"),
         _ => format!("{text}prepare: {}\n", quoted(&steps.join(" && "))),
     }
 }
@@ -153,10 +161,10 @@ mod tests {
             "package.json",
             "pnpm-lock.yaml",
             "web/package.json",
-            "a: b/go.mod",
-            "a: b/setup.py",
+            "ab: c/go.mod",
+            "ab: c/setup.py",
         ];
-        let text = suggest(&["", "web", "a: b"].map(String::from), |path| {
+        let text = suggest(&["", "web", "ab: c"].map(String::from), |path| {
             files.contains(&path)
         });
         let file = ProjectFile::parse(text.as_bytes());
@@ -166,16 +174,25 @@ mod tests {
                 .iter()
                 .map(|it| (&*it.line, &*it.directory)),
         );
+        let (pytest, venv) = match cfg!(windows) {
+            true => (
+                ".venv/Scripts/pytest",
+                "python -m venv .venv && .venv/Scripts/pip",
+            ),
+            false => (".venv/bin/pytest", "python3 -m venv .venv && .venv/bin/pip"),
+        };
         let expected = [
             ("pnpm test", ""),
             ("go test -v ./...", ""),
-            ("go test -v ./...", "a: b"),
-            (".venv/bin/pytest", "a: b"),
+            ("go test -v ./...", "ab: c"),
+            (pytest, "ab: c"),
         ];
         assert_eq!(checks, expected);
         assert_eq!(
             file.prepare.unwrap(),
-            format!("pnpm install --frozen-lockfile && (cd ./'a: b' && {VENV})")
+            format!(
+                "pnpm install --frozen-lockfile && cd './ab: c' && {venv} install --quiet pytest --editable . && cd -"
+            )
         );
     }
 
