@@ -94,7 +94,7 @@ fn project(text: &str) -> io::Result<ProjectPattern> {
 /// The folders that may be the workspace which `path` is a part of, nearest first. A session beyond its
 /// git work tree, in the user's home or further up is about more than one project.
 fn workspaces_above(path: &Path) -> Vec<Directory> {
-    let home = dirs::home_dir().unwrap_or_default();
+    let home = std::env::home_dir().unwrap_or_default();
     let homes = [dunce::canonicalize(&home).unwrap_or_default(), home];
     let root = workspace::root_of(path);
     let is_one_project = |folder: &&Path| {

@@ -28,7 +28,7 @@ impl Home {
             other => other.and_then(|rest| rest.strip_prefix(['/', '\\'])),
         };
         let path = match below_user {
-            Some(rest) => (dirs::home_dir().ok_or(HomeError::NoUserFolder)?).join(rest),
+            Some(rest) => (std::env::home_dir().ok_or(HomeError::NoUserFolder)?).join(rest),
             None => setting.into(),
         };
         Ok(Self::at(std::path::absolute(path)?))

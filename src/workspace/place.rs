@@ -26,7 +26,7 @@ pub(super) fn dsh_home_in(root: &Path, dsh_home: &Path) -> Result<Option<TreePat
             dunce::canonicalize(folder).ok()?.strip_prefix(root).ok()?,
         ))
     };
-    if dirs::home_dir().is_some_and(|home| inside(&home).is_some()) {
+    if std::env::home_dir().is_some_and(|home| inside(&home).is_some()) {
         return Err(Error::Home("the user's home folder"));
     }
     match inside(dsh_home) {
@@ -38,7 +38,7 @@ pub(super) fn dsh_home_in(root: &Path, dsh_home: &Path) -> Result<Option<TreePat
 /// Where a path of a session leads.
 pub(super) fn resolve(named: &str, dsh_home: &Path) -> Option<Place> {
     let path = match named.strip_prefix('~') {
-        Some(rest) => dirs::home_dir()?.join(rest.trim_start_matches('/')),
+        Some(rest) => std::env::home_dir()?.join(rest.trim_start_matches('/')),
         None => Some(PathBuf::from(named)).filter(|path| path.has_root())?,
     };
     let (existing, mut real) =
