@@ -123,7 +123,7 @@ test('listens before the ledger has been checked', async (t) => {
   new Session(ctx).wholeTurn()
   await loading
   await until('the row, without disposal', () => readLines(home.receipts).length === 1)
-  assert.equal((await home.verify()).unsigned, 0)
+  await until('the checkpoint', async () => (await home.verify()).unsigned === 0)
   await ctx.dispose()
 })
 

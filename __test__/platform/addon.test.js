@@ -7,6 +7,7 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { analyzeCommand, hashObservedValue } from '../../index.js'
 import { readLines } from '../rig/files.js'
+import { until } from '../rig/wait.js'
 import { Context, Home, Session } from '../support/context.js'
 import { canonical, sha256 } from '../support/reference.js'
 
@@ -31,6 +32,7 @@ test('two instances lock, rotate, sign and anchor one ledger, and the CLI reads 
     const session = new Session(ctx, `session-${index}`)
     while (session.turn < turns) session.wholeTurn()
   }
+  await until('every row', () => readLines(home.receipts).length >= hosts.length * turns)
   await Promise.all(hosts.map((ctx) => ctx.dispose()))
 
   const { status, segments, unsigned, gaps } = await home.verify({ anchorDir })

@@ -43,7 +43,10 @@ test('a declared line exits as its program does', (t) => {
 test('a missing program is no failed test', (t) => {
   const project = new Project(t, declaring('no-such-runner --all'))
   assert.match(project.cli(127, ['run']), /not found/)
-  assert.match(project.cli(127, ['run', '--as', 'test', '--', 'no-such-runner']), /not found/)
+  // Under qemu, posix_spawn cannot report a missing program, and its child exits 127.
+  if (process.env.QEMU_LD_PREFIX)
+    t.diagnostic('skipped under qemu: a missing program with no shell')
+  else assert.match(project.cli(127, ['run', '--as', 'test', '--', 'no-such-runner']), /not found/)
   assert.match(project.cli(2, ['tested', '--run', 'HEAD']), /not found/)
   const statuses = project.summaries().flatMap(({ checks }) => checks.map((it) => it.status))
   assert.deepEqual([...new Set(statuses)], ['not-run'])

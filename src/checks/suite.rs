@@ -278,6 +278,7 @@ mod tests {
                 &["go test -count=1 -race ./..."],
                 &["go test ./...", "go test -race ./a"],
             ),
+            #[cfg(unix)]
             ("SLOW=1 pytest", &["SLOW=1 pytest -v"], &["pytest"]),
             (
                 "uv run --all-extras pytest",

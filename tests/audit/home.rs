@@ -57,7 +57,11 @@ impl Home {
             0 => "session.jsonl".to_owned(),
             format => format!("session.v{format}.jsonl"),
         };
-        let folder = self.path().join("sessions/--shop--").join(session.id());
+        let folder = self
+            .path()
+            .join("sessions")
+            .join("--shop--")
+            .join(session.id());
         fs::create_dir_all(&folder).unwrap();
         fs::write(folder.join(&name), session.text()).unwrap();
         folder.join(name)

@@ -8,8 +8,13 @@ use dsh_receipts::internal::shell::Shell::{self, Bash, Pwsh};
 
 use crate::support::{Dice, count, printed};
 
-/// The main thread's on Windows, and half of what Rust gives a new thread.
-const STACK_BYTES: usize = 1 << 20;
+/// The stack of a program's main thread on Windows. Unoptimised code for Windows has larger frames
+/// than a release, and gets twice that.
+const STACK_BYTES: usize = if cfg!(all(windows, debug_assertions)) {
+    2 << 20
+} else {
+    1 << 20
+};
 
 /// Analyses a command and says whether a check in it succeeds, given the best of results.
 fn examine(command: &str, shell: Shell) -> (Option<Unanalysed>, bool) {

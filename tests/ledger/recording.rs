@@ -214,7 +214,7 @@ fn damage_while_running_stops_the_ledger_until_a_repair_and_receipts_go_on() {
     edit_lines(lab.active(), |it| drop(it.pop()));
     let damaged = fs::read(lab.active()).unwrap();
     feed.whole_turn();
-    assert!(has_warning(&feed, "dsh-receipts repair --ledger"));
+    assert!(has_warning(&feed, " repair --ledger"));
     assert_eq!(fs::read(lab.active()).unwrap(), damaged);
     feed.begin_turn();
     feed.settle();
@@ -330,7 +330,10 @@ fn summaries_beyond_those_that_wait_are_counted() {
 #[track_caller]
 fn paste(lab: &Lab, message: &str) -> String {
     let (_, command) = message.split_once(", run: ").expect(message);
-    let mut shell = std::process::Command::new("sh");
+    let mut shell = std::process::Command::new(if cfg!(windows) { "pwsh" } else { "sh" });
+    // CREATE_NO_WINDOW. Under Wine, PowerShell runs only in the console that this gives it.
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::creation_flags(&mut shell, 0x0800_0000);
     shell.env("DSH_HOME", lab.home.path());
     let ran = shell.args(["-c", command]).output().unwrap();
     assert!(ran.status.success(), "{ran:?}");

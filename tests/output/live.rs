@@ -91,11 +91,13 @@ const NODE: Runner = Runner {
 };
 
 #[test]
+#[cfg_attr(all(windows, target_env = "gnu"), ignore = "Wine lacks this runner")]
 fn unittest() {
     PYTHON.assert_read_correctly();
 }
 
 #[test]
+#[cfg_attr(all(windows, target_env = "gnu"), ignore = "Wine lacks this runner")]
 fn pytest() {
     Runner {
         command: &["pytest"],
@@ -105,6 +107,7 @@ fn pytest() {
 }
 
 #[test]
+#[cfg_attr(all(windows, target_env = "gnu"), ignore = "Wine lacks this runner")]
 fn pytest_quiet_in_colour() {
     Runner {
         command: &["pytest", "-q", "--color=yes"],
@@ -128,6 +131,7 @@ fn node_tap() {
 }
 
 #[test]
+#[cfg_attr(all(windows, target_env = "gnu"), ignore = "Wine lacks this runner")]
 fn cargo() {
     const MANIFEST: &str =
         "[package]\nname = 'demo'\nedition = '2021'\n[lib]\npath = 'lib.rs'\n[workspace]\n";

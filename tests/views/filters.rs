@@ -113,7 +113,7 @@ fn a_folder_without_sessions_means_the_nearest_workspace_around_it() {
             let mut run = home.command(&format!("{command} --project {project}"));
             let output = run
                 .current_dir(user.join(folder))
-                .env("HOME", &user)
+                .envs([("HOME", &user), ("USERPROFILE", &user)])
                 .output();
             let shown = String::from_utf8(output.unwrap().stdout).unwrap();
             let listed = Vec::from_iter((1..=5).filter(|&it| shown.contains(&short(it))));

@@ -68,7 +68,7 @@ impl Home {
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.folder.path().join(name)
+        self.folder.path().join(name).components().collect()
     }
 
     pub fn ledger(&self) -> PathBuf {

@@ -49,7 +49,14 @@ fn assert_quiet(home: &Home, status_exit: i32) {
 
 fn stamp(home: &Home, name: &str, time: i64) {
     let time = UNIX_EPOCH + Duration::from_millis(time as u64);
-    let file = File::open(home.path(name)).unwrap();
+    let mut options = File::options();
+    // To set the time of a folder, Windows needs FILE_WRITE_ATTRIBUTES and FILE_FLAG_BACKUP_SEMANTICS.
+    #[cfg(windows)]
+    {
+        use std::os::windows::fs::OpenOptionsExt;
+        options.access_mode(0x100).custom_flags(0x0200_0000);
+    }
+    let file = options.read(true).open(home.path(name)).unwrap();
     file.set_modified(time).unwrap();
 }
 

@@ -40,7 +40,7 @@ fn it_prints_the_full_path() {
         .unwrap()
         .trim_end();
     assert_eq!(
-        fs::canonicalize(path).unwrap(),
+        dunce::canonicalize(path).unwrap(),
         dunce::canonicalize(home.path("new/r.html")).unwrap()
     );
     let expected = json!({ "file": path, "status": "intact", "turns": 2 });

@@ -39,7 +39,8 @@ const LIBRARY: &str = "git init -q ../lib; echo x > ../lib/x.c; git -C ../lib ad
 
 /// Each row is a change, and the files of the code that it changes. Git then commits it.
 macro_rules! changes {
-    ($($name:ident: $setup:expr, $change:expr => $files:expr;)*) => {$(
+    ($($(#[$attribute:meta])* $name:ident: $setup:expr, $change:expr => $files:expr;)*) => {$(
+        $(#[$attribute])*
         #[test]
         fn $name() {
             let project = Project::new();
@@ -83,7 +84,9 @@ changes! {
     attributes: r"printf '*.py text\nb.py -text\n' > src/.gitattributes", r"printf 'one\r\n' > src/a.py; printf 'two\r\n' > src/b.py" => "src/b.py";
     symlinks_are_not_followed: "mkdir ../far; : > ../far/a; ln -s ../far far; ln -s nowhere broken", "echo 1 > ../far/a; ln -sfn elsewhere broken" => "broken";
     a_fifo: ":", "mkfifo pipe" => "";
-    odd_names: ":", r#": > $'\xff.c'; : > $'a\nb'; : > src.c; : > src-b"# => "a\nb src-b src.c \u{fffd}.c";
+    odd_names: ":", r#": > $'a\nb'; : > src.c; : > src-b"# => "a\nb src-b src.c";
+    #[cfg_attr(target_os = "macos", ignore = "APFS takes only UTF-8")]
+    a_name_that_is_not_unicode: ":", r": > $'\xff.c'" => "\u{fffd}.c";
     a_linked_work_tree_inside: "echo .wt > .git/info/exclude; git worktree add -q .wt/fix", "echo 1 > .wt/fix/src/a.py" => "";
     a_submodules_own_change: LIBRARY, "echo y > lib/x.c" => "lib/x.c";
     a_submodule_that_is_not_checked_out: LIBRARY, "git submodule -q deinit -f lib" => "lib lib/x.c";

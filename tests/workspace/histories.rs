@@ -24,7 +24,7 @@ const CHECKS: [&str; 7] = [
     "ruff check",
 ];
 /// It fails on a bug, and whenever a service outside the repository is down.
-const PYTEST: &str = r#"#!/bin/bash
+const PYTEST: &str = r#"#!/usr/bin/env bash
 if grep -qs bug src/a.py || [ -e ../down ]; then echo "=== 1 failed, 1 passed in 0.01s ==="; exit 1; fi
 echo "=== 2 passed in 0.01s ==="
 "#;

@@ -10,7 +10,7 @@ const NPM: &str = "#!/bin/sh\nsleep 0.03; echo '1 passing'\n";
 const CARGO: &str =
     "#!/bin/sh\nsleep 0.03; echo 'test result: ok. 1 passed; 0 failed; 0 ignored'\n";
 /// It replays the packages that are named in `~/cache`, and adds those that it runs.
-const GO: &str = r#"#!/bin/bash
+const GO: &str = r#"#!/usr/bin/env bash
 sleep 0.03; [ "$2" = ./... ] && packages="./x ./y" || packages=$2
 for it in $packages; do
   grep -qs $it ~/cache && took='(cached)' || took=0.01s

@@ -27,7 +27,7 @@ const NAMES: [&str; 7] = [
 
 /// It leaves a copy of the files that it saw, and then runs `$DURING`, which stands for a person. In
 /// place of its duration it prints the time of its start, or with `$LATE` the time after that.
-const STUB: &str = r#"#!/bin/bash
+const STUB: &str = r#"#!/usr/bin/env bash
 began=$EPOCHREALTIME; cp -r . "../seen/$N"; eval "$DURING"
 [ -f ../instant ] || sleep 0.02
 [ -z "$UNTIMED" ] || exit 0

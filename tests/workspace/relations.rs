@@ -11,7 +11,7 @@ const FIX: &str = "echo fixed > src/a.py";
 /// Makes the next run of pytest fail, whatever the code is.
 const FAIL_ONCE: &str = "echo 'echo === 1 failed in 1s ===; exit 1' > ../once";
 /// It runs one test for each line of `tests/test_a.py`, and fails one on a bug.
-const COUNTING: &str = r#"#!/bin/bash
+const COUNTING: &str = r#"#!/usr/bin/env bash
 count=$(wc -l < tests/test_a.py)
 if grep -qs bug src/a.py && grep -q strict tests/test_a.py; then
   echo "=== 1 failed, $((count - 1)) passed in 0.01s ==="; exit 1

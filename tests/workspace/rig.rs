@@ -22,7 +22,7 @@ pub const PAUSE: Duration = Duration::from_millis(30);
 
 /// It fails while `src/a.py` has a bug that the test minds, and meanwhile runs `$DURING`. It also runs
 /// and deletes the file `once` in the home folder.
-const PYTEST: &str = r#"#!/bin/bash
+const PYTEST: &str = r#"#!/usr/bin/env bash
 once=$(cat "$HOME/once" 2>/dev/null); rm -f "$HOME/once"
 began=${EPOCHREALTIME/[.,]/}; sleep 0.03; eval "$DURING"; eval "$once"; sleep 0.03
 ms=$(((${EPOCHREALTIME/[.,]/} - began) / 1000)); printf -v took %d.%03ds $((ms / 1000)) $((ms % 1000))
@@ -49,7 +49,7 @@ impl Project {
         project.tool("pytest", PYTEST);
         std::os::unix::fs::symlink(CLI, project.root.join("../bin/dsh-receipts")).unwrap();
         project.tool("ruff", "#!/bin/sh\nsleep 0.03; echo 'All checks passed!'\n");
-        project.tool("generate", "#!/bin/bash\neval \"$1\"\n");
+        project.tool("generate", "#!/usr/bin/env bash\neval \"$1\"\n");
         project
     }
 

@@ -348,7 +348,7 @@ fn what_an_agent_runs_through_the_cli_is_one_check() {
 fn ctrl_c_stops_the_command_and_leaves_nothing_behind() {
     let project = Project::new();
     project.declare("checks: [pytest]");
-    project.tool("pytest", "#!/bin/bash\n(trap '' INT TERM; exec sleep 600) & echo $! > $HOME/pid; echo started >&2; wait\n");
+    project.tool("pytest", "#!/usr/bin/env bash\n(trap '' INT TERM; exec sleep 600) & echo $! > $HOME/pid; echo started >&2; wait\n");
     let state = "ls -A .. | grep -v '^pid$\\|^dsh$'; find .git -type f | sort | xargs cksum; git status --short";
     let before = project.sh(state);
     for (arguments, signal) in [
