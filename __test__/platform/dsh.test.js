@@ -21,6 +21,7 @@ test('a turn of DSH for Windows is recorded', { skip }, async (t) => {
   const model = await ScriptedModel.start()
   t.after(() => model.close())
   writeFiles(project.home.path, { 'cordis.patch.yml': JSON.stringify(MAIN_HOST.quiet) })
+  // Under Wine, DSH's sandbox cannot set a folder's ACL, and then runs no command.
   const env = {
     ...project.env,
     ...quietVariables(model),
