@@ -5,8 +5,11 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use super::flow::possible_results;
+use super::flow::step::{Facts, bit, bits};
 use super::limits::MAX_SCRIPT_BYTES;
-use super::{Directory, Invocation, Selection, analyze};
+use super::plan::CheckOutput;
+use super::{Analysis, Category, Directory, Invocation, Selection, analyze};
 use crate::shell::Shell;
 
 /// The runner of every package manager's scripts.
@@ -30,10 +33,10 @@ impl PackageScripts {
         serde_json::from_str(&text).unwrap_or_default()
     }
 
-    /// The checks that `task` starts: in its script, in that script's `pre` and `post` scripts, and
-    /// in the other scripts of this package that those run.
-    pub fn checks_of(&self, task: &Invocation) -> Vec<Invocation> {
-        let (mut names, mut checks) = (Vec::from_iter(script_name(task)), Vec::new());
+    /// The lines that `task` runs: its script, that script's `pre` and `post` scripts, and the other
+    /// scripts of this package that those run.
+    pub fn lines_of(&self, task: &Invocation) -> Vec<Analysis> {
+        let (mut names, mut found) = (Vec::from_iter(script_name(task)), Vec::new());
         for next in 0..MAX_FOLLOWED {
             let Some(name) = names.get(next) else { break };
             let lines = ["pre", "", "post"].map(|hook| self.scripts.get(&format!("{hook}{name}")));
@@ -47,11 +50,28 @@ impl PackageScripts {
                         names.push(name);
                     }
                 }
-                checks.extend(analysis.checks);
+                found.push(analysis);
             }
         }
-        checks
+        found
     }
+}
+
+/// Whether a later step of a script, as in `jest && ./compare`, may fail without a word.
+pub fn may_fail_after_its_tests(script: &Analysis) -> bool {
+    let plan = &script.plan;
+    // A known tool reports its failure, and another package script is judged by its own line.
+    let checks = plan.invocations.iter().zip(&plan.outputs);
+    let facts = Facts {
+        passed: bits(
+            checks.map(|(it, output)| it.runner == NPM_SCRIPT || !output.prints.delegates()),
+        ),
+        utility_failed: &vec![Some(false); plan.utilities.len()],
+        ..Facts::default()
+    };
+    let is_test = |output: &CheckOutput| output.category == Category::Test;
+    let tests = plan.outputs.iter().rposition(is_test).map_or(0, bit);
+    possible_results(plan, &facts, Some(true)).is_some_and(|it| it.passed & tests != 0)
 }
 
 /// The script that a task names, unless an option takes the task to other packages.
@@ -74,8 +94,11 @@ mod tests {
 
     fn runners(manifest: &str, line: &str) -> String {
         let task = &analyze(line, Shell::Bash).checks[0];
-        let checks = PackageScripts::parse(manifest.as_bytes()).checks_of(task);
-        let runners = checks.iter().filter(|check| !check.is_task);
+        let lines = PackageScripts::parse(manifest.as_bytes()).lines_of(task);
+        let runners = lines
+            .iter()
+            .flat_map(|line| &line.checks)
+            .filter(|check| !check.is_task);
         Vec::from_iter(runners.map(|check| check.runner)).join(" ")
     }
 

@@ -91,6 +91,8 @@ pub struct Shown {
     pub is_part: bool,
     /// The runner says that a filter left tests out.
     pub is_filtered: bool,
+    /// Had the check's script failed after its tests, the task runner would have printed nothing.
+    pub may_fail_unannounced: bool,
     /// The names of the formats in which it reported a pass, and a failure.
     pub passed: Vec<&'static str>,
     pub failed: Vec<&'static str>,

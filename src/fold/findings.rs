@@ -11,7 +11,7 @@ use crate::action::Action;
 use crate::assess;
 use crate::attribution::work_trees::{CheckInCall, Located, WorkTrees};
 use crate::attribution::{Moment, Step, TimedCall};
-use crate::checks::{Reason, Scope, Status, Verdict};
+use crate::checks::{Basis, Reason, Scope, Status, Verdict};
 use crate::digest::{Digest, Digester};
 use crate::identifier::Identifier;
 use crate::path_kind::{PathKind, Target, within};
@@ -248,9 +248,15 @@ impl Findings {
         let checks = Vec::from_iter(self.attempts.iter().map(Attempt::in_call));
         let located = trees.judge(&checks, scratch);
         for (attempt, located) in self.attempts.iter_mut().zip(located) {
-            let has_no_sources = located.as_ref().is_some_and(|it| it.has_no_sources);
-            if has_no_sources && attempt.verdict.status == Status::Succeeded {
-                attempt.verdict = Verdict::NO_TESTS;
+            match located
+                .as_ref()
+                .filter(|_| attempt.verdict.status == Status::Succeeded)
+            {
+                Some(it) if it.has_no_sources => attempt.verdict = Verdict::NO_TESTS,
+                Some(it) if it.may_fail_unseen && attempt.verdict.basis == Some(Basis::Output) => {
+                    attempt.verdict = Verdict::inconclusive(Reason::Masked);
+                }
+                _ => {}
             }
             attempt.located = located;
         }

@@ -76,6 +76,29 @@ fn a_script_that_is_out_of_view_is_read_from_its_manifest() {
 }
 
 #[test]
+fn a_step_after_the_tests_needs_the_exit_code_also_where_the_script_is_out_of_view() {
+    for (script, line, status) in [
+        (
+            "pytest && ./compare",
+            "npm test 2>&1 | tail",
+            "inconclusive",
+        ),
+        ("pytest && ./compare", "npm test", "succeeded"),
+        ("./generate && pytest", "npm test 2>&1 | tail", "succeeded"),
+    ] {
+        let project = project_with("a.js");
+        project.tool("npm", "#!/bin/sh\nexec pytest\n");
+        let manifest = format!(r#"{{"scripts": {{"test": "{script}"}}}}"#);
+        project.sh(&format!("echo '{manifest}' > package.json"));
+        let summary = play(&project, &[line]);
+        assert_eq!(
+            summary["checks"][0]["status"], status,
+            "{script}: {summary:#}"
+        );
+    }
+}
+
+#[test]
 fn a_linter_with_no_file_to_read_has_not_passed() {
     for (file, status) in [("a.js", "inconclusive"), ("docs/a.ipynb", "succeeded")] {
         let project = project_with(file);

@@ -58,6 +58,8 @@ pub struct Located {
     pub is_part: bool,
     /// The work tree has no file that the check could have read.
     pub has_no_sources: bool,
+    /// The check's package script has a step after its tests that only the exit code can vouch for.
+    pub may_fail_unseen: bool,
     pub declared: Option<Declared>,
     pub project_error_line: Option<usize>,
 }
@@ -144,6 +146,7 @@ impl WorkTrees<'_> {
         let (files_hash, files) = files.unzip();
         let files = files.unwrap_or_default();
         let all_hash = files.all_files_hash.or(files_hash);
+        let directory = (self.state_of(&attempt.invocation.directory)).map(|(_, path)| path);
         let located = Located {
             declared: self.declared(attempt, &ran_on.project, is_inside),
             project_error_line: ran_on.project.error.as_ref().map(|error| error.line),
@@ -166,8 +169,9 @@ impl WorkTrees<'_> {
             is_elsewhere,
             has_no_sources: is_inside && packages::has_no_sources(&ran_on.code, attempt.invocation),
             is_part: attempt.is_evident
-                && (self.state_of(&attempt.invocation.directory))
-                    .is_some_and(|(_, path)| packages::is_part(&ran_on.code, path, attempt)),
+                && directory.is_some_and(|it| packages::is_part(&ran_on.code, it, attempt)),
+            may_fail_unseen: directory
+                .is_some_and(|it| packages::may_fail_unseen(&ran_on.code, it, attempt)),
         };
         let state = &mut self.states[index];
         if let Some(all_hash) = all_hash.filter(|_| attempt.is_evident) {

@@ -6,7 +6,9 @@
 //! `web/package.json`. A package without tests narrows no test run.
 
 use super::CheckInCall;
-use crate::checks::{self, Category, Directory, Invocation, Language, List, NPM_SCRIPT, Scope};
+use crate::checks::{
+    self, Analysis, Category, Directory, Invocation, Language, List, NPM_SCRIPT, Scope,
+};
 use crate::path_kind::{FIXTURE_FOLDERS, PathKind, Role};
 use crate::tree::{self, Folder, Node, TreePath, View};
 
@@ -33,12 +35,25 @@ pub(super) fn is_part(code: &Folder, directory: &[u8], attempt: &CheckInCall<'_>
     if check.scope != Scope::Full {
         return false;
     }
-    let scripts = ancestors(directory).find_map(|path| code.folder(path)?.scripts.as_ref());
-    let started = scripts.map_or_else(Vec::new, |scripts| scripts.checks_of(check));
+    let lines = script_lines(code, directory, check).into_iter();
+    let started = Vec::from_iter(lines.flat_map(|line| line.checks));
     let mut runners = started.iter().filter(|it| it.category == check.category);
     let runner = echoed.or(runners.next().filter(|_| runners.next().is_none()));
     checks::narrows(&started, check.category)
         || Reach::of(code, directory, check, runner).misses(code, &mut Vec::new(), &[], false)
+}
+
+/// Whether a check's package script may have failed after its tests, with no sign in the output.
+pub(super) fn may_fail_unseen(code: &Folder, directory: &[u8], attempt: &CheckInCall<'_>) -> bool {
+    attempt.shown.may_fail_unannounced
+        && (script_lines(code, directory, attempt.invocation).iter())
+            .any(checks::may_fail_after_its_tests)
+}
+
+/// The lines that a check runs from the nearest `package.json`.
+fn script_lines(code: &Folder, directory: &[u8], check: &Invocation) -> Vec<Analysis> {
+    let scripts = ancestors(directory).find_map(|path| code.folder(path)?.scripts.as_ref());
+    scripts.map_or_else(Vec::new, |scripts| scripts.lines_of(check))
 }
 
 /// Whether a check of all sources had none. Pyright words that as a pass, and Ruff does below a notice

@@ -347,6 +347,7 @@ impl Case<'_> {
                 || narrowing::narrows(printed, self.output.category)
                 || (is_test && narrowing::skips_most(&summaries, is_all)),
             is_filtered,
+            may_fail_unannounced: self.may_fail_unannounced(),
             line: deciding::line(self.section, &self.attributed.own, kind),
             excerpt: (formats(Outcome::Passed).is_empty() || !formats(Outcome::Failed).is_empty())
                 .then(|| excerpt::of(self.lines))

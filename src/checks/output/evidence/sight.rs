@@ -23,15 +23,13 @@
 //! | A .NET solution, ExUnit, Maven or Gradle modules, TAP with suites, Prettier, `ruff format`, golangci-lint, webpack, AVA, Bats | An earlier failure | The start |
 
 use super::Case;
+use crate::checks::Category;
 use crate::checks::catalog::{Prints, Silence};
-use crate::checks::flow::possible_results;
-use crate::checks::flow::step::{Facts, bit, bits};
 use crate::checks::output::route::{Passage, Route, Sight};
 use crate::checks::output::{
     Extent, Kind, Outcome, Streams, Summary, View, hints, overall, read_lines,
 };
-use crate::checks::plan::CheckOutput;
-use crate::checks::{Category, NPM_SCRIPT};
+use crate::checks::package_scripts::may_fail_after_its_tests;
 
 impl Case<'_> {
     fn passage_of(&self, route: Route) -> Passage {
@@ -83,10 +81,7 @@ impl Case<'_> {
             && vouching
                 .clone()
                 .all(|summary| summary.extent == Extent::Run);
-        let sums_up_tasks = own
-            .last()
-            .is_some_and(|last| last.format.kind == Kind::Tasks);
-        let worst = if self.output.prints == Prints::KeepsGoing && !sums_up_tasks {
+        let worst = if self.output.prints == Prints::KeepsGoing && !self.sums_up_tasks() {
             Sight::Whole
         } else {
             Sight::Tail
@@ -95,32 +90,21 @@ impl Case<'_> {
             && !self.output.printer.timing.repeats
             && (sight == Sight::Whole || self.passes_within_its_tail(kind))
             && !hints::has_error(self.section.trailing())
-            && (sums_up_tasks || !self.may_fail_after_its_tests())
+            && !(self.may_fail_unannounced() && self.script.is_some_and(may_fail_after_its_tests))
             && (closes_itself || !self.may_be_cut_short())
             && (self.patterns() == 0
                 || vouching.all(|summary| self.counts_through_grep(summary, sight)))
     }
 
-    /// Whether a later step of the check's script, as in `jest && ./compare`, may have failed without
-    /// a word from that step or from the task runner.
-    fn may_fail_after_its_tests(&self) -> bool {
-        let is_test = |output: &CheckOutput| output.category == Category::Test;
-        let is_unannounced =
-            is_test(&self.output) && self.output.silence != Silence::PassesAtTheEnd;
-        let Some(plan) = self.script.filter(|_| is_unannounced).map(|it| &it.plan) else {
-            return false;
-        };
-        // A known tool reports its failure, and the line of another package script is in the plan too.
-        let checks = plan.invocations.iter().zip(&plan.outputs);
-        let facts = Facts {
-            passed: bits(
-                checks.map(|(it, output)| it.runner == NPM_SCRIPT || !output.prints.delegates()),
-            ),
-            utility_failed: &vec![Some(false); plan.utilities.len()],
-            ..Facts::default()
-        };
-        let tests = plan.outputs.iter().rposition(is_test).map_or(0, bit);
-        possible_results(plan, &facts, Some(true)).is_some_and(|it| it.passed & tests != 0)
+    /// Whether the check runs tests through a task runner that, like npm, is silent when its script fails.
+    pub(super) fn may_fail_unannounced(&self) -> bool {
+        self.output.category == Category::Test
+            && self.output.silence != Silence::PassesAtTheEnd
+            && !self.sums_up_tasks()
+    }
+
+    fn sums_up_tasks(&self) -> bool {
+        (self.attributed.own.last()).is_some_and(|last| last.format.kind == Kind::Tasks)
     }
 
     /// A pass may need the lines above its summary, and those beyond its `tail` are a neighbour's.
