@@ -163,8 +163,9 @@ fn an_editable_install_of_another_checkout_passes_when_observed_and_fails_in_a_f
     project.sh(
         "echo 'n = 1' > src/a.py; mkdir ../other; cp src/a.py ../other; echo 'n = 2' > src/a.py",
     );
-    let test =
-        "import a, unittest\nclass T(unittest.TestCase):\n  def test(self): assert a.n == 1\n";
+    // Python writes its cache on import. A check gets no digests if it ends within 9 ms of a write.
+    let test = "import a, time, unittest\ntime.sleep(0.03)\n\
+                class T(unittest.TestCase):\n  def test(self): assert a.n == 1\n";
     fs::write(project.root.join("test_it.py"), test).unwrap();
     project.sh(&install("$HOME/other"));
     let suite = "out/bin/python -m unittest";
