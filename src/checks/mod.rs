@@ -39,7 +39,7 @@ pub use directory::Directory;
 pub use language::Language;
 pub use limits::Budget;
 pub use output::narrowing::narrows;
-pub use package_scripts::{NPM_SCRIPT, PackageScripts, may_fail_after_its_tests};
+pub use package_scripts::{NPM_SCRIPT_RUNNER, PackageScripts, may_fail_after_its_tests};
 pub use plan::Lifetime;
 pub use selection::Selection;
 pub use suite::{SUITE_SHELL, Suite, SuiteCommand};

@@ -13,7 +13,7 @@ use super::{Analysis, Category, Directory, Invocation, Selection, analyze};
 use crate::shell::Shell;
 
 /// The runner of every package manager's scripts.
-pub const NPM_SCRIPT: &str = "npm-script";
+pub const NPM_SCRIPT_RUNNER: &str = "npm-script";
 /// The most scripts that one script is followed through.
 const MAX_FOLLOWED: usize = 32;
 
@@ -27,7 +27,7 @@ impl PackageScripts {
     pub const FILE: &str = "package.json";
     pub const MAX_BYTES: u64 = 1 << 20;
 
-    /// A broken file has no scripts, as no package manager would run one of it.
+    /// A broken file has no scripts, since no package manager could read it either.
     pub fn parse(bytes: &[u8]) -> Self {
         let (text, ..) = encoding_rs::UTF_8.decode(bytes);
         serde_json::from_str(&text).unwrap_or_default()
@@ -64,7 +64,7 @@ pub fn may_fail_after_its_tests(script: &Analysis) -> bool {
     let checks = plan.invocations.iter().zip(&plan.outputs);
     let facts = Facts {
         passed: bits(
-            checks.map(|(it, output)| it.runner == NPM_SCRIPT || !output.prints.delegates()),
+            checks.map(|(it, output)| it.runner == NPM_SCRIPT_RUNNER || !output.prints.delegates()),
         ),
         utility_failed: &vec![Some(false); plan.utilities.len()],
         ..Facts::default()
@@ -79,7 +79,7 @@ fn script_name(task: &Invocation) -> Option<String> {
     let Selection { tool, widened, .. } = &task.selection;
     let stays = widened.is_empty() && task.selection.package().is_none();
     match tool
-        .strip_prefix(NPM_SCRIPT)
+        .strip_prefix(NPM_SCRIPT_RUNNER)
         .filter(|_| stays)?
         .trim_start()
     {

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Recorded, Tested, TestedCheck};
+use crate::checks::NPM_SCRIPT_RUNNER;
 use crate::digest::{Digest, Digester};
 use crate::ledger::Error;
 use crate::project_file::ProjectFile;
@@ -29,7 +30,7 @@ impl Tested {
     /// The checks whose runner says only that some script ran.
     pub fn unnamed_checks(&self) -> impl Iterator<Item = &TestedCheck> {
         (self.checks.iter())
-            .filter(|it| matches!(it.check.runner.as_str(), "npm-script" | "script"))
+            .filter(|it| matches!(it.check.runner.as_str(), NPM_SCRIPT_RUNNER | "script"))
     }
 }
 

@@ -11,10 +11,9 @@ use super::{WorkTrees, packages, root_hash, session_name};
 use crate::action::Action;
 use crate::attribution::TimedCall;
 use crate::attribution::ran_on::{RanOn, TimedCheck};
-use crate::checks::{Category, Directory, Invocation, Shown};
+use crate::checks::{Category, Directory, Invocation, Shown, may_fail_after_its_tests};
 use crate::digest::Digest;
-use crate::path_kind::PathKind;
-use crate::path_kind::within;
+use crate::path_kind::{PathKind, within};
 use crate::project_file::ProjectFile;
 use crate::summary::{CheckTree, Declared};
 use crate::tree::{Folder, differences};
@@ -147,6 +146,9 @@ impl WorkTrees<'_> {
         let files = files.unwrap_or_default();
         let all_hash = files.all_files_hash.or(files_hash);
         let directory = (self.state_of(&attempt.invocation.directory)).map(|(_, path)| path);
+        let script_lines = directory.map_or_else(Vec::new, |it| {
+            packages::script_lines(&ran_on.code, it, attempt.invocation)
+        });
         let located = Located {
             declared: self.declared(attempt, &ran_on.project, is_inside),
             project_error_line: ran_on.project.error.as_ref().map(|error| error.line),
@@ -168,10 +170,11 @@ impl WorkTrees<'_> {
             follows_edits: !ran_on.is_mixed && !since.iter().any(|it| state.authors.is_edit(it)),
             is_elsewhere,
             has_no_sources: is_inside && packages::has_no_sources(&ran_on.code, attempt.invocation),
+            may_fail_unseen: attempt.shown.may_fail_unannounced
+                && script_lines.iter().any(may_fail_after_its_tests),
             is_part: attempt.is_evident
-                && directory.is_some_and(|it| packages::is_part(&ran_on.code, it, attempt)),
-            may_fail_unseen: directory
-                .is_some_and(|it| packages::may_fail_unseen(&ran_on.code, it, attempt)),
+                && directory
+                    .is_some_and(|it| packages::is_part(&ran_on.code, it, attempt, script_lines)),
         };
         let state = &mut self.states[index];
         if let Some(all_hash) = all_hash.filter(|_| attempt.is_evident) {

@@ -7,7 +7,7 @@
 
 use super::CheckInCall;
 use crate::checks::{
-    self, Analysis, Category, Directory, Invocation, Language, List, NPM_SCRIPT, Scope,
+    self, Analysis, Category, Directory, Invocation, Language, List, NPM_SCRIPT_RUNNER, Scope,
 };
 use crate::path_kind::{FIXTURE_FOLDERS, PathKind, Role};
 use crate::tree::{self, Folder, Node, TreePath, View};
@@ -29,35 +29,32 @@ struct Reach {
 }
 
 /// Whether a check whose words name no part misses a package, or is narrowed by its package script.
-/// `directory` is the check's, as a path in `code`.
-pub(super) fn is_part(code: &Folder, directory: &[u8], attempt: &CheckInCall<'_>) -> bool {
+/// `directory` is the check's, as a path in `code`, and `lines` are its [`script_lines`].
+pub(super) fn is_part(
+    code: &Folder,
+    directory: &[u8],
+    attempt: &CheckInCall<'_>,
+    lines: Vec<Analysis>,
+) -> bool {
     let (check, echoed) = (attempt.invocation, attempt.shown.script.as_deref());
     if check.scope != Scope::Full {
         return false;
     }
-    let lines = script_lines(code, directory, check).into_iter();
-    let started = Vec::from_iter(lines.flat_map(|line| line.checks));
+    let started = Vec::from_iter(lines.into_iter().flat_map(|line| line.checks));
     let mut runners = started.iter().filter(|it| it.category == check.category);
     let runner = echoed.or(runners.next().filter(|_| runners.next().is_none()));
     checks::narrows(&started, check.category)
         || Reach::of(code, directory, check, runner).misses(code, &mut Vec::new(), &[], false)
 }
 
-/// Whether a check's package script may have failed after its tests, with no sign in the output.
-pub(super) fn may_fail_unseen(code: &Folder, directory: &[u8], attempt: &CheckInCall<'_>) -> bool {
-    attempt.shown.may_fail_unannounced
-        && (script_lines(code, directory, attempt.invocation).iter())
-            .any(checks::may_fail_after_its_tests)
-}
-
 /// The lines that a check runs from the nearest `package.json`.
-fn script_lines(code: &Folder, directory: &[u8], check: &Invocation) -> Vec<Analysis> {
+pub(super) fn script_lines(code: &Folder, directory: &[u8], check: &Invocation) -> Vec<Analysis> {
     let scripts = ancestors(directory).find_map(|path| code.folder(path)?.scripts.as_ref());
     scripts.map_or_else(Vec::new, |scripts| scripts.lines_of(check))
 }
 
-/// Whether a check of all sources had none. Pyright words that as a pass, and Ruff does below a notice
-/// that `tail` may cut off.
+/// Whether Ruff or Pyright ran on a whole work tree that has no Python file. Both then report a pass,
+/// Ruff below a notice that `tail` may cut off.
 pub(super) fn has_no_sources(code: &Folder, check: &Invocation) -> bool {
     fn has_python(folder: &Folder) -> bool {
         folder.entries_in(View::All).any(|(name, node)| match node {
@@ -104,7 +101,7 @@ impl Reach {
             Language::JavaScript
         };
         let mut packages = ancestors(directory)
-            .filter(|_| is_cargo || check.runner == NPM_SCRIPT)
+            .filter(|_| is_cargo || check.runner == NPM_SCRIPT_RUNNER)
             .filter(|path| {
                 code.folder(path)
                     .is_some_and(|it| manifests(it).any(|it| it == own))

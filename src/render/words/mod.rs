@@ -22,7 +22,7 @@ pub use runs::*;
 use super::phrase::{Phrase, phrase};
 use crate::action::Action;
 use crate::assess::{Assessed, Assessment, Bearing, EndState};
-use crate::checks::{Basis, Category, Counts, Reason, Status};
+use crate::checks::{Basis, Category, Counts, NPM_SCRIPT_RUNNER, Reason, Status};
 use crate::fold::CheckText;
 use crate::identifier::{Identifier, MaybeKnown};
 use crate::ledger::record::{Gap, GapReason, losses_in_words};
@@ -148,7 +148,7 @@ pub fn status(status: &MaybeKnown<Status>) -> Phrase {
 /// Stands in for a command that is not known.
 pub fn runner(runner: &Identifier) -> Phrase {
     match runner.as_str() {
-        "npm-script" => phrase("a package script", "package.json 中的脚本"),
+        NPM_SCRIPT_RUNNER => phrase("a package script", "package.json 中的脚本"),
         "script" => phrase("a script", "脚本"),
         name => Phrase::name(name),
     }

@@ -1,6 +1,7 @@
 //! Node.js.
 
 use super::prelude::*;
+use crate::checks::NPM_SCRIPT_RUNNER;
 
 pub const TOOLS: &[Tool] = &[
     tool(&["node"])
@@ -8,7 +9,7 @@ pub const TOOLS: &[Tool] = &[
             NODE_TESTS,
             check("node", Check).needs("--check -c").silent(),
         ])
-        .tasks(&[tasks("npm-script", Naming::ValueOf(List("--run")))]),
+        .tasks(&[tasks(NPM_SCRIPT_RUNNER, Naming::ValueOf(List("--run")))]),
     tool(&["tsx"]).checks(&[NODE_TESTS]),
 ];
 

@@ -1,6 +1,7 @@
 //! JavaScript package managers.
 
 use super::prelude::*;
+use crate::checks::NPM_SCRIPT_RUNNER;
 
 pub const TOOLS: &[Tool] = &[
     tool(&["npx", "pnpx", "bunx"]).wraps(&[wrapper(Launches).valued(NPX_VALUED)]),
@@ -64,7 +65,7 @@ pub const TOOLS: &[Tool] = &[
         .valued(PNPM_VALUED)
         .reserved(PACKAGE_COMMANDS)]),
     tool(&["run-s", "run-p", "npm-run-all"])
-        .tasks(&[tasks("npm-script", Naming::Each).prints(Prints::KeepsGoing)]),
+        .tasks(&[tasks(NPM_SCRIPT_RUNNER, Naming::Each).prints(Prints::KeepsGoing)]),
 ];
 
 pub(super) const NPX_VALUED: &str = "-F -C -p -w --workspace";
@@ -82,7 +83,7 @@ pub(super) const BARE_PROGRAM: Wrapper = wrapper(Launches)
     .directory("-C --dir --cwd")
     .known_only();
 pub(super) const PACKAGE_SCRIPT: TaskRunner =
-    tasks("npm-script", Naming::First).directory("--prefix -C --dir --cwd");
+    tasks(NPM_SCRIPT_RUNNER, Naming::First).directory("--prefix -C --dir --cwd");
 /// npm takes every option before `--` as its own, even after the name of the script.
 const NPM_SCRIPT: TaskRunner = PACKAGE_SCRIPT
     .valued("-w --workspace -C --script-shell")
