@@ -44,9 +44,11 @@ impl Checkout {
     /// is spelled. An active `.venv` there would test that work tree's code.
     pub fn moved(&self, word: &OsStr) -> OsString {
         let path = Path::new(word);
+        if path.is_relative() || path.starts_with(self.folder.path()) {
+            return word.to_owned();
+        }
         let is_source = |it: &&Path| dunce::canonicalize(it).is_ok_and(|it| it == self.source);
-        let is_elsewhere = path.is_relative() || path.starts_with(self.folder.path());
-        let source = (path.ancestors().filter(|_| !is_elsewhere)).find(is_source);
+        let source = path.ancestors().find(is_source);
         match source.and_then(|source| path.strip_prefix(source).ok()) {
             Some(inside) => PathBuf::from_iter(self.root.iter().chain(inside)).into(),
             None => word.to_owned(),

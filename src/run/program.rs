@@ -4,6 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::Path;
 use std::process::Command;
 
+use super::checkout::Checkout;
 use crate::checks::SUITE_SHELL;
 use crate::shell::Shell;
 
@@ -25,22 +26,17 @@ pub(super) enum Program {
     Line(String),
 }
 
-/// Where a program is looked for.
-#[derive(Clone, Copy)]
-pub(super) struct Search<'a> {
-    pub path: &'a OsStr,
-    pub directory: &'a Path,
-}
-
 impl Program {
-    /// `moved` gives each word as the program is to get it.
-    pub fn command(&self, search: Search<'_>, moved: impl Fn(&OsStr) -> OsString) -> Command {
+    /// The command that is to run in `directory`, which may lie in a fresh `checkout`.
+    pub fn command(&self, directory: &Path, checkout: Option<&Checkout>) -> Command {
+        let moved = |word: &OsString| checkout.map_or_else(|| word.clone(), |it| it.moved(word));
+        let find = |name: &OsStr| find(name, directory, checkout);
         let mut command;
         match (self, SUITE_SHELL) {
             (Self::Words(words), _) => {
                 let name = moved(&words[0]);
-                command = Command::new(search.find(&name).unwrap_or(name));
-                command.args(words[1..].iter().map(|word| moved(word)));
+                command = Command::new(find(&name).unwrap_or(name));
+                command.args(words[1..].iter().map(moved));
             }
             (Self::Line(line), Shell::Bash) => {
                 command = Command::new("bash");
@@ -48,7 +44,7 @@ impl Program {
             }
             (Self::Line(line), Shell::Pwsh) => {
                 // Every Windows has `powershell`, which lacks `&&` and `||`.
-                command = Command::new(search.find("pwsh".as_ref()).unwrap_or("powershell".into()));
+                command = Command::new(find("pwsh".as_ref()).unwrap_or("powershell".into()));
                 command.args([
                     "-NoProfile",
                     "-NonInteractive",
@@ -58,25 +54,24 @@ impl Program {
                 command.env("DSH_RECEIPTS_LINE", line);
             }
         }
+        if let Some(checkout) = checkout {
+            checkout.move_variables(&mut command);
+        }
         command
     }
 }
 
-impl Search<'_> {
-    /// Windows by itself finds only `NAME.exe`, while `npm`, `mvn` and `gradlew` are batch files.
-    #[cfg(windows)]
-    fn find(self, name: &OsStr) -> Option<OsString> {
-        Some(
-            which::which_in(name, Some(self.path), self.directory)
-                .ok()?
-                .into(),
-        )
-    }
+/// Looks for a program on the PATH that the command gets. Windows by itself finds only `NAME.exe`,
+/// while `npm`, `mvn` and `gradlew` are batch files.
+#[cfg(windows)]
+fn find(name: &OsStr, directory: &Path, checkout: Option<&Checkout>) -> Option<OsString> {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let path = checkout.and_then(|it| it.moved_list(&path)).unwrap_or(path);
+    Some(which::which_in(name, Some(path), directory).ok()?.into())
+}
 
-    /// The system does the search.
-    #[cfg(unix)]
-    fn find(self, _: &OsStr) -> Option<OsString> {
-        let _ = (self.path, self.directory);
-        None
-    }
+/// Unix searches PATH itself when the command starts.
+#[cfg(unix)]
+fn find(_: &OsStr, _: &Path, _: Option<&Checkout>) -> Option<OsString> {
+    None
 }

@@ -1,7 +1,6 @@
 //! Where commands run, the user's work tree or a fresh checkout, and which files are there.
 
 use std::env;
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
@@ -12,7 +11,6 @@ use gix::bstr::ByteSlice;
 use super::checkout::Checkout;
 use super::child::{self, Ended, Wiring};
 use super::output::Stdout;
-use super::program::Search;
 use super::{Task, Trouble};
 use crate::clock::now_ms;
 use crate::summary::Origin;
@@ -115,17 +113,7 @@ impl Site {
             return Err(Trouble::NoDirectory(task.directory.clone()));
         }
         let checkout = self.fresh.as_ref().map(|it| &it.checkout);
-        let moved = |word: &OsStr| checkout.map_or_else(|| word.into(), |it| it.moved(word));
-        let path = env::var_os("PATH").unwrap_or_default();
-        let path = checkout.and_then(|it| it.moved_list(&path)).unwrap_or(path);
-        let search = Search {
-            path: &path,
-            directory: &directory,
-        };
-        let mut command = task.program.command(search, moved);
-        if let Some(checkout) = checkout {
-            checkout.move_variables(&mut command);
-        }
+        let mut command = task.program.command(&directory, checkout);
         command.env("PWD", &directory).current_dir(directory);
         forbid_replays(&mut command);
         let wiring = Wiring {
