@@ -17,7 +17,8 @@ const declaring = (line, more = '') => ({
 function isRunning(pid) {
   try {
     return process.kill(pid, 0)
-  } catch {
+  } catch (error) {
+    assert.equal(error.code, 'ESRCH')
     return false
   }
 }

@@ -214,7 +214,14 @@ fn damage_while_running_stops_the_ledger_until_a_repair_and_receipts_go_on() {
     edit_lines(lab.active(), |it| drop(it.pop()));
     let damaged = fs::read(lab.active()).unwrap();
     feed.whole_turn();
-    assert!(has_warning(&feed, " repair --ledger"));
+    // On Windows the program's path is quoted if it has a backslash, which that of a cross build lacks.
+    let endings: &[&str] = if cfg!(windows) {
+        &[".exe", ".exe'"]
+    } else {
+        &[""]
+    };
+    let is_advised = |end| has_warning(&feed, &format!("dsh-receipts{end} repair --ledger"));
+    assert!(endings.iter().any(is_advised));
     assert_eq!(fs::read(lab.active()).unwrap(), damaged);
     feed.begin_turn();
     feed.settle();

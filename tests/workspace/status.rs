@@ -11,6 +11,7 @@ use crate::started::until;
 const FAILING: &str = "bad: Tests still failing since turn 1";
 const PASSED: &str = "good: Passed on these files";
 const CHANGED: &str = "doubtful: Files changed since the pass";
+const CANNOT_TELL: &str = "doubtful: Cannot tell whether these files pass";
 
 /// Stores the header of a session as DSH does, since that names its folder, and returns its id.
 fn stored(agent: &Agent, session: usize) -> Value {
@@ -339,11 +340,7 @@ fn it_follows_runs_in_a_terminal_and_names_their_declared_commands() {
     assert!(!rows.contains("only a part"), "{rows}");
 
     project.sh("echo 'checks: 5' > .dsh-receipts.yml");
-    assert_followed(
-        &origin,
-        &agent,
-        "doubtful: Cannot tell whether these files pass",
-    );
+    assert_followed(&origin, &agent, CANNOT_TELL);
     assert_has(&details(&origin, &agent), "line 1");
 }
 
@@ -356,11 +353,7 @@ fn a_pass_ends_with_a_project_file_that_is_broken_and_changes_no_file() {
     assert_followed(&origin, &agent, PASSED);
     project.sh("mkdir .dsh-receipts.yml");
     assert_eq!(project.cli("tested").0, 2);
-    assert_followed(
-        &origin,
-        &agent,
-        "doubtful: Cannot tell whether these files pass",
-    );
+    assert_followed(&origin, &agent, CANNOT_TELL);
 }
 
 #[test]
