@@ -22,7 +22,7 @@ test('answer', () => assert.equal(answer, 42))
 }
 export const BROKEN = { 'Src/Answer.mjs': 'export default 41\n' }
 
-/** Longer than the clock of any system's files lags, as a model's thinking is. */
+/** The pause between steps, in place of a model's thinking. No file system's clock lags this long. */
 const THINKING_MS = 150
 
 export class Project {

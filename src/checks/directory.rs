@@ -69,6 +69,6 @@ fn normalize(path: &str) -> String {
             _ => parts.push(part),
         }
     }
-    // A root has no letter but that of a drive.
+    // The only letter that a root can have is a drive letter, so `c:/` becomes `C:/`.
     format!("{}{}", root.to_ascii_uppercase(), parts.join("/"))
 }

@@ -17,7 +17,7 @@ pub struct Inheritance {
 }
 
 impl Inheritance {
-    /// From the session that was forked, back to the first. It may read the whole of each log.
+    /// What a fork has copied from each of its ancestors, the nearest first. This may read each whole log.
     pub fn all_of(fork: &StoredLog, dsh_home: &Path) -> Vec<Self> {
         let (mut all, mut log, mut events) = (Vec::new(), Some(fork.clone()), u64::MAX);
         while let Some(fork) = log.filter(|it| it.header.is_seeded && all.len() < MAX_ANCESTORS)
@@ -32,7 +32,7 @@ impl Inheritance {
         all
     }
 
-    /// Whether a turn of [`Self::session`] was copied. A turn that was killed has no end, but its calls.
+    /// Whether a turn of [`Self::session`] was copied. A killed turn has no end, so its last check decides.
     pub fn includes(&self, turn: &TurnSummary) -> bool {
         let own_checks = turn.checks.iter().filter(|it| it.session_id_hash.is_none());
         let last_seq = own_checks.map(|check| check.call_seq).max();

@@ -39,8 +39,8 @@ pub struct LastPasses {
 }
 
 impl SessionSoFar {
-    /// The session that ran a turn, if that is one which a fork has copied.
-    pub fn runner_of(&self, turn: u64) -> Option<Digest> {
+    /// The session that ran a turn, if this session is a fork that has copied the turn.
+    pub fn copied_from(&self, turn: u64) -> Option<Digest> {
         self.inherited.get(&turn).copied()
     }
 }
@@ -87,7 +87,7 @@ impl Recorded<'_> {
             inherited,
         };
         so_far.last_checked = summaries().rfind(has_check).map(|turn| TurnSummary {
-            session_id_hash: so_far.runner_of(turn.turn).unwrap_or(session),
+            session_id_hash: so_far.copied_from(turn.turn).unwrap_or(session),
             ..turn.clone()
         });
         Ok(so_far)

@@ -32,11 +32,11 @@ pub struct Span {
 /// What the file system says of a file's or folder's last change.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Stamp {
-    /// By its ctime, which a copy on Windows can set back, and nothing else.
+    /// The time of the last change, by the ctime. Only a copy on Windows can set that time back.
     pub changed: Span,
     /// When its inode was made, or 0 where the file system does not say.
     pub born: i64,
-    /// A hash of its times, size and inode, and of all else that shows a change.
+    /// A hash of the file's times, size and inode, and on Windows of its number in the change journal.
     pub fingerprint: u64,
 }
 

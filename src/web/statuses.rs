@@ -121,10 +121,10 @@ impl<'a> Statuses<'a> {
         let tree = folder.and_then(|folder| self.trees.get(folder));
         let (mut summaries, mut runs, mut changed) = (Vec::new(), Vec::new(), None);
         for (place, cited) in present.runs.iter().take(Details::MAX_RUNS).enumerate() {
-            let runner = so_far.runner_of(cited.turn);
-            let is_in_chat = cited.session == session || Some(cited.session) == runner;
+            let source = so_far.copied_from(cited.turn);
+            let is_in_chat = cited.session == session || Some(cited.session) == source;
             let cited = &Cited {
-                session: runner.filter(|_| is_in_chat).unwrap_or(cited.session),
+                session: source.filter(|_| is_in_chat).unwrap_or(cited.session),
                 ..cited.clone()
             };
             let Some((summary, run)) = recorded.cited(cited)? else {
@@ -293,8 +293,8 @@ impl<'a> Statuses<'a> {
         };
         let labels = recorded.labels_for(&[summary])?;
         let mut checks = summary.checks.iter().filter(|it| it.root_hash() == root);
-        let runner = &summary.session_id_hash;
-        let folder = checks.find_map(|check| labels.check(runner, check)?.directory.as_ref());
+        let session_id = &summary.session_id_hash;
+        let folder = checks.find_map(|check| labels.check(session_id, check)?.directory.as_ref());
         // DSH may not have stored a turn that is still running.
         session.sought_root = root.filter(|_| folder.is_some() || !summary.is_running());
         session.folder = folder.map(PathBuf::from).or(session.folder.take());

@@ -108,8 +108,8 @@ impl Index {
         let is_same = nanoseconds(stat.mtime) == modified
             && stat.size == file.metadata.len() as u32
             && match cfg!(windows) {
-                // The index has the time of creation in place of ctime, so it vouches only for a file
-                // whose last change was that or the write which git saw.
+                // On Windows the index holds the creation time in place of ctime. So an entry counts
+                // only if the file's last change was its creation, or the write that git saw.
                 true => nanoseconds(stat.ctime).max(modified) == changed,
                 false => nanoseconds(stat.ctime) == changed && stat.ino == file.inode as u32,
             };

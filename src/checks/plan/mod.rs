@@ -65,7 +65,7 @@ pub struct Timing {
     pub concurrent: bool,
     /// It may be stopped, or still be running, when the line ends.
     pub killable: bool,
-    /// It may get SIGINT, upon which many runners sum up the tests so far as if those were all.
+    /// The command may get SIGINT, upon which many runners sum up the tests so far as if those were all.
     pub interruptible: bool,
 }
 

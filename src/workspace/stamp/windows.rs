@@ -41,7 +41,7 @@ pub fn inspect(path: &Path, links: Links) -> io::Result<Inspected> {
     if !is_read {
         return Err(io::Error::last_os_error());
     }
-    // FAT has no change time. A new copy may have that of its original, but was created later.
+    // FAT has no change time. A new copy may keep its original's change time, so creation counts too.
     let changed = match times.ChangeTime {
         0 => times.LastWriteTime,
         time => time,

@@ -150,7 +150,7 @@ impl Runner {
             .enumerate()
             .filter(|(_, word)| is_widening(word));
         let mut widened: Vec<String> = widening.map(with_value).collect();
-        // What sets the config aside may turn on the tests that the config leaves out.
+        // An option that overrides the config may turn on tests that the config leaves out.
         let overrides = self.overrides.take(&mut arguments.to_vec()).into_iter();
         widened.extend(overrides.filter(|option| changes_suite(option)));
         let mut targets: Vec<String> = args::operands(&rest, self.valued)

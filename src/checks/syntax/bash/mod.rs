@@ -16,7 +16,7 @@ use crate::checks::Unanalysed;
 use crate::checks::limits::{Budget, MAX_NESTING};
 use tokens::{End, Tokenizer};
 
-/// Bash removes it before it looks for tokens, so it may stand inside one.
+/// A line continuation. Bash removes each before it looks for tokens, so one may stand inside a token.
 const CONTINUATION: &str = "\\\n";
 
 type Read<T = ()> = Result<T, Unanalysed>;
