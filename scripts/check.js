@@ -22,7 +22,11 @@ const env = {
   RUSTC_WORKSPACE_WRAPPER: join(import.meta.dirname, 'rustc-for-check'),
 }
 
-/** @type {{ name: string, hasPassed: boolean, seconds: number }[]} */
+/** A line in which Node's test runner or Cargo names a failed test. */
+const FAILED_TEST = /^✖ (?!failing tests:)|^test \S+ \.\.\. FAILED$/
+const REPEATED_LINES = 100
+
+/** @type {{ name: string, hasPassed: boolean, seconds: number, lines: string[] }[]} */
 const results = []
 
 /** @param {string[]} names */
@@ -30,11 +34,17 @@ async function runInTurn(names) {
   for (const name of names) {
     const start = performance.now()
     const script = spawn('pnpm', ['run', name], { env, stdio: ['ignore', 'pipe', 'pipe'] })
+    /** @type {string[]} */
+    const lines = []
     for (const input of [script.stdout, script.stderr]) {
-      createInterface({ input }).on('line', (line) => console.log(`${name}: ${line}`))
+      createInterface({ input }).on('line', (line) => {
+        lines.push(line)
+        console.log(`${name}: ${line}`)
+      })
     }
     const [exit] = await once(script, 'close')
-    results.push({ name, hasPassed: exit === 0, seconds: (performance.now() - start) / 1000 })
+    const seconds = (performance.now() - start) / 1000
+    results.push({ name, hasPassed: exit === 0, seconds, lines })
   }
 }
 
@@ -43,7 +53,16 @@ const haveAllPassed = () => results.every(({ hasPassed }) => hasPassed)
 for (const lists of STAGES) {
   if (haveAllPassed()) await Promise.all(lists.map(runInTurn))
 }
+// A failure may lie thousands of lines up, under the other list's output, so the log ends with it.
+const failures = results.filter(({ hasPassed }) => !hasPassed)
+for (const { name, lines } of failures) {
+  console.log([`\nThe end of ${name}, again:`, ...lines.slice(-REPEATED_LINES)].join('\n'))
+}
 for (const { name, hasPassed, seconds } of results) {
   console.log(`${hasPassed ? 'passed' : 'FAILED'}  ${seconds.toFixed().padStart(4)} s  ${name}`)
+}
+for (const { name, lines } of failures) {
+  const named = new Set(lines.filter((line) => FAILED_TEST.test(line)))
+  for (const line of named) console.log(`${name}: ${line}`)
 }
 process.exitCode = haveAllPassed() ? 0 : 1

@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict'
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { chmodSync, readdirSync, symlinkSync } from 'node:fs'
+import { chmodSync, readdirSync, readFileSync, symlinkSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
 import { test } from 'node:test'
 import { until } from '../rig/wait.js'
@@ -14,11 +14,13 @@ const declaring = (line, more = '') => ({
   '.dsh-receipts.yml': `${more}checks:\n  - { command: ${JSON.stringify(line)}, categories: [test] }\n`,
 })
 
+/** In a container whose first process reaps no orphans, an ended one keeps its id, in state Z. */
 function isRunning(pid) {
   try {
-    return process.kill(pid, 0)
+    if (process.platform !== 'linux') return process.kill(pid, 0)
+    return !/^State:\s+Z/m.test(readFileSync(`/proc/${pid}/status`, 'utf8'))
   } catch (error) {
-    assert.equal(error.code, 'ESRCH')
+    assert.match(error.code, /^(ESRCH|ENOENT)$/)
     return false
   }
 }
