@@ -145,6 +145,8 @@ cases! { statuses;
     a_summary_under_a_time_limit: "timeout 3 rspec 2>&1 | tail -3", 0, RSPEC => "succeeded";
     a_summary_that_sigint_may_have_brought_about: "timeout -s INT 3 rspec 2>&1 | tail -3", 0, RSPEC => "inconclusive";
     the_signal_by_its_number: "timeout --signal=2 3 mocha | tail", 0, "  2 passing (3s)\n" => "inconclusive";
+    the_signal_joined_to_its_option: "timeout -sSIGint 3 mocha | tail", 0, "  2 passing (3s)\n" => "inconclusive";
+    another_signal_that_ends_in_its_number: "timeout -s USR2 3 mocha | tail", 0, "  2 passing (3s)\n" => "succeeded";
     the_exit_code_shows_that_it_was_not_sent: "timeout -s INT 3 rspec", 0, RSPEC => "succeeded";
     grep_that_would_drop_a_missed_threshold: "rspec 2>&1 | grep -E 'example|fail'", 0, "3 examples, 0 failures\n" => "inconclusive";
     grep_that_would_show_it: "rspec 2>&1 | grep -E 'example|coverage'", 0, "3 examples, 0 failures\n" => "succeeded";

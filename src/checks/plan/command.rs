@@ -387,7 +387,9 @@ impl Planner {
             Effect::TimeLimit => {
                 let signals = args::List("-s --signal").take(&mut wrapper.options.to_vec());
                 let is_interrupt = |option: &String| {
-                    option.to_ascii_uppercase().ends_with("INT") || option.ends_with('2')
+                    let attached = option.trim_start_matches("-s");
+                    let signal = option.split_once('=').map_or(attached, |(_, value)| value);
+                    args::List("INT SIGINT 2").has(&signal.to_ascii_uppercase())
                 };
                 context.timing.killable = true;
                 context.timing.interruptible |= signals.iter().any(is_interrupt);
