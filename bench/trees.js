@@ -1,8 +1,7 @@
 // What reading a work tree costs, beside `git status` on the same files.
 //
 // The files are committed, 1 KB each and 20 to a folder. A sample is timed on its one thread, and
-// git as a process. The sampler runs at a lower priority on Linux, but on two cores it still takes
-// turns with the host in a burst.
+// git as a process. On two cores the sampler takes turns with the host in a burst.
 
 import { execFileSync } from 'node:child_process'
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'

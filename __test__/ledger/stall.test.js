@@ -2,14 +2,8 @@
 
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { inChild } from '../support/child.js'
+import { inChild, stallingFirstSync } from '../support/child.js'
 import { Home } from '../support/context.js'
-
-/** Holds the first sync of the ledger, and no other call. */
-const stalling = (home, seconds) => [
-  ...['strace', '-f', '-qq', '--seccomp-bpf', '-o', '/dev/null', '-P', home.ledger],
-  ...['-e', 'trace=fdatasync', '-e', `inject=fdatasync:delay_enter=${seconds}s:when=1`],
-]
 
 async function floodAndDispose({ Context, Session, home }) {
   const { readFileSync } = await import('node:fs')
@@ -39,7 +33,7 @@ async function floodAndDispose({ Context, Session, home }) {
 
 test('the host goes on, memory is bounded, disposal returns, and a gap follows', async (t) => {
   const home = Home.create(t)
-  const child = inChild(home, floodAndDispose, { through: stalling(home, 12) })
+  const child = inChild(home, floodAndDispose, { through: stallingFirstSync(home, 12) })
   const { grownMiB, wasStalled, sent } = JSON.parse(await child.output())
 
   assert.ok(wasStalled, 'the flood or the disposal waited for the disk')

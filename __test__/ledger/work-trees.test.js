@@ -1,13 +1,15 @@
-// A repository that tries to have programs run, and one on a disk that stops answering.
+// A repository that tries to have programs run, and work trees on a slow disk or a busy machine.
 
 import assert from 'node:assert/strict'
 import { execFileSync, spawnSync } from 'node:child_process'
-import { existsSync, readFileSync, statSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs'
+import { getPriority } from 'node:os'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { filesUnder, readLines, writeFiles } from '../rig/files.js'
-import { inChild } from '../support/child.js'
-import { BIN, Home } from '../support/context.js'
+import { until } from '../rig/wait.js'
+import { inChild, stallingFirstSync } from '../support/child.js'
+import { BIN, Context, Home, Session } from '../support/context.js'
 
 function repository(home, name, line = ':') {
   const root = join(home.path, name)
@@ -118,6 +120,39 @@ test('a repository of dotfiles is not read, and a repository inside it is', asyn
     [false, false, true].map((isRead) => [[], isRead]),
   )
   assert.equal(child.stderr, '')
+})
+
+test('a work tree is read at the priority of the host, or a busy machine would starve the reading', async (t) => {
+  const home = Home.create(t)
+  const ctx = await Context.mount(home)
+  const session = new Session(ctx)
+  session.header.cwd = repository(home, 'app')
+  session.wholeTurn()
+  await until('the summary', () => home.records('turn-summary')[0])
+  const priorities = await until('a moment in which no thread ends', () =>
+    readdirSync('/proc/self/task').map((thread) => getPriority(Number(thread))),
+  )
+  await ctx.dispose()
+  assert.deepEqual(new Set(priorities), new Set([getPriority()]))
+})
+
+async function passDuringSync({ Context, Session, home, input: cwd, until }) {
+  const ctx = await Context.mount(home)
+  const [first, second] = [new Session(ctx, 'first'), new Session(ctx, 'second')]
+  second.header.cwd = cwd
+  first.startTurn()
+  first.endTurn()
+  await until('the summary before the sync', () => home.records('turn-summary')[0])
+  second.wholeTurn()
+  await until('the summary after the sync', () => home.records('turn-summary')[1])
+  await ctx.dispose()
+}
+
+test('a turn that ends during a slow sync of the ledger still has its files read', async (t) => {
+  const home = Home.create(t)
+  const options = { input: repository(home, 'app'), through: stallingFirstSync(home, 3) }
+  await inChild(home, passDuringSync, options).output()
+  assert.ok(home.records('turn-summary')[1].checks[0].filesHash)
 })
 
 test('a work tree that hangs holds up no row, and no summary of another work tree', async (t) => {

@@ -19,3 +19,9 @@ export function inChild(home, script, { input = null, through = [] } = {}) {
   const [command, ...args] = [...through, process.execPath, '--input-type=module', '-e', source]
   return new Program(command, args)
 }
+
+/** A `through` that holds the first sync of the ledger, and no other call. */
+export const stallingFirstSync = (home, seconds) => [
+  ...['strace', '-f', '-qq', '--seccomp-bpf', '-o', '/dev/null', '-P', home.ledger],
+  ...['-e', 'trace=fdatasync', '-e', `inject=fdatasync:delay_enter=${seconds}s:when=1`],
+]

@@ -14,7 +14,8 @@ use crate::receipt_v1::Receipt;
 use crate::summary::TurnSummary;
 use crate::workspace::{Sampler, Tally, Ticket};
 
-/// With the time that it takes to write it, a summary is then out within 2 s.
+/// How long a summary waits after its sample was asked for. Time that the turn spent in the queue, as
+/// behind a slow sync, does not count: the sampler had no chance to use it.
 const PATIENCE: Duration = Duration::from_millis(1800);
 /// A check that has ended is in the ledger within half a second, with its sample or without.
 const PROGRESS_PATIENCE: Duration = Duration::from_millis(350);
@@ -80,13 +81,12 @@ impl Waiting {
         }
         let rows = new.iter().filter_map(|turn| turn.receipt.clone()).collect();
         for turn in new {
-            // The time in the queue counts, or a writer that is behind would fall further behind.
-            let waited = Duration::from_millis((now - turn.extent.ended.ms).max(0) as u64);
-            let after = |patience: Duration| Instant::now() + patience.saturating_sub(waited);
+            let queued = Duration::from_millis((now - turn.extent.ended.ms).max(0) as u64);
+            let early = Instant::now() + PROGRESS_PATIENCE.saturating_sub(queued);
             self.turns.push_back(Wait {
                 last_sample: self.sampler.ask(turn.extent.paths.clone()),
-                until: after(PATIENCE),
-                early: turn.summary.is_running().then(|| after(PROGRESS_PATIENCE)),
+                until: Instant::now() + PATIENCE,
+                early: turn.summary.is_running().then_some(early),
                 turn,
             });
         }

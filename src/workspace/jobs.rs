@@ -2,6 +2,9 @@
 //!
 //! One thread does all the work while it is quick. A second stands by, and takes the next job when the
 //! first has been held up; then a third stands by. So a slow or hanging tree delays no other.
+//!
+//! The threads keep the host's priority. At a lower one, the agent's builds and tests would starve
+//! them just when a check needs its sample.
 
 use std::collections::{HashMap, VecDeque};
 use std::io;
@@ -17,8 +20,6 @@ const MAX_THREADS: usize = 16;
 const MAX_QUEUED: usize = 16_384;
 /// How long a job waits for the threads that are at work.
 const HANDOVER: Duration = Duration::from_millis(3);
-#[cfg(target_os = "linux")]
-const NICENESS: i32 = 10;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Job {
@@ -166,15 +167,8 @@ impl Shared {
 
     fn spawn(self: &Arc<Self>, state: &mut State) -> io::Result<()> {
         let shared = Arc::clone(self);
-        #[cfg(target_os = "linux")]
-        let is_first = state.threads == 0;
         let builder = thread::Builder::new().name("dsh-receipts-git".into());
-        builder.stack_size(16 << 20).spawn(move || {
-            // Where cores are few, the host comes first. This holds for one thread and those it starts.
-            #[cfg(target_os = "linux")]
-            let _ = is_first.then(|| rustix::process::nice(NICENESS));
-            shared.serve();
-        })?;
+        builder.stack_size(16 << 20).spawn(move || shared.serve())?;
         state.threads += 1;
         Ok(())
     }
