@@ -6,9 +6,10 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { mount } from '../../bench/measure.js'
 import { parseLines, writeFiles } from '../rig/files.js'
 import { until } from '../rig/wait.js'
-import { BIN, Context, Home, Session } from '../support/context.js'
+import { BIN, Home, Session } from '../support/context.js'
 
 export const IS_WINDOWS = process.platform === 'win32'
 
@@ -22,17 +23,17 @@ test('answer', () => assert.equal(answer, 42))
 }
 export const BROKEN = { 'Src/Answer.mjs': 'export default 41\n' }
 
-/** The pause between steps, in place of a model's thinking. No file system's clock lags this long. */
-const THINKING_MS = 150
+/** No file system's clock lags this long. */
+const CLOCK_LAG_MS = 150
 
 export class Project {
-  #context
+  #plugin
   #sessions = 0
 
   constructor(t, files = FILES) {
     this.folder = realpathSync.native(mkdtempSync(join(tmpdir(), 'platform-')))
     t.after(async () => {
-      await this.#context?.dispose()
+      await this.#plugin?.dispose()
       rmSync(this.folder, { recursive: true, maxRetries: 5 })
     })
     this.root = join(this.folder, 'My Work', '项目 App')
@@ -90,13 +91,14 @@ export class Project {
    * the shell which DSH has on this system, or a function for what a person does meanwhile.
    */
   async turn(steps, cwd = this.root) {
-    this.#context ??= await Context.mount(this.home)
-    const session = new Session(this.#context, `session-${++this.#sessions}`)
+    this.#plugin ??= await mount(this.home.path)
+    const emit = (feed, ...values) => this.#plugin[feed](...values)
+    const session = new Session({ emit }, `session-${++this.#sessions}`)
     session.header.cwd = cwd
     const [shell, ...options] = IS_WINDOWS ? ['pwsh', '-NoProfile', '-Command'] : ['bash', '-c']
     session.startTurn()
     for (const step of steps) {
-      await sleep(THINKING_MS)
+      await this.#think()
       if (typeof step === 'function') step()
       else {
         session.shell(shell, step, () => {
@@ -105,8 +107,14 @@ export class Project {
         })
       }
     }
-    await sleep(THINKING_MS)
+    await this.#think()
     session.endTurn()
     return until('the summary', () => this.home.records('turn-summary')[this.#sessions - 1])
+  }
+
+  /** The pause between two steps, in which a model would think and the plugin reads the files. */
+  async #think() {
+    await this.#plugin.caughtUp()
+    await sleep(CLOCK_LAG_MS)
   }
 }
