@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { inChild, stallingFirstSync } from '../support/child.js'
+import { delayingFirst, inChild } from '../support/child.js'
 import { Home } from '../support/context.js'
 
 async function floodAndDispose({ Context, Session, home }) {
@@ -33,7 +33,8 @@ async function floodAndDispose({ Context, Session, home }) {
 
 test('the host goes on, memory is bounded, disposal returns, and a gap follows', async (t) => {
   const home = Home.create(t)
-  const child = inChild(home, floodAndDispose, { through: stallingFirstSync(home, 12) })
+  const through = delayingFirst('fdatasync', home.ledger, 12)
+  const child = inChild(home, floodAndDispose, { through })
   const { grownMiB, wasStalled, sent } = JSON.parse(await child.output())
 
   assert.ok(wasStalled, 'the flood or the disposal waited for the disk')

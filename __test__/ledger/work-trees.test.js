@@ -8,7 +8,7 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { filesUnder, readLines, writeFiles } from '../rig/files.js'
 import { until } from '../rig/wait.js'
-import { inChild, stallingFirstSync } from '../support/child.js'
+import { delayingFirst, inChild } from '../support/child.js'
 import { BIN, Context, Home, Session } from '../support/context.js'
 
 function repository(home, name, line = ':') {
@@ -150,18 +150,15 @@ async function passDuringSync({ Context, Session, home, input: cwd, until }) {
 
 test('a turn that ends during a slow sync of the ledger still has its files read', async (t) => {
   const home = Home.create(t)
-  const options = { input: repository(home, 'app'), through: stallingFirstSync(home, 3) }
-  await inChild(home, passDuringSync, options).output()
+  const through = delayingFirst('fdatasync', home.ledger, 3)
+  await inChild(home, passDuringSync, { input: repository(home, 'app'), through }).output()
   assert.ok(home.records('turn-summary')[1].checks[0].filesHash)
 })
 
 test('a work tree that hangs holds up no row, and no summary of another work tree', async (t) => {
   const home = Home.create(t)
   const [hung, sound] = ['hung', 'sound'].map((name) => repository(home, name))
-  const through = [
-    ...['strace', '-f', '-qq', '--seccomp-bpf', '-o', '/dev/null', '-P', hung],
-    ...['-e', 'trace=getdents64', '-e', 'inject=getdents64:delay_enter=8s:when=1'],
-  ]
+  const through = delayingFirst('getdents64', hung, 8)
   const child = inChild(home, passIn, { input: [hung, [hung, sound]], through })
   const [summariesWithFirstRow] = JSON.parse(await child.output())
 

@@ -20,8 +20,8 @@ export function inChild(home, script, { input = null, through = [] } = {}) {
   return new Program(command, args)
 }
 
-/** A `through` that holds the first sync of the ledger, and no other call. */
-export const stallingFirstSync = (home, seconds) => [
-  ...['strace', '-f', '-qq', '--seccomp-bpf', '-o', '/dev/null', '-P', home.ledger],
-  ...['-e', 'trace=fdatasync', '-e', `inject=fdatasync:delay_enter=${seconds}s:when=1`],
+/** For `inChild`'s option `through`: delays the first use of one system call on `path`. */
+export const delayingFirst = (call, path, seconds) => [
+  ...['strace', '-f', '-qq', '--seccomp-bpf', '-o', '/dev/null', '-P', path],
+  ...['-e', `trace=${call}`, '-e', `inject=${call}:delay_enter=${seconds}s:when=1`],
 ]
