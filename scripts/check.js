@@ -53,7 +53,7 @@ const haveAllPassed = () => results.every(({ hasPassed }) => hasPassed)
 for (const lists of STAGES) {
   if (haveAllPassed()) await Promise.all(lists.map(runInTurn))
 }
-// A failure may lie thousands of lines up, under the other list's output, so the log ends with it.
+// Other scripts may print thousands of lines after a failure, so each failure is repeated at the end.
 const failures = results.filter(({ hasPassed }) => !hasPassed)
 for (const { name, lines } of failures) {
   console.log([`\nThe end of ${name}, again:`, ...lines.slice(-REPEATED_LINES)].join('\n'))

@@ -23,7 +23,7 @@ test('answer', () => assert.equal(answer, 42))
 }
 export const BROKEN = { 'Src/Answer.mjs': 'export default 41\n' }
 
-/** No file system's clock lags this long. */
+/** Longer than the times that any file system gives its files lag behind the system's clock. */
 const CLOCK_LAG_MS = 150
 
 export class Project {
@@ -98,7 +98,7 @@ export class Project {
     const [shell, ...options] = IS_WINDOWS ? ['pwsh', '-NoProfile', '-Command'] : ['bash', '-c']
     session.startTurn()
     for (const step of steps) {
-      await this.#think()
+      await this.#pause()
       if (typeof step === 'function') step()
       else {
         session.shell(shell, step, () => {
@@ -107,13 +107,13 @@ export class Project {
         })
       }
     }
-    await this.#think()
+    await this.#pause()
     session.endTurn()
     return until('the summary', () => this.home.records('turn-summary')[this.#sessions - 1])
   }
 
-  /** The pause between two steps, in which a model would think and the plugin reads the files. */
-  async #think() {
+  /** Lets the plugin read the files between two steps, as it would while a model answers. */
+  async #pause() {
     await this.#plugin.caughtUp()
     await sleep(CLOCK_LAG_MS)
   }

@@ -14,7 +14,7 @@ const declaring = (line, more = '') => ({
   '.dsh-receipts.yml': `${more}checks:\n  - { command: ${JSON.stringify(line)}, categories: [test] }\n`,
 })
 
-/** In a container whose first process reaps no orphans, an ended one keeps its id, in state Z. */
+/** A zombie process has ended but keeps its id, for ever in a container that reaps no orphans. */
 function isRunning(pid) {
   try {
     if (process.platform !== 'linux') return process.kill(pid, 0)
